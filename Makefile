@@ -1,0 +1,100 @@
+# make [all] | deps | demo | test [CORPUS=DIR] | bench | lint | format | install | clean
+# This file compiles and links; each further job has a file in mk/.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O3 -g
+PKG_CONFIG ?= pkg-config
+NVCC ?= $(shell command -v nvcc)
+# PTX for the first of these GPUs and all later ones, and ready machine code for the others.
+CUDA_ARCHS ?= 75 90
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SUFFIXES:
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wdouble-promotion -Wformat=2 -Wvla \
+            -Wstrict-prototypes -Wmissing-prototypes -Wundef -Wcast-qual -Wwrite-strings \
+            -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -DWARPFX_VERSION='"$(VERSION)"' \
+           $(if $(NVCC),-isystem $(dir $(realpath $(NVCC)))../include) \
+           $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags lilv-0 cairo))
+COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -pthread -ffp-contract=off \
+           -fno-math-errno -fno-trapping-math -MMD -MP $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
+LINK_PLUGIN = $(LINK) -shared -Wl,-z,nodelete,-z,defs,--exclude-libs,ALL
+CORE_LIBS := -l:libfftw3f.a -ldl -lm
+TOOL_LIBS := -llilv-0 -lsndfile -lFLAC -lcrypto
+
+SIMD_SETS := $(if $(findstring aarch64,$(shell $(CC) -dumpmachine)),neon,sse2 avx2 avx512)
+SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2
+SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq -mavx512cd \
+                     -mprefer-vector-width=512
+
+# The C and kernel files under some folders, and the objects that they make.
+sources = $(sort $(shell find $(wildcard $1) /dev/null -name '*.c' -o -name '*.cl'))
+objects = $(addprefix $(BUILD)/obj/,$(patsubst %.cl,%.code.o,$(patsubst %.c,%.o, \
+          $(filter-out %_simd.c,$1) \
+          $(foreach set,$(SIMD_SETS),$(patsubst %.c,%.$(set).o,$(filter %_simd.c,$1))))))
+
+# Interfaces and windows are linked on their own. Everything else is the core library.
+UI_SOURCES := $(call sources,common/ui plugins/*/ui)
+NOT_CORE := common/plugin/lv2%.c common/plugin/lv2.c common/plugin/ladspa.c gpu/embed.c \
+            $(UI_SOURCES) $(if $(NVCC),gpu/cuda_absent.c,gpu/cuda.c)
+CORE := $(BUILD)/libwarpfx.a
+BUNDLE := $(BUILD)/lv2/warpfx.lv2
+COMMAND := $(BUILD)/bin/warpfx
+
+.PHONY: all clean
+all: $(BUNDLE)/warpfx.so $(COMMAND)
+	$(if $(NVCC),,@echo "Built without CUDA: there is no nvcc. OpenCL and the CPU work.")
+
+$(CORE): $(call objects,$(filter-out $(NOT_CORE),$(call sources,common gpu plugins)))
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUNDLE)/warpfx.so: $(call objects,$(wildcard common/plugin/lv2*.c)) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK_PLUGIN) -o $@ $^ $(CORE_LIBS)
+
+$(COMMAND): $(call objects,$(call sources,tools)) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(TOOL_LIBS) $(CORE_LIBS)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+define simd_rule
+$(BUILD)/obj/%.$1.o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) $(SIMD_FLAGS_$1) -c -o $$@ $$<
+endef
+$(foreach set,$(SIMD_SETS),$(eval $(call simd_rule,$(set))))
+
+# A kernel file is embedded twice: as OpenCL source with its includes expanded, and as a fatbin.
+$(BUILD)/obj/%.opencl: %.cl
+	@mkdir -p $(@D)
+	$(CC) -E -P -x c -undef -nostdinc -D__OPENCL_VERSION__=120 -I. -MMD -MP -MF $@.d -MT $@ -o $@ $<
+
+PTX_ARCH := compute_$(firstword $(CUDA_ARCHS))
+NVCC_FLAGS := -x cu -fatbin -O3 -fmad=false -lineinfo -I. $(if $(WERROR),-Werror all-warnings) \
+              -gencode arch=$(PTX_ARCH),code=$(PTX_ARCH) \
+              $(foreach arch,$(wordlist 2,99,$(CUDA_ARCHS)),-gencode arch=compute_$(arch),code=sm_$(arch))
+
+$(BUILD)/obj/%.fatbin: %.cl $(BUILD)/obj/%.opencl
+	$(if $(NVCC),$(NVCC) $(NVCC_FLAGS) -o $@ $<,: > $@)
+
+$(BUILD)/obj/%.code.o: gpu/embed.c $(BUILD)/obj/%.opencl $(BUILD)/obj/%.fatbin
+	$(COMPILE) -DCODE_NAME=$(notdir $*)_code -DOPENCL_FILE='"$(word 2,$^)"' \
+	    -DCUDA_FILE='"$(word 3,$^)"' -c -o $@ $<
+
+clean:
+	rm -rf $(BUILD)
+
+# Commands are shown only with V=1.
+$(if $(V),,$(eval .SILENT:))
+
+include $(sort $(wildcard mk/*.mk))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,342 @@
+// run() reads the controls, then cuts the host's block into pieces, and for each:
+//
+//   host input -> clean -> input line -> engine -> bypass and fade -> host output
+//                              \-> dry, one latency later ---/
+//
+// Pieces end where the input line wraps, so the engine reads the line itself, with no copy.
+#include "common/plugin/instance.h"
+
+#include "common/plugin/sanitize.h"
+#include "common/simd/simd.h"
+#include "common/util.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double FADE_SECONDS = 0.02; // Long enough to leave no click on a bass note
+
+/// A fade's place, from 0 (silent) to the instance's `fade_frames` (full).
+typedef uint32_t fade_position;
+
+struct plugin_instance {
+    const plugin_class *plugin;
+    void *engine;
+    const sanitize_loops *loops;
+    plugin_ports ports;
+    backend_status backend;
+    bool transport_stopped;
+
+    const float *host_in[PLUGIN_MAX_INPUTS];
+    float *host_out[PLUGIN_MAX_OUTPUTS];
+    float *host_control[PLUGIN_MAX_CONTROLS];
+    uint8_t input_slots[PLUGIN_MAX_CONTROLS], output_slots[PLUGIN_MAX_CONTROLS];
+    uint32_t input_count, output_count;
+    float sent[PLUGIN_MAX_CONTROLS];     ///< As the host last sent them
+    float controls[PLUGIN_MAX_CONTROLS]; ///< As the engine has them
+
+    float *line[PLUGIN_MAX_INPUTS]; ///< Rings of `line_frames`
+    uint32_t line_frames, write_at, latency;
+    float *dropped; ///< A block for each unconnected output
+
+    bool starting;         ///< Activated, and not yet run
+    bool latency_changing; ///< The output is fading out, and the engine is then reset
+    uint32_t fade_frames;
+    fade_position wet, input_level, output_level;
+};
+
+static void take_defaults(plugin_instance *self)
+{
+    for (uint32_t slot = 0; slot < self->plugin->control_count; slot++) {
+        const port_info *port = &self->plugin->controls[slot];
+        self->sent[slot] = self->controls[slot] = port->initial;
+        if (port->kind == PORT_CONTROL_IN) {
+            self->input_slots[self->input_count++] = (uint8_t)slot;
+        } else {
+            self->output_slots[self->output_count++] = (uint8_t)slot;
+        }
+    }
+}
+
+static uint32_t line_length(uint32_t latency)
+{
+    return (uint32_t)round_up(latency, PLUGIN_MAX_BLOCK) + PLUGIN_MAX_BLOCK;
+}
+
+static uint32_t longest_latency(const plugin_instance *self)
+{
+    float controls[PLUGIN_MAX_CONTROLS] = {0};
+    for (uint32_t slot = 0; slot < self->plugin->control_count; slot++) {
+        const port_info *port = &self->plugin->controls[slot];
+        controls[slot] = port->flags & PORT_SETS_LATENCY ? port->maximum : port->initial;
+    }
+    return self->plugin->engine->reset(self->engine, controls);
+}
+
+static bool allocate(plugin_instance *self, double rate)
+{
+    self->engine = self->plugin->engine->create(self->plugin, rate);
+    self->dropped = alloc_zeroed(self->ports.audio_outputs, PLUGIN_MAX_BLOCK * sizeof(float));
+    if (!self->engine || !self->dropped) {
+        return false;
+    }
+    const uint32_t frames = line_length(longest_latency(self));
+    for (uint32_t i = 0; i < self->ports.audio_inputs; i++) {
+        self->line[i] = alloc_zeroed(frames, sizeof(float));
+        if (!self->line[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+plugin_instance *instance_new(const plugin_class *plugin, double rate)
+{
+    if (!(rate >= PLUGIN_MIN_RATE && rate <= PLUGIN_MAX_RATE)) {
+        fprintf(stderr, "warpfx: %s needs a sample rate from %d to %d Hz, not %.0f\n",
+                plugin->label, PLUGIN_MIN_RATE, PLUGIN_MAX_RATE, rate);
+        return NULL;
+    }
+    plugin_instance *self = alloc_zeroed(1, sizeof *self);
+    if (self) {
+        self->plugin = plugin;
+        self->loops = SIMD_SELECT(sanitize);
+        self->ports = plugin_list_ports(plugin);
+        self->backend = (backend_status){BACKEND_CPU, 0, ""};
+        self->fade_frames = (uint32_t)(FADE_SECONDS * rate);
+        self->starting = true;
+        take_defaults(self);
+    }
+    if (!self || !allocate(self, rate)) {
+        fprintf(stderr, "warpfx: out of memory for %s\n", plugin->label);
+        instance_free(self);
+        return NULL;
+    }
+    return self;
+}
+
+void instance_free(plugin_instance *self)
+{
+    if (!self) {
+        return;
+    }
+    if (self->engine) {
+        self->plugin->engine->destroy(self->engine);
+    }
+    for (uint32_t i = 0; i < self->ports.audio_inputs; i++) {
+        free(self->line[i]);
+    }
+    free(self->dropped);
+    free(self);
+}
+
+const plugin_ports *instance_ports(const plugin_instance *self)
+{
+    return &self->ports;
+}
+
+void instance_connect(plugin_instance *self, uint32_t index, float *data)
+{
+    if (index >= self->ports.count) {
+        return;
+    }
+    const plugin_port port = self->ports.at[index];
+    if (port.info->kind == PORT_AUDIO_IN) {
+        self->host_in[port.slot] = data;
+    } else if (port.info->kind == PORT_AUDIO_OUT) {
+        self->host_out[port.slot] = data;
+    } else if (port.info->kind == PORT_CONTROL_IN || port.info->kind == PORT_CONTROL_OUT) {
+        self->host_control[port.slot] = data;
+    }
+}
+
+void instance_activate(plugin_instance *self)
+{
+    self->starting = true;
+}
+
+void instance_set_transport(plugin_instance *self, bool stopped)
+{
+    self->transport_stopped = stopped;
+}
+
+/// Returns whether the engine needs to hear of a change.
+static bool read_controls(plugin_instance *self)
+{
+    bool changed = false;
+    for (uint32_t i = 0; i < self->input_count; i++) {
+        const uint32_t slot = self->input_slots[i];
+        const float *sent = self->host_control[slot];
+        if (!sent || *sent == self->sent[slot]) {
+            continue;
+        }
+        self->sent[slot] = *sent;
+        const port_info *port = &self->plugin->controls[slot];
+        const float value = port_clean(port, self->sent[slot]);
+        if (value != self->controls[slot] && port->flags & PORT_SETS_LATENCY) {
+            self->latency_changing = true;
+        } else if (value != self->controls[slot]) {
+            self->controls[slot] = value;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+static void restart(plugin_instance *self, fade_position input_level)
+{
+    for (uint32_t i = 0; i < self->input_count; i++) {
+        const uint32_t slot = self->input_slots[i];
+        self->controls[slot] = port_clean(&self->plugin->controls[slot], self->sent[slot]);
+    }
+    self->latency = self->plugin->engine->reset(self->engine, self->controls);
+    self->line_frames = line_length(self->latency);
+    self->write_at = 0;
+    for (uint32_t c = 0; c < self->plugin->channels; c++) {
+        memset(self->line[c], 0, self->line_frames * sizeof(float));
+    }
+    self->starting = self->latency_changing = false;
+    self->wet = self->controls[PLUGIN_ENABLED] > 0 ? self->fade_frames : 0;
+    self->input_level = input_level;
+    self->output_level = self->fade_frames;
+}
+
+static fade_position fade_moved(const plugin_instance *self, fade_position at, bool rising,
+                                uint32_t frames)
+{
+    return rising ? MIN(at + frames, self->fade_frames) : at - MIN(at, frames);
+}
+
+/// Blends `signal` with `other` (silence if NULL) along an S-curve that starts at `at`.
+static void fade(const plugin_instance *self, float *signal, const float *other, uint32_t frames,
+                 fade_position at, bool rising)
+{
+    if (rising && at == self->fade_frames) {
+        return;
+    }
+    for (uint32_t i = 0; i < frames; i++) {
+        const float x = (float)fade_moved(self, at, rising, i + 1) / (float)self->fade_frames;
+        const float gain = x * x * (3 - 2 * x);
+        signal[i] = gain * signal[i] + (other ? (1 - gain) * other[i] : 0);
+    }
+}
+
+static void take_input(plugin_instance *self, plugin_block *block, uint32_t offset)
+{
+    for (uint32_t i = 0; i < self->ports.audio_inputs; i++) {
+        float *piece = self->line[i] + self->write_at;
+        if (self->host_in[i]) {
+            self->loops->copy(piece, self->host_in[i] + offset, block->frames);
+        } else {
+            memset(piece, 0, block->frames * sizeof(float));
+        }
+        fade(self, piece, NULL, block->frames, self->input_level, true);
+        block->in[i] = piece;
+    }
+    self->input_level = fade_moved(self, self->input_level, true, block->frames);
+}
+
+static void fade_output(plugin_instance *self, const plugin_block *block)
+{
+    const bool enabled = self->controls[PLUGIN_ENABLED] > 0;
+    const bool audible = !self->latency_changing;
+    for (uint32_t i = 0; i < self->ports.audio_outputs; i++) {
+        const float *dry = i < self->plugin->channels ? block->dry[i] : NULL;
+        fade(self, block->out[i], dry, block->frames, self->wet, enabled);
+        fade(self, block->out[i], NULL, block->frames, self->output_level, audible);
+    }
+    self->wet = fade_moved(self, self->wet, enabled, block->frames);
+    self->output_level = fade_moved(self, self->output_level, audible, block->frames);
+}
+
+/// An analyser's output. It goes by way of a copy, since any output may be any input's buffer.
+static void pass_through(plugin_instance *self, const plugin_block *block, uint32_t offset)
+{
+    float untouched[PLUGIN_MAX_CHANNELS][PLUGIN_MAX_BLOCK];
+    const size_t bytes = block->frames * sizeof(float);
+    for (uint32_t c = 0; c < self->plugin->channels; c++) {
+        memcpy(untouched[c], self->host_in[c] ? self->host_in[c] + offset : block->in[c], bytes);
+    }
+    for (uint32_t c = 0; c < self->plugin->channels; c++) {
+        memcpy(block->out[c], untouched[c], bytes);
+    }
+}
+
+/// Runs as many of `frames` as lie in one piece, and returns their number.
+static uint32_t run_piece(plugin_instance *self, uint32_t offset, uint32_t frames)
+{
+    const uint32_t dry_at = self->write_at >= self->latency
+                                ? self->write_at - self->latency
+                                : self->write_at + self->line_frames - self->latency;
+    frames = MIN(frames, self->line_frames - MAX(self->write_at, dry_at));
+    frames = MIN(frames, PLUGIN_MAX_BLOCK);
+    if (self->latency_changing) {
+        frames = MIN(frames, self->output_level);
+    }
+
+    plugin_block block;
+    block.frames = frames;
+    block.transport_stopped = self->transport_stopped;
+    for (uint32_t c = 0; c < self->plugin->channels; c++) {
+        block.dry[c] = self->line[c] + dry_at;
+    }
+    for (size_t i = 0; i < self->ports.audio_outputs; i++) {
+        block.out[i] =
+            self->host_out[i] ? self->host_out[i] + offset : self->dropped + i * PLUGIN_MAX_BLOCK;
+    }
+
+    take_input(self, &block, offset);
+    self->plugin->engine->process(self->engine, &block);
+    if (self->plugin->category == PLUGIN_CATEGORY_ANALYSER) {
+        pass_through(self, &block, offset);
+    } else {
+        fade_output(self, &block);
+    }
+    self->write_at = self->write_at + frames < self->line_frames ? self->write_at + frames : 0;
+    return frames;
+}
+
+static void write_controls(plugin_instance *self)
+{
+    self->backend = self->plugin->engine->report(self->engine, self->controls);
+    self->controls[PLUGIN_LATENCY] = (float)self->latency;
+    self->controls[PLUGIN_ACTIVE_BACKEND] = (float)self->backend.active;
+    self->controls[PLUGIN_GPU_SHARE] = self->backend.gpu_share;
+    for (uint32_t i = 0; i < self->output_count; i++) {
+        const uint32_t slot = self->output_slots[i];
+        if (self->host_control[slot]) {
+            *self->host_control[slot] = self->controls[slot];
+        }
+    }
+}
+
+void instance_run(plugin_instance *self, uint32_t frames)
+{
+    const simd_float_mode host_mode = simd_flush_denormals();
+    const bool changed = read_controls(self);
+    if (self->starting) {
+        restart(self, self->fade_frames);
+        self->starting = frames == 0; // A host may ask for the latency, then set the controls
+    } else if (changed) {
+        self->plugin->engine->configure(self->engine, self->controls);
+    }
+    for (uint32_t done = 0; done < frames;) {
+        done += run_piece(self, done, frames - done);
+        if (self->output_level == 0) {
+            restart(self, 0);
+        }
+    }
+    write_controls(self);
+    simd_restore_float_mode(host_mode);
+}
+
+void instance_display(plugin_instance *self, void *display)
+{
+    self->plugin->engine->display(self->engine, display);
+}
+
+backend_status instance_backend(const plugin_instance *self)
+{
+    return self->backend;
+}

@@ -1,0 +1,145 @@
+// The LV2 interface of every plugin in the bundle. It requires no feature of the host.
+#include "common/plugin/instance.h"
+
+#include <lv2/atom/util.h>
+#include <lv2/core/lv2.h>
+#include <lv2/core/lv2_util.h>
+#include <lv2/time/time.h>
+#include <lv2/urid/urid.h>
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_PLUGINS = 32,
+    MAX_URI_BYTES = 64
+};
+
+typedef struct {
+    LV2_Descriptor descriptor;
+    const plugin_class *plugin;
+    char uri[MAX_URI_BYTES];
+} lv2_entry;
+
+typedef struct {
+    plugin_instance *instance;
+    const LV2_Atom_Sequence *events_in;
+    LV2_Atom_Sequence *events_out;
+    struct {
+        LV2_URID object, sequence, number, position, speed;
+    } uris; ///< All 0 if the host maps none
+} lv2_plugin;
+
+static lv2_entry entries[MAX_PLUGINS];
+static uint32_t entry_count;
+
+static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate,
+                              const char *bundle_path, const LV2_Feature *const *features)
+{
+    (void)bundle_path;
+    lv2_plugin *self = calloc(1, sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    self->instance = instance_new(((const lv2_entry *)descriptor)->plugin, rate);
+    if (!self->instance) {
+        free(self);
+        return NULL;
+    }
+    const LV2_URID_Map *map = lv2_features_data(features, LV2_URID__map);
+    if (map) {
+        self->uris.object = map->map(map->handle, LV2_ATOM__Object);
+        self->uris.sequence = map->map(map->handle, LV2_ATOM__Sequence);
+        self->uris.number = map->map(map->handle, LV2_ATOM__Float);
+        self->uris.position = map->map(map->handle, LV2_TIME__Position);
+        self->uris.speed = map->map(map->handle, LV2_TIME__speed);
+    }
+    return self;
+}
+
+// Audio thread.
+static void connect_port(LV2_Handle handle, uint32_t index, void *data)
+{
+    lv2_plugin *self = handle;
+    const plugin_ports *ports = instance_ports(self->instance);
+    if (index >= ports->count) {
+        return;
+    }
+    if (ports->at[index].info->kind == PORT_EVENTS_IN) {
+        self->events_in = data;
+    } else if (ports->at[index].info->kind == PORT_EVENTS_OUT) {
+        self->events_out = data;
+    } else {
+        instance_connect(self->instance, index, data);
+    }
+}
+
+static void activate(LV2_Handle handle)
+{
+    instance_activate(((lv2_plugin *)handle)->instance);
+}
+
+static void follow_transport(lv2_plugin *self, const LV2_Atom_Object *position)
+{
+    const LV2_Atom *speed = NULL;
+    lv2_atom_object_get(position, self->uris.speed, &speed, 0);
+    if (speed && speed->type == self->uris.number) {
+        instance_set_transport(self->instance, ((const LV2_Atom_Float *)speed)->body == 0);
+    }
+}
+
+static void read_events(lv2_plugin *self)
+{
+    LV2_ATOM_SEQUENCE_FOREACH (self->events_in, event) {
+        const LV2_Atom_Object *object = (const LV2_Atom_Object *)&event->body;
+        if (event->body.type == self->uris.object && object->body.otype == self->uris.position) {
+            follow_transport(self, object);
+        }
+    }
+}
+
+// Audio thread.
+static void run(LV2_Handle handle, uint32_t frames)
+{
+    lv2_plugin *self = handle;
+    if (self->events_in && self->uris.object) {
+        read_events(self);
+    }
+    instance_run(self->instance, frames);
+    if (self->events_out && self->uris.sequence) {
+        *self->events_out =
+            (LV2_Atom_Sequence){.atom = {sizeof(LV2_Atom_Sequence_Body), self->uris.sequence}};
+    }
+}
+
+static void cleanup(LV2_Handle handle)
+{
+    instance_free(((lv2_plugin *)handle)->instance);
+    free(handle);
+}
+
+static const void *extension_data(const char *uri)
+{
+    (void)uri;
+    return NULL;
+}
+
+static void describe_plugins(void)
+{
+    for (; entry_count < MAX_PLUGINS && plugin_bundle[entry_count]; entry_count++) {
+        lv2_entry *entry = &entries[entry_count];
+        entry->plugin = plugin_bundle[entry_count];
+        snprintf(entry->uri, sizeof entry->uri, PLUGIN_URI_PREFIX "%s", entry->plugin->label);
+        entry->descriptor = (LV2_Descriptor){
+            entry->uri, instantiate, connect_port, activate, run, NULL, cleanup, extension_data,
+        };
+    }
+}
+
+LV2_SYMBOL_EXPORT const LV2_Descriptor *lv2_descriptor(uint32_t index)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, describe_plugins);
+    return index < entry_count ? &entries[index].descriptor : NULL;
+}

@@ -1,0 +1,71 @@
+// One row of a plugin's port table. The adapters, the Turtle, the manual, the command's help and
+// the windows all read these rows.
+#ifndef WARPFX_COMMON_PLUGIN_PORT_H
+#define WARPFX_COMMON_PLUGIN_PORT_H
+
+#include <stdbool.h>
+
+typedef enum {
+    PORT_CONTROL_IN,
+    PORT_CONTROL_OUT,
+    PORT_AUDIO_IN,
+    PORT_AUDIO_OUT,
+    PORT_EVENTS_IN, ///< LV2 only: the transport, and the window's messages
+    PORT_EVENTS_OUT ///< LV2 only: what the window displays
+} port_kind;
+
+typedef enum {
+    UNIT_NONE,
+    UNIT_DB,
+    UNIT_DB_PER_OCTAVE,
+    UNIT_HZ,
+    UNIT_MS,
+    UNIT_SECONDS,
+    UNIT_FRAMES,
+    UNIT_SEMITONES,
+    UNIT_CENTS,
+    UNIT_PERCENT,
+    UNIT_BITS,
+    UNIT_MEGABYTES,
+    UNIT_KBPS
+} port_unit;
+
+enum {
+    PORT_INTEGER = 1 << 0,
+    PORT_TOGGLE = 1 << 1,
+    PORT_TRIGGER = 1 << 2, ///< A button: a toggle that the host lets go again
+    PORT_LOGARITHMIC = 1 << 3,
+    PORT_SETS_LATENCY = 1 << 4, ///< Not automatable; the latency is longest at its maximum
+    PORT_STEREO_ONLY = 1 << 5,  ///< A mono plugin lacks the port, and reads its default
+    PORT_NOT_IN_PRESETS = 1 << 6,
+    PORT_SIDE_CHAIN = 1 << 7
+};
+
+typedef struct {
+    const char *symbol;
+    const char *name;
+    const char *comment;
+    const char *group; ///< The heading that hosts list it under, or NULL
+    port_kind kind;
+    port_unit unit;
+    unsigned flags;
+    float minimum, maximum, initial;
+    const char *const *choices; ///< Names of an enumeration's values and then NULL; or NULL
+    const float *choice_values; ///< Their values; NULL if they count up from the minimum
+} port_info;
+
+/// How many values an enumeration has; 0 for any other port.
+unsigned port_choice_count(const port_info *port);
+
+float port_choice_value(const port_info *port, unsigned choice);
+
+/// The choice of an enumeration that is nearest to `value`.
+unsigned port_nearest_choice(const port_info *port, float value);
+
+/// The legal value nearest to whatever a host sent; the default for NaN. Real-time safe.
+float port_clean(const port_info *port, float value);
+
+/// "dB", "Hz" and so on; "" for UNIT_NONE.
+const char *port_unit_symbol(port_unit unit);
+
+#endif

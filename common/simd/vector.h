@@ -1,0 +1,121 @@
+// Vectors of the native width, for *_simd.c files. C's operators work on them lane by lane, and a
+// comparison gives a mask of all ones or zeros. This is the only file that tests the instruction set.
+#ifndef WARPFX_COMMON_SIMD_VECTOR_H
+#define WARPFX_COMMON_SIMD_VECTOR_H
+
+#include "common/simd/simd.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define SIMD_NAME(name) name##_avx512
+#define SIMD_BYTES 64
+#define SIMD_X86(operation) _mm512_##operation
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define SIMD_NAME(name) name##_avx2
+#define SIMD_BYTES 32
+#define SIMD_X86(operation) _mm256_##operation
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#define SIMD_NAME(name) name##_sse2
+#define SIMD_BYTES 16
+#define SIMD_X86(operation) _mm_##operation
+#else
+#include <arm_neon.h>
+#define SIMD_NAME(name) name##_neon
+#define SIMD_BYTES 16
+#endif
+
+enum {
+    SIMD_LANES = SIMD_BYTES / 4,
+    SIMD_LANES_F64 = SIMD_BYTES / 8
+};
+
+typedef float simd_f32 __attribute__((vector_size(SIMD_BYTES)));
+typedef int32_t simd_i32 __attribute__((vector_size(SIMD_BYTES)));
+typedef uint32_t simd_u32 __attribute__((vector_size(SIMD_BYTES)));
+typedef double simd_f64 __attribute__((vector_size(SIMD_BYTES)));
+
+static inline simd_f32 simd_splat(float x)
+{
+    return x - (simd_f32){0};
+}
+
+/// Loads and stores need no alignment.
+static inline simd_f32 simd_load(const float *from)
+{
+    simd_f32 x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+static inline void simd_store(float *to, simd_f32 x)
+{
+    memcpy(to, &x, sizeof x);
+}
+
+static inline simd_f32 simd_select(simd_i32 mask, simd_f32 if_set, simd_f32 otherwise)
+{
+    return (simd_f32)((mask & (simd_i32)if_set) | (~mask & (simd_i32)otherwise));
+}
+
+static inline simd_f32 simd_abs(simd_f32 x)
+{
+    return (simd_f32)((simd_i32)x & INT32_MAX);
+}
+
+/// a * b + c, rounded once where the instruction set can.
+static inline simd_f32 simd_mul_add(simd_f32 a, simd_f32 b, simd_f32 c)
+{
+#if defined(__FMA__)
+    return SIMD_X86(fmadd_ps)(a, b, c);
+#elif defined(SIMD_X86)
+    return a * b + c;
+#else
+    return vfmaq_f32(c, a, b);
+#endif
+}
+
+static inline simd_f32 simd_min(simd_f32 a, simd_f32 b)
+{
+#if defined(SIMD_X86)
+    return SIMD_X86(min_ps)(a, b);
+#else
+    return vminq_f32(a, b);
+#endif
+}
+
+static inline simd_f32 simd_max(simd_f32 a, simd_f32 b)
+{
+#if defined(SIMD_X86)
+    return SIMD_X86(max_ps)(a, b);
+#else
+    return vmaxq_f32(a, b);
+#endif
+}
+
+static inline simd_f32 simd_sqrt(simd_f32 x)
+{
+#if defined(SIMD_X86)
+    return SIMD_X86(sqrt_ps)(x);
+#else
+    return vsqrtq_f32(x);
+#endif
+}
+
+/// The sum of the lanes.
+static inline float simd_sum(simd_f32 x)
+{
+    typedef float quad __attribute__((vector_size(16)));
+    quad quads[SIMD_LANES / 4];
+    memcpy(quads, &x, sizeof x);
+    for (int i = 1; i < SIMD_LANES / 4; i++) {
+        quads[0] += quads[i];
+    }
+    return (quads[0][0] + quads[0][2]) + (quads[0][1] + quads[0][3]);
+}
+
+#endif

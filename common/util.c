@@ -1,0 +1,31 @@
+#include "common/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static const int64_t SECOND_NS = 1000000000;
+
+void *alloc_zeroed(size_t count, size_t item_bytes)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > PTRDIFF_MAX) {
+        return NULL;
+    }
+    bytes = round_up(MAX(bytes, 1), CACHE_LINE_BYTES);
+    void *memory = aligned_alloc(CACHE_LINE_BYTES, bytes);
+    return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+int64_t clock_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * SECOND_NS + now.tv_nsec;
+}
+
+void clock_sleep_ns(int64_t duration_ns)
+{
+    const struct timespec duration = {duration_ns / SECOND_NS, duration_ns % SECOND_NS};
+    nanosleep(&duration, NULL);
+}

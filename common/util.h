@@ -1,0 +1,30 @@
+// Small helpers that every layer uses. All but the allocator are real-time safe.
+#ifndef WARPFX_COMMON_UTIL_H
+#define WARPFX_COMMON_UTIL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(x, low, high) MIN(MAX(x, low), high)
+
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
+static inline size_t round_up(size_t n, size_t multiple)
+{
+    return (n + multiple - 1) / multiple * multiple;
+}
+
+/// Zeroed memory on a cache line's boundary, already paged in, for free(). NULL if there is none.
+void *alloc_zeroed(size_t count, size_t item_bytes);
+
+/// The monotonic clock.
+int64_t clock_now_ns(void);
+
+void clock_sleep_ns(int64_t duration_ns);
+
+#endif

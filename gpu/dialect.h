@@ -1,0 +1,134 @@
+// The dialect that C, CUDA and OpenCL 1.2 share. Formulas (GPU_INLINE functions on scalars and
+// plain structs) compile as all three; kernels as the last two:
+//
+//   GPU_KERNEL(scale, 128)
+//   {
+//       GPU_TAKE_JOB(job);
+//       const uint32_t i = job.group * 128 + gpu_thread();
+//       ((GPU_GLOBAL float *)job.output)[i] = 2 * ((const GPU_GLOBAL float *)job.input)[i];
+//   }
+//
+// No compiler contracts a * b + c, so plain arithmetic gives the same bits everywhere, apart from
+// OpenCL's division and square root of floats. A kernel file includes no system header.
+#ifndef WARPFX_GPU_DIALECT_H
+#define WARPFX_GPU_DIALECT_H
+
+#if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
+
+#pragma OPENCL FP_CONTRACT OFF
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+typedef char int8_t;
+typedef uchar uint8_t;
+typedef short int16_t;
+typedef ushort uint16_t;
+typedef int int32_t;
+typedef uint uint32_t;
+typedef long int64_t;
+typedef ulong uint64_t;
+
+#define GPU_DEVICE_CODE
+#define GPU_INLINE static inline
+#define GPU_GLOBAL __global
+#define GPU_LOCAL __local  ///< Qualifies a pointer to a group's memory
+#define GPU_SHARED __local ///< Declares a group's memory, at the top of a kernel
+#define GPU_TABLE __constant
+#define GPU_UNROLL _Pragma("unroll")
+#define GPU_KERNEL(name, threads)                                                                  \
+    __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void name(                       \
+        __global uint8_t *gpu_memory, const gpu_launch gpu_jobs)
+
+#define gpu_launch_group() ((uint32_t)get_group_id(0))
+#define gpu_thread() ((uint32_t)get_local_id(0))
+#define gpu_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define gpu_atomic_add atomic_add ///< This and the next three take 32-bit integers
+#define gpu_atomic_or atomic_or
+#define gpu_atomic_min atomic_min
+#define gpu_atomic_max atomic_max
+
+#define mul_add fma
+#define mul_add_f64 fma
+#define leading_zeros(x) ((int32_t)clz((uint32_t)(x)))
+#define leading_zeros_64(x) ((int32_t)clz((uint64_t)(x)))
+#define float_bits as_uint
+#define float_from_bits as_float
+#define double_bits as_ulong
+#define double_from_bits as_double
+
+#define fabsf fabs
+#define fminf fmin
+#define fmaxf fmax
+#define floorf floor
+#define rintf rint
+#define sqrtf sqrt
+#define copysignf copysign
+
+#elif defined(__CUDACC__)
+
+#include <stdint.h>
+
+#define GPU_DEVICE_CODE
+#define GPU_INLINE static __device__ __forceinline__
+#define GPU_GLOBAL
+#define GPU_LOCAL
+#define GPU_SHARED __shared__
+#define GPU_TABLE static __constant__ const
+#define GPU_UNROLL _Pragma("unroll")
+#define GPU_KERNEL(name, threads)                                                                  \
+    extern "C" __global__ __launch_bounds__(threads) void name(uint8_t *gpu_memory,                \
+                                                               const gpu_launch gpu_jobs)
+
+#define gpu_launch_group() (blockIdx.x)
+#define gpu_thread() (threadIdx.x)
+#define gpu_barrier() __syncthreads()
+#define gpu_atomic_add atomicAdd
+#define gpu_atomic_or atomicOr
+#define gpu_atomic_min atomicMin
+#define gpu_atomic_max atomicMax
+
+#define mul_add fmaf
+#define mul_add_f64 fma
+#define leading_zeros(x) __clz((int)(x))
+#define leading_zeros_64(x) __clzll((long long)(x))
+#define float_bits __float_as_uint
+#define float_from_bits __uint_as_float
+#define double_bits(x) ((uint64_t)__double_as_longlong(x))
+#define double_from_bits(x) __longlong_as_double((long long)(x))
+
+#else
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define GPU_INLINE static inline __attribute__((always_inline))
+#define GPU_GLOBAL
+#define GPU_LOCAL
+#define GPU_TABLE __attribute__((unused)) static const
+#define GPU_UNROLL _Pragma("GCC unroll 32")
+
+/// a * b + c, rounded once where the instruction set can.
+#if defined(__FMA__) || defined(__aarch64__)
+#define mul_add __builtin_fmaf
+#define mul_add_f64 __builtin_fma
+#else
+#define mul_add(a, b, c) ((a) * (b) + (c))
+#define mul_add_f64 mul_add
+#endif
+
+#define leading_zeros(x) __builtin_clz(x) ///< Of a 32-bit number other than 0
+#define leading_zeros_64(x) __builtin_clzll(x)
+
+// clang-format off
+#define GPU_BIT_CAST(from, to, x) (((union { from value; to cast; }){x}).cast)
+// clang-format on
+#define float_bits(x) GPU_BIT_CAST(float, uint32_t, x)
+#define float_from_bits(x) GPU_BIT_CAST(uint32_t, float, x)
+#define double_bits(x) GPU_BIT_CAST(double, uint64_t, x)
+#define double_from_bits(x) GPU_BIT_CAST(uint64_t, double, x)
+
+#endif
+
+#include "gpu/launch.h"
+
+#endif

@@ -1,0 +1,55 @@
+// An engine's jobs, in order, on whichever back end serves them best. Each step, an engine
+// collects the job of the step before, then fills and submits the next; the device works between.
+// Every job gets its result: whatever a device doesn't finish in time, the CPU does.
+//
+// One thread uses a queue at a time. All but new and free is real-time safe.
+#ifndef WARPFX_GPU_QUEUE_H
+#define WARPFX_GPU_QUEUE_H
+
+#include "common/backend.h"
+#include "gpu/program.h"
+
+typedef struct gpu_queue gpu_queue;
+
+typedef struct {
+    const gpu_program *program;
+    void *context; ///< For the program's run_on_cpu
+
+    const void *constants; ///< Copied to a device once; fixed for the life of the queue
+    size_t constants_bytes;
+
+    size_t input_bytes, output_bytes, scratch_bytes; ///< The most that a job needs
+    uint32_t depth;                                  ///< The most jobs pending at once
+    float jobs_per_second;                           ///< Of audio, for the status
+} gpu_queue_spec;
+
+/// Takes host memory only; no device starts before a job wants it, unless WARPFX_BACKEND says so.
+/// NULL if memory is short.
+gpu_queue *gpu_queue_new(const gpu_queue_spec *spec);
+void gpu_queue_free(gpu_queue *queue);
+
+/// Sets the back end for later jobs; it starts as BACKEND_AUTO.
+void gpu_queue_select(gpu_queue *queue, backend_id backend);
+
+/// The next job's input, holding an earlier job's bytes. It stays put until that job is submitted,
+/// so it can be filled bit by bit, also while `depth` jobs are pending.
+void *gpu_queue_input(gpu_queue *queue);
+
+/// Needs fewer than `depth` jobs pending.
+void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size);
+
+uint32_t gpu_queue_pending(const gpu_queue *queue);
+
+/// Whether a job is pending, and collecting it would not wait for a device.
+bool gpu_queue_ready(const gpu_queue *queue);
+
+/// The oldest pending job's output; a job for the CPU runs now. Bytes that the job didn't write
+/// are undefined. Use it before the next submit or collect, and before run() returns.
+const void *gpu_queue_collect(gpu_queue *queue);
+
+/// Forgets the pending jobs.
+void gpu_queue_clear(gpu_queue *queue);
+
+backend_status gpu_queue_status(const gpu_queue *queue);
+
+#endif

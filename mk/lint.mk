@@ -1,0 +1,20 @@
+# make lint, make format: every C and kernel file, or only FILES="...".
+
+FILES ?= $(shell find common gpu plugins tools ttl tests -name '*.[ch]' -o -name '*.cl' 2>/dev/null)
+TIDY := clang-tidy --quiet
+TIDY_SKIPPED := gpu/embed.c $(if $(NVCC),,gpu/cuda.c)
+
+.PHONY: lint format lint-format
+lint: lint-format $(addprefix tidy/,$(filter-out $(TIDY_SKIPPED),$(filter %.c %.cl,$(FILES))))
+
+lint-format:
+	clang-format --dry-run --Werror $(FILES)
+
+tidy/%.c:
+	$(TIDY) $*.c -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
+
+tidy/%.cl:
+	$(TIDY) $*.cl -- -x cl -cl-std=CL1.2 -I. -Wall -fno-caret-diagnostics
+
+format:
+	clang-format -i $(FILES)
