@@ -17,10 +17,10 @@ CUDA_ARCHS ?= 75 90
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wdouble-promotion -Wformat=2 -Wvla \
             -Wstrict-prototypes -Wmissing-prototypes -Wundef -Wcast-qual -Wwrite-strings \
             -Wno-missing-field-initializers $(if $(WERROR),-Werror)
-LANGUAGE = -std=c11 -D_GNU_SOURCE -I. -DWARPFX_VERSION='"$(VERSION)"' \
+C_DIALECT = -std=c11 -D_GNU_SOURCE -I. -DWARPFX_VERSION='"$(VERSION)"' \
            $(if $(NVCC),-isystem $(dir $(realpath $(NVCC)))../include) \
            $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags lilv-0 cairo))
-COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -pthread -ffp-contract=off \
+COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -pthread -ffp-contract=off \
            -fno-math-errno -fno-trapping-math -MMD -MP $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
 LINK_PLUGIN = $(LINK) -shared -Wl,-z,nodelete,-z,defs,--exclude-libs,ALL
@@ -46,6 +46,9 @@ CORE := $(BUILD)/libwarpfx.a
 BUNDLE := $(BUILD)/lv2/warpfx.lv2
 COMMAND := $(BUILD)/bin/warpfx
 
+# Packages are installed before anything is compiled, also in a parallel build.
+FIRST := $(filter deps,$(MAKECMDGOALS))
+
 .PHONY: all clean
 all: $(BUNDLE)/warpfx.so $(COMMAND)
 	$(if $(NVCC),,@echo "Built without CUDA: there is no nvcc. OpenCL and the CPU work.")
@@ -62,19 +65,19 @@ $(COMMAND): $(call objects,$(call sources,tools)) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(TOOL_LIBS) $(CORE_LIBS)
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(FIRST)
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
 define simd_rule
-$(BUILD)/obj/%.$1.o: %.c
+$(BUILD)/obj/%.$1.o: %.c | $(FIRST)
 	@mkdir -p $$(@D)
 	$$(COMPILE) $(SIMD_FLAGS_$1) -c -o $$@ $$<
 endef
 $(foreach set,$(SIMD_SETS),$(eval $(call simd_rule,$(set))))
 
 # A kernel file is embedded twice: as OpenCL source with its includes expanded, and as a fatbin.
-$(BUILD)/obj/%.opencl: %.cl
+$(BUILD)/obj/%.opencl: %.cl | $(FIRST)
 	@mkdir -p $(@D)
 	$(CC) -E -P -x c -undef -nostdinc -D__OPENCL_VERSION__=120 -I. -MMD -MP -MF $@.d -MT $@ -o $@ $<
 

@@ -11,7 +11,7 @@ lint-format:
 	clang-format --dry-run --Werror $(FILES)
 
 tidy/%.c:
-	$(TIDY) $*.c -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
+	$(TIDY) $*.c -- $(C_DIALECT) $(WARNINGS) -fno-caret-diagnostics
 
 tidy/%.cl:
 	$(TIDY) $*.cl -- -x cl -cl-std=CL1.2 -I. -Wall -fno-caret-diagnostics

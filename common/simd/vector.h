@@ -1,5 +1,6 @@
 // Vectors of the native width, for *_simd.c files. C's operators work on them lane by lane, and a
-// comparison gives a mask of all ones or zeros. This is the only file that tests the instruction set.
+// comparison gives a mask of all ones or zeros. This is the only file that tests the instruction
+// set.
 #ifndef WARPFX_COMMON_SIMD_VECTOR_H
 #define WARPFX_COMMON_SIMD_VECTOR_H
 
