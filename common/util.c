@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static const int64_t SECOND_NS = 1000000000;
 
@@ -24,8 +23,13 @@ int64_t clock_now_ns(void)
     return now.tv_sec * SECOND_NS + now.tv_nsec;
 }
 
+struct timespec clock_timespec(int64_t time_ns)
+{
+    return (struct timespec){time_ns / SECOND_NS, time_ns % SECOND_NS};
+}
+
 void clock_sleep_ns(int64_t duration_ns)
 {
-    const struct timespec duration = {duration_ns / SECOND_NS, duration_ns % SECOND_NS};
+    const struct timespec duration = clock_timespec(duration_ns);
     nanosleep(&duration, NULL);
 }

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -24,6 +25,8 @@ void *alloc_zeroed(size_t count, size_t item_bytes);
 
 /// The monotonic clock.
 int64_t clock_now_ns(void);
+
+struct timespec clock_timespec(int64_t time_ns);
 
 void clock_sleep_ns(int64_t duration_ns);
 

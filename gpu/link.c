@@ -1,0 +1,114 @@
+#include "gpu/link.h"
+
+#include "common/simd/simd.h"
+#include "common/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const int64_t SPIN_NS = 400000; // Sleeping overshoots by 50 us or more, so short waits spin
+static const int64_t DOZE_NS = 20000;
+
+gpu_link *gpu_link_open(size_t driver, const gpu_queue_spec *spec)
+{
+    gpu_link *link = alloc_zeroed(1, sizeof *link + spec->depth * sizeof(gpu_slot));
+    if (!link) {
+        return NULL;
+    }
+    link->session = gpu_session_acquire(driver);
+    if (!link->session) {
+        free(link);
+        return NULL;
+    }
+    link->spec = *spec;
+    link->attach = (gpu_message){GPU_MESSAGE_ATTACH, link};
+    link->detach = (gpu_message){GPU_MESSAGE_DETACH, link};
+    pthread_mutex_init(&link->constants_lock, NULL);
+    for (uint32_t i = 0; i < spec->depth; i++) {
+        link->slots[i].link = link;
+        link->slots[i].message = (gpu_message){GPU_MESSAGE_JOB, &link->slots[i]};
+    }
+    return link;
+}
+
+void gpu_link_close(gpu_link *link)
+{
+    if (gpu_session_is_running(link->session)) {
+        pthread_mutex_lock(&link->constants_lock);
+        link->spec.constants = NULL;
+        pthread_mutex_unlock(&link->constants_lock);
+    }
+    gpu_session_release(link->session, &link->detach);
+}
+
+gpu_link_state gpu_link_request(gpu_link *link, bool by_name)
+{
+    const gpu_link_state state = link->state;
+    if (state == GPU_LINK_IDLE || (state == GPU_LINK_DECLINED && by_name)) {
+        link->by_name = by_name;
+        link->state = GPU_LINK_REQUESTED;
+        gpu_mailbox_post(&link->session->mailbox, &link->attach);
+        return GPU_LINK_REQUESTED;
+    }
+    if (link->session->failure) {
+        return GPU_LINK_FAILED;
+    }
+    if (state == GPU_LINK_READY && !by_name && !link->session->device.is_gpu) {
+        return GPU_LINK_DECLINED;
+    }
+    return state;
+}
+
+gpu_slot *gpu_link_send(gpu_link *link, uint32_t index, const void *input, const gpu_job_size *size)
+{
+    gpu_slot *slot = &link->slots[index];
+    if (slot->state == GPU_SLOT_BUSY) {
+        return NULL;
+    }
+    memcpy(slot->task.input, input, size->input_bytes);
+    slot->task.size = *size;
+    slot->state = GPU_SLOT_BUSY;
+    gpu_mailbox_post(&link->session->mailbox, &slot->message);
+    return slot;
+}
+
+bool gpu_slot_is_busy(const gpu_slot *slot)
+{
+    return slot->state == GPU_SLOT_BUSY && !slot->link->session->failure;
+}
+
+const void *gpu_slot_await(gpu_slot *slot, int64_t deadline_ns)
+{
+    gpu_session *session = slot->link->session;
+    const int64_t start_ns = gpu_slot_is_busy(slot) ? clock_now_ns() : deadline_ns;
+    int64_t hurried_ns = 0;
+    for (int64_t now_ns = start_ns; now_ns < deadline_ns && gpu_slot_is_busy(slot);
+         now_ns = clock_now_ns()) {
+        if (now_ns - hurried_ns > DOZE_NS) {
+            gpu_mailbox_hurry(&session->mailbox, now_ns);
+            hurried_ns = now_ns;
+        }
+        if (now_ns - start_ns < SPIN_NS) {
+            simd_pause();
+        } else {
+            clock_sleep_ns(DOZE_NS);
+        }
+    }
+    return slot->state == GPU_SLOT_DONE && !session->failure ? slot->task.output : NULL;
+}
+
+const char *gpu_link_note(const gpu_link *link)
+{
+    const char *failure = link->session->failure;
+    const gpu_link_state state = link->state;
+    if (failure) {
+        return failure;
+    }
+    if (state == GPU_LINK_READY) {
+        return link->session->device.name;
+    }
+    if (state == GPU_LINK_FAILED) {
+        return link->error.text;
+    }
+    return state == GPU_LINK_DECLINED ? "there is no GPU" : "the device is starting";
+}

@@ -1,0 +1,277 @@
+// OpenCL 1.2. A kernel may not touch a buffer while it is mapped, so pinned memory is a mapped
+// staging buffer, and each job is copied in and out.
+#include "common/util.h"
+#include "gpu/driver.h"
+#include "gpu/opencl_api.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CALL(error, name, ...) opencl_succeeded(opencl.name(__VA_ARGS__), #name, error)
+
+/// For the functions that return an object, and their status through the last argument.
+#define CREATE(error, object, name, ...)                                                           \
+    ((object) = opencl.name(__VA_ARGS__, &status), opencl_succeeded(status, #name, error))
+
+enum {
+    MAX_PLATFORMS = 16
+};
+
+struct gpu_device {
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue queues[GPU_LANES + 1]; ///< The last is for uploads and mapping
+    cl_event last_command[GPU_LANES];
+};
+
+struct gpu_module {
+    cl_program program;
+    cl_kernel kernels[GPU_MAX_STAGES];
+};
+
+static bool started;
+static gpu_error start_error;
+static gpu_device_list devices;
+
+static void add_device(cl_device_id id)
+{
+    gpu_device_info info = {.handle = id};
+    char name[1024] = "";
+    cl_device_type type = 0;
+    opencl.clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof name, name, NULL);
+    opencl.clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    opencl.clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong), &info.memory_bytes,
+                           NULL);
+    snprintf(info.name, sizeof info.name, "%.*s", (int)sizeof info.name - 1, name);
+    info.is_gpu = type & CL_DEVICE_TYPE_GPU;
+    devices.at[devices.count++] = info;
+}
+
+static bool find_devices(gpu_error *error)
+{
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint platform_count = 0;
+    if (!CALL(error, clGetPlatformIDs, MAX_PLATFORMS, platforms, &platform_count)) {
+        return false;
+    }
+    for (cl_uint p = 0; p < MIN(platform_count, MAX_PLATFORMS); p++) {
+        cl_device_id ids[GPU_MAX_DEVICES];
+        cl_uint count = 0;
+        if (opencl.clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, GPU_MAX_DEVICES, ids, &count)) {
+            continue; // A platform without a device
+        }
+        for (cl_uint i = 0; i < count && devices.count < GPU_MAX_DEVICES; i++) {
+            add_device(ids[i]);
+        }
+    }
+    return devices.count > 0 || gpu_fail(error, "no device");
+}
+
+static void start(void)
+{
+    started = opencl_open_library(&start_error) && find_devices(&start_error);
+}
+
+static bool list_devices(gpu_device_list *list, gpu_error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+    *list = devices;
+    *error = start_error;
+    return started;
+}
+
+static void forget_last_command(gpu_device *device, uint32_t lane)
+{
+    if (device->last_command[lane]) {
+        opencl.clReleaseEvent(device->last_command[lane]);
+        device->last_command[lane] = NULL;
+    }
+}
+
+static void finish(gpu_device *device)
+{
+    for (size_t i = 0; i < COUNT_OF(device->queues) && device->queues[i]; i++) {
+        opencl.clFinish(device->queues[i]);
+    }
+}
+
+static void close_device(gpu_device *device)
+{
+    finish(device);
+    for (uint32_t lane = 0; lane < GPU_LANES; lane++) {
+        forget_last_command(device, lane);
+    }
+    for (size_t i = 0; i < COUNT_OF(device->queues) && device->queues[i]; i++) {
+        opencl.clReleaseCommandQueue(device->queues[i]);
+    }
+    if (device->context) {
+        opencl.clReleaseContext(device->context);
+    }
+    free(device);
+}
+
+static gpu_device *open_device(const gpu_device_info *info, gpu_error *error)
+{
+    gpu_device *device = calloc(1, sizeof *device);
+    if (!device) {
+        gpu_fail(error, "out of memory");
+        return NULL;
+    }
+    device->id = info->handle;
+    cl_int status = 0;
+    bool ok = CREATE(error, device->context, clCreateContext, NULL, 1, &device->id, NULL, NULL);
+    for (size_t i = 0; ok && i < COUNT_OF(device->queues); i++) {
+        ok = CREATE(error, device->queues[i], clCreateCommandQueue, device->context, device->id, 0);
+    }
+    if (!ok) {
+        close_device(device);
+        return NULL;
+    }
+    return device;
+}
+
+static bool build(const gpu_device *device, cl_program program, gpu_error *error)
+{
+    if (CALL(error, clBuildProgram, program, 1, &device->id, "-cl-std=CL1.2 -w", NULL, NULL)) {
+        return true;
+    }
+    size_t bytes = 0;
+    opencl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = calloc(bytes + 1, 1);
+    if (log) {
+        opencl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+        const gpu_error cause = *error;
+        gpu_fail(error, "%s\n%s", cause.text, log);
+    }
+    free(log);
+    return false;
+}
+
+static void unload(gpu_module *module)
+{
+    for (uint32_t stage = 0; stage < GPU_MAX_STAGES && module->kernels[stage]; stage++) {
+        opencl.clReleaseKernel(module->kernels[stage]);
+    }
+    if (module->program) {
+        opencl.clReleaseProgram(module->program);
+    }
+    free(module);
+}
+
+static gpu_module *load(gpu_device *device, const gpu_program *program, gpu_error *error)
+{
+    gpu_module *module = calloc(1, sizeof *module);
+    if (!module) {
+        gpu_fail(error, "out of memory");
+        return NULL;
+    }
+    const char *source = program->code->opencl_source;
+    cl_int status = 0;
+    bool ok = CREATE(error, module->program, clCreateProgramWithSource, device->context, 1, &source,
+                     NULL) &&
+              build(device, module->program, error);
+    for (uint32_t stage = 0; ok && stage < gpu_stage_count(program); stage++) {
+        ok = CREATE(error, module->kernels[stage], clCreateKernel, module->program,
+                    program->stages[stage].kernel);
+    }
+    if (!ok) {
+        unload(module);
+        return NULL;
+    }
+    return module;
+}
+
+static bool upload(gpu_device *device, const gpu_memory *memory, size_t at, const void *data,
+                   size_t bytes, gpu_error *error)
+{
+    // A blocking write only promises that `data` has been read, not that other queues see it.
+    cl_command_queue queue = device->queues[GPU_LANES];
+    return CALL(error, clEnqueueWriteBuffer, queue, memory->handle, CL_TRUE, at, bytes, data, 0,
+                NULL, NULL) &&
+           CALL(error, clFinish, queue);
+}
+
+static bool allocate(gpu_device *device, gpu_memory *memory, gpu_error *error)
+{
+    const bool pinned = memory->kind == GPU_MEMORY_PINNED;
+    cl_int status = 0;
+    if (!CREATE(error, memory->handle, clCreateBuffer, device->context,
+                CL_MEM_READ_WRITE | (pinned ? CL_MEM_ALLOC_HOST_PTR : 0), memory->bytes, NULL)) {
+        return false;
+    }
+    // Drivers allocate on first use, so use it now, while a shortage harms no job.
+    const bool ok = pinned ? CREATE(error, memory->host, clEnqueueMapBuffer,
+                                    device->queues[GPU_LANES], memory->handle, CL_TRUE,
+                                    CL_MAP_READ | CL_MAP_WRITE, 0, memory->bytes, 0, NULL, NULL)
+                           : upload(device, memory, 0, "", 1, error);
+    if (!ok) {
+        opencl.clReleaseMemObject(memory->handle);
+    }
+    return ok;
+}
+
+static void release(gpu_device *device, const gpu_memory *memory)
+{
+    if (memory->host) {
+        finish(device); // After an error, copies to this memory may still be under way
+        opencl.clEnqueueUnmapMemObject(device->queues[GPU_LANES], memory->handle, memory->host, 0,
+                                       NULL, NULL);
+        opencl.clFinish(device->queues[GPU_LANES]);
+    }
+    opencl.clReleaseMemObject(memory->handle);
+}
+
+static bool launch_stages(cl_command_queue queue, const gpu_batch *batch, gpu_error *error)
+{
+    gpu_launch launch = gpu_launch_for_batch(batch);
+    bool ok = true;
+    for (uint32_t stage = 0; ok && stage < gpu_stage_count(batch->program); stage++) {
+        cl_kernel kernel = batch->module->kernels[stage];
+        const size_t group_threads = batch->program->stages[stage].threads;
+        const size_t threads = group_threads * gpu_launch_deal_groups(&launch, batch, stage);
+        ok = threads == 0 ||
+             (CALL(error, clSetKernelArg, kernel, 0, sizeof(cl_mem), &batch->memory->handle) &&
+              CALL(error, clSetKernelArg, kernel, 1, sizeof launch, &launch) &&
+              CALL(error, clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &threads, &group_threads,
+                   0, NULL, NULL));
+    }
+    return ok;
+}
+
+static bool submit(gpu_device *device, uint32_t lane, const gpu_batch *batch, gpu_error *error)
+{
+    cl_command_queue queue = device->queues[lane];
+    cl_mem memory = batch->memory->handle;
+    forget_last_command(device, lane);
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < batch->count; i++) {
+        const gpu_task *task = batch->tasks[i];
+        ok = CALL(error, clEnqueueWriteBuffer, queue, memory, CL_FALSE, task->input_at,
+                  MAX(task->size.input_bytes, 1), task->input, 0, NULL, NULL);
+    }
+    ok = ok && launch_stages(queue, batch, error);
+    for (uint32_t i = 0; ok && i < batch->count; i++) {
+        const gpu_task *task = batch->tasks[i];
+        cl_event *event = i + 1 == batch->count ? &device->last_command[lane] : NULL;
+        ok = CALL(error, clEnqueueReadBuffer, queue, memory, CL_FALSE, task->output_at,
+                  MAX(task->size.output_bytes, 1), task->output, 0, NULL, event);
+    }
+    return ok && CALL(error, clFlush, queue);
+}
+
+static bool poll(gpu_device *device, uint32_t lane, bool *finished, gpu_error *error)
+{
+    cl_int state = 0;
+    const bool ok = CALL(error, clGetEventInfo, device->last_command[lane],
+                         CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    *finished = state == CL_COMPLETE;
+    return ok && (state >= 0 || opencl_succeeded(state, "a command", error));
+}
+
+const gpu_driver gpu_opencl_driver = {
+    BACKEND_OPENCL, list_devices, open_device, close_device, load, unload,
+    allocate,       release,      upload,      submit,       poll,
+};

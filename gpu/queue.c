@@ -1,0 +1,267 @@
+// A job's input is written to plain memory and copied to a pinned slot when it goes to a device.
+// The CPU can therefore do any job at any time, whatever has become of the driver.
+#include "gpu/queue.h"
+
+#include "common/util.h"
+#include "gpu/chooser.h"
+#include "gpu/link.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const int64_t GRACE_NS = 300000;            // A round trip through a sleeping session
+static const int64_t OFFLINE_AGE_NS = 500000;      // A live host's next step never comes this soon
+static const int64_t FORCED_WAIT_NS = 60000000000; // PoCL compiles a kernel at its first launch
+static const int64_t ATTACH_POLL_NS = 200000;
+
+typedef struct {
+    float work;
+    gpu_slot *slot; ///< NULL if the job is the CPU's
+    bool on_trial;  ///< Auto meant it for the GPU
+    int64_t sent_ns, sending_ns;
+} pending_job;
+
+struct gpu_queue {
+    gpu_queue_spec spec;
+    gpu_link *links[GPU_DRIVER_COUNT];
+    backend_id selected;
+    bool forced; ///< By WARPFX_BACKEND
+    gpu_chooser chooser;
+
+    uint64_t submitted, collected;
+    pending_job *pending; ///< A ring of `depth`
+    uint8_t *inputs;      ///< A ring of `depth` + 1
+    size_t input_stride;
+    void *cpu_output;
+
+    backend_id active;
+    const char *note;
+    bool *history; ///< A ring of a second's jobs: whether a device did each
+    uint32_t history_length, history_at, history_filled, history_on_device;
+};
+
+static gpu_link *link_for(const gpu_queue *queue, backend_id backend)
+{
+    return queue->links[backend - BACKEND_CUDA];
+}
+
+static void obey_environment(gpu_queue *queue)
+{
+    const char *name = getenv("WARPFX_BACKEND");
+    const backend_id backend = name && *name ? backend_from_name(name) : BACKEND_AUTO;
+    if (backend == BACKEND_COUNT) {
+        fprintf(stderr, "warpfx: WARPFX_BACKEND=%s is not cpu, cuda or opencl; ignored\n", name);
+    } else if (backend != BACKEND_AUTO) {
+        queue->selected = backend;
+        queue->forced = true;
+    }
+    if (queue->selected >= BACKEND_CUDA) {
+        gpu_link *link = link_for(queue, backend);
+        while (gpu_link_request(link, true) == GPU_LINK_REQUESTED) {
+            clock_sleep_ns(ATTACH_POLL_NS);
+        }
+        queue->active = link->state == GPU_LINK_READY ? backend : BACKEND_CPU;
+        queue->note = gpu_link_note(link);
+    }
+}
+
+gpu_queue *gpu_queue_new(const gpu_queue_spec *spec)
+{
+    gpu_queue *queue = alloc_zeroed(1, sizeof *queue);
+    if (!queue) {
+        return NULL;
+    }
+    queue->spec = *spec;
+    queue->chooser = gpu_chooser_new();
+    queue->active = BACKEND_CPU;
+    queue->note = "";
+    queue->input_stride = round_up(spec->input_bytes, CACHE_LINE_BYTES);
+    queue->history_length = (uint32_t)spec->jobs_per_second + 1;
+    queue->pending = alloc_zeroed(spec->depth, sizeof *queue->pending);
+    queue->inputs = alloc_zeroed(spec->depth + 1, queue->input_stride);
+    queue->cpu_output = alloc_zeroed(1, spec->output_bytes);
+    queue->history = alloc_zeroed(queue->history_length, sizeof *queue->history);
+    bool ok = queue->pending && queue->inputs && queue->cpu_output && queue->history;
+    for (size_t i = 0; ok && i < GPU_DRIVER_COUNT; i++) {
+        queue->links[i] = gpu_link_open(i, spec);
+        ok = queue->links[i] != NULL;
+    }
+    if (!ok) {
+        gpu_queue_free(queue);
+        return NULL;
+    }
+    obey_environment(queue);
+    return queue;
+}
+
+void gpu_queue_free(gpu_queue *queue)
+{
+    if (!queue) {
+        return;
+    }
+    for (size_t i = 0; i < GPU_DRIVER_COUNT && queue->links[i]; i++) {
+        gpu_link_close(queue->links[i]);
+    }
+    free(queue->pending);
+    free(queue->inputs);
+    free(queue->cpu_output);
+    free(queue->history);
+    free(queue);
+}
+
+void gpu_queue_select(gpu_queue *queue, backend_id backend)
+{
+    queue->selected = queue->forced ? queue->selected : backend;
+}
+
+static void *input_of(const gpu_queue *queue, uint64_t job)
+{
+    return queue->inputs + job % (queue->spec.depth + 1) * queue->input_stride;
+}
+
+void *gpu_queue_input(gpu_queue *queue)
+{
+    return input_of(queue, queue->submitted);
+}
+
+/// The first GPU that works, in the drivers' order; NULL while it starts, or if there is none.
+static gpu_link *route_auto(gpu_queue *queue)
+{
+    if (!queue->chooser.wants_gpu) {
+        queue->note = "these settings are lighter on the CPU";
+        return NULL;
+    }
+    for (size_t i = 0; i < GPU_DRIVER_COUNT; i++) {
+        const gpu_link_state state = gpu_link_request(queue->links[i], false);
+        if (state == GPU_LINK_READY || state == GPU_LINK_REQUESTED) {
+            queue->note = gpu_link_note(queue->links[i]);
+            return state == GPU_LINK_READY ? queue->links[i] : NULL;
+        }
+    }
+    queue->note = "there is no working GPU";
+    return NULL;
+}
+
+/// The link for the next job, or NULL for the CPU.
+static gpu_link *route(gpu_queue *queue)
+{
+    if (queue->selected == BACKEND_AUTO) {
+        return route_auto(queue);
+    }
+    if (queue->selected == BACKEND_CPU) {
+        queue->note = "";
+        return NULL;
+    }
+    gpu_link *link = link_for(queue, queue->selected);
+    const bool ready = gpu_link_request(link, true) == GPU_LINK_READY;
+    queue->note = gpu_link_note(link);
+    return ready ? link : NULL;
+}
+
+void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size)
+{
+    const uint32_t index = (uint32_t)(queue->submitted % queue->spec.depth);
+    pending_job *job = &queue->pending[index];
+    *job = (pending_job){.work = size->work};
+    gpu_link *link = route(queue);
+    if (link) {
+        job->sent_ns = clock_now_ns();
+        if (queue->forced) { // A cleared job may still hold the slot
+            gpu_slot_await(&link->slots[index], job->sent_ns + FORCED_WAIT_NS);
+        }
+        job->on_trial = queue->selected == BACKEND_AUTO;
+        job->slot = gpu_link_send(link, index, gpu_queue_input(queue), size);
+        job->sending_ns = clock_now_ns() - job->sent_ns;
+    }
+    queue->submitted++;
+}
+
+uint32_t gpu_queue_pending(const gpu_queue *queue)
+{
+    return (uint32_t)(queue->submitted - queue->collected);
+}
+
+static const pending_job *oldest(const gpu_queue *queue)
+{
+    return &queue->pending[queue->collected % queue->spec.depth];
+}
+
+bool gpu_queue_ready(const gpu_queue *queue)
+{
+    return gpu_queue_pending(queue) > 0 &&
+           !(oldest(queue)->slot && gpu_slot_is_busy(oldest(queue)->slot));
+}
+
+static void remember(gpu_queue *queue, backend_id backend)
+{
+    bool *entry = &queue->history[queue->history_at];
+    queue->history_on_device -= *entry;
+    *entry = backend != BACKEND_CPU;
+    queue->history_on_device += *entry;
+    queue->history_at = queue->history_at + 1 < queue->history_length ? queue->history_at + 1 : 0;
+    queue->history_filled = MIN(queue->history_filled + 1, queue->history_length);
+    queue->active = backend;
+}
+
+/// A device gets as long as the CPU would need, counted from the submission. Live, that time has
+/// mostly passed by now, so a stalled device adds nothing to the CPU's own time.
+static const void *await_device(gpu_queue *queue, const pending_job *job, int64_t now_ns)
+{
+    gpu_session *session = job->slot->link->session;
+    const bool waits = gpu_slot_is_busy(job->slot);
+    if (now_ns - job->sent_ns < OFFLINE_AGE_NS) {
+        gpu_mailbox_hurry(&session->mailbox, now_ns);
+    }
+    const int64_t cpu_ns = (int64_t)gpu_chooser_predict_ns(&queue->chooser, job->work);
+    const int64_t patience_ns = queue->forced ? FORCED_WAIT_NS : MAX(cpu_ns, GRACE_NS);
+    const void *output = gpu_slot_await(job->slot, job->sent_ns + patience_ns);
+    if (output) {
+        remember(queue, session->driver->backend);
+    }
+    if (output && job->on_trial) { // The session's time matters only if the host didn't wait it out
+        const int64_t more_ns = waits ? clock_now_ns() - now_ns : job->slot->session_ns;
+        gpu_chooser_saw_gpu(&queue->chooser, job->work, (float)(job->sending_ns + more_ns));
+    }
+    return output;
+}
+
+static const void *run_on_cpu(gpu_queue *queue, const pending_job *job, int64_t since_ns)
+{
+    const int64_t start_ns = job->slot ? clock_now_ns() : since_ns;
+    queue->spec.program->run_on_cpu(queue->spec.context, input_of(queue, queue->collected),
+                                    queue->cpu_output);
+    const int64_t end_ns = clock_now_ns();
+    gpu_chooser_saw_cpu(&queue->chooser, job->work, (float)(end_ns - start_ns));
+    if (job->on_trial) {
+        gpu_chooser_saw_gpu(&queue->chooser, job->work,
+                            (float)(job->sending_ns + end_ns - since_ns));
+    }
+    remember(queue, BACKEND_CPU);
+    return queue->cpu_output;
+}
+
+const void *gpu_queue_collect(gpu_queue *queue)
+{
+    const pending_job *job = oldest(queue);
+    const int64_t now_ns = clock_now_ns();
+    const void *output = job->slot ? await_device(queue, job, now_ns) : NULL;
+    if (!output) {
+        output = run_on_cpu(queue, job, now_ns);
+    }
+    queue->collected++;
+    return output;
+}
+
+void gpu_queue_clear(gpu_queue *queue)
+{
+    queue->collected = queue->submitted;
+}
+
+backend_status gpu_queue_status(const gpu_queue *queue)
+{
+    const float share = queue->history_filled > 0
+                            ? (float)queue->history_on_device / (float)queue->history_filled
+                            : (float)(queue->active != BACKEND_CPU);
+    return (backend_status){queue->active, share, queue->note};
+}

@@ -1,0 +1,110 @@
+#include "gpu/resources.h"
+
+#include "common/util.h"
+
+static const size_t PINNED_CHUNK_BYTES = (size_t)16 << 20;  // Pinning more would hold up jobs
+static const size_t DEVICE_CHUNK_BYTES = (size_t)128 << 20; // Holds a mix; OpenCL allows no less
+
+bool gpu_resources_open(gpu_resources *resources, const gpu_driver *driver,
+                        const gpu_device_info *info, gpu_error *error)
+{
+    gpu_device *device = driver->open(info, error);
+    *resources = (gpu_resources){
+        .driver = driver,
+        .device = device,
+        .pinned = {driver, device, GPU_MEMORY_PINNED, PINNED_CHUNK_BYTES},
+        .on_device = {driver, device, GPU_MEMORY_DEVICE, DEVICE_CHUNK_BYTES},
+    };
+    return device != NULL;
+}
+
+void gpu_resources_close(gpu_resources *resources)
+{
+    for (size_t i = 0; i < GPU_MAX_PROGRAMS && resources->loaded[i].program; i++) {
+        resources->driver->unload(resources->loaded[i].module);
+    }
+    if (resources->device) {
+        resources->driver->close(resources->device);
+    }
+}
+
+static gpu_module *find_module(gpu_resources *resources, const gpu_program *program,
+                               gpu_error *error)
+{
+    for (size_t i = 0; i < GPU_MAX_PROGRAMS; i++) {
+        if (!resources->loaded[i].program) {
+            resources->loaded[i].module =
+                resources->driver->load(resources->device, program, error);
+            resources->loaded[i].program = resources->loaded[i].module ? program : NULL;
+            gpu_session_guard_driver();
+            return resources->loaded[i].module;
+        }
+        if (resources->loaded[i].program == program) {
+            return resources->loaded[i].module;
+        }
+    }
+    gpu_fail(error, "more than %d programs", GPU_MAX_PROGRAMS);
+    return NULL;
+}
+
+static size_t padded(size_t bytes)
+{
+    return round_up(MAX(bytes, 1), GPU_ALIGNMENT);
+}
+
+// Pinned memory is [input, output] for each slot.
+// Device memory is the constants, then [input, output, scratch] for each slot.
+static bool lease_slots(gpu_resources *resources, gpu_link *link)
+{
+    const gpu_queue_spec *spec = &link->spec;
+    const size_t input_bytes = padded(spec->input_bytes);
+    const size_t pinned_bytes = input_bytes + padded(spec->output_bytes);
+    const size_t device_bytes = pinned_bytes + padded(spec->scratch_bytes);
+    const size_t constants_bytes = padded(spec->constants_bytes);
+    if (!gpu_pool_lease(&resources->pinned, &link->pinned, spec->depth * pinned_bytes,
+                        &link->error) ||
+        !gpu_pool_lease(&resources->on_device, &link->on_device,
+                        constants_bytes + spec->depth * device_bytes, &link->error)) {
+        return false;
+    }
+    for (size_t i = 0; i < spec->depth; i++) {
+        uint8_t *host = link->pinned.memory->host + link->pinned.at + i * pinned_bytes;
+        const size_t at = link->on_device.at + constants_bytes + i * device_bytes;
+        link->slots[i].task = (gpu_task){
+            .input = host,
+            .output = host + input_bytes,
+            .input_at = at,
+            .output_at = at + input_bytes,
+            .scratch_at = at + pinned_bytes,
+            .constants_at = link->on_device.at,
+        };
+    }
+    return true;
+}
+
+static bool upload_constants(gpu_resources *resources, gpu_link *link)
+{
+    pthread_mutex_lock(&link->constants_lock);
+    const bool ok =
+        !link->spec.constants ||
+        resources->driver->upload(resources->device, link->on_device.memory, link->on_device.at,
+                                  link->spec.constants, link->spec.constants_bytes, &link->error);
+    pthread_mutex_unlock(&link->constants_lock);
+    return ok;
+}
+
+bool gpu_resources_reserve(gpu_resources *resources, gpu_link *link)
+{
+    link->module = find_module(resources, link->spec.program, &link->error);
+    if (link->module && lease_slots(resources, link) && upload_constants(resources, link)) {
+        return true;
+    }
+    gpu_resources_release(resources, link);
+    return false;
+}
+
+void gpu_resources_release(gpu_resources *resources, gpu_link *link)
+{
+    gpu_pool_return(&resources->pinned, &link->pinned);
+    gpu_pool_return(&resources->on_device, &link->on_device);
+}
