@@ -19,14 +19,14 @@ typedef struct {
     const gpu_program *program; ///< NULL if the lane is idle
     gpu_slot *slots[GPU_MAX_BATCH];
     uint32_t count;
-} lane;
+} worker_lane;
 
 typedef struct {
     gpu_session *session;
     gpu_resources resources;
     bool device_picked, device_missing, logged, stopping;
     gpu_message *waiting, **waiting_end; ///< Jobs, oldest first
-    lane lanes[GPU_LANES];
+    worker_lane lanes[GPU_LANES];
 } worker;
 
 static void log_once(worker *self, const char *reason)
@@ -55,7 +55,7 @@ static void end_job(worker *self, gpu_slot *slot, gpu_slot_state outcome)
     free_if_unused(self, link);
 }
 
-static void end_batch(worker *self, lane *lane, gpu_slot_state outcome)
+static void end_batch(worker *self, worker_lane *lane, gpu_slot_state outcome)
 {
     for (uint32_t i = 0; i < lane->count; i++) {
         end_job(self, lane->slots[i], outcome);
@@ -167,7 +167,7 @@ static bool may_join(const worker *self, const gpu_batch *batch, const gpu_link 
 }
 
 /// Moves to an idle lane the oldest job that may start, and all that can share its launch.
-static void gather_batch(worker *self, lane *lane, gpu_batch *batch)
+static void gather_batch(worker *self, worker_lane *lane, gpu_batch *batch)
 {
     batch->count = 0;
     gpu_message **place = &self->waiting;
@@ -189,7 +189,7 @@ static void gather_batch(worker *self, lane *lane, gpu_batch *batch)
 
 static void start_batch(worker *self, uint32_t index)
 {
-    lane *lane = &self->lanes[index];
+    worker_lane *lane = &self->lanes[index];
     gpu_batch batch;
     gather_batch(self, lane, &batch);
     if (batch.count == 0) {

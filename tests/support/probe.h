@@ -1,0 +1,35 @@
+// A client of the session that submits seeded probe jobs and checks each result.
+#ifndef WARPFX_TESTS_SUPPORT_PROBE_H
+#define WARPFX_TESTS_SUPPORT_PROBE_H
+
+#include "gpu/queue.h"
+#include "tests/support/probe_math.h"
+
+enum {
+    PROBE_DEPTH = 2
+};
+
+typedef struct {
+    gpu_queue *queue;
+    uint32_t key;
+    uint32_t rounds;
+    uint64_t submit_seed, collect_seed;
+} probe;
+
+extern const gpu_program probe_program;
+
+probe *probe_new(const gpu_program *program, uint32_t key);
+void probe_free(probe *self);
+
+void probe_submit(probe *self);
+
+/// Whether the oldest job's result is right.
+bool probe_collect(probe *self);
+
+/// Whether one more job, submitted and collected at once, is right.
+bool probe_step(probe *self);
+
+/// Steps until a job has run on `backend`. False if one is wrong, or after a minute.
+bool probe_step_until(probe *self, backend_id backend);
+
+#endif

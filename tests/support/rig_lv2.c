@@ -1,0 +1,139 @@
+// A rig's LV2 interface. The host offers urid:map, and empty event ports.
+#include "common/util.h"
+#include "tests/support/check.h"
+#include "tests/support/rig.h"
+
+#include <lilv/lilv.h>
+#include <lv2/atom/atom.h>
+#include <lv2/urid/urid.h>
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_URIS = 4096,
+    EVENT_BYTES = 1 << 18 // LSP asks for 100 kB or so
+};
+
+typedef struct {
+    LilvInstance *instance;
+    LV2_Atom_Sequence events_in;
+    LV2_Atom *events_out;
+    LV2_URID chunk;
+} lv2_host;
+
+static LV2_URID map_uri(LV2_URID_Map_Handle handle, const char *uri)
+{
+    static char *uris[MAX_URIS];
+    (void)handle;
+    for (LV2_URID i = 0; i < MAX_URIS; i++) {
+        uris[i] = uris[i] ? uris[i] : must(strdup(uri));
+        if (strcmp(uris[i], uri) == 0) {
+            return i + 1;
+        }
+    }
+    return 0;
+}
+
+static LilvWorld *world(void)
+{
+    static LilvWorld *loaded;
+    if (!loaded) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/lv2:/usr/lib/lv2", (char *)must(getenv("BUILD")));
+        setenv("LV2_PATH", path, 1);
+        loaded = must(lilv_world_new());
+        lilv_world_load_all(loaded);
+    }
+    return loaded;
+}
+
+static void connect_lv2(rig *self, uint32_t index, float *data)
+{
+    lilv_instance_connect_port(((lv2_host *)self->plugin)->instance, index, data);
+}
+
+static void activate_lv2(rig *self)
+{
+    const lv2_host *host = self->plugin;
+    lilv_instance_deactivate(host->instance);
+    lilv_instance_activate(host->instance);
+}
+
+static void run_lv2(rig *self, uint32_t frames)
+{
+    const lv2_host *host = self->plugin;
+    *host->events_out = (LV2_Atom){EVENT_BYTES - sizeof(LV2_Atom), host->chunk};
+    lilv_instance_run(host->instance, frames);
+}
+
+static void destroy_lv2(rig *self)
+{
+    lv2_host *host = self->plugin;
+    lilv_instance_deactivate(host->instance);
+    lilv_instance_free(host->instance);
+    free(host->events_out);
+    free(host);
+}
+
+static bool port_is(const LilvPlugin *plugin, const LilvPort *port, const char *class_uri)
+{
+    LilvNode *class_node = lilv_new_uri(world(), class_uri);
+    const bool is = lilv_port_is_a(plugin, port, class_node);
+    lilv_node_free(class_node);
+    return is;
+}
+
+static void add_ports(rig *self, const LilvPlugin *plugin)
+{
+    lv2_host *host = self->plugin;
+    float defaults[RIG_MAX_PORTS];
+    assert_true(lilv_plugin_get_num_ports(plugin) <= RIG_MAX_PORTS);
+    lilv_plugin_get_port_ranges_float(plugin, NULL, NULL, defaults);
+    for (uint32_t i = 0; i < lilv_plugin_get_num_ports(plugin); i++) {
+        const LilvPort *port = lilv_plugin_get_port_by_index(plugin, i);
+        const bool input = port_is(plugin, port, LV2_CORE__InputPort);
+        port_info info = {lilv_node_as_string(lilv_port_get_symbol(plugin, port)),
+                          .initial = isnan(defaults[i]) ? 0 : defaults[i]};
+        if (port_is(plugin, port, LV2_ATOM__AtomPort)) {
+            lilv_instance_connect_port(host->instance, i,
+                                       input ? &host->events_in.atom : host->events_out);
+            continue;
+        }
+        if (port_is(plugin, port, LV2_CORE__AudioPort)) {
+            info.kind = input ? PORT_AUDIO_IN : PORT_AUDIO_OUT;
+        }
+        rig_add_port(self, i, &info);
+    }
+}
+
+rig *rig_new_lv2(const char *uri, double rate)
+{
+    static const rig_interface lv2 = {connect_lv2, activate_lv2, run_lv2, destroy_lv2};
+    static LV2_URID_Map map = {NULL, map_uri};
+    static const LV2_Feature map_feature = {LV2_URID__map, &map};
+    static const LV2_Feature *const features[] = {&map_feature, NULL};
+
+    LilvNode *name = lilv_new_uri(world(), uri);
+    const LilvPlugin *plugin = lilv_plugins_get_by_uri(lilv_world_get_all_plugins(world()), name);
+    lilv_node_free(name);
+    if (!plugin) {
+        return NULL;
+    }
+    lv2_host *host = must(calloc(1, sizeof *host));
+    host->instance = must(lilv_plugin_instantiate(plugin, rate, features));
+    host->events_in.atom =
+        (LV2_Atom){sizeof(LV2_Atom_Sequence_Body), map_uri(NULL, LV2_ATOM__Sequence)};
+    host->events_out = must(alloc_zeroed(1, EVENT_BYTES));
+    host->chunk = map_uri(NULL, LV2_ATOM__Chunk);
+
+    rig *self = must(calloc(1, sizeof *self));
+    self->interface = &lv2;
+    self->plugin = host;
+    add_ports(self, plugin);
+    lilv_instance_activate(host->instance);
+    return self;
+}

@@ -1,0 +1,80 @@
+#include "common/util.h"
+#include "tests/support/probe.h"
+#include "tests/support/targets.h"
+
+static void jobs_come_back_in_order_from_the_chosen_back_end(void **state)
+{
+    const test_target *target = *state;
+    probe *client = probe_new(&probe_program, 1);
+    client->rounds = 5;
+    probe_submit(client);
+    for (int i = 0; i < 100; i++) {
+        probe_submit(client);
+        assert_int_equal(gpu_queue_pending(client->queue), 2);
+        assert_true(probe_collect(client));
+    }
+    assert_int_equal(gpu_queue_status(client->queue).active, target->backend);
+    assert_true(gpu_queue_status(client->queue).gpu_share == (target->backend != BACKEND_CPU));
+    probe_free(client);
+}
+
+static void input_streamed_from_the_host_gives_the_same_result(void **state)
+{
+    (void)state;
+    gpu_program program = probe_program;
+    program.streams_input = true;
+    probe *client = probe_new(&program, 2);
+    for (int i = 0; i < 20; i++) {
+        assert_true(probe_step(client));
+    }
+    probe_free(client);
+}
+
+static void many_clients_each_get_their_own_results(void **state)
+{
+    const test_target *target = *state;
+    probe *clients[3 * GPU_MAX_BATCH];
+    for (uint32_t i = 0; i < COUNT_OF(clients); i++) {
+        clients[i] = probe_new(&probe_program, i);
+    }
+    for (int round = 0; round < 5; round++) {
+        for (size_t i = 0; i < COUNT_OF(clients); i++) {
+            probe_submit(clients[i]);
+        }
+        for (size_t i = 0; i < COUNT_OF(clients); i++) {
+            assert_true(probe_collect(clients[i]));
+            assert_int_equal(gpu_queue_status(clients[i]->queue).active, target->backend);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(clients); i++) {
+        probe_free(clients[i]);
+    }
+}
+
+static void cleared_jobs_never_come_back(void **state)
+{
+    const test_target *target = *state;
+    probe *client = probe_new(&probe_program, 3);
+    for (int i = 0; i < 20; i++) {
+        probe_submit(client);
+        probe_submit(client);
+        gpu_queue_clear(client->queue);
+        assert_false(gpu_queue_ready(client->queue));
+        client->collect_seed = client->submit_seed;
+        assert_true(probe_step(client));
+        assert_int_equal(gpu_queue_status(client->queue).active, target->backend);
+    }
+    probe_submit(client); // Still in flight when the queue goes
+    probe_free(client);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(jobs_come_back_in_order_from_the_chosen_back_end),
+        cmocka_unit_test(input_streamed_from_the_host_gives_the_same_result),
+        cmocka_unit_test(many_clients_each_get_their_own_results),
+        cmocka_unit_test(cleared_jobs_never_come_back),
+    };
+    return run_on_every_target(tests) != 0;
+}
