@@ -45,6 +45,17 @@ float port_clean(const port_info *port, float value)
     return port->flags & PORT_INTEGER ? roundf(value) : value;
 }
 
+float port_between(const port_info *port, float from, float to, float fraction)
+{
+    return port->flags & PORT_LOGARITHMIC ? from * powf(to / from, fraction)
+                                          : from + (to - from) * fraction;
+}
+
+bool port_in_presets(const port_info *port)
+{
+    return port->kind == PORT_CONTROL_IN && !(port->flags & (PORT_NOT_IN_PRESETS | PORT_TRIGGER));
+}
+
 const char *port_unit_symbol(port_unit unit)
 {
     static const char *const symbols[] = {

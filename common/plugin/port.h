@@ -65,6 +65,12 @@ unsigned port_nearest_choice(const port_info *port, float value);
 /// The legal value nearest to whatever a host sent; the default for NaN. Real-time safe.
 float port_clean(const port_info *port, float value);
 
+/// The value a `fraction` of the way between two others, on the port's own scale.
+float port_between(const port_info *port, float from, float to, float fraction);
+
+/// Whether the port is a sound control, which every preset sets.
+bool port_in_presets(const port_info *port);
+
 /// "dB", "Hz" and so on; "" for UNIT_NONE.
 const char *port_unit_symbol(port_unit unit);
 

@@ -1,0 +1,196 @@
+// The LADSPA interface of every plugin in the bundle: the LV2 ports without the event ports.
+#include "common/plugin/instance.h"
+#include "common/util.h"
+
+#include <ladspa.h>
+
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_PLUGINS = 32,
+    MAX_NAME_BYTES = 64
+};
+
+typedef struct {
+    LADSPA_Descriptor descriptor;
+    const plugin_class *plugin;
+    char label[MAX_NAME_BYTES];
+    uint32_t instance_index[PLUGIN_MAX_PORTS];
+    LADSPA_PortDescriptor kinds[PLUGIN_MAX_PORTS];
+    LADSPA_PortRangeHint hints[PLUGIN_MAX_PORTS];
+    const char *names[PLUGIN_MAX_PORTS];
+    char name_text[PLUGIN_MAX_PORTS][MAX_NAME_BYTES];
+} ladspa_entry;
+
+typedef struct {
+    const ladspa_entry *entry;
+    plugin_instance *instance;
+} ladspa_plugin;
+
+static ladspa_entry entries[MAX_PLUGINS];
+static uint32_t entry_count;
+
+static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned long rate)
+{
+    ladspa_plugin *self = malloc(sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    self->entry = descriptor->ImplementationData; // Some hosts pass a copy of the descriptor
+    self->instance = instance_new(self->entry->plugin, (double)rate);
+    if (!self->instance) {
+        free(self);
+        return NULL;
+    }
+    return self;
+}
+
+// Audio thread.
+static void connect_port(LADSPA_Handle handle, unsigned long index, LADSPA_Data *data)
+{
+    const ladspa_plugin *self = handle;
+    if (index < self->entry->descriptor.PortCount) {
+        instance_connect(self->instance, self->entry->instance_index[index], data);
+    }
+}
+
+static void activate(LADSPA_Handle handle)
+{
+    instance_activate(((ladspa_plugin *)handle)->instance);
+}
+
+// Audio thread.
+static void run(LADSPA_Handle handle, unsigned long frames)
+{
+    instance_run(((ladspa_plugin *)handle)->instance, (uint32_t)frames);
+}
+
+static void cleanup(LADSPA_Handle handle)
+{
+    instance_free(((ladspa_plugin *)handle)->instance);
+    free(handle);
+}
+
+/// LADSPA has nine possible defaults. This is the nearest, and the tests hold it to be exact.
+static LADSPA_PortRangeHintDescriptor default_hint(const port_info *port)
+{
+    const struct {
+        LADSPA_PortRangeHintDescriptor hint;
+        float value;
+    } candidates[] = {
+        {LADSPA_HINT_DEFAULT_0, 0},
+        {LADSPA_HINT_DEFAULT_1, 1},
+        {LADSPA_HINT_DEFAULT_100, 100},
+        {LADSPA_HINT_DEFAULT_440, 440},
+        {LADSPA_HINT_DEFAULT_MINIMUM, port->minimum},
+        {LADSPA_HINT_DEFAULT_MAXIMUM, port->maximum},
+        {LADSPA_HINT_DEFAULT_LOW, port_between(port, port->minimum, port->maximum, 0.25F)},
+        {LADSPA_HINT_DEFAULT_MIDDLE, port_between(port, port->minimum, port->maximum, 0.5F)},
+        {LADSPA_HINT_DEFAULT_HIGH, port_between(port, port->minimum, port->maximum, 0.75F)},
+    };
+    size_t best = 0;
+    for (size_t i = 1; i < COUNT_OF(candidates); i++) {
+        if (fabsf(candidates[i].value - port->initial) <
+            fabsf(candidates[best].value - port->initial)) {
+            best = i;
+        }
+    }
+    return candidates[best].hint;
+}
+
+/// Outputs have defaults too: sox asks the user for any control that lacks one.
+static LADSPA_PortRangeHint range_hint(const port_info *port)
+{
+    LADSPA_PortRangeHint range = {default_hint(port), port->minimum, port->maximum};
+    if (port->flags & (PORT_TOGGLE | PORT_TRIGGER)) {
+        range.HintDescriptor |= LADSPA_HINT_TOGGLED; // Which may not be combined with bounds
+        return range;
+    }
+    range.HintDescriptor |= LADSPA_HINT_BOUNDED_BELOW | LADSPA_HINT_BOUNDED_ABOVE;
+    if (port->choices || port->flags & PORT_INTEGER) {
+        range.HintDescriptor |= LADSPA_HINT_INTEGER;
+    }
+    if (port->flags & PORT_LOGARITHMIC) {
+        range.HintDescriptor |= LADSPA_HINT_LOGARITHMIC;
+    }
+    return range;
+}
+
+/// The name is the only place for the unit. Hosts know the latency by its name in lower case.
+static void name_port(char *name, const plugin_class *plugin, const port_info *port)
+{
+    if (port == &plugin->controls[PLUGIN_LATENCY]) {
+        snprintf(name, MAX_NAME_BYTES, "%s", port->symbol);
+    } else if (port->unit == UNIT_NONE) {
+        snprintf(name, MAX_NAME_BYTES, "%s", port->name);
+    } else {
+        snprintf(name, MAX_NAME_BYTES, "%s (%s)", port->name, port_unit_symbol(port->unit));
+    }
+}
+
+static uint32_t describe_ports(ladspa_entry *entry)
+{
+    static const LADSPA_PortDescriptor kinds[] = {
+        [PORT_CONTROL_IN] = LADSPA_PORT_CONTROL | LADSPA_PORT_INPUT,
+        [PORT_CONTROL_OUT] = LADSPA_PORT_CONTROL | LADSPA_PORT_OUTPUT,
+        [PORT_AUDIO_IN] = LADSPA_PORT_AUDIO | LADSPA_PORT_INPUT,
+        [PORT_AUDIO_OUT] = LADSPA_PORT_AUDIO | LADSPA_PORT_OUTPUT,
+        [PORT_EVENTS_IN] = 0,
+        [PORT_EVENTS_OUT] = 0,
+    };
+    const plugin_ports ports = plugin_list_ports(entry->plugin);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < ports.count; i++) {
+        const port_info *port = ports.at[i].info;
+        if (!kinds[port->kind]) {
+            continue;
+        }
+        entry->instance_index[count] = i;
+        entry->kinds[count] = kinds[port->kind];
+        if (LADSPA_IS_PORT_CONTROL(kinds[port->kind])) {
+            entry->hints[count] = range_hint(port);
+        }
+        name_port(entry->name_text[count], entry->plugin, port);
+        entry->names[count] = entry->name_text[count];
+        count++;
+    }
+    return count;
+}
+
+static void describe_plugins(void)
+{
+    for (; entry_count < MAX_PLUGINS && plugin_bundle[entry_count]; entry_count++) {
+        ladspa_entry *entry = &entries[entry_count];
+        entry->plugin = plugin_bundle[entry_count];
+        snprintf(entry->label, sizeof entry->label, "warpfx_%s", entry->plugin->label);
+        entry->descriptor = (LADSPA_Descriptor){
+            .UniqueID = entry->plugin->ladspa_id,
+            .Label = entry->label,
+            .Properties = LADSPA_PROPERTY_HARD_RT_CAPABLE,
+            .Name = entry->plugin->name,
+            .Maker = "warpfx",
+            .Copyright = "GPL-3.0-or-later",
+            .PortCount = describe_ports(entry),
+            .PortDescriptors = entry->kinds,
+            .PortNames = entry->names,
+            .PortRangeHints = entry->hints,
+            .ImplementationData = entry,
+            .instantiate = instantiate,
+            .connect_port = connect_port,
+            .activate = activate,
+            .run = run,
+            .cleanup = cleanup,
+        };
+    }
+}
+
+__attribute__((visibility("default"))) const LADSPA_Descriptor *
+ladspa_descriptor(unsigned long index)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, describe_plugins);
+    return index < entry_count ? &entries[index].descriptor : NULL;
+}

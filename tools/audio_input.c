@@ -1,0 +1,250 @@
+// libsndfile shortens a cut-off PCM file without an error and says so only in its log, in lines
+// such as "data : 96000 (should be 956)". Writers to a pipe put a placeholder in that same field.
+#include "tools/audio_input.h"
+
+#include "common/util.h"
+#include "tools/output_file.h"
+#include "tools/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LOG_BYTES = 16384,
+    PLACEHOLDER_SLACK_BYTES = 1024, // sox rounds its placeholders to whole frames
+    HEADER_SLACK_BYTES = 8,         // many writers count the outer chunk's own header
+};
+
+typedef enum {
+    LENGTH_TRUE,
+    LENGTH_UNKNOWN,
+    LENGTH_CUT_OFF
+} stated_length;
+
+// libsndfile keeps the reason for a failed open in one variable for all threads.
+static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool is_placeholder(long long bytes)
+{
+    // Those of sox for AIFF and for WAV, of arecord, and of ffmpeg, unsigned and signed.
+    const long long known[] = {0x7F000000, 0x7FFFF000, 0x80000000, 0xFFFFFFFF};
+    for (size_t i = 0; i < COUNT_OF(known); ++i) {
+        if (llabs(bytes - known[i]) <= PLACEHOLDER_SLACK_BYTES) {
+            return true;
+        }
+    }
+    return bytes == -1;
+}
+
+// Judges the log's line for one size field. Returns false if there is no such line.
+static bool judge_field(const char *log, const char *field, long long slack_bytes,
+                        stated_length *length)
+{
+    const char *line = strstr(log, field);
+    if (line == NULL) {
+        return false;
+    }
+    char *rest = NULL;
+    const long long stated = strtoll(line + strlen(field), &rest, 10);
+    const char correction[] = " (should be ";
+    if (is_placeholder(stated)) {
+        *length = LENGTH_UNKNOWN;
+    } else if (strncmp(rest, correction, strlen(correction)) == 0 &&
+               stated - slack_bytes > strtoll(rest + strlen(correction), NULL, 10)) {
+        *length = LENGTH_CUT_OFF;
+    }
+    return true;
+}
+
+static stated_length judge_length(const audio_input *input)
+{
+    const char *const audio_fields[] = {"\ndata : ", "\n SSND : ", "\n  Data Size   : "};
+    // These decide for 64-bit formats, and where long tags have filled the log before the audio.
+    const char *const file_fields[] = {"\nriff : ", "\n  Riff size : ", "\nRIFF : ", "\nFORM : "};
+
+    const int type = input->info.format & SF_FORMAT_TYPEMASK;
+    if (input->info.frames == SF_COUNT_MAX || type == SF_FORMAT_MPEG) { // an MP3's is an estimate
+        return type == SF_FORMAT_OGG && input->info.seekable ? LENGTH_CUT_OFF : LENGTH_UNKNOWN;
+    }
+    char log[LOG_BYTES] = "";
+    sf_command(input->file, SFC_GET_LOG_INFO, log, sizeof log);
+    stated_length length = LENGTH_TRUE;
+    bool judged = false;
+    if (type != SF_FORMAT_RF64 && type != SF_FORMAT_W64) {
+        for (size_t i = 0; !judged && i < COUNT_OF(audio_fields); ++i) {
+            judged = judge_field(log, audio_fields[i], 0, &length);
+        }
+    }
+    for (size_t i = 0; !judged && i < COUNT_OF(file_fields); ++i) {
+        judged = judge_field(log, file_fields[i], HEADER_SLACK_BYTES, &length);
+    }
+    return length;
+}
+
+static SNDFILE *open_sndfile(const audio_input *input, SF_INFO *info)
+{
+    pthread_mutex_lock(&open_lock);
+    // libsndfile closes its descriptor when it fails, even if told not to, so it gets a copy.
+    SNDFILE *file = sf_open_fd(dup(input->descriptor), SFM_READ, info, SF_TRUE);
+    if (file == NULL) {
+        report_error("cannot read %s: %s", input->path, sf_strerror(NULL));
+    }
+    pthread_mutex_unlock(&open_lock);
+    return file;
+}
+
+static bool open_descriptor(audio_input *input)
+{
+    input->descriptor =
+        strcmp(input->path, "-") == 0 ? dup(STDIN_FILENO) : open(input->path, O_RDONLY);
+    struct stat status;
+    if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0) {
+        return report_error("cannot read %s: %s", input->path, strerror(errno));
+    }
+    if (S_ISDIR(status.st_mode)) {
+        return report_error("cannot read %s: %s", input->path, strerror(EISDIR));
+    }
+    if (S_ISREG(status.st_mode) && status.st_size == 0) {
+        return report_error("cannot read %s: the file is empty", input->path);
+    }
+    return true;
+}
+
+static bool open_audio(audio_input *input)
+{
+    input->file = open_sndfile(input, &input->info);
+    if (input->file == NULL) {
+        return false;
+    }
+    const stated_length length = judge_length(input);
+    input->length_known = length == LENGTH_TRUE;
+    return length != LENGTH_CUT_OFF ||
+           report_error("%s is cut off: it ends before its audio does", input->path);
+}
+
+bool audio_input_open(audio_input *input, const char *path)
+{
+    *input = (audio_input){.path = path};
+    output_files_protect(path);
+    if (!open_descriptor(input) || !open_audio(input)) {
+        audio_input_close(input);
+        return false;
+    }
+    return true;
+}
+
+int audio_format_bits(int sndfile_format)
+{
+    switch (sndfile_format & SF_FORMAT_SUBMASK) {
+    case SF_FORMAT_PCM_S8:
+    case SF_FORMAT_PCM_U8:
+    case SF_FORMAT_DPCM_8:
+        return 8;
+    case SF_FORMAT_PCM_16:
+    case SF_FORMAT_DPCM_16:
+    case SF_FORMAT_ALAC_16:
+    case SF_FORMAT_ULAW:
+    case SF_FORMAT_ALAW:
+        return 16;
+    case SF_FORMAT_ALAC_20:
+        return 20;
+    case SF_FORMAT_PCM_24:
+    case SF_FORMAT_ALAC_24:
+        return 24;
+    case SF_FORMAT_PCM_32:
+    case SF_FORMAT_ALAC_32:
+        return 32;
+    default:
+        return 0;
+    }
+}
+
+// A placeholder is a length of 2 or 4 GiB to libsndfile, which stops there. A pipe then goes on
+// as raw samples; a file that is longer than its header can say is refused.
+static bool pass_placeholder(audio_input *input)
+{
+    const int type = input->info.format & SF_FORMAT_TYPEMASK;
+    if (input->info.seekable) {
+        const off_t position = lseek(input->descriptor, 0, SEEK_CUR);
+        return position <= INT32_MAX / 2 ||
+               lseek(input->descriptor, 0, SEEK_END) - position <= PLACEHOLDER_SLACK_BYTES ||
+               report_error("%s is longer than its header can say; give it through a pipe",
+                            input->path);
+    }
+    SF_INFO raw = input->info;
+    raw.format = SF_FORMAT_RAW | (raw.format & SF_FORMAT_SUBMASK) |
+                 (type == SF_FORMAT_AIFF ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE);
+    input->overrun = open_sndfile(input, &raw);
+    return input->overrun != NULL;
+}
+
+static int64_t read_some(audio_input *input, void *samples, int64_t frames, bool as_float)
+{
+    const int64_t stated_left = input->info.frames - input->frames_read;
+    if (stated_left == 0 && !input->length_known && !pass_placeholder(input)) {
+        return -1;
+    }
+    SNDFILE *file = input->overrun != NULL ? input->overrun : input->file;
+    if (input->overrun == NULL && frames > stated_left) {
+        frames = stated_left; // or libsndfile would take and drop what follows
+    }
+    const int64_t count =
+        as_float ? sf_readf_float(file, samples, frames) : sf_readf_int(file, samples, frames);
+    input->frames_read += count;
+    if (sf_error(file) != SF_ERR_NO_ERROR) {
+        report_error("%s is damaged or cut off: %s", input->path, sf_strerror(file));
+        return -1;
+    }
+    if (count < frames && input->length_known) {
+        report_error("%s is cut off after %lld of %lld frames", input->path,
+                     (long long)input->frames_read, (long long)input->info.frames);
+        return -1;
+    }
+    return count;
+}
+
+static int64_t read_frames(audio_input *input, void *samples, int64_t frames, bool as_float)
+{
+    _Static_assert(sizeof(float) == sizeof(int32_t), "both kinds of sample take the same room");
+    const int64_t frame_bytes = input->info.channels * (int64_t)sizeof(float);
+    int64_t done = 0;
+    while (done < frames && !input->ended) {
+        const int64_t count =
+            read_some(input, (char *)samples + done * frame_bytes, frames - done, as_float);
+        if (count < 0) {
+            return -1;
+        }
+        input->ended = count == 0;
+        done += count;
+    }
+    return done;
+}
+
+int64_t audio_input_read_float(audio_input *input, float *samples, int64_t frames)
+{
+    return read_frames(input, samples, frames, true);
+}
+
+int64_t audio_input_read_int(audio_input *input, int32_t *samples, int64_t frames)
+{
+    return read_frames(input, samples, frames, false);
+}
+
+void audio_input_close(audio_input *input)
+{
+    if (input->overrun != NULL) {
+        sf_close(input->overrun);
+    }
+    if (input->file != NULL) {
+        sf_close(input->file);
+    }
+    if (input->path != NULL && input->descriptor >= 0) {
+        close(input->descriptor);
+    }
+    *input = (audio_input){0};
+}

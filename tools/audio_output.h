@@ -1,0 +1,33 @@
+// Writing audio through libsndfile into an output_file, with every write error seen.
+// A function that fails has reported why.
+#ifndef WARPFX_TOOLS_AUDIO_OUTPUT_H
+#define WARPFX_TOOLS_AUDIO_OUTPUT_H
+
+#include "tools/output_file.h"
+
+#include <sndfile.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *path;
+    output_file *destination;
+    SNDFILE *file; ///< For tags and the channel map; write only through the functions below
+    bool failed;
+} audio_output;
+
+/// `path` must outlive the output, which must not move. After a failure there is nothing to
+/// discard.
+bool audio_output_open(audio_output *output, const char *path, SF_INFO format, bool replace);
+
+/// Write interleaved frames. Floats have a full scale of 1, and integers are aligned to the top
+/// bit.
+bool audio_output_write_float(audio_output *output, const float *samples, int64_t frames);
+bool audio_output_write_int(audio_output *output, const int32_t *samples, int64_t frames);
+
+/// Finishes the file and gives it its name, or removes it if that fails.
+bool audio_output_commit(audio_output *output);
+
+/// Removes an unfinished file. Does nothing to a zeroed or committed output.
+void audio_output_discard(audio_output *output);
+
+#endif

@@ -1,0 +1,8 @@
+// The subcommands. Each gets the arguments that follow its name, behind an argv[0] of "warpfx",
+// and returns the exit status. main() checks that standard output was written.
+#ifndef WARPFX_TOOLS_COMMANDS_H
+#define WARPFX_TOOLS_COMMANDS_H
+
+int render_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,39 @@
+// Output files that appear under their name only when complete.
+//
+// The bytes go to a hidden file in the destination's folder, which a commit renames. A discard,
+// exit(), Ctrl-C, SIGTERM or SIGHUP removes it. Standard output ("-"), pipes and devices are
+// written directly. All functions are thread-safe, and one that fails has reported why.
+#ifndef WARPFX_TOOLS_OUTPUT_FILE_H
+#define WARPFX_TOOLS_OUTPUT_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct output_file output_file;
+
+/// Starts the clean-up on exit and on signals. main() calls it before any other thread starts.
+void output_files_guard(void);
+
+/// Marks the file at `path` ("-" is standard input) as an input: no output will replace it, under
+/// any of its names. audio_input_open() does this; call it first for inputs that are opened later.
+void output_files_protect(const char *path);
+
+/// Returns NULL if `path` is an input, can't be written, or exists while `replace` is false.
+output_file *output_file_open(const char *path, bool replace);
+
+/// The descriptor to write to. It stays open until the commit or the discard.
+int output_file_descriptor(const output_file *file);
+
+/// Whether the bytes go straight to their reader, and can't be taken back.
+bool output_file_is_stream(const output_file *file);
+
+/// Writes all the bytes at the descriptor's position.
+bool output_file_write(output_file *file, const void *bytes, size_t byte_count);
+
+/// Gives the file its name, or removes it if that fails. Frees `file` either way.
+bool output_file_commit(output_file *file);
+
+/// Removes the unfinished file and frees `file`, which may be NULL.
+void output_file_discard(output_file *file);
+
+#endif

@@ -1,0 +1,47 @@
+// What the command line of `warpfx render` asks for.
+#ifndef WARPFX_TOOLS_RENDER_REQUEST_H
+#define WARPFX_TOOLS_RENDER_REQUEST_H
+
+#include "common/plugin/plugin.h"
+
+enum {
+    REQUEST_MAX_EFFECTS = 32,
+    REQUEST_MAX_SETTINGS = 2 * PLUGIN_MAX_CONTROLS,
+    REQUEST_BITS_FLOAT = -1
+};
+
+/// One plugin of the chain, with the options that follow its label.
+typedef struct {
+    const plugin_class *variants[PLUGIN_MAX_CHANNELS]; ///< Mono and stereo; one may be NULL
+    const char *preset;
+    const char *morph_preset;
+    const char *morph_span;
+    const char *side_chain_path;
+    const char *settings[REQUEST_MAX_SETTINGS]; ///< SYMBOL=VALUE or SYMBOL=TIME:VALUE,...
+    unsigned setting_count;
+} effect_request;
+
+typedef enum {
+    ACTION_RENDER,
+    ACTION_HELP,
+    ACTION_LIST_PRESETS
+} request_action;
+
+typedef struct {
+    request_action action;
+    effect_request effects[REQUEST_MAX_EFFECTS];
+    unsigned effect_count;
+    const char *input_path;
+    const char *output_path;
+    int bits; ///< 0 keeps the input's sample format
+    bool clip;
+    bool meters;
+} render_request;
+
+/// Fills a zeroed request, or reports what is wrong.
+bool request_parse(render_request *request, int argc, char **argv);
+
+/// The variant that suits a signal of this many channels.
+const plugin_class *effect_variant(const effect_request *effect, uint32_t channels);
+
+#endif

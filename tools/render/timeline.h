@@ -1,0 +1,34 @@
+// A plugin's controls over time. Presets, a morph, --set and --automate all become breakpoints.
+#ifndef WARPFX_TOOLS_RENDER_TIMELINE_H
+#define WARPFX_TOOLS_RENDER_TIMELINE_H
+
+#include "tools/render/library.h"
+#include "tools/render/request.h"
+
+typedef struct {
+    double seconds;
+    float value;
+} breakpoint;
+
+typedef struct {
+    breakpoint *points; ///< In order of time
+    size_t count;       ///< At least 1 for an input control
+    size_t reached;     ///< The last point that is not in the future, or the first
+} control_curve;
+
+typedef struct {
+    const plugin_class *plugin;
+    control_curve curves[PLUGIN_MAX_CONTROLS];
+    bool moves;
+} control_timeline;
+
+/// Fills a zeroed timeline, or reports what is wrong. `length_seconds` is NaN if it is unknown.
+bool timeline_build(control_timeline *timeline, const plugin_class *plugin,
+                    const effect_request *effect, plugin_library *library, double length_seconds);
+
+/// Sets the input controls to their values at a time, which is never earlier than the last.
+void timeline_read(control_timeline *timeline, double seconds, float *controls);
+
+void timeline_free(control_timeline *timeline);
+
+#endif

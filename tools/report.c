@@ -1,0 +1,86 @@
+#include "tools/report.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static _Noreturn void exit_without_memory(void)
+{
+    fputs("warpfx: out of memory\n", stderr);
+    exit(EXIT_FAILURE);
+}
+
+__attribute__((format(printf, 1, 0))) static char *format_list(const char *format, va_list values)
+{
+    char *text = NULL;
+    if (vasprintf(&text, format, values) < 0) {
+        exit_without_memory();
+    }
+    return text;
+}
+
+bool report_error(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *message = format_list(format, values);
+    va_end(values);
+
+    for (char *at = message; *at != '\0'; ++at) {
+        if (iscntrl((unsigned char)*at)) {
+            *at = '?';
+        }
+    }
+    fprintf(stderr, "warpfx: %s\n", message);
+    free(message);
+    return false;
+}
+
+FILE *error_line_open(error_line *line)
+{
+    line->stream = open_memstream(&line->text, &line->length);
+    if (line->stream == NULL) {
+        exit_without_memory();
+    }
+    return line->stream;
+}
+
+bool error_line_close(error_line *line, bool succeeded)
+{
+    if (fclose(line->stream) != 0) {
+        exit_without_memory();
+    }
+    if (!succeeded) {
+        report_error("%s", line->text);
+    }
+    free(line->text);
+    return succeeded;
+}
+
+void *resize_or_exit(void *memory, size_t count, size_t item_bytes)
+{
+    void *resized = reallocarray(memory, count, item_bytes);
+    if (resized == NULL) {
+        exit_without_memory();
+    }
+    return resized;
+}
+
+void *allocate_or_exit(size_t count, size_t item_bytes)
+{
+    void *memory = calloc(count > 0 ? count : 1, item_bytes);
+    if (memory == NULL) {
+        exit_without_memory();
+    }
+    return memory;
+}
+
+char *format_or_exit(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *text = format_list(format, values);
+    va_end(values);
+    return text;
+}
