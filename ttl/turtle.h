@@ -1,0 +1,19 @@
+// The pieces of Turtle that every generated file uses.
+#ifndef WARPFX_TTL_TURTLE_H
+#define WARPFX_TTL_TURTLE_H
+
+#include "common/plugin/port_text.h"
+
+/// The notice that the file is generated, and the prefixes.
+void turtle_head(FILE *out);
+
+/// `before`, then `text` as a quoted string, then `after`.
+void turtle_string(FILE *out, const char *before, const char *text, const char *after);
+
+/// A name as an LV2 symbol or the end of a URI: "Hum and Hiss" is "hum_and_hiss".
+short_text turtle_symbol(const char *name);
+
+/// A value of the port: with a decimal point, unless the port takes only whole numbers.
+short_text turtle_number(const port_info *port, float value);
+
+#endif
