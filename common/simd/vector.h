@@ -38,6 +38,7 @@ enum {
 typedef float simd_f32 __attribute__((vector_size(SIMD_BYTES)));
 typedef int32_t simd_i32 __attribute__((vector_size(SIMD_BYTES)));
 typedef uint32_t simd_u32 __attribute__((vector_size(SIMD_BYTES)));
+typedef int64_t simd_i64 __attribute__((vector_size(SIMD_BYTES)));
 typedef double simd_f64 __attribute__((vector_size(SIMD_BYTES)));
 
 static inline simd_f32 simd_splat(float x)
@@ -117,6 +118,59 @@ static inline float simd_sum(simd_f32 x)
         quads[0] += quads[i];
     }
     return (quads[0][0] + quads[0][2]) + (quads[0][1] + quads[0][3]);
+}
+
+// The same for doubles.
+
+static inline simd_f64 simd_splat_f64(double x)
+{
+    return x - (simd_f64){0};
+}
+
+static inline simd_f64 simd_load_f64(const double *from)
+{
+    simd_f64 x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+static inline void simd_store_f64(double *to, simd_f64 x)
+{
+    memcpy(to, &x, sizeof x);
+}
+
+static inline simd_f64 simd_abs_f64(simd_f64 x)
+{
+    return (simd_f64)((simd_i64)x & INT64_MAX);
+}
+
+static inline simd_f64 simd_mul_add_f64(simd_f64 a, simd_f64 b, simd_f64 c)
+{
+#if defined(__FMA__)
+    return SIMD_X86(fmadd_pd)(a, b, c);
+#elif defined(SIMD_X86)
+    return a * b + c;
+#else
+    return vfmaq_f64(c, a, b);
+#endif
+}
+
+static inline simd_f64 simd_min_f64(simd_f64 a, simd_f64 b)
+{
+#if defined(SIMD_X86)
+    return SIMD_X86(min_pd)(a, b);
+#else
+    return vminq_f64(a, b);
+#endif
+}
+
+static inline simd_f64 simd_max_f64(simd_f64 a, simd_f64 b)
+{
+#if defined(SIMD_X86)
+    return SIMD_X86(max_pd)(a, b);
+#else
+    return vmaxq_f64(a, b);
+#endif
 }
 
 #endif
