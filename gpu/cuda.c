@@ -193,7 +193,9 @@ static bool allocate(gpu_device *device, gpu_memory *memory, gpu_error *error)
 
 static void release(gpu_device *device, const gpu_memory *memory)
 {
-    (void)device;
+    for (uint32_t lane = 0; lane < GPU_LANES; lane++) { // After an error, jobs may be under way
+        api.cuStreamSynchronize(device->streams[lane]);
+    }
     if (memory->kind == GPU_MEMORY_PINNED) {
         api.cuMemHostUnregister(memory->host);
         munmap(memory->host, memory->bytes);

@@ -25,6 +25,10 @@ static bool pick_by_number(const gpu_driver *driver, const char *wish, gpu_devic
     gpu_survey_devices(&survey);
     for (size_t i = 0; i < GPU_DRIVER_COUNT; i++) {
         const gpu_driver_survey *found = &survey.drivers[i];
+        if (found->driver == driver && found->devices.count == 0) {
+            *error = found->why_none;
+            return false;
+        }
         if (found->driver == driver && !*end &&
             number - found->first_number < found->devices.count) {
             *picked = found->devices.at[number - found->first_number];

@@ -26,3 +26,12 @@ test: $(if $(strip $(SCRIPT_TESTS)),all) $(UNIT_TESTS)
 bench: all $(BENCHES)
 	for bench in $(BENCHES) $(SCRIPT_BENCHES); do \
 	    printf '\n== %s\n' $${bench##*/}; $(TEST_ENVIRONMENT) $$bench || exit; done
+
+# The session's tests again, in builds of their own. A forked child may start threads.
+SANITIZED = $(MAKE) --no-print-directory test ONLY=unit/gpu/ CORPUS=
+.PHONY: test-sanitizers
+test-sanitizers:
+	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/leaks.supp:print_suppressions=0 \
+	    $(SANITIZED) BUILD=$(BUILD)/asan \
+	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+	TSAN_OPTIONS=die_after_fork=0 $(SANITIZED) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread'

@@ -29,6 +29,11 @@ const gpu_program probe_program = {
 
 probe *probe_new(const gpu_program *program, uint32_t key)
 {
+    return probe_new_padded(program, key, 0);
+}
+
+probe *probe_new_padded(const gpu_program *program, uint32_t key, size_t padding_bytes)
+{
     probe *self = must(malloc(sizeof *self));
     *self = (probe){.key = key, .rounds = 1, .submit_seed = key, .collect_seed = key};
     self->queue = must(gpu_queue_new(&(gpu_queue_spec){
@@ -37,8 +42,8 @@ probe *probe_new(const gpu_program *program, uint32_t key)
         .constants = &self->key,
         .constants_bytes = sizeof self->key,
         .input_bytes = sizeof(probe_input),
-        .output_bytes = PROBE_MAX_VALUES * sizeof(uint32_t),
-        .scratch_bytes = PROBE_MAX_VALUES * sizeof(uint32_t),
+        .output_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
+        .scratch_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
         .depth = PROBE_DEPTH,
         .jobs_per_second = 9,
     }));

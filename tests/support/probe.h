@@ -19,6 +19,10 @@ typedef struct {
 extern const gpu_program probe_program;
 
 probe *probe_new(const gpu_program *program, uint32_t key);
+
+/// The same, reserving more output and scratch memory than it needs.
+probe *probe_new_padded(const gpu_program *program, uint32_t key, size_t padding_bytes);
+
 void probe_free(probe *self);
 
 void probe_submit(probe *self);

@@ -67,12 +67,15 @@ static int enter_state(void **state)
     return 0;
 }
 
-int targets_run_tests(const struct CMUnitTest *tests, size_t count)
+int targets_run_tests(const struct CMUnitTest *tests, size_t count, backend_id first_backend)
 {
     struct CMUnitTest *copies = must(calloc(count, sizeof *copies));
     int failed = 0;
     targets_list();
     for (size_t t = 0; t < target_count; t++) {
+        if (targets[t].backend < first_backend) {
+            continue;
+        }
         for (size_t i = 0; i < count; i++) {
             copies[i] = (struct CMUnitTest){
                 .name = tests[i].name,

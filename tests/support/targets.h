@@ -3,6 +3,7 @@
 #define WARPFX_TESTS_SUPPORT_TARGETS_H
 
 #include "common/backend.h"
+#include "common/util.h"
 #include "tests/support/check.h"
 
 #include <stdbool.h>
@@ -24,8 +25,9 @@ void target_enter(const test_target *target);
 
 /// Runs cmocka tests on each target in turn, with the target as their state, and counts them as
 /// skipped on a missing one. Returns the number that failed.
-#define run_on_every_target(tests) targets_run_tests(tests, sizeof(tests) / sizeof((tests)[0]))
+#define run_on_every_target(tests) targets_run_tests(tests, COUNT_OF(tests), BACKEND_CPU)
+#define run_on_every_device(tests) targets_run_tests(tests, COUNT_OF(tests), BACKEND_CUDA)
 
-int targets_run_tests(const struct CMUnitTest *tests, size_t count);
+int targets_run_tests(const struct CMUnitTest *tests, size_t count, backend_id first_backend);
 
 #endif

@@ -1,0 +1,43 @@
+// A driver that wraps a real one, counts its calls, and fails or stalls on demand. A test that
+// uses this file gets it in place of the usual table of drivers.
+#ifndef WARPFX_TESTS_SUPPORT_FAULTS_H
+#define WARPFX_TESTS_SUPPORT_FAULTS_H
+
+#include "tests/support/targets.h"
+
+#include <stdatomic.h>
+
+typedef enum {
+    CALL_LIST,
+    CALL_OPEN,
+    CALL_LOAD,
+    CALL_ALLOCATE_PINNED,
+    CALL_ALLOCATE_DEVICE,
+    CALL_UPLOAD,
+    CALL_SUBMIT,
+    CALL_POLL,
+    CALL_COUNT
+} driver_call;
+
+typedef struct {
+    atomic_uint calls[CALL_COUNT];
+    atomic_bool failing[CALL_COUNT];
+    atomic_bool stalled;      ///< Batches are held back, and run when this ends
+    atomic_bool blocked;      ///< The session's thread hangs in its next submit or poll
+    atomic_bool poses_as_gpu; ///< Lets Auto pick a CPU device
+    atomic_bool called_by_test_thread;
+    atomic_int objects; ///< Devices, modules and memory not yet given back
+    atomic_uint largest_batch;
+} fault_board;
+
+extern fault_board faults;
+
+/// Wraps the target's driver, with a clean board, and leaves the back end to the `backend` port.
+/// The target is a device, and no queue exists.
+void faults_begin(const test_target *target);
+
+/// Collects stderr until faults_logged_lines(), which counts the lines that are warpfx's.
+void faults_capture_log(void);
+int faults_logged_lines(void);
+
+#endif
