@@ -80,13 +80,21 @@ static bool start_thread(gpu_session *session)
     sigset_t all, former;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);
-    const bool started = pthread_create(&session->thread, NULL, gpu_worker_main, session) == 0;
+    const bool started =
+        pthread_create(&session->thread, NULL, gpu_worker_main, session->worker) == 0;
     pthread_sigmask(SIG_SETMASK, &former, NULL);
     if (started) {
         pthread_setschedparam(session->thread, SCHED_OTHER, &(struct sched_param){0});
         pthread_setname_np(session->thread, "warpfx-gpu");
     }
     return started;
+}
+
+static void free_session(gpu_session *session)
+{
+    gpu_mailbox_destroy(&session->mailbox);
+    free(session->worker);
+    free(session);
 }
 
 static gpu_session *start_session(const gpu_driver *driver)
@@ -101,8 +109,9 @@ static gpu_session *start_session(const gpu_driver *driver)
     session->failure = refusal;
     session->stop.kind = GPU_MESSAGE_STOP;
     gpu_mailbox_init(&session->mailbox);
-    if (!start_thread(session)) {
-        free(session);
+    session->worker = gpu_worker_new(session);
+    if (!session->worker || !start_thread(session)) {
+        free_session(session);
         return NULL;
     }
     return session;
@@ -136,8 +145,7 @@ void gpu_session_release(gpu_session *session, gpu_message *farewell)
     if (last) {
         gpu_mailbox_post(&session->mailbox, &session->stop);
         pthread_join(session->thread, NULL);
-        gpu_mailbox_destroy(&session->mailbox);
-        free(session);
+        free_session(session);
     }
 }
 

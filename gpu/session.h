@@ -8,6 +8,8 @@
 
 #include <pthread.h>
 
+typedef struct gpu_worker gpu_worker;
+
 typedef struct {
     const gpu_driver *driver;
     char device_wish[16]; ///< WARPFX_DEVICE, as it was at the start
@@ -22,6 +24,7 @@ typedef struct {
     gpu_error error;
 
     pthread_t thread;
+    gpu_worker *worker;
     gpu_message stop;
     atomic_bool exiting; ///< The process ends: the thread stops at once, and frees nothing
     uint32_t references;

@@ -21,15 +21,15 @@ typedef struct {
     uint32_t count;
 } worker_lane;
 
-typedef struct {
+struct gpu_worker {
     gpu_session *session;
     gpu_resources resources;
     bool device_picked, device_missing, logged, stopping;
     gpu_message *waiting, **waiting_end; ///< Jobs, oldest first
     worker_lane lanes[GPU_LANES];
-} worker;
+};
 
-static void log_once(worker *self, const char *reason)
+static void log_once(gpu_worker *self, const char *reason)
 {
     if (!self->logged) {
         fprintf(stderr, "warpfx: the CPU does the work of %s: %s\n",
@@ -38,7 +38,7 @@ static void log_once(worker *self, const char *reason)
     self->logged = true;
 }
 
-static void free_if_unused(worker *self, gpu_link *link)
+static void free_if_unused(gpu_worker *self, gpu_link *link)
 {
     if (link->closed && link->jobs_under_way == 0) {
         gpu_resources_release(&self->resources, link);
@@ -47,7 +47,7 @@ static void free_if_unused(worker *self, gpu_link *link)
     }
 }
 
-static void end_job(worker *self, gpu_slot *slot, gpu_slot_state outcome)
+static void end_job(gpu_worker *self, gpu_slot *slot, gpu_slot_state outcome)
 {
     gpu_link *link = slot->link;
     slot->state = outcome;
@@ -55,7 +55,7 @@ static void end_job(worker *self, gpu_slot *slot, gpu_slot_state outcome)
     free_if_unused(self, link);
 }
 
-static void end_batch(worker *self, worker_lane *lane, gpu_slot_state outcome)
+static void end_batch(gpu_worker *self, worker_lane *lane, gpu_slot_state outcome)
 {
     for (uint32_t i = 0; i < lane->count; i++) {
         end_job(self, lane->slots[i], outcome);
@@ -65,7 +65,7 @@ static void end_batch(worker *self, worker_lane *lane, gpu_slot_state outcome)
 }
 
 /// Gives up the device for good, for the reason in the session's error.
-static void fail_session(worker *self)
+static void fail_session(gpu_worker *self)
 {
     self->session->failure = self->session->error.text;
     log_once(self, self->session->error.text);
@@ -76,7 +76,7 @@ static void fail_session(worker *self)
 
 /// Returns the link's next state. Only a GPU is opened for Auto, and Auto says nothing if there
 /// is none.
-static gpu_link_state attach(worker *self, gpu_link *link)
+static gpu_link_state attach(gpu_worker *self, gpu_link *link)
 {
     gpu_session *session = self->session;
     if (session->failure) {
@@ -108,7 +108,7 @@ static gpu_link_state attach(worker *self, gpu_link *link)
     return GPU_LINK_READY;
 }
 
-static void read_mail(worker *self)
+static void read_mail(gpu_worker *self)
 {
     gpu_message *next = gpu_mailbox_take(&self->session->mailbox);
     while (next && !self->session->exiting) {
@@ -132,7 +132,7 @@ static void read_mail(worker *self)
     }
 }
 
-static void end_finished_batches(worker *self)
+static void end_finished_batches(gpu_worker *self)
 {
     for (uint32_t i = 0; i < GPU_LANES; i++) {
         bool finished = false;
@@ -148,7 +148,7 @@ static void end_finished_batches(worker *self)
     }
 }
 
-static uint32_t lanes_running(const worker *self, const gpu_program *program)
+static uint32_t lanes_running(const gpu_worker *self, const gpu_program *program)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < GPU_LANES; i++) {
@@ -157,7 +157,7 @@ static uint32_t lanes_running(const worker *self, const gpu_program *program)
     return count;
 }
 
-static bool may_join(const worker *self, const gpu_batch *batch, const gpu_link *link)
+static bool may_join(const gpu_worker *self, const gpu_batch *batch, const gpu_link *link)
 {
     if (batch->count == 0) {
         return lanes_running(self, link->spec.program) < LANES_FOR_A_PROGRAM;
@@ -167,7 +167,7 @@ static bool may_join(const worker *self, const gpu_batch *batch, const gpu_link 
 }
 
 /// Moves to an idle lane the oldest job that may start, and all that can share its launch.
-static void gather_batch(worker *self, worker_lane *lane, gpu_batch *batch)
+static void gather_batch(gpu_worker *self, worker_lane *lane, gpu_batch *batch)
 {
     batch->count = 0;
     gpu_message **place = &self->waiting;
@@ -187,7 +187,7 @@ static void gather_batch(worker *self, worker_lane *lane, gpu_batch *batch)
     self->waiting_end = place;
 }
 
-static void start_batch(worker *self, uint32_t index)
+static void start_batch(gpu_worker *self, uint32_t index)
 {
     worker_lane *lane = &self->lanes[index];
     gpu_batch batch;
@@ -211,25 +211,34 @@ static void start_batch(worker *self, uint32_t index)
     }
 }
 
-static bool has_jobs(const worker *self)
+static bool has_jobs(const gpu_worker *self)
 {
     return self->waiting || lanes_running(self, NULL) < GPU_LANES;
 }
 
-void *gpu_worker_main(void *session)
+gpu_worker *gpu_worker_new(gpu_session *session)
 {
-    worker self = {.session = session, .waiting_end = &self.waiting};
-    while (!self.session->exiting) {
-        if (self.stopping && !has_jobs(&self)) {
-            gpu_resources_close(&self.resources);
+    gpu_worker *self = malloc(sizeof *self);
+    if (self) {
+        *self = (gpu_worker){.session = session, .waiting_end = &self->waiting};
+    }
+    return self;
+}
+
+void *gpu_worker_main(void *worker)
+{
+    gpu_worker *self = worker;
+    while (!self->session->exiting) {
+        if (self->stopping && !has_jobs(self)) {
+            gpu_resources_close(&self->resources);
             break;
         }
-        gpu_mailbox_wait(&self.session->mailbox, has_jobs(&self));
-        end_finished_batches(&self);
-        read_mail(&self);
-        for (uint32_t i = 0; i < GPU_LANES && self.waiting; i++) {
-            if (!self.lanes[i].program) {
-                start_batch(&self, i);
+        gpu_mailbox_wait(&self->session->mailbox, has_jobs(self));
+        end_finished_batches(self);
+        read_mail(self);
+        for (uint32_t i = 0; i < GPU_LANES && self->waiting; i++) {
+            if (!self->lanes[i].program) {
+                start_batch(self, i);
             }
         }
     }

@@ -27,13 +27,12 @@ bench: all $(BENCHES)
 	for bench in $(BENCHES) $(SCRIPT_BENCHES); do \
 	    printf '\n== %s\n' $${bench##*/}; $(TEST_ENVIRONMENT) $$bench || exit; done
 
-# The session's tests again, in builds of their own. PoCL's compiler sets its own signal stack,
-# and a forked child starts threads.
+# The session's tests again, in builds of their own. PoCL's compiler sets its own signal stack.
 SANITIZED = $(MAKE) --no-print-directory test ONLY=unit/gpu/ CORPUS=
 .PHONY: test-sanitizers
 test-sanitizers:
-	ASAN_OPTIONS=use_sigaltstack=0 \
+	+ASAN_OPTIONS=use_sigaltstack=0 \
 	    LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/leaks.supp:print_suppressions=0 \
 	    $(SANITIZED) BUILD=$(BUILD)/asan \
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
-	TSAN_OPTIONS=die_after_fork=0 $(SANITIZED) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread'
+	+$(SANITIZED) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread'

@@ -4,5 +4,6 @@
 #define WARPFX_TOOLS_COMMANDS_H
 
 int render_main(int argc, char **argv);
+int devices_main(int argc, char **argv);
 
 #endif

@@ -4,10 +4,8 @@
 #include "gpu/driver.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 fault_board faults;
 
@@ -17,8 +15,6 @@ const gpu_driver *const gpu_drivers[GPU_DRIVER_COUNT] = {&drivers[0], &drivers[1
 static const gpu_driver *real;
 static pthread_t test_thread;
 static gpu_batch held[GPU_LANES];
-static FILE *log_file;
-static int real_stderr;
 
 __attribute__((constructor)) static void unwrap(void)
 {
@@ -126,25 +122,4 @@ void faults_begin(const test_target *target)
     };
     memset(&faults, 0, sizeof faults);
     test_thread = pthread_self();
-}
-
-void faults_capture_log(void)
-{
-    log_file = must(tmpfile());
-    real_stderr = dup(STDERR_FILENO);
-    dup2(fileno(log_file), STDERR_FILENO);
-}
-
-int faults_logged_lines(void)
-{
-    dup2(real_stderr, STDERR_FILENO);
-    close(real_stderr);
-    rewind(log_file);
-    int count = 0;
-    char line[1024];
-    while (fgets(line, sizeof line, log_file)) {
-        count += strstr(line, "warpfx: ") == line;
-    }
-    fclose(log_file);
-    return count;
 }

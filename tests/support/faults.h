@@ -36,8 +36,4 @@ extern fault_board faults;
 /// The target is a device, and no queue exists.
 void faults_begin(const test_target *target);
 
-/// Collects stderr until faults_logged_lines(), which counts the lines that are warpfx's.
-void faults_capture_log(void);
-int faults_logged_lines(void);
-
 #endif

@@ -33,6 +33,7 @@ const plugin_class *rig_find_class(const char *label);
 
 /// An active plugin of ours, at its defaults.
 rig *rig_new(const char *label, double rate);
+rig *rig_new_of(const plugin_class *plugin, double rate);
 
 /// The same for any plugin in $BUILD/lv2 or /usr/lib/lv2; NULL if it isn't installed.
 rig *rig_new_lv2(const char *uri, double rate);

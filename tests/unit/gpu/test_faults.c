@@ -1,5 +1,6 @@
 #include "gpu/driver.h"
 #include "tests/support/faults.h"
+#include "tests/support/log.h"
 #include "tests/support/probe.h"
 
 #include <stdlib.h>
@@ -44,7 +45,7 @@ static void any_failing_call_means_the_cpu_and_one_line(void **state)
     for (driver_call call = 0; call < CALL_COUNT; call++) {
         faults_begin(*state);
         faults.failing[call] = true;
-        faults_capture_log();
+        log_capture();
         probe *clients[] = {client_on(*state, &probe_program, 1),
                             client_on(*state, &probe_program, 2)};
         for (size_t i = 0; i < COUNT_OF(clients); i++) {
@@ -53,7 +54,7 @@ static void any_failing_call_means_the_cpu_and_one_line(void **state)
         }
         probe_free(clients[0]);
         probe_free(clients[1]);
-        assert_int_equal(faults_logged_lines(), 1);
+        assert_int_equal(log_count_lines(), 1);
         assert_int_equal(faults.objects, 0);
     }
 }
@@ -62,7 +63,7 @@ static void a_device_lost_with_jobs_in_flight_loses_no_job(void **state)
 {
     faults_begin(*state);
     probe *client = client_at_work(*state, 1);
-    faults_capture_log();
+    log_capture();
     faults.failing[CALL_POLL] = true;
     probe_submit(client);
     probe_submit(client);
@@ -71,7 +72,7 @@ static void a_device_lost_with_jobs_in_flight_loses_no_job(void **state)
     step_until_note_says(client, "injected");
     assert_goes_on_with_the_cpu(client);
     probe_free(client);
-    assert_int_equal(faults_logged_lines(), 1);
+    assert_int_equal(log_count_lines(), 1);
     assert_int_equal(faults.objects, 0);
 }
 
@@ -82,7 +83,7 @@ static void exhausted_memory_harms_only_the_newcomer(void **state)
         faults_begin(target);
         probe *resident = client_at_work(target, 1);
         faults.failing[call] = true;
-        faults_capture_log();
+        log_capture();
         probe *newcomer = probe_new_padded(&probe_program, 2, (size_t)32 << 20);
         gpu_queue_select(newcomer->queue, target->backend);
         step_until_note_says(newcomer, "injected");
@@ -90,7 +91,7 @@ static void exhausted_memory_harms_only_the_newcomer(void **state)
         assert_true(probe_step_until(resident, target->backend));
         probe_free(newcomer);
         probe_free(resident);
-        assert_int_equal(faults_logged_lines(), 1);
+        assert_int_equal(log_count_lines(), 1);
         assert_int_equal(faults.objects, 0);
     }
 }
@@ -180,13 +181,13 @@ static void a_broken_kernel_is_reported_in_the_compilers_words(void **state)
     gpu_program program = probe_program;
     program.code = &code;
     faults_begin(target);
-    faults_capture_log();
+    log_capture();
     probe *client = client_on(target, &program, 1);
     step_until_note_says(client,
                          target->backend == BACKEND_CUDA ? "CUDA_ERROR_" : "undeclared_word");
     assert_goes_on_with_the_cpu(client);
     probe_free(client);
-    assert_int_equal(faults_logged_lines(), 1);
+    assert_int_equal(log_count_lines(), 1);
 }
 
 static void auto_starts_no_device_for_light_jobs(void **state)
@@ -208,7 +209,7 @@ static void auto_takes_a_gpu_for_heavy_jobs_and_no_other_device(void **state)
     for (int posing = 0; posing <= 1; posing++) {
         faults_begin(target);
         faults.poses_as_gpu = posing;
-        faults_capture_log();
+        log_capture();
         probe *client = probe_new(&probe_program, 1);
         client->rounds = 200;
         if (posing || target->is_gpu) {
@@ -218,7 +219,7 @@ static void auto_takes_a_gpu_for_heavy_jobs_and_no_other_device(void **state)
             assert_int_equal(faults.calls[CALL_OPEN], 0);
         }
         probe_free(client);
-        assert_int_equal(faults_logged_lines(), 0);
+        assert_int_equal(log_count_lines(), 0);
     }
 }
 

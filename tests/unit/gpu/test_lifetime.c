@@ -93,13 +93,27 @@ static void a_forked_child_goes_on_with_the_cpu(void **state)
     probe_submit(client);
     const pid_t child = fork();
     if (child == 0) {
-        _exit(!(probe_collect(client) && works_on_the_cpu(client) &&
-                works_on_the_cpu(probe_new(&probe_program, 2))));
+        _exit(!(probe_collect(client) && works_on_the_cpu(client)));
     }
     assert_child_succeeds(child);
     assert_true(probe_collect(client));
     assert_true(probe_step(client));
     assert_int_equal(gpu_queue_status(client->queue).active, target->backend);
+    probe_free(client);
+}
+
+static void a_forked_child_can_make_new_clients(void **state)
+{
+    (void)state;
+#ifdef __SANITIZE_THREAD__
+    skip(); // ThreadSanitizer can't follow a thread that starts after a fork
+#endif
+    probe *client = probe_new(&probe_program, 1);
+    const pid_t child = fork();
+    if (child == 0) {
+        _exit(!works_on_the_cpu(probe_new(&probe_program, 2)));
+    }
+    assert_child_succeeds(child);
     probe_free(client);
 }
 
@@ -145,6 +159,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_back_end_can_change_with_jobs_pending),
         cmocka_unit_test(a_client_can_leave_while_the_device_starts),
         cmocka_unit_test(a_forked_child_goes_on_with_the_cpu),
+        cmocka_unit_test(a_forked_child_can_make_new_clients),
         cmocka_unit_test(the_process_can_end_with_jobs_in_flight),
     };
     return run_on_every_device(tests) != 0;

@@ -1,0 +1,10 @@
+// Counts what the library says on stderr.
+#ifndef WARPFX_TESTS_SUPPORT_LOG_H
+#define WARPFX_TESTS_SUPPORT_LOG_H
+
+void log_capture(void);
+
+/// Ends the capture, and counts the lines that are warpfx's.
+int log_count_lines(void);
+
+#endif

@@ -1,0 +1,45 @@
+// warpfx devices: what this machine can run jobs on, and why a back end is missing.
+#include "gpu/devices.h"
+#include "common/simd/simd.h"
+#include "tools/commands.h"
+#include "tools/options.h"
+#include "tools/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char USAGE[] = "Usage: warpfx devices\n\n"
+                            "Lists the devices by the numbers that WARPFX_DEVICE takes.\n";
+
+static void print_driver(const gpu_driver_survey *found)
+{
+    const char *backend = backend_names[found->driver->backend];
+    if (found->devices.count == 0) {
+        printf(" -  %-7s missing: %s\n", backend, found->why_none.text);
+    }
+    for (uint32_t i = 0; i < found->devices.count; i++) {
+        const gpu_device_info *info = &found->devices.at[i];
+        printf("%2u  %-7s %s, %.1f GiB%s\n", found->first_number + i, backend, info->name,
+               (double)info->memory_bytes / (1 << 30),
+               info->is_gpu ? "" : " (not a GPU, so Auto leaves it alone)");
+    }
+}
+
+int devices_main(int argc, char **argv)
+{
+    if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
+        fputs(USAGE, stdout);
+        return EXIT_SUCCESS;
+    }
+    if (argc > 1) {
+        report_error("devices takes no argument, but got '%s'", argv[1]);
+        return EXIT_USAGE;
+    }
+    printf("    %-7s %s\n", backend_names[BACKEND_CPU], simd_level_name(simd_best_level()));
+    gpu_survey survey;
+    gpu_survey_devices(&survey);
+    for (size_t i = 0; i < GPU_DRIVER_COUNT; i++) {
+        print_driver(&survey.drivers[i]);
+    }
+    return EXIT_SUCCESS;
+}
