@@ -1,6 +1,6 @@
 # make lint, make format: every C and kernel file, or only FILES="...".
 
-FILES ?= $(shell find common gpu plugins tools ttl tests -name '*.[ch]' -o -name '*.cl' 2>/dev/null)
+FILES ?= $(shell find common gpu plugins tools ttl demo tests -name '*.[ch]' -o -name '*.cl' 2>/dev/null)
 TIDY := clang-tidy --quiet
 TIDY_SKIPPED := gpu/embed.c $(if $(NVCC),,gpu/cuda.c)
 
