@@ -4,31 +4,31 @@
 
 static const char USAGE[] =
     "Usage: warpfx render LABEL IN OUT [OPTION]... [--then LABEL [OPTION]...]...\n"
-    "Plays IN through a chain of plugins. OUT has the same length, with the latency removed.\n"
+    "Plays IN through a chain of plugins. OUT has the same length, and no latency.\n"
     "\n"
     "For the latest plugin named:\n"
-    "  --preset NAME           a factory preset, one saved from a host, or its .lv2 folder\n"
-    "  --set SYMBOL=VALUE      set a control: pitch=-12, window=fine, freeze=on\n"
+    "  --preset NAME         a factory preset, one saved from a host, or its folder\n"
+    "  --set SYMBOL=VALUE    set a control: pitch=-12, window=fine, freeze=on\n"
     "  --automate SYMBOL=SECONDS:VALUE,...\n"
-    "                          move a control along these points: pitch=0:0,4.5:-12\n"
-    "  --morph NAME            move from --preset, or the defaults, to this preset\n"
-    "  --morph-span FROM:TO    in these seconds, not over the whole file\n"
-    "  --sidechain FILE        the side-chain's audio\n"
+    "                        move a control along these points: pitch=0:0,4.5:-12\n"
+    "  --morph NAME          move from --preset, or the defaults, to this preset\n"
+    "  --morph-span FROM:TO  when to morph, in seconds (default: the whole file)\n"
+    "  --sidechain FILE      the side-chain's audio\n"
     "For the whole chain:\n"
-    "  --bits N                8, 16, 24, 32 or float, not the format of IN\n"
-    "  --clip                  clip peaks that OUT can't hold, not lower the whole file\n"
-    "  --meters                print each plugin's outputs at the end\n"
-    "  --backend NAME          auto, cpu, cuda or opencl\n"
-    "  --list-presets          list presets, of LABEL if there is one\n"
-    "  -h, --help              this text; after a LABEL, its controls\n"
+    "  --bits N              8, 16, 24, 32 or float (default: as IN)\n"
+    "  --clip                clip peaks over full scale (default: lower the file)\n"
+    "  --meters              print each plugin's outputs at the end\n"
+    "  --backend NAME        auto, cpu, cuda or opencl\n"
+    "  --list-presets        list presets; with a LABEL, only its own\n"
+    "  -h, --help            this text; with a LABEL, its controls\n"
     "\n"
-    "Labels, which without _mono or _stereo take the variant that fits IN:\n";
+    "Labels; without _mono or _stereo, render takes the variant that fits IN:\n";
 
 void help_print_usage(void)
 {
     fputs(USAGE, stdout);
     for (size_t i = 0; plugin_bundle[i]; i++) {
-        printf("  %-23s %s\n", plugin_bundle[i]->label, plugin_bundle[i]->name);
+        printf("  %-21s %s\n", plugin_bundle[i]->label, plugin_bundle[i]->name);
     }
 }
 

@@ -1,0 +1,39 @@
+# make install | uninstall [PREFIX=/usr/local] [DESTDIR=DIR]
+# make install-user | uninstall-user: the same in the home folder, where hosts also look.
+# make deb: a Debian package, in the build folder.
+# The command finds the bundle by its place relative to itself: see tools/render/library.c.
+
+PREFIX ?= /usr/local
+MANUAL := $(BUILD)/warpfx.1
+
+BIN_DIR = $(DESTDIR)$(PREFIX)/bin
+MAN_DIR = $(DESTDIR)$(PREFIX)/share/man/man1
+DOC_DIR = $(DESTDIR)$(PREFIX)/share/doc/warpfx
+LV2_DIR = $(DESTDIR)$(PREFIX)/lib/lv2
+LADSPA_DIR = $(DESTDIR)$(PREFIX)/lib/ladspa
+install-user uninstall-user: override PREFIX = $(HOME)/.local
+install-user uninstall-user: LV2_DIR = $(DESTDIR)$(HOME)/.lv2
+install-user uninstall-user: LADSPA_DIR = $(DESTDIR)$(HOME)/.ladspa
+
+$(MANUAL): packaging/manual packaging/warpfx.1.in $(COMMAND)
+	packaging/manual $(EMULATOR) $(COMMAND) <packaging/warpfx.1.in >$@
+
+.PHONY: install install-user uninstall uninstall-user deb
+install install-user: all $(MANUAL)
+	rm -rf "$(LV2_DIR)/warpfx.lv2" "$(DOC_DIR)"
+	install -D -t "$(BIN_DIR)" $(COMMAND)
+	install -D -m 644 -t "$(LV2_DIR)/warpfx.lv2" $(BUNDLE)/*
+	install -D -m 644 -t "$(LADSPA_DIR)" $(LADSPA)
+	install -D -m 644 -t "$(MAN_DIR)" $(MANUAL)
+	find $(wildcard README.md CHANGELOG.md docs) /dev/null -type f \
+	    -exec install -D -m 644 {} "$(DOC_DIR)/{}" ';'
+	echo "Installed $(BIN_DIR)/warpfx, $(LV2_DIR)/warpfx.lv2 and $(LADSPA_DIR)/warpfx.so"
+
+uninstall uninstall-user:
+	rm -rf "$(LV2_DIR)/warpfx.lv2" "$(DOC_DIR)"
+	rm -f "$(BIN_DIR)/warpfx" "$(LADSPA_DIR)/warpfx.so" "$(MAN_DIR)/warpfx.1"
+
+deb: all $(MANUAL)
+	rm -rf $(BUILD)/package
+	$(MAKE) --no-print-directory install PREFIX=/usr DESTDIR=$(BUILD)/package/debian/warpfx >/dev/null
+	packaging/deb $(BUILD)/package $(VERSION)
