@@ -38,6 +38,9 @@ rig *rig_new_of(const plugin_class *plugin, double rate);
 /// The same for any plugin in $BUILD/lv2 or /usr/lib/lv2; NULL if it isn't installed.
 rig *rig_new_lv2(const char *uri, double rate);
 
+/// The same for one of ours through $BUILD/ladspa/warpfx.so, at the defaults that its hints give.
+rig *rig_new_ladspa(const char *label, double rate);
+
 void rig_free(rig *self);
 
 /// The next run starts afresh.

@@ -1,0 +1,138 @@
+"""What the tests that drive programs share: paths, audio files, and a runner that prints TAP."""
+
+import functools
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["BUILD"])
+WARPFX = BUILD / "bin/warpfx"
+BUNDLE = BUILD / "lv2/warpfx.lv2"
+LADSPA = BUILD / "ladspa/warpfx.so"
+CLIP = BUILD / "demo/clip.flac"
+RATE = 48000
+
+
+class Skip(Exception):
+    pass
+
+
+def run(*command, check=True, timeout=120, **options):
+    """Runs a program, and returns it with its output as text."""
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    options.setdefault("stdout", subprocess.PIPE)
+    done = subprocess.run([str(word) for word in command], stderr=subprocess.PIPE, text=True,
+                          errors="replace", timeout=timeout, **options)
+    assert not check or done.returncode == 0, (done.args, done.returncode, done.stdout, done.stderr)
+    return done
+
+
+def uri(label):
+    return f"urn:warpfx:{label}"
+
+
+def family(label):
+    return label.rpartition("_")[0]
+
+
+def channels(label):
+    return 1 if label.endswith("_mono") else 2
+
+
+@functools.cache
+def labels():
+    return re.findall(r"^  (\w+_(?:mono|stereo)) ", run(WARPFX, "render", "--help").stdout, re.M)
+
+
+@functools.cache
+def presets(label):
+    """The factory presets in the order of their file, as {name: URI}."""
+    pattern = rf'<({uri(label)}:preset:\w+)>[^"]*"(.*)"'
+    return {name: link for link, name in re.findall(pattern, (BUNDLE / "manifest.ttl").read_text())}
+
+
+@functools.cache
+def ports(label):
+    """A plugin's ports as lilv reads them: a dict of lv2info's fields for each."""
+    blocks = re.split(r"\n\tPort \d+:\n", run("lv2info", uri(label)).stdout)[1:]
+    fields = r"^\t\t(\w[\w ]*): +(.*(?:\n\t\t +.*)*)"
+    return [dict(re.findall(fields, block, re.M)) for block in blocks]
+
+
+def ports_of_type(label, *types):
+    return [port for port in ports(label) if all(name in port["Type"] for name in types)]
+
+
+def read(path):
+    return soundfile.read(path, always_2d=True)[0]
+
+
+def write(path, samples, subtype="FLOAT", rate=RATE, **options):
+    soundfile.write(path, samples, rate, subtype, **options)
+    return path
+
+
+def music(channel_count=2, seconds=2.0):
+    """The start of the demo's clip, with its two channels repeated to make as many as asked."""
+    return read(CLIP)[:round(seconds * RATE), np.arange(channel_count) % 2]
+
+
+def level_db(samples):
+    return 10 * np.log10(np.mean(np.square(samples)) + 1e-30)
+
+
+def error_db(got, wanted):
+    """The power of the difference, relative to that of `wanted`."""
+    assert got.shape == wanted.shape, (got.shape, wanted.shape)
+    return level_db(got - wanted) - level_db(wanted)
+
+
+def render(label, samples, *options):
+    """Plays samples through `warpfx render`, as floats."""
+    run(WARPFX, "render", label, write("render-in.wav", samples), "render-out.wav", *options)
+    return read("render-out.wav")
+
+
+def meters(label, samples, *options):
+    """The plugin's outputs after these samples, as {symbol: text}."""
+    done = run(WARPFX, "render", label, write("render-in.wav", samples), os.devnull, "--meters",
+               *options)
+    return dict(re.findall(r"^  (\w+) +(\S+)", done.stdout, re.M))
+
+
+@functools.cache
+def latency(label, *options):
+    return int(meters(label, music(channels(label), 0.01), *options)["latency"])
+
+
+def main(namespace):
+    """Runs each test_ function in an empty folder, which is also its home."""
+    os.environ.update(LV2_PATH=f"{BUNDLE.parent}:/usr/lib/lv2", LADSPA_PATH=str(LADSPA.parent),
+                      LC_ALL="C.UTF-8")
+    tests = [test for name, test in namespace.items() if name.startswith("test_")
+             and all(word in name for word in sys.argv[1:])]
+    failed = False
+    for number, test in enumerate(tests, 1):
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            os.environ.update(HOME=folder, XDG_CONFIG_HOME=f"{folder}/.config",
+                              XDG_CACHE_HOME=f"{folder}/.cache")
+            try:
+                test()
+                print(f"ok {number} - {test.__name__}", flush=True)
+            except Skip as reason:
+                print(f"ok {number} - {test.__name__} # SKIP {reason}", flush=True)
+            except Exception:
+                failed = True
+                print(f"not ok {number} - {test.__name__}\n{traceback.format_exc()}", flush=True)
+            os.chdir(SOURCE)
+    sys.exit(failed)
