@@ -1,6 +1,7 @@
 // The only list of plugins. Hosts see them in this order.
 #include "common/plugin/plugin.h"
+#include "plugins/bank/plugin.h"
 
 const plugin_class *const plugin_bundle[] = {
-    NULL,
+    &bank_mono, &bank_stereo, &vocoder_stereo, &split_mono, &split_stereo, NULL,
 };

@@ -1,0 +1,137 @@
+#include "plugins/bank/bands.h"
+
+#include "plugins/bank/octaves.h"
+
+// Sliders that are 36 dB apart stay within 0.1 dB with the first, and within 0.5 dB with the
+// second. An edge that is short of reach gives up the difference before it widens.
+static const double BEST_BETA = 9.0;
+static const double LEAST_BETA = 7.6;
+
+// A measuring band's edge, in halves of the band's width: it settles within SLOPE of its cutoff,
+// which lies OUTSET further out than the nominal edge, where the gain is then -3 dB.
+static const double MEASURING_BETA = 6.5;
+static const double MEASURING_SLOPE = 1.08;
+static const double MEASURING_OUTSET = 0.23;
+
+static const double HIGHEST_CENTRE = 0.49; // Of the sample rate; a band needs some room
+
+#define NOMINAL(third, id, hz, label) hz,
+static const double NOMINAL_HZ[BANK_THIRDS] = {BANK_EACH_THIRD(NOMINAL)};
+
+uint32_t bands_in_use(double rate, uint32_t per_octave)
+{
+    uint32_t count = bank_band_count(per_octave);
+    while (bank_centre_hz(per_octave, count - 1) > HIGHEST_CENTRE * rate) {
+        count--;
+    }
+    return count;
+}
+
+static double settling_hz(const lowpass *edge)
+{
+    return edge->beta / (2 * M_PI * edge->reach_seconds);
+}
+
+static uint32_t level_holding(const bank_timing *timing, const lowpass *upper)
+{
+    const double top_hz = upper->cutoff_hz + settling_hz(upper);
+    uint32_t level = 0;
+    while (level < timing->depth && top_hz <= OCTAVES_USABLE * bank_level_rate(timing, level + 1)) {
+        level++;
+    }
+    return level;
+}
+
+static lowpass edge_below(const bank_timing *timing, uint32_t per_octave, uint32_t band)
+{
+    double from_hz = bank_centre_hz(per_octave, band - 1), to_hz = bank_centre_hz(per_octave, band);
+    const double middle_hz = sqrt(from_hz * to_hz);
+    if (per_octave == 1) { // A crossover belongs half an octave from each centre
+        to_hz = 2 * middle_hz - from_hz;
+    } else if (per_octave == 3) { // A slider is true at its label's frequency too
+        from_hz = fmax(from_hz, NOMINAL_HZ[band - 1]);
+        to_hz = fmin(to_hz, NOMINAL_HZ[band]);
+    }
+    const double beta_per_second = M_PI * (to_hz - from_hz);
+    lowpass edge = {.reach_seconds = fmin(BEST_BETA / beta_per_second, timing->reach_seconds)};
+    edge.beta = fmax(beta_per_second * edge.reach_seconds, LEAST_BETA);
+    edge.cutoff_hz = fmax(to_hz - settling_hz(&edge), middle_hz);
+    return edge;
+}
+
+band_shape band_for_filtering(const bank_timing *timing, uint32_t per_octave, uint32_t band)
+{
+    band_shape shape = {0};
+    if (band > 0) {
+        shape.lower = edge_below(timing, per_octave, band);
+    }
+    if (band + 1 < bands_in_use(timing->rate, per_octave)) {
+        shape.upper = edge_below(timing, per_octave, band + 1);
+        shape.level = level_holding(timing, &shape.upper);
+    }
+    return shape;
+}
+
+band_shape band_for_measuring(const bank_timing *timing, uint32_t per_octave, uint32_t band)
+{
+    const double octaves = bank_centre_octaves(per_octave, band);
+    const double from_hz = bank_octaves_to_hz(octaves - 0.5 / per_octave);
+    const double to_hz = bank_octaves_to_hz(octaves + 0.5 / per_octave);
+    const double half_width_hz = (to_hz - from_hz) / 2;
+    const double reach_seconds =
+        fmin(MEASURING_BETA / (2 * M_PI * MEASURING_SLOPE * half_width_hz), timing->reach_seconds);
+    const double outset_hz = MEASURING_OUTSET * half_width_hz;
+    band_shape shape = {
+        .lower = {from_hz - outset_hz, reach_seconds, MEASURING_BETA},
+        .upper = {fmin(to_hz, timing->rate / 2) + outset_hz, reach_seconds, MEASURING_BETA},
+    };
+    shape.level = level_holding(timing, &shape.upper);
+    return shape;
+}
+
+bank_timing bands_unlimited(double rate)
+{
+    bank_timing timing = bank_timing_for(rate, BANK_FULL);
+    timing.reach_seconds = INFINITY;
+    return timing;
+}
+
+double bands_resolved_hz(const bank_timing *timing, uint32_t per_octave)
+{
+    const double tolerance = 1.03; // An edge has all but settled this much sooner
+    uint32_t band = bands_in_use(timing->rate, per_octave) - 1;
+    for (; band > 0; band--) {
+        const lowpass edge = edge_below(timing, per_octave, band);
+        const double spacing_hz = bank_centre_hz(per_octave, band) - edge.cutoff_hz;
+        if (settling_hz(&edge) > tolerance * spacing_hz) {
+            return bank_centre_hz(per_octave, band + 1);
+        }
+    }
+    return bank_centre_hz(per_octave, 0);
+}
+
+uint32_t band_half_taps(const bank_timing *timing, const band_shape *shape)
+{
+    const double rate = bank_level_rate(timing, shape->level);
+    const uint32_t lower = lowpass_half_taps(&shape->lower, rate);
+    const uint32_t upper = lowpass_half_taps(&shape->upper, rate);
+    return MAX(lower, upper);
+}
+
+void band_design(const bank_timing *timing, const band_shape *shape, double *taps, uint32_t count)
+{
+    const double rate = bank_level_rate(timing, shape->level);
+    if (shape->upper.reach_seconds > 0) {
+        lowpass_design(&shape->upper, rate, taps, count);
+    } else {
+        memset(taps, 0, count * sizeof *taps);
+        taps[0] = 1;
+    }
+    if (shape->lower.reach_seconds > 0) {
+        double below[BANK_MAX_HALF_TAPS];
+        lowpass_design(&shape->lower, rate, below, count);
+        for (uint32_t n = 0; n < count; n++) {
+            taps[n] -= below[n];
+        }
+    }
+}

@@ -1,0 +1,38 @@
+// The shape of each band. A band is the difference of two low-pass filters, and runs at the lowest
+// level of the octave tree that holds it.
+#ifndef WARPFX_PLUGINS_BANK_BANDS_H
+#define WARPFX_PLUGINS_BANK_BANDS_H
+
+#include "common/dsp/lowpass.h"
+#include "plugins/bank/timing.h"
+
+typedef struct {
+    lowpass lower; ///< Its reach is 0 if the band goes down to 0 Hz
+    lowpass upper; ///< Its reach is 0 if the band goes up to half the sample rate
+    uint32_t level;
+} band_shape;
+
+/// How many bands have their centre below half the sample rate.
+uint32_t bands_in_use(double rate, uint32_t per_octave);
+
+/// Neighbours share an edge, so these bands sum to the input. An edge falls from one centre to the
+/// next, or more slowly where the timing's reach is too short for that.
+band_shape band_for_filtering(const bank_timing *timing, uint32_t per_octave, uint32_t band);
+
+/// These bands are 3 dB down at their edges, so their powers sum to the input's. With all the
+/// reach that they want, thirds meet class 1 of IEC 61260-1. Both edges have the same window.
+band_shape band_for_measuring(const bank_timing *timing, uint32_t per_octave, uint32_t band);
+
+/// The timing with no limit on reach or depth, for filters whose delay doesn't matter.
+bank_timing bands_unlimited(double rate);
+
+/// The lowest centre from which no band spills onto a neighbour's centre.
+double bands_resolved_hz(const bank_timing *timing, uint32_t per_octave);
+
+/// The length of a band's filter from its centre on, at its own level.
+uint32_t band_half_taps(const bank_timing *timing, const band_shape *shape);
+
+/// Writes `count` taps of a band's filter from its centre on; at most BANK_MAX_HALF_TAPS.
+void band_design(const bank_timing *timing, const band_shape *shape, double *taps, uint32_t count);
+
+#endif

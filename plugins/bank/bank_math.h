@@ -1,0 +1,62 @@
+// The gain law and the envelope, for the CPU and the kernel alike. Each formula is continuous, so
+// a difference in rounding between back ends stays as small as it began.
+#ifndef WARPFX_PLUGINS_BANK_BANK_MATH_H
+#define WARPFX_PLUGINS_BANK_BANK_MATH_H
+
+#include "plugins/bank/job.h"
+
+#define BANK_KNEE_DB 4.0F    // Wide enough that a band near the threshold doesn't flutter
+#define BANK_NO_POWER 1e-20F // Keeps the logarithm finite
+#define BANK_DB_PER_NEPER 8.68588964F
+
+/// 10 log10 of a positive, normal number, within 2e-5 dB.
+GPU_INLINE float bank_power_to_db(float power)
+{
+    const uint32_t root_half = 0x3F3504F3U, fraction = 0x7FFFFFU;
+    const uint32_t bits = float_bits(power) + (0x3F800000U - root_half);
+    const float exponent = (float)((int32_t)(bits >> 23) - 127);
+    const float mantissa = float_from_bits((bits & fraction) + root_half);
+    const float s = (mantissa - 1) / (mantissa + 1), z = s * s;
+    const float artanh = s * (1 + z * (1.0F / 3 + z * (1.0F / 5 + z * (1.0F / 7))));
+    return exponent * 3.01029996F + artanh * BANK_DB_PER_NEPER;
+}
+
+/// The gain of a cut by 0 to 600 dB; exactly 1 for 0.
+GPU_INLINE float bank_cut_to_gain(float cut_db)
+{
+    const int32_t halvings = (int32_t)(cut_db * (1 / 6.02059991F) + 0.5F);
+    const float x = ((float)halvings * 6.02059991F - cut_db) * (1 / BANK_DB_PER_NEPER);
+    const float tail = 1.0F / 6 + x * (1.0F / 24 + x * (1.0F / 120 + x * (1.0F / 720)));
+    return (1 + x * (1 + x * (0.5F + x * tail))) *
+           float_from_bits((uint32_t)(127 - halvings) << 23);
+}
+
+GPU_INLINE float bank_blend(float from, float to, float part)
+{
+    return from + part * (to - from);
+}
+
+/// The gain that a band heads for, from its power in its own channel and in the other.
+GPU_INLINE float bank_target_gain(const bank_law law, int32_t band, float own, float other)
+{
+    const float power = bank_blend(own, other > own ? other : own, law.link);
+    const float threshold_db = law.threshold_db + law.tilt_db * (float)band;
+    const float beyond_db = law.side * (bank_power_to_db(power + BANK_NO_POWER) - threshold_db);
+    const float into_knee = beyond_db > -BANK_KNEE_DB / 2 ? beyond_db + BANK_KNEE_DB / 2 : 0;
+    const float rounded_db = into_knee * into_knee * (0.5F / BANK_KNEE_DB);
+    const float cut_db = law.slope * (into_knee < BANK_KNEE_DB ? rounded_db : beyond_db);
+    return bank_cut_to_gain(cut_db < law.range_db ? cut_db : law.range_db);
+}
+
+/// The follower a tick later. The gain then follows the follower, which rounds off its corners.
+GPU_INLINE float bank_follow(const bank_law law, float follower, float target)
+{
+    return bank_blend(follower, target, target > follower ? law.rising : law.falling);
+}
+
+GPU_INLINE uint32_t bank_slider_of(uint32_t band, uint32_t bands_per_slider)
+{
+    return (band + bands_per_slider / 2) / bands_per_slider;
+}
+
+#endif

@@ -1,0 +1,170 @@
+// The stage "filter" of job.h.
+#include "common/util.h"
+#include "plugins/bank/bank_math.h"
+#include "plugins/bank/matrix.h"
+#include "plugins/bank/program.h"
+
+enum {
+    ENDS = BANK_MAX_TICKS + 1,
+    WIDE_TILE = SIMD_LANES == 16 ? 8 : 4, // Vectors of output; each takes two registers
+    NARROW_TILE = 4                       // Samples of output
+};
+
+/// Taps that lie a vector apart meet the same audio in neighbouring output vectors, so the audio
+/// slides through registers, and one load feeds `tile` multiply-adds.
+GPU_INLINE void convolve_wide(float *out, const float *audio, const float *taps, size_t count,
+                              size_t tile)
+{
+    simd_f32 sum[WIDE_TILE] = {0}, window[WIDE_TILE];
+    for (size_t phase = 0; phase < SIMD_LANES; phase++) {
+        GPU_UNROLL
+        for (size_t v = 1; v < tile; v++) {
+            window[v] = simd_load(audio + phase + (v - 1) * SIMD_LANES);
+        }
+        for (size_t n = phase; n < count; n += SIMD_LANES) {
+            const simd_f32 tap = simd_splat(taps[n]);
+            GPU_UNROLL
+            for (size_t v = 0; v < tile; v++) {
+                window[v] = v + 1 < tile ? window[v + 1] : simd_load(audio + n + v * SIMD_LANES);
+                sum[v] = simd_mul_add(window[v], tap, sum[v]);
+            }
+        }
+    }
+    GPU_UNROLL
+    for (size_t v = 0; v < tile; v++) {
+        simd_store(out + v * SIMD_LANES, sum[v]);
+    }
+}
+
+/// For a few samples, the lanes hold taps.
+GPU_INLINE void convolve_narrow(float *out, const float *audio, const float *taps, size_t count,
+                                size_t tile)
+{
+    simd_f32 sum[NARROW_TILE] = {0};
+    for (size_t n = 0; n < count; n += SIMD_LANES) {
+        GPU_UNROLL
+        for (size_t i = 0; i < tile; i++) {
+            sum[i] = simd_mul_add(simd_load(audio + n + i), simd_load(taps + n), sum[i]);
+        }
+    }
+    GPU_UNROLL
+    for (size_t i = 0; i < tile; i++) {
+        out[i] = simd_sum(sum[i]);
+    }
+}
+
+static void convolve(float *out, size_t samples, const float *audio, const float *taps,
+                     size_t count)
+{
+    size_t i = 0;
+    for (; i + WIDE_TILE * SIMD_LANES <= samples; i += WIDE_TILE * SIMD_LANES) {
+        convolve_wide(out + i, audio + i, taps, count, WIDE_TILE);
+    }
+    for (; i + WIDE_TILE / 2 * SIMD_LANES <= samples; i += WIDE_TILE / 2 * SIMD_LANES) {
+        convolve_wide(out + i, audio + i, taps, count, WIDE_TILE / 2);
+    }
+    for (; i + NARROW_TILE <= samples; i += NARROW_TILE) {
+        convolve_narrow(out + i, audio + i, taps, count, NARROW_TILE);
+    }
+    for (; i < samples; i++) {
+        convolve_narrow(out + i, audio + i, taps, count, 1);
+    }
+}
+
+/// Adds the rows to `ends` sets of taps that lie `stride` apart, with a vector of weights for each.
+GPU_INLINE void add_weighted(float *half_taps, size_t stride, const float *constants,
+                             const bank_rows *rows, const float *const *weights, size_t ends)
+{
+    const float *matrix = constants + rows->taps_at;
+    const size_t count = rows->bands > 0 ? rows->half_taps : 0;
+    for (size_t n = 0; n < count; n += BANK_COLUMNS, matrix += rows->bands * BANK_COLUMNS) {
+        _Alignas(SIMD_BYTES) float sums[ENDS][BANK_COLUMNS];
+        matrix_multiply(sums, matrix, rows->bands, weights, ends);
+        for (size_t end = 0; end < ends; end++) {
+            for (size_t c = 0; c < BANK_COLUMNS; c += SIMD_LANES) {
+                float *to = half_taps + end * stride + n + c;
+                simd_store(to, simd_load(to) + simd_load(sums[end] + c));
+            }
+        }
+    }
+}
+
+static void add_rows(float *half_taps, const float *constants, const bank_rows *rows,
+                     const float *weights)
+{
+    const float *own = weights + rows->first_band;
+    add_weighted(half_taps, 0, constants, rows, &own, 1);
+}
+
+/// Fills the CPU's `half_taps` for the first `ends` ends of ticks.
+GPU_INLINE void sum_bands(bank_cpu *cpu, const bank_job *job, const bank_filter *filter,
+                          uint32_t channel, size_t ends)
+{
+    const float *fixed[ENDS], *dynamic[ENDS];
+    for (size_t i = 0; i < ends; i++) {
+        const size_t end = MIN(i, job->ticks);
+        fixed[i] = job->gains[end].fixed + filter->fixed.first_band;
+        dynamic[i] = cpu->scratch.weights[channel][end] + filter->dynamic.first_band;
+        memset(cpu->half_taps[i], 0, round_up(filter->half_taps, BANK_COLUMNS) * sizeof(float));
+    }
+    float *taps = (float *)cpu->half_taps;
+    const size_t stride = COUNT_OF(cpu->half_taps[0]);
+    add_weighted(taps, stride, cpu->constants, &filter->fixed, fixed, ends);
+    add_weighted(taps, stride, cpu->constants, &filter->dynamic, dynamic, ends);
+    for (size_t i = 0; i < ends && filter->has_dry; i++) {
+        cpu->half_taps[i][0] += job->gains[MIN(i, job->ticks)].dry;
+    }
+}
+
+/// The whole filter, with a zero in front to fill the last vector.
+static void mirror(float *restrict taps, const float *restrict half_taps, size_t half)
+{
+    taps[0] = 0;
+    for (size_t n = 0; n < half; n++) {
+        taps[half - n] = half_taps[n];
+    }
+    memcpy(taps + half, half_taps, half * sizeof(float));
+}
+
+/// The filter at each end of a tick runs over the ticks to both sides of it.
+static void filter_moving(bank_cpu *cpu, const bank_job *job, const bank_filter *filter,
+                          const float *audio, float *out)
+{
+    const size_t samples = filter->tick_samples;
+    const float per_sample = 1 / (float)samples;
+    for (size_t end = 0; end <= job->ticks; end++) {
+        const size_t before = end > 0 ? samples : 0, after = end < job->ticks ? samples : 0;
+        const size_t first = end * samples - before;
+        mirror(cpu->taps, cpu->half_taps[end], filter->half_taps);
+        convolve(cpu->filtered, before + after, audio + first, cpu->taps, 2 * filter->half_taps);
+        float *restrict fading = out + first;
+        for (int32_t i = 0; i < (int32_t)before; i++) {
+            fading[i] = bank_blend(fading[i], cpu->filtered[i], (float)i * per_sample);
+        }
+        memcpy(fading + before, cpu->filtered + before, after * sizeof(float));
+    }
+}
+
+static void filter_levels(bank_cpu *cpu, const bank_job *job, bank_result *result)
+{
+    for (const bank_filter *filter = job->filters; filter < job->filters + job->filter_count;
+         filter++) {
+        if (job->steady) {
+            sum_bands(cpu, job, filter, 0, 1);
+            mirror(cpu->taps, cpu->half_taps[0], filter->half_taps);
+        }
+        for (uint32_t channel = 0; channel < job->channels; channel++) {
+            const float *audio = bank_job_audio(job, channel) + filter->audio_at;
+            float *out = (float *)(result + 1) + channel * job->output_stride + filter->output_at;
+            if (job->steady) {
+                convolve(out, job->ticks * filter->tick_samples, audio, cpu->taps,
+                         2 * filter->half_taps);
+            } else {
+                sum_bands(cpu, job, filter, channel, ENDS);
+                filter_moving(cpu, job, filter, audio, out);
+            }
+        }
+    }
+}
+
+const bank_filter_loops SIMD_NAME(bank_filters) = {filter_levels, add_rows};

@@ -1,0 +1,77 @@
+#include "plugins/bank/gains.h"
+
+#include "common/util.h"
+
+static void start_dynamics(gain_state *state, const bank_settings *settings)
+{
+    state->dynamics = settings->dynamics;
+    state->law = settings->law;
+    const float gain = settings->dynamics.vocoding ? 0 : 1;
+    for (uint32_t channel = 0; channel < BANK_CHANNELS; channel++) {
+        for (uint32_t band = 0; band < BANK_BAND_SLOTS; band++) {
+            state->envelopes.follower[channel][band] = state->envelopes.gain[channel][band] = gain;
+        }
+    }
+}
+
+void gains_reset(gain_state *state, const bank_settings *settings)
+{
+    start_dynamics(state, settings);
+    state->fade_ticks = settings->dynamics.on ? GLIDE_TICKS : 0;
+    state->latest = (bank_gains){.dry = 1};
+}
+
+static bool same_dynamics(bank_dynamics a, bank_dynamics b)
+{
+    return a.on == b.on && a.vocoding == b.vocoding && a.resolution == b.resolution;
+}
+
+static void write_gains(const gain_state *state, const bank_glides *glides, bank_gains *gains)
+{
+    const float x = (float)state->fade_ticks / GLIDE_TICKS, fade = x * x * (3 - 2 * x);
+    const float wet = fade * glides->wet;
+    const float scale = state->dynamics.vocoding ? wet * VOCODER_MOST_GAIN : wet;
+    for (uint32_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
+        gains->fixed[i] = (1 - fade) * (glides->sliders[i] - 1);
+        gains->scale[i] = scale * glides->sliders[i];
+    }
+    gains->offset = state->dynamics.vocoding ? 0 : wet;
+    gains->dry = glides->dry;
+}
+
+bool gains_plan(gain_state *state, const bank_schedule *schedule, uint32_t tick, bank_job *job)
+{
+    // Looking half a fade ahead centres the fade on the change.
+    const bank_settings *wanted =
+        schedule_at(schedule, tick + job->ticks / 2 + GLIDE_TICKS / 2 - 1);
+    if (state->fade_ticks == 0 && !same_dynamics(state->dynamics, wanted->dynamics)) {
+        start_dynamics(state, wanted);
+    }
+    const bank_settings *now = schedule_at(schedule, tick + job->ticks / 2);
+    if (same_dynamics(state->dynamics, now->dynamics)) {
+        state->law = now->law;
+    }
+    const bool rising = state->dynamics.on && same_dynamics(state->dynamics, wanted->dynamics);
+
+    uint32_t moving = 0, shaping = 0;
+    for (uint32_t end = 0; end <= job->ticks; end++) {
+        if (end > 0) {
+            state->fade_ticks =
+                rising ? MIN(state->fade_ticks + 1, GLIDE_TICKS) : MAX(state->fade_ticks, 1) - 1;
+        }
+        const bank_glides glides = schedule_glides(schedule, tick + end);
+        write_gains(state, &glides, &job->gains[end]);
+        for (uint32_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
+            moving |= job->gains[end].fixed[i] != job->gains[0].fixed[i];
+            shaping |= job->gains[end].fixed[i] != 0;
+        }
+    }
+    state->latest = job->gains[job->ticks];
+
+    job->steady = !moving && !state->dynamics.on;
+    if (state->dynamics.on) {
+        job->law = state->law;
+        job->envelopes = state->envelopes;
+    }
+    return shaping;
+}

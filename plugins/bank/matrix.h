@@ -1,0 +1,35 @@
+// The one dense loop of the bank, for *_simd.c files: a matrix of taps times several vectors. Each
+// row is loaded once for all the vectors, which keeps the multipliers busy.
+#ifndef WARPFX_PLUGINS_BANK_MATRIX_H
+#define WARPFX_PLUGINS_BANK_MATRIX_H
+
+#include "common/simd/vector.h"
+#include "plugins/bank/job.h"
+
+enum {
+    MATRIX_TILE = 8, ///< Vectors enough to hide the latency of a multiply-add
+    MATRIX_MAX_TILE = BANK_MAX_TICKS + 1
+};
+
+/// sums[v][c] = the sum over r of matrix[r][c] * vectors[v][r]. `tile`, the number of vectors, must
+/// be a constant.
+GPU_INLINE void matrix_multiply(float (*sums)[BANK_COLUMNS], const float *matrix, size_t rows,
+                                const float *const *vectors, size_t tile)
+{
+    for (size_t column = 0; column < BANK_COLUMNS; column += SIMD_LANES) {
+        simd_f32 sum[MATRIX_MAX_TILE] = {0};
+        for (size_t r = 0; r < rows; r++) {
+            const simd_f32 row = simd_load(matrix + r * BANK_COLUMNS + column);
+            GPU_UNROLL
+            for (size_t v = 0; v < tile; v++) {
+                sum[v] = simd_mul_add(row, simd_splat(vectors[v][r]), sum[v]);
+            }
+        }
+        GPU_UNROLL
+        for (size_t v = 0; v < tile; v++) {
+            simd_store(sums[v] + column, sum[v]);
+        }
+    }
+}
+
+#endif

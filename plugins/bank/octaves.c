@@ -1,0 +1,103 @@
+#include "plugins/bank/octaves.h"
+
+#include "common/dsp/lowpass.h"
+
+#include <stdlib.h>
+
+static const double HALF_BAND_BETA = 11.7; // The deepest stop band that fits between 1/6 and 1/3
+
+enum {
+    REACH = 2 * OCTAVES_PAIRS,
+    OVERRUN = 2 * SIMD_MAX_LANES,
+    WINDOW = OCTAVES_MAX_FRAMES + 2 * REACH + OVERRUN
+};
+
+bool octaves_init(octave_tree *tree, uint32_t last_level, uint32_t frames, uint32_t margin)
+{
+    *tree = (octave_tree){.last_level = last_level, .loops = SIMD_SELECT(octaves)};
+    double taps[REACH];
+    lowpass_design(&(lowpass){0.25, REACH, HALF_BAND_BETA}, 1, taps, REACH);
+    for (uint32_t i = 0; i < OCTAVES_PAIRS; i++) {
+        tree->pairs[i] = (float)taps[2 * i + 1];
+    }
+
+    for (uint32_t k = 0; k <= last_level; k++) {
+        const uint32_t length = ring_length_for((frames >> k) + margin + 3 * REACH);
+        tree->levels[k] = (ring){alloc_zeroed(length, sizeof(float)), length};
+        if (!tree->levels[k].samples) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void octaves_free(octave_tree *tree)
+{
+    for (uint32_t k = 0; k <= tree->last_level; k++) {
+        free(tree->levels[k].samples);
+    }
+}
+
+void octaves_clear(octave_tree *tree)
+{
+    for (uint32_t k = 0; k <= tree->last_level; k++) {
+        memset(tree->levels[k].samples, 0, tree->levels[k].length * sizeof(float));
+    }
+}
+
+/// `count` samples in one piece and room to overrun: in the ring if it can, or else in `copy`.
+static float *window_of(const ring *level, uint32_t position, uint32_t count, float *copy)
+{
+    if (ring_run(level, position, count + OVERRUN) == count + OVERRUN) {
+        return ring_at(level, position);
+    }
+    ring_read(level, position, copy, count);
+    memset(copy + count, 0, OVERRUN * sizeof(float));
+    return copy;
+}
+
+void octaves_descend(octave_tree *tree, uint32_t start, uint32_t frames)
+{
+    _Alignas(CACHE_LINE_BYTES) float copy[WINDOW], halved[WINDOW / 2];
+    for (uint32_t k = 1; k <= tree->last_level; k++) {
+        const uint32_t first = (start >> k) - OCTAVES_LAG, count = frames >> k;
+        const float *above =
+            window_of(&tree->levels[k - 1], 2 * first - (REACH - 1), 2 * (count + REACH), copy);
+        tree->loops->halve(halved, above, tree->pairs, count);
+        ring_write(&tree->levels[k], first, halved, count);
+    }
+}
+
+static void rise(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t frames, float *out,
+                 bool adding)
+{
+    _Alignas(CACHE_LINE_BYTES) float copy[WINDOW / 2], sum[WINDOW];
+    for (uint32_t k = depth; k > 0; k--) {
+        const uint32_t count = frames >> k;
+        const uint32_t first = (start >> k) - octaves_rise_frames(depth - k) - OCTAVES_PAIRS;
+        const float *below =
+            window_of(&tree->levels[k], first - (OCTAVES_PAIRS - 1), count + REACH - 1, copy);
+        const uint32_t kept = adding ? 2 * count : 0;
+        ring_read(&tree->levels[k - 1], 2 * first, sum, kept);
+        memset(sum + kept, 0, (2 * count - kept + OVERRUN) * sizeof(float));
+        tree->loops->add_doubled(sum, below, tree->pairs, count);
+        if (k > 1) {
+            ring_write(&tree->levels[k - 1], 2 * first, sum, 2 * count);
+        }
+    }
+    if (depth > 0) {
+        memcpy(out, sum, frames * sizeof(float));
+    } else {
+        ring_read(&tree->levels[0], start, out, frames);
+    }
+}
+
+void octaves_rise(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t frames, float *out)
+{
+    rise(tree, depth, start, frames, out, true);
+}
+
+void octaves_lift(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t frames, float *out)
+{
+    rise(tree, depth, start, frames, out, false);
+}

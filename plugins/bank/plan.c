@@ -1,0 +1,159 @@
+#include "plugins/bank/plan.h"
+
+/// The stretch of one level that is copied into a job: a step, and `reach` samples to both sides.
+typedef struct {
+    uint32_t reach; ///< 0 if nothing reads it
+    uint32_t step_at;
+} window;
+
+enum {
+    FOR_FILTERS,
+    FOR_DETECTORS,
+    FOR_METERS,
+    WINDOW_SETS
+};
+
+typedef struct {
+    window at[WINDOW_SETS][OCTAVES_MAX_LEVELS];
+    uint32_t detector_set; ///< Detectors that listen to the main input share the filters' windows
+    uint32_t floats;
+} windows;
+
+static bank_filter filter_of(const plan_request *request, uint32_t row_set)
+{
+    bank_filter filter = {
+        .tick_samples = request->timing->tick_frames >> request->sliders->levels[row_set],
+        .has_dry = request->sliders->per_octave > 1 && row_set == 0,
+    };
+    if (request->shaping) {
+        filter.fixed = request->sliders->rows[row_set];
+    }
+    if (request->dynamic) {
+        filter.dynamic = request->dynamic->rows[row_set];
+    }
+    filter.half_taps = MAX(filter.fixed.half_taps, filter.dynamic.half_taps);
+    filter.half_taps = MAX(filter.half_taps, BANK_HALF_TAPS_UNIT);
+    return filter;
+}
+
+static void widen_for_probes(window *set, const probe_set *probes)
+{
+    for (uint32_t i = 0; i < probes->count; i++) {
+        window *own = &set[probes->levels[i]];
+        own->reach = MAX(own->reach, probes->probes[i].taps / 2 + 1);
+    }
+}
+
+static void place_windows(const plan_request *request, bool shared, windows *all)
+{
+    *all = (windows){.detector_set = shared ? FOR_FILTERS : FOR_DETECTORS};
+    for (uint32_t i = 0; i < request->sliders->row_sets; i++) {
+        window *own = &all->at[FOR_FILTERS][request->sliders->levels[i]];
+        const uint32_t reach = filter_of(request, i).half_taps;
+        own->reach = MAX(own->reach, reach);
+    }
+    if (request->dynamic) {
+        widen_for_probes(all->at[all->detector_set], &request->dynamic->detectors);
+    }
+    if (request->meters) {
+        widen_for_probes(all->at[FOR_METERS], request->meters);
+    }
+    for (uint32_t set = 0; set < WINDOW_SETS; set++) {
+        for (uint32_t level = 0; level < OCTAVES_MAX_LEVELS; level++) {
+            window *own = &all->at[set][level];
+            own->step_at = all->floats + own->reach;
+            if (own->reach > 0) {
+                const uint32_t length = (request->timing->step_frames >> level) + 2 * own->reach;
+                all->floats += (uint32_t)round_up(length, SIMD_MAX_LANES);
+            }
+        }
+    }
+}
+
+/// Meters with more reach than the latency allows read older audio than is heard.
+static void copy_window(const plan_request *request, const octave_tree *trees, uint32_t level,
+                        window own, bank_job *job)
+{
+    const uint32_t step = request->timing->step_frames >> level;
+    const uint32_t lag = MAX(request->timing->lookahead_frames >> level, own.reach + OCTAVES_LAG);
+    const uint32_t first = (request->now >> level) - lag - step - own.reach;
+    for (uint32_t channel = 0; channel < job->channels; channel++) {
+        float *to = (float *)(job + 1) + channel * job->input_stride + (own.step_at - own.reach);
+        ring_read(&trees[channel].levels[level], first, to, step + 2 * own.reach);
+    }
+}
+
+/// A tick's last look is centred on its end.
+static void add_probes(bank_job *job, const probe_set *probes, const window *set)
+{
+    for (uint32_t i = 0; i < probes->count; i++) {
+        bank_probe *probe = &job->probes[job->probe_count++];
+        *probe = probes->probes[i];
+        probe->audio_at = set[probes->levels[i]].step_at + probe->hop - probe->taps / 2;
+    }
+}
+
+static uint32_t output_floats(const plan_request *request, uint32_t row_sets)
+{
+    uint32_t floats = 0;
+    for (uint32_t i = 0; i < row_sets; i++) {
+        floats += request->timing->step_frames >> request->sliders->levels[i];
+    }
+    return floats;
+}
+
+void plan_job(const plan_request *request, bank_job *job)
+{
+    windows all;
+    place_windows(request, request->key == request->main, &all);
+    job->channels = request->channels;
+    job->input_stride = all.floats;
+    job->filter_count = request->sliders->row_sets;
+    job->output_stride = output_floats(request, job->filter_count);
+    for (uint32_t i = 0; i < job->filter_count; i++) {
+        bank_filter *filter = &job->filters[i];
+        *filter = filter_of(request, i);
+        filter->audio_at =
+            all.at[FOR_FILTERS][request->sliders->levels[i]].step_at - filter->half_taps;
+        filter->output_at = output_floats(request, i);
+    }
+
+    job->probe_count = job->bands = job->meters = 0;
+    if (request->dynamic) {
+        job->bands = request->dynamic->bands;
+        job->bands_per_slider = request->dynamic->per_octave / 3;
+        add_probes(job, &request->dynamic->detectors, all.at[all.detector_set]);
+    }
+    if (request->meters) {
+        job->meters = request->meters->bands;
+        add_probes(job, request->meters, all.at[FOR_METERS]);
+    }
+
+    for (uint32_t set = 0; set < WINDOW_SETS; set++) {
+        for (uint32_t level = 0; level < OCTAVES_MAX_LEVELS; level++) {
+            if (all.at[set][level].reach > 0) {
+                copy_window(request, set == FOR_FILTERS ? request->main : request->key, level,
+                            all.at[set][level], job);
+            }
+        }
+    }
+}
+
+void plan_largest(const bank_tables *tables, double rate, uint32_t *input, uint32_t *output)
+{
+    *input = *output = 0;
+    for (bank_precision precision = 0; precision < BANK_PRECISION_COUNT; precision++) {
+        const bank_timing timing = bank_timing_for(rate, precision);
+        const bank_layout *layouts = tables->layouts[precision];
+        plan_request request = {&timing, .sliders = layouts, .shaping = true,
+                                .meters = &tables->meters};
+        for (uint32_t i = 0; i < TABLES_RESOLUTIONS; i++) {
+            request.dynamic = layouts[i].detectors.count > 0 ? &layouts[i] : NULL;
+            windows all;
+            place_windows(&request, false, &all);
+            *input = MAX(*input, all.floats);
+        }
+        const uint32_t floats = output_floats(&request, layouts->row_sets);
+        *output = MAX(*output, floats);
+    }
+}

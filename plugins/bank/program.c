@@ -1,0 +1,47 @@
+#include "plugins/bank/program.h"
+
+static const float NS_PER_MULTIPLY = 0.012F;
+
+extern const gpu_code bank_code;
+
+static void run_on_cpu(void *context, const void *input, void *output)
+{
+    bank_cpu *cpu = context;
+    cpu->dynamics->measure(cpu, input);
+    cpu->dynamics->follow(cpu, input, output);
+    cpu->filters->filter(cpu, input, output);
+}
+
+const gpu_program bank_program = {
+    .code = &bank_code,
+    .stages = {{"bank_measure", BANK_THREADS},
+               {"bank_follow_bands", BANK_THREADS},
+               {"bank_filter_levels", BANK_THREADS}},
+    .run_on_cpu = run_on_cpu,
+};
+
+static uint32_t multiplies_in_a_tick(const bank_job *job)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < job->probe_count; i++) {
+        count += job->probes[i].looks * job->probes[i].taps * BANK_COLUMNS;
+    }
+    for (uint32_t i = 0; i < job->filter_count; i++) {
+        const bank_filter *filter = &job->filters[i];
+        count += (job->steady ? 2 : 4) * filter->half_taps * filter->tick_samples;
+        count += filter->dynamic.bands * filter->dynamic.half_taps;
+    }
+    return count;
+}
+
+gpu_job_size bank_job_size(const bank_job *job)
+{
+    const uint32_t parts = job->channels * job->ticks;
+    return (gpu_job_size){
+        .input_bytes = sizeof(bank_job) + sizeof(float) * job->channels * job->input_stride,
+        .output_bytes = sizeof(bank_result) + sizeof(float) * job->channels * job->output_stride,
+        .groups = {job->probe_count * parts, job->probe_count > 0 ? job->channels : 0,
+                   job->filter_count * parts},
+        .work = NS_PER_MULTIPLY * (float)(multiplies_in_a_tick(job) * parts),
+    };
+}

@@ -1,0 +1,52 @@
+// The job of job.h for a queue, and its stages for the CPU. All of it is real-time safe.
+#ifndef WARPFX_PLUGINS_BANK_PROGRAM_H
+#define WARPFX_PLUGINS_BANK_PROGRAM_H
+
+#include "common/simd/simd.h"
+#include "gpu/program.h"
+#include "plugins/bank/job.h"
+
+enum {
+    BANK_MAX_STEP = 4096 ///< Frames, at 384 kHz
+};
+
+typedef struct bank_cpu bank_cpu;
+
+typedef struct {
+    void (*measure)(bank_cpu *cpu, const bank_job *job);
+    void (*follow)(bank_cpu *cpu, const bank_job *job, bank_result *result);
+} bank_dynamics_loops;
+
+typedef struct {
+    void (*filter)(bank_cpu *cpu, const bank_job *job, bank_result *result);
+
+    /// Adds the rows, each times its band's weight, to `half_taps`, in whole BANK_COLUMNS.
+    void (*add_rows)(float *half_taps, const float *constants, const bank_rows *rows,
+                     const float *weights);
+} bank_filter_loops;
+
+SIMD_DECLARE(bank_dynamics_loops, bank_dynamics);
+SIMD_DECLARE(bank_filter_loops, bank_filters);
+
+/// The queue's context. It needs the alignment of alloc_zeroed().
+struct bank_cpu {
+    _Alignas(64) bank_scratch scratch;
+    float half_taps[BANK_MAX_TICKS + 1][BANK_MAX_HALF_TAPS + BANK_COLUMNS];
+    float taps[2 * BANK_MAX_HALF_TAPS];
+    float filtered[2 * BANK_MAX_STEP / BANK_MAX_TICKS];
+    const float *constants;
+    const bank_dynamics_loops *dynamics;
+    const bank_filter_loops *filters;
+};
+
+extern const gpu_program bank_program;
+
+/// What a queue needs to know of a finished job.
+gpu_job_size bank_job_size(const bank_job *job);
+
+static inline const float *bank_job_audio(const bank_job *job, uint32_t channel)
+{
+    return (const float *)(job + 1) + (size_t)channel * job->input_stride;
+}
+
+#endif

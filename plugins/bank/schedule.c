@@ -1,0 +1,57 @@
+#include "plugins/bank/schedule.h"
+
+#include "common/util.h"
+
+void schedule_reset(bank_schedule *schedule, const bank_settings *settings)
+{
+    schedule->next = (schedule_entry){*settings, GLIDE_TICKS};
+    for (uint32_t i = 0; i < SCHEDULE_TICKS; i++) {
+        schedule->past[i] = schedule->next;
+    }
+    for (uint32_t i = 0; i < GLIDE_TICKS; i++) {
+        schedule->weights[i] = (float)((1 - cos(2 * M_PI * (i + 0.5) / GLIDE_TICKS)) / GLIDE_TICKS);
+    }
+}
+
+void schedule_change(bank_schedule *schedule, const bank_settings *settings)
+{
+    schedule->next.settings = *settings;
+    schedule->next.age = 0;
+}
+
+void schedule_record(bank_schedule *schedule, uint32_t tick)
+{
+    schedule->past[tick % SCHEDULE_TICKS] = schedule->next;
+    schedule->next.age = MIN(schedule->next.age + 1, GLIDE_TICKS);
+}
+
+const bank_settings *schedule_at(const bank_schedule *schedule, uint32_t tick)
+{
+    return &schedule->past[tick % SCHEDULE_TICKS].settings;
+}
+
+/// Differences are summed, so that a gain at rest stays exact while others move.
+static void add_difference(float *restrict sum, const float *value, const float *newest,
+                           size_t count, float weight)
+{
+    for (size_t i = 0; i < count; i++) {
+        sum[i] += weight * (value[i] - newest[i]);
+    }
+}
+
+bank_glides schedule_glides(const bank_schedule *schedule, uint32_t tick)
+{
+    const uint32_t last_tick = tick + GLIDE_TICKS / 2 - 1;
+    const schedule_entry *last = &schedule->past[last_tick % SCHEDULE_TICKS];
+    const bank_glides *newest = &last->settings.glides;
+    bank_glides sum = *newest;
+    for (uint32_t back = last->age + 1; back < GLIDE_TICKS; back++) {
+        const bank_glides *older = &schedule_at(schedule, last_tick - back)->glides;
+        const float weight = schedule->weights[back];
+        add_difference(sum.sliders, older->sliders, newest->sliders, BANK_SLIDER_SLOTS, weight);
+        add_difference(sum.merges, older->merges, newest->merges, BANK_OCTAVES, weight);
+        add_difference(&sum.dry, &older->dry, &newest->dry, 1, weight);
+        add_difference(&sum.wet, &older->wet, &newest->wet, 1, weight);
+    }
+    return sum;
+}

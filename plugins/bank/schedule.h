@@ -1,0 +1,39 @@
+// The settings of each recent tick. The engine works on audio that came in a while ago, and looks
+// up the settings of that time, so a change acts at its own place on the timeline. Since it also
+// knows what came next, a glide is centred on its jump. All of it is real-time safe.
+#ifndef WARPFX_PLUGINS_BANK_SCHEDULE_H
+#define WARPFX_PLUGINS_BANK_SCHEDULE_H
+
+#include "plugins/bank/settings.h"
+
+enum {
+    SCHEDULE_TICKS = 1024, ///< More than the longest latency
+    GLIDE_TICKS = 16       ///< About 20 ms; half of it is less than the shortest lookahead
+};
+
+typedef struct {
+    bank_settings settings;
+    uint32_t age; ///< Ticks since the settings changed, up to GLIDE_TICKS
+} schedule_entry;
+
+typedef struct {
+    schedule_entry next;
+    float weights[GLIDE_TICKS];
+    schedule_entry past[SCHEDULE_TICKS];
+} bank_schedule;
+
+/// As if the settings had always been these.
+void schedule_reset(bank_schedule *schedule, const bank_settings *settings);
+
+/// The settings from the tick that is now being gathered on.
+void schedule_change(bank_schedule *schedule, const bank_settings *settings);
+
+/// Every tick must be recorded as it ends.
+void schedule_record(bank_schedule *schedule, uint32_t tick);
+
+const bank_settings *schedule_at(const bank_schedule *schedule, uint32_t tick);
+
+/// The gains at the start of a tick. They are exactly the settings' once a glide is over.
+bank_glides schedule_glides(const bank_schedule *schedule, uint32_t tick);
+
+#endif

@@ -1,0 +1,51 @@
+#include "plugins/bank/split.h"
+
+#include "plugins/bank/bank_math.h"
+
+void split_gains(bank_job *job)
+{
+    for (uint32_t end = 0; end <= job->ticks; end++) {
+        for (uint32_t octave = 0; octave < BANK_OCTAVES; octave++) {
+            job->gains[end].fixed[octave] = 1;
+        }
+    }
+}
+
+static void subtract(float *restrict rest, const float *restrict band, size_t frames)
+{
+    for (size_t i = 0; i < frames; i++) {
+        rest[i] -= band[i];
+    }
+}
+
+static void move_down(float *restrict below, float *restrict above, int32_t frames, float from,
+                      float to)
+{
+    const float per_frame = 1 / (float)frames;
+    for (int32_t i = 0; i < frames; i++) {
+        const float moved = above[i] * bank_blend(from, to, (float)i * per_frame);
+        below[i] += moved;
+        above[i] -= moved;
+    }
+}
+
+void split_finish(float *const *octaves, uint32_t count, const bank_timing *timing,
+                  const bank_schedule *schedule, uint32_t tick)
+{
+    for (uint32_t octave = 0; octave + 1 < count; octave++) {
+        subtract(octaves[count - 1], octaves[octave], timing->step_frames);
+    }
+
+    bank_glides from = schedule_glides(schedule, tick);
+    for (uint32_t i = 0; i < timing->ticks; i++) {
+        const bank_glides to = schedule_glides(schedule, tick + i + 1);
+        const uint32_t first = i * timing->tick_frames;
+        for (uint32_t octave = count - 1; octave > 0; octave--) {
+            if (from.merges[octave] != 0 || to.merges[octave] != 0) {
+                move_down(octaves[octave - 1] + first, octaves[octave] + first,
+                          (int32_t)timing->tick_frames, from.merges[octave], to.merges[octave]);
+            }
+        }
+        from = to;
+    }
+}

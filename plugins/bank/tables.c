@@ -1,0 +1,168 @@
+// The tables are walked twice: without memory, to lay them out and count, then to fill them.
+#include "plugins/bank/tables.h"
+
+#include "common/util.h"
+#include "plugins/bank/bands.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Power in a band changes as fast as the band is wide. Looking this much more often misses nothing.
+static const double LOOKS_PER_HZ = 1.25;
+
+static uint32_t reserve(bank_tables *tables, size_t floats)
+{
+    tables->floats += floats;
+    return (uint32_t)(tables->floats - floats);
+}
+
+static bank_rows pack_rows(bank_tables *tables, const bank_timing *timing, const band_shape *shapes,
+                           uint32_t first_band, uint32_t bands)
+{
+    uint32_t longest = 0;
+    for (uint32_t i = 0; i < bands; i++) {
+        const uint32_t half_taps = band_half_taps(timing, &shapes[first_band + i]);
+        longest = MAX(longest, half_taps);
+    }
+    const bank_rows rows = {reserve(tables, round_up(longest, BANK_COLUMNS) * bands),
+                            (uint32_t)round_up(longest, BANK_HALF_TAPS_UNIT), first_band, bands};
+    for (uint32_t i = 0; i < bands && tables->constants; i++) {
+        double taps[BANK_MAX_HALF_TAPS];
+        band_design(timing, &shapes[first_band + i], taps, longest);
+        float *row = tables->constants + rows.taps_at + i * BANK_COLUMNS;
+        for (size_t n = 0; n < longest; n++) {
+            row[n / BANK_COLUMNS * bands * BANK_COLUMNS + n % BANK_COLUMNS] = (float)taps[n];
+        }
+    }
+    return rows;
+}
+
+/// A low-pass filter as wide as the band, turned up to its centre. A sine there reads its peak.
+static void write_complex(float *centre, const bank_timing *timing, const band_shape *shape)
+{
+    const double rate = bank_level_rate(timing, shape->level);
+    lowpass envelope = shape->upper;
+    envelope.cutoff_hz = (shape->upper.cutoff_hz - shape->lower.cutoff_hz) / 2;
+    const ptrdiff_t count = lowpass_half_taps(&envelope, rate);
+    double taps[BANK_MAX_HALF_TAPS];
+    lowpass_design(&envelope, rate, taps, (uint32_t)count);
+
+    double half_gain = taps[0] / 2;
+    for (ptrdiff_t n = 1; n < count; n++) {
+        half_gain += taps[n];
+    }
+    const double angle = 2 * M_PI * (shape->lower.cutoff_hz + envelope.cutoff_hz) / rate;
+    const double turn_re = cos(angle), turn_im = sin(angle);
+    double re = 1 / half_gain, im = 0;
+    for (ptrdiff_t n = 0; n < count; n++) {
+        float *after = centre + n * BANK_COLUMNS, *before = centre - n * BANK_COLUMNS;
+        after[0] = before[0] = (float)(taps[n] * re);
+        after[BANK_PROBE_BANDS] = (float)(taps[n] * im);
+        before[BANK_PROBE_BANDS] = -after[BANK_PROBE_BANDS];
+        const double next_re = re * turn_re - im * turn_im;
+        im = re * turn_im + im * turn_re;
+        re = next_re;
+    }
+}
+
+/// The first of the shapes is the longest, and the last the widest.
+static bank_probe pack_probe(bank_tables *tables, const bank_timing *timing,
+                             const band_shape *shapes, uint32_t bands)
+{
+    const uint32_t half_taps = band_half_taps(timing, &shapes[0]);
+    bank_probe probe = {.taps = 2 * half_taps - 1, .bands = bands, .looks = 1};
+    probe.taps_at = reserve(tables, (size_t)probe.taps * BANK_COLUMNS);
+    probe.hop = timing->tick_frames >> shapes[0].level;
+    const double width_hz = shapes[bands - 1].upper.cutoff_hz - shapes[bands - 1].lower.cutoff_hz;
+    const double wanted = LOOKS_PER_HZ * width_hz * timing->tick_frames / timing->rate;
+    while (probe.looks < wanted && probe.looks < BANK_MAX_LOOKS && probe.hop > 1) {
+        probe.looks *= 2;
+        probe.hop /= 2;
+    }
+    for (uint32_t i = 0; i < bands && tables->constants; i++) {
+        write_complex(tables->constants + probe.taps_at + (half_taps - 1) * BANK_COLUMNS + i,
+                      timing, &shapes[i]);
+    }
+    return probe;
+}
+
+static void pack_probes(bank_tables *tables, probe_set *set, const bank_timing *timing,
+                        uint32_t per_octave, uint32_t first_slot)
+{
+    *set = (probe_set){.bands = bands_in_use(timing->rate, per_octave)};
+    band_shape shapes[BANK_MAX_BANDS];
+    for (uint32_t band = 0, first = 0; band <= set->bands; band++) {
+        if (band < set->bands) {
+            shapes[band] = band_for_measuring(timing, per_octave, band);
+        }
+        if (band == set->bands || band - first == BANK_PROBE_BANDS ||
+            shapes[band].level != shapes[first].level) {
+            set->probes[set->count] = pack_probe(tables, timing, shapes + first, band - first);
+            set->probes[set->count].first_band = first_slot + first;
+            set->levels[set->count++] = shapes[first].level;
+            first = band;
+        }
+    }
+}
+
+static void pack_layout(bank_tables *tables, bank_layout *layout, const bank_timing *timing,
+                        uint32_t per_octave)
+{
+    layout->per_octave = per_octave;
+    layout->bands = bands_in_use(timing->rate, per_octave);
+    layout->resolved_hz = (float)bands_resolved_hz(timing, per_octave);
+    band_shape shapes[BANK_MAX_BANDS] = {0};
+    for (uint32_t band = 0; band < layout->bands; band++) {
+        shapes[band] = band_for_filtering(timing, per_octave, band);
+    }
+
+    if (per_octave == 1) {
+        layout->row_sets = layout->bands - 1;
+        for (uint32_t band = 0; band < layout->row_sets; band++) {
+            layout->rows[band] = pack_rows(tables, timing, shapes, band, 1);
+            layout->levels[band] = shapes[band].level;
+        }
+        return;
+    }
+
+    layout->row_sets = timing->depth + 1;
+    for (uint32_t level = 0, end = layout->bands; level <= timing->depth; level++) {
+        uint32_t first = end;
+        while (first > 0 && shapes[first - 1].level == level) {
+            first--;
+        }
+        layout->rows[level] = pack_rows(tables, timing, shapes, first, end - first);
+        layout->levels[level] = level;
+        end = first;
+    }
+    pack_probes(tables, &layout->detectors, timing, per_octave, 0);
+}
+
+static void pack(bank_tables *tables, double rate, bool splitter)
+{
+    tables->floats = 0;
+    const bank_timing unlimited = bands_unlimited(rate);
+    pack_probes(tables, &tables->meters, &unlimited, 3, BANK_BAND_SLOTS);
+    for (bank_precision precision = 0; precision < BANK_PRECISION_COUNT; precision++) {
+        const bank_timing timing = bank_timing_for(rate, precision);
+        for (uint32_t i = 0; i < (splitter ? 1 : TABLES_RESOLUTIONS); i++) {
+            pack_layout(tables, &tables->layouts[precision][i], &timing, splitter ? 1 : 3U << i);
+        }
+    }
+}
+
+bool tables_init(bank_tables *tables, double rate, bool splitter)
+{
+    memset(tables, 0, sizeof *tables);
+    pack(tables, rate, splitter);
+    tables->constants = alloc_zeroed(tables->floats, sizeof(float));
+    if (tables->constants) {
+        pack(tables, rate, splitter);
+    }
+    return tables->constants;
+}
+
+void tables_free(bank_tables *tables)
+{
+    free(tables->constants);
+}

@@ -1,0 +1,36 @@
+#include "plugins/bank/timing.h"
+
+#include "plugins/bank/octaves.h"
+
+static const double FASTEST_TICK_HZ = 1060; // Gives 750 at 48 kHz, and 689 at 44.1
+
+static const struct {
+    double latency_seconds;
+    uint32_t ticks;
+    uint32_t levels_unused; // Each level saves work, and costs the filters some of their reach
+} PRECISIONS[BANK_PRECISION_COUNT] = {
+    [BANK_SHORT] = {0.045, BANK_MAX_TICKS / 2, 3},
+    [BANK_NORMAL] = {0.180, BANK_MAX_TICKS, 2},
+    [BANK_FULL] = {0.690, BANK_MAX_TICKS, 0}, // What it takes to tell 20 Hz from 25
+};
+
+bank_timing bank_timing_for(double rate, bank_precision precision)
+{
+    bank_timing timing = {.rate = rate, .ticks = PRECISIONS[precision].ticks};
+    while (bank_level_rate(&timing, timing.last_level) > FASTEST_TICK_HZ) {
+        timing.last_level++;
+    }
+    timing.depth = timing.last_level - PRECISIONS[precision].levels_unused;
+    timing.tick_frames = 1U << timing.last_level;
+    timing.step_frames = timing.ticks * timing.tick_frames;
+    timing.rise_frames = octaves_rise_frames(timing.depth);
+
+    const uint32_t fixed_frames = 2 * timing.step_frames + timing.rise_frames;
+    const uint32_t allowed_frames = (uint32_t)(PRECISIONS[precision].latency_seconds * rate);
+    const uint32_t spare = ((allowed_frames - fixed_frames) >> timing.depth) - OCTAVES_LAG;
+    const uint32_t reach = spare - spare % BANK_HALF_TAPS_UNIT;
+    timing.reach_seconds = reach / bank_level_rate(&timing, timing.depth);
+    timing.lookahead_frames = (OCTAVES_LAG + reach) << timing.depth;
+    timing.latency_frames = fixed_frames + timing.lookahead_frames;
+    return timing;
+}

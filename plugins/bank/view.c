@@ -1,0 +1,69 @@
+#include "plugins/bank/view.h"
+
+#include "plugins/bank/bank_math.h"
+
+void view_init(bank_view *view, const bank_timing *timing)
+{
+    *view = (bank_view){.loops = SIMD_SELECT(response)};
+    for (uint32_t i = 0; i < BANK_RESPONSE_POINTS; i++) {
+        double turns = bank_response_hz(i) / timing->rate;
+        for (uint32_t level = 0; level <= timing->last_level; level++) {
+            if (turns > (level > 0 ? OCTAVES_USABLE : 0.5)) {
+                break;
+            }
+            view->points[level].cosines[i] = (float)cos(2 * M_PI * turns);
+            view->points[level].sines[i] = (float)sin(2 * M_PI * turns);
+            view->points[level].count = i + 1;
+            turns *= 2;
+        }
+    }
+}
+
+static float gain_to_db(float gain)
+{
+    const float db = bank_power_to_db(gain * gain + BANK_NO_POWER);
+    return MAX(db, (float)BANK_SILENCE_DB);
+}
+
+/// Also gives each band's weight in the sum of filters.
+static void draw_gains(const view_source *source, bank_display *display, float *weights)
+{
+    const gain_state *state = source->gains;
+    const bank_layout *layout = source->dynamic;
+    const float boost = state->dynamics.vocoding ? VOCODER_MOST_GAIN : 1;
+    for (uint32_t band = 0; band < layout->bands; band++) {
+        const float gain = fminf(state->envelopes.gain[0][band],
+                                 state->envelopes.gain[source->channels - 1][band]);
+        const uint32_t slider = bank_slider_of(band, layout->per_octave / 3);
+        weights[band] = gain * state->latest.scale[slider] - state->latest.offset;
+        display->gains_db[band] = gain_to_db(gain * boost);
+    }
+    display->gain_count = (float)layout->bands;
+    display->per_octave = (float)layout->per_octave;
+}
+
+void view_draw(const bank_view *view, const view_source *source, bank_display *display)
+{
+    float weights[BANK_BAND_SLOTS];
+    display->per_octave = (float)source->sliders->per_octave;
+    if (source->dynamic) {
+        draw_gains(source, display, weights);
+    }
+
+    const bank_cpu *cpu = source->cpu;
+    const bank_gains *latest = &source->gains->latest;
+    float gains[BANK_RESPONSE_POINTS] = {0};
+    for (uint32_t i = 0; i < source->sliders->row_sets; i++) {
+        float half_taps[BANK_MAX_HALF_TAPS] = {0};
+        uint32_t count = source->sliders->rows[i].half_taps;
+        cpu->filters->add_rows(half_taps, cpu->constants, &source->sliders->rows[i], latest->fixed);
+        if (source->dynamic) {
+            count = MAX(count, source->dynamic->rows[i].half_taps);
+            cpu->filters->add_rows(half_taps, cpu->constants, &source->dynamic->rows[i], weights);
+        }
+        view->loops->add(gains, &view->points[source->sliders->levels[i]], half_taps, count);
+    }
+    for (uint32_t i = 0; i < BANK_RESPONSE_POINTS; i++) {
+        display->response_db[i] = gain_to_db(gains[i] + latest->dry);
+    }
+}

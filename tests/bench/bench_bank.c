@@ -1,0 +1,102 @@
+// The Filter Bank family beside its peers: stereo noise at 48 kHz, sliders at +12 and -12 dB in
+// turn.
+#include "common/util.h"
+#include "plugins/bank/ports.h"
+#include "tests/support/timing.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LSP "http://lsp-plug.in/plugins/lv2/graph_equalizer_x32_stereo"
+
+static const double RATE = 48000;
+
+typedef struct {
+    const char *name, *uri, *settings;
+} contender;
+
+static const contender CONTENDERS[] = {
+    {"EQ, meters off", PLUGIN_URI_PREFIX "bank_stereo", "backend=1 meters=0"},
+    {"EQ at Full, meters off", PLUGIN_URI_PREFIX "bank_stereo", "backend=1 meters=0 precision=2"},
+    {"  LSP graphic EQ, FFT", LSP, "mode=2 slope=4"},
+    {"EQ, meters on", PLUGIN_URI_PREFIX "bank_stereo", "backend=1"},
+    {"  x42 third-octave meter", "http://gareus.org/oss/lv2/meters#spectr30stereo", ""},
+    {"Vocoder, 31 bands", PLUGIN_URI_PREFIX "vocoder_stereo", "backend=1"},
+    {"  Calf vocoder, 32 bands", "http://calf.sourceforge.net/plugins/Vocoder", "bands=4 order=4"},
+    {"Compressor, 31 bands", PLUGIN_URI_PREFIX "bank_stereo", "backend=1 dynamics=2 threshold=-50"},
+    {"Compressor, 240 bands", PLUGIN_URI_PREFIX "bank_stereo",
+     "backend=1 dynamics=2 threshold=-50 resolution=24"},
+    {"Compressor, 240 bands at Full", PLUGIN_URI_PREFIX "bank_stereo",
+     "backend=1 dynamics=2 threshold=-50 resolution=24 precision=2"},
+    {"Splitter", PLUGIN_URI_PREFIX "split_stereo", "backend=1"},
+};
+
+static float *find_control(rig *plugin, const char *symbol)
+{
+    for (uint32_t i = 0; i < RIG_MAX_PORTS; i++) {
+        if (plugin->symbols[i] && strcmp(plugin->symbols[i], symbol) == 0) {
+            return rig_control(plugin, symbol);
+        }
+    }
+    return NULL;
+}
+
+/// Returns whether the plugin has such a slider, of ours or of LSP's.
+static bool set_slider(rig *plugin, uint32_t third, float db)
+{
+    char symbol[16];
+    snprintf(symbol, sizeof symbol, "g_%u", third);
+    float *theirs = find_control(plugin, symbol);
+    float *ours = find_control(plugin, bank_controls[BANK_FIRST_SLIDER + third].symbol);
+    if (ours) {
+        *ours = db;
+    } else if (theirs) {
+        *theirs = powf(10, db / 20);
+    }
+    return ours || theirs;
+}
+
+static void move_a_slider(rig *plugin, uint32_t frame)
+{
+    set_slider(plugin, 17, 12 * sinf((float)frame / 5000));
+}
+
+static void time_contender(const contender *which, const audio *noise)
+{
+    rig *plugin = rig_new_lv2(which->uri, RATE);
+    printf("%-32s", which->name);
+    if (!plugin) {
+        puts("not installed");
+        return;
+    }
+    rig_set(plugin, which->settings);
+    bool has_sliders = false;
+    for (uint32_t third = 0; third < BANK_THIRDS; third++) {
+        has_sliders = set_slider(plugin, third, third % 2 ? -12 : 12);
+    }
+    const rig_timing at_64 = time_rig(plugin, noise, 64, NULL);
+    printf("%9.1f%9.1f%9.1f%12.1f", at_64.ns_per_frame,
+           time_rig(plugin, noise, 256, NULL).ns_per_frame,
+           time_rig(plugin, noise, 1024, NULL).ns_per_frame, at_64.worst_block_ns / 1000);
+    if (has_sliders) {
+        const audio part = audio_part(noise, 0, 12800); // LSP redesigns its filter at every block
+        const audio *moved = strcmp(which->uri, LSP) == 0 ? &part : noise;
+        printf("%12.1f", time_rig(plugin, moved, 64, move_a_slider).worst_block_ns / 1000);
+    }
+    putchar('\n');
+    rig_free(plugin);
+}
+
+int main(void)
+{
+    audio noise = audio_silence(2, 1 << 16, RATE);
+    audio_add_noise(&noise, 0.25F, 1);
+    printf("%-32s%27s%24s\n", "", "ns a frame, by block", "worst 64 frames, us");
+    printf("%-32s%9d%9d%9d%12s%12s\n", "", 64, 256, 1024, "at rest", "moving");
+    for (size_t i = 0; i < COUNT_OF(CONTENDERS); i++) {
+        time_contender(&CONTENDERS[i], &noise);
+    }
+    audio_free(&noise);
+    return 0;
+}

@@ -1,0 +1,278 @@
+#include "tests/unit/bank/listen.h"
+
+#define NOMINAL(third, id, hz, label) hz,
+static const double NOMINAL_HZ[BANK_THIRDS] = {BANK_EACH_THIRD(NOMINAL)};
+
+static const char *const PRECISIONS[] = {"precision=0", "precision=1", "precision=2"};
+
+/// Seed 0 alternates; other odd seeds are at either extreme, and even ones anywhere between.
+static void scatter_sliders(rig *plugin, uint64_t seed, float most_db)
+{
+    const uint64_t pattern = seed;
+    for (uint32_t third = 0; third < BANK_THIRDS; third++) {
+        const float part = (float)random_between(&seed, -1, 1);
+        const float sign = pattern == 0 ? (float)(third % 2) - 0.5F : part;
+        *slider(plugin, third) =
+            pattern == 0 || pattern % 2 ? copysignf(most_db, sign) : most_db * part;
+    }
+}
+
+static void check_null(double rate)
+{
+    rig *plugin = rig_new("bank_stereo", rate);
+    for (size_t p = 0; p < COUNT_OF(PRECISIONS); p++) {
+        const uint32_t latency = restart(plugin, PRECISIONS[p]);
+        assert_at_most(latency / rate, ((double[]){0.045, 0.180, 0.700})[p]);
+        audio in = audio_silence(2, latency + 5000, rate);
+        audio_add_noise(&in, 0.9F, 1);
+        audio out = rig_render(plugin, &in, BLOCK_FRAMES);
+        assert_at_most(audio_error_db(&out, &in, latency), -300);
+        audio_free(&in);
+        audio_free(&out);
+    }
+    rig_free(plugin);
+}
+
+static void flat_sliders_return_the_input_exactly_at_every_rate(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(STUDIO_RATES); i++) {
+        check_null(STUDIO_RATES[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(ODD_RATES); i++) {
+        check_null(ODD_RATES[i]);
+    }
+}
+
+static double worst_slider_error_db(double rate, const char *settings, uint32_t first_third,
+                                    uint64_t patterns)
+{
+    rig *plugin = rig_new("bank_mono", rate);
+    rig_set(plugin, settings);
+    double worst_db = 0;
+    for (uint64_t seed = 0; seed < patterns; seed++) {
+        scatter_sliders(plugin, seed, 18);
+        audio response = impulse_response(plugin, rate);
+        for (uint32_t i = first_third; i < BANK_THIRDS && third_hz(i) < 0.49 * rate; i++) {
+            const double wanted_db = (double)*slider(plugin, i);
+            worst_db =
+                fmax(worst_db, fabs(tone_response_db(&response, 0, third_hz(i)) - wanted_db));
+            worst_db =
+                fmax(worst_db, fabs(tone_response_db(&response, 0, NOMINAL_HZ[i]) - wanted_db));
+        }
+        audio_free(&response);
+    }
+    rig_free(plugin);
+    return worst_db;
+}
+
+static void sliders_tell_the_truth(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(STUDIO_RATES); i++) {
+        const double full_db = worst_slider_error_db(STUDIO_RATES[i], "precision=2", 0, 5);
+        const double normal_db = worst_slider_error_db(STUDIO_RATES[i], "precision=1", 6, 12);
+        print_message("%.0f Hz: %.3f dB at Full, %.3f dB at Normal\n", STUDIO_RATES[i], full_db,
+                      normal_db);
+        assert_at_most(full_db, 0.1);
+        assert_at_most(normal_db, 0.5);
+    }
+    for (size_t i = 0; i < COUNT_OF(ODD_RATES); i++) {
+        assert_at_most(worst_slider_error_db(ODD_RATES[i], "precision=2", 0, 1), 0.1);
+    }
+}
+
+static void sliders_stay_true_under_idle_dynamics(void **state)
+{
+    (void)state;
+    const char *const settings[] = {
+        "dynamics=2 ratio=1 resolution=3", "dynamics=2 ratio=1 resolution=6",
+        "dynamics=1 ratio=1 resolution=12", "dynamics=1 range=0 resolution=24"};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        assert_at_most(worst_slider_error_db(44100, settings[i], 6, 4), 0.5);
+    }
+}
+
+static void sliders_are_true_from_the_reported_frequency_up(void **state)
+{
+    (void)state;
+    rig *plugin = rig_new("bank_mono", 44100);
+    for (size_t p = 0; p < COUNT_OF(PRECISIONS); p++) {
+        restart(plugin, PRECISIONS[p]);
+        const double resolved_hz = (double)*rig_control(plugin, "resolved_hz");
+        assert_at_most(resolved_hz, ((double[]){630, 80, 20})[p] * 1.01);
+        const uint32_t third = (uint32_t)lround(10 * log10(resolved_hz / third_hz(0)));
+        assert_at_most(worst_slider_error_db(44100, PRECISIONS[p], third, 4), 0.5);
+    }
+    rig_free(plugin);
+}
+
+static void the_curve_runs_from_centre_to_centre_without_overshoot(void **state)
+{
+    (void)state;
+    rig *plugin = rig_new("bank_mono", 48000);
+    rig_set(plugin, "precision=2");
+    for (uint64_t seed = 0; seed < 3; seed++) {
+        scatter_sliders(plugin, seed, 18);
+        audio response = impulse_response(plugin, 48000);
+        for (uint32_t i = 0; i + 1 < BANK_THIRDS; i++) {
+            const double from_db = (double)*slider(plugin, i),
+                         to_db = (double)*slider(plugin, i + 1);
+            double before_db = from_db;
+            for (int point = 1; point < 12; point++) {
+                const double db =
+                    tone_response_db(&response, 0, third_hz(i) * pow(10, point / 120.0));
+                assert_between(db, fmin(before_db, to_db) - 0.1, fmax(before_db, to_db) + 0.1);
+                before_db = db;
+            }
+        }
+        audio_free(&response);
+    }
+    rig_free(plugin);
+}
+
+static void a_slider_leaves_its_neighbours_centres_alone(void **state)
+{
+    (void)state;
+    double worst_db = -300;
+    for (size_t r = 0; r < COUNT_OF(STUDIO_RATES); r++) {
+        rig *plugin = rig_new("bank_mono", STUDIO_RATES[r]);
+        const uint32_t latency = restart(plugin, "precision=2 meters=0");
+        for (uint32_t i = 0; i < BANK_THIRDS; i++) {
+            *slider(plugin, i) = 20 * log10f(2);
+            audio band = impulse_response(plugin, STUDIO_RATES[r]);
+            band.at[0][latency] -= 1;
+            worst_db = fmax(worst_db, tone_response_db(&band, 0, third_hz(i > 0 ? i - 1 : 1)));
+            worst_db = fmax(worst_db, tone_response_db(&band, 0, third_hz(i < 30 ? i + 1 : 29)));
+            *slider(plugin, i) = 0;
+            audio_free(&band);
+        }
+        rig_free(plugin);
+    }
+    print_message("%.1f dB\n", worst_db);
+    assert_at_most(worst_db, -75);
+}
+
+static void a_sine_comes_out_with_no_aliases(void **state)
+{
+    (void)state;
+    double worst_db = -300;
+    uint64_t seed = 5;
+    for (size_t r = 0; r < COUNT_OF(STUDIO_RATES); r++) {
+        rig *plugin = rig_new("bank_mono", STUDIO_RATES[r]);
+        for (uint64_t i = 0; i < 30; i++) {
+            rig_set(plugin, PRECISIONS[i % COUNT_OF(PRECISIONS)]);
+            scatter_sliders(plugin, i, 18);
+            // The tree's filters are weakest at a third of each level's rate.
+            const double edge_hz =
+                STUDIO_RATES[r] / 3 / (1 << (i / 3)) * random_between(&seed, 0.9, 1.1);
+            worst_db = fmax(worst_db, play_sine(plugin, STUDIO_RATES[r], edge_hz, 0).rest_db);
+        }
+        rig_free(plugin);
+    }
+    print_message("%.1f dB\n", worst_db);
+    assert_at_most(worst_db, -90);
+}
+
+static void an_impulse_is_symmetric_about_the_reported_latency(void **state)
+{
+    (void)state;
+    for (size_t r = 0; r < COUNT_OF(STUDIO_RATES); r++) {
+        rig *plugin = rig_new("bank_mono", STUDIO_RATES[r]);
+        scatter_sliders(plugin, 2, 18);
+        for (size_t p = 0; p < COUNT_OF(PRECISIONS); p++) {
+            const uint32_t latency = restart(plugin, PRECISIONS[p]);
+            audio response = impulse_response(plugin, STUDIO_RATES[r]);
+            const float *centre = response.at[0] + latency;
+            for (uint32_t i = 1; i < latency; i++) {
+                assert_at_most(fabsf(centre[i]), *centre);
+                assert_at_most(fabsf(centre[i] - *(centre - i)), 1e-5);
+            }
+            audio_free(&response);
+        }
+        rig_free(plugin);
+    }
+}
+
+static void a_jump_acts_at_its_own_place_on_the_timeline(void **state)
+{
+    (void)state;
+    const uint32_t jump = 50011;
+    rig *plugin = rig_new("bank_mono", 48000);
+    for (size_t p = 0; p < COUNT_OF(PRECISIONS); p++) {
+        for (uint32_t third = 16; third < BANK_THIRDS; third += 4) {
+            *slider(plugin, third) = 0;
+            const uint32_t latency = restart(plugin, PRECISIONS[p]);
+            audio in = audio_silence(1, jump + latency + 4800, 48000);
+            audio_add_sine(&in, 0.1F, third_hz(third));
+            char change[40];
+            snprintf(change, sizeof change, "%s=9.5424",
+                     bank_controls[BANK_FIRST_SLIDER + third].symbol);
+            audio out = play_with_change(plugin, &in, jump, change);
+            const int32_t offsets[] = {-720, 0, 720};
+            for (size_t i = 0; i < COUNT_OF(offsets); i++) { // The gain is 1, then 2, then 3
+                const audio around =
+                    audio_part(&out, jump + latency - 120 + (uint32_t)offsets[i], 240);
+                const double gain =
+                    pow(10, tone_measure(&around, 0, third_hz(third)).level_db / 20 + 1);
+                assert_between(gain - (double)(i + 1), i == 1 ? -0.3 : -0.01, i == 1 ? 0.3 : 0.01);
+            }
+            audio_free(&in);
+            audio_free(&out);
+        }
+    }
+    rig_free(plugin);
+}
+
+static void sliders_above_half_the_rate_do_nothing(void **state)
+{
+    (void)state;
+    rig *plugin = rig_new("bank_mono", 16000);
+    const uint32_t latency = restart(plugin, "band_8000=24 band_10000=-24 band_20000=24");
+    audio in = audio_silence(1, 8000, 16000);
+    audio_add_noise(&in, 0.5F, 3);
+    audio out = rig_render(plugin, &in, BLOCK_FRAMES);
+    assert_at_most(audio_error_db(&out, &in, latency), -300);
+    assert_between(*rig_control(plugin, "level_10000"), BANK_SILENCE_DB, BANK_SILENCE_DB);
+    audio_free(&in);
+    audio_free(&out);
+    rig_free(plugin);
+}
+
+static void the_window_shows_the_response_that_is_heard(void **state)
+{
+    (void)state;
+    rig *plugin = rig_new("bank_mono", 48000);
+    scatter_sliders(plugin, 1, 12);
+    const char *const settings[] = {"precision=0", "precision=1 dynamics=1 resolution=12 range=0"};
+    for (size_t s = 0; s < COUNT_OF(settings); s++) {
+        rig_set(plugin, settings[s]);
+        audio response = impulse_response(plugin, 48000);
+        bank_display shown;
+        instance_display(plugin->plugin, &shown);
+        for (uint32_t i = 0; bank_response_hz(i) < 24000; i++) {
+            const double heard_db = tone_response_db(&response, 0, bank_response_hz(i));
+            assert_between(shown.response_db[i], heard_db - 0.05, heard_db + 0.05);
+        }
+        audio_free(&response);
+    }
+    rig_free(plugin);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(flat_sliders_return_the_input_exactly_at_every_rate),
+        cmocka_unit_test(sliders_tell_the_truth),
+        cmocka_unit_test(sliders_stay_true_under_idle_dynamics),
+        cmocka_unit_test(sliders_are_true_from_the_reported_frequency_up),
+        cmocka_unit_test(the_curve_runs_from_centre_to_centre_without_overshoot),
+        cmocka_unit_test(a_slider_leaves_its_neighbours_centres_alone),
+        cmocka_unit_test(a_sine_comes_out_with_no_aliases),
+        cmocka_unit_test(an_impulse_is_symmetric_about_the_reported_latency),
+        cmocka_unit_test(a_jump_acts_at_its_own_place_on_the_timeline),
+        cmocka_unit_test(sliders_above_half_the_rate_do_nothing),
+        cmocka_unit_test(the_window_shows_the_response_that_is_heard),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
