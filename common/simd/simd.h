@@ -48,6 +48,9 @@ simd_level simd_best_level(void);
 
 const char *simd_level_name(simd_level level);
 
+/// The one vector that every instruction set has, so any file may use it.
+typedef float simd_quad __attribute__((vector_size(16)));
+
 typedef uint64_t simd_float_mode;
 
 /// Makes this thread treat denormals as zero, and returns its former mode. Real-time safe.

@@ -111,8 +111,7 @@ static inline simd_f32 simd_sqrt(simd_f32 x)
 /// The sum of the lanes.
 static inline float simd_sum(simd_f32 x)
 {
-    typedef float quad __attribute__((vector_size(16)));
-    quad quads[SIMD_LANES / 4];
+    simd_quad quads[SIMD_LANES / 4];
     memcpy(quads, &x, sizeof x);
     for (int i = 1; i < SIMD_LANES / 4; i++) {
         quads[0] += quads[i];

@@ -64,6 +64,4 @@ typedef enum {
 
 extern const port_info resynth_controls[RESYNTH_CONTROL_COUNT];
 
-extern const plugin_class resynth_mono, resynth_stereo;
-
 #endif

@@ -1,0 +1,59 @@
+// The peaks that start suddenly, seen again through a short window.
+#ifndef WARPFX_PLUGINS_RESYNTH_ATTACKS_H
+#define WARPFX_PLUGINS_RESYNTH_ATTACKS_H
+
+#include "common/dsp/fft.h"
+#include "common/simd/simd.h"
+#include "plugins/resynth/layout.h"
+#include "plugins/resynth/spectrum.h"
+
+enum {
+    RESYNTH_SHORT_HOPS = 4,  ///< The short window's transform is this long
+    RESYNTH_SHORT_REACH = 3, ///< A bin of the long window spreads over this many on either side
+    RESYNTH_MAX_DECIMATION = 8,
+    RESYNTH_MAX_SHORT_TAPS = 2 * RESYNTH_SHORT_REACH * RESYNTH_MAX_DECIMATION
+};
+
+typedef struct {
+    uint16_t first, end; ///< Its bins in the short window
+    uint16_t parent;     ///< The peak of the long window that it moves with
+} resynth_attack;
+
+typedef struct resynth_attacks resynth_attacks;
+
+typedef struct {
+    /// Makes the short window's bins and their powers.
+    void (*shorten)(resynth_attacks *self);
+
+    /// Multiplies the long window's 2 * hop gains by what the attacks need besides.
+    void (*shape_window)(resynth_attacks *self, uint32_t hop_frames, float *window);
+} resynth_attack_loops;
+
+SIMD_DECLARE(resynth_attack_loops, resynth_attack_cpu);
+
+struct resynth_attacks {
+    resynth_attack *list;
+    uint32_t count;
+    quad *bins;
+    const resynth_attack_loops *loops;
+
+    uint32_t decimation, bin_count;
+    quad taps[RESYNTH_MAX_SHORT_TAPS];
+    quad *residue;  ///< The long window's bins of the attacks, after half the taps' length of zeros
+    float *inverse; ///< 1 over the short window, from -hop to 2 * hop
+    const fft_plan *plans[RESYNTH_WINDOW_COUNT], *plan;
+    float *transform, *signal, *power;
+    uint16_t *edges;
+};
+
+/// False if memory is short; free it all the same.
+bool resynth_attacks_allocate(resynth_attacks *self, double rate);
+void resynth_attacks_free(resynth_attacks *self);
+
+void resynth_attacks_reset(resynth_attacks *self, const resynth_layout *layout,
+                           resynth_window window);
+
+void resynth_attacks_find(resynth_attacks *self, const resynth_spectrum *spectrum,
+                          const resynth_layout *layout);
+
+#endif

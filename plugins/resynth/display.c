@@ -1,0 +1,75 @@
+#include "plugins/resynth/display.h"
+
+#include "plugins/resynth/engine.h"
+
+/// Keeps the list in order, with powers in place of the levels.
+static void offer(resynth_display_partials *list, float hz, float power)
+{
+    uint32_t at = (uint32_t)list->count;
+    if (at < RESYNTH_DISPLAY_PARTIALS) {
+        list->count++;
+    } else if (power <= list->at[--at].level_db) {
+        return;
+    }
+    for (; at > 0 && list->at[at - 1].level_db < power; at--) {
+        list->at[at] = list->at[at - 1];
+    }
+    list->at[at] = (resynth_display_partial){hz, power};
+}
+
+/// Without tracks, the peaks as they are.
+static void offer_peaks(resynth_display_partials *list, const resynth_spectrum *spectrum,
+                        const resynth_track *tracks, float power_gain, float rate)
+{
+    const float weakest = exp10f(RESYNTH_DISPLAY_FLOOR_DB / 10.0F);
+    for (uint32_t i = 0; i < spectrum->peak_count; i++) {
+        const resynth_peak *peak = &spectrum->peaks[i];
+        const float gain = tracks ? tracks[i].gain : 1;
+        const float power = peak->power * gain * gain * power_gain;
+        if (power > weakest) {
+            offer(list, rate * (tracks ? tracks[i].frequency : peak->frequency), power);
+        }
+    }
+}
+
+static void offer_parts(resynth_display_partials *list, const resynth_frame *frame,
+                        const resynth_spectrum *spectrum, const resynth_part *parts,
+                        float power_gain)
+{
+    for (uint32_t i = 0; i < RESYNTH_PARTS; i++) {
+        const resynth_part_settings *part = &frame->settings.parts[i];
+        const float level = (part->left * part->left + part->right * part->right) / 2;
+        if (parts[i].is_sounding) {
+            offer_peaks(list, spectrum, parts[i].tracks, power_gain * level, frame->layout.rate);
+        }
+    }
+}
+
+static void convert_to_db(resynth_display_partials *list)
+{
+    for (uint32_t i = 0; i < (uint32_t)list->count; i++) {
+        list->at[i].level_db = 10 * log10f(list->at[i].level_db);
+    }
+}
+
+void resynth_engine_display(void *engine, void *display)
+{
+    resynth_engine *self = engine;
+    resynth_frame *frame = &self->frame;
+    const resynth_spectrum *live = &frame->analysis.spectrum;
+    if (!frame->is_analysed) {
+        resynth_analyse(&frame->analysis, &frame->layout); // No part sounds, so none depends on it
+    }
+
+    resynth_display *shown = display;
+    *shown = (resynth_display){0};
+    const float per_channel = 1 / (float)self->channels, held = frame->hold.share;
+    offer_peaks(&shown->in, live, NULL, per_channel, frame->layout.rate);
+    if (frame->main_is_input) {
+        offer_peaks(&shown->out, live, NULL, per_channel * (1 - held), frame->layout.rate);
+    }
+    offer_parts(&shown->out, frame, live, frame->live_parts, per_channel * (1 - held));
+    offer_parts(&shown->out, frame, &frame->hold.spectrum, frame->held_parts, per_channel * held);
+    convert_to_db(&shown->in);
+    convert_to_db(&shown->out);
+}

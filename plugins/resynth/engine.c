@@ -1,0 +1,130 @@
+#include "plugins/resynth/engine.h"
+
+#include "common/util.h"
+
+#include <stdlib.h>
+
+void *resynth_engine_create(const plugin_class *plugin, double rate)
+{
+    resynth_engine *self = alloc_zeroed(1, sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    const uint32_t shortest_hop = resynth_layout_for(rate, RESYNTH_LIVE).hop_frames;
+    const uint32_t longest_hop = resynth_layout_for(rate, RESYNTH_FINE).hop_frames;
+    self->channels = plugin->channels;
+    self->frame.layout.rate = (float)rate;
+    self->wet = alloc_zeroed(2 * longest_hop, sizeof(float[2]));
+    self->synth = resynth_synth_new(shortest_hop, longest_hop, resynth_frame_max_oscillators(rate),
+                                    (float)(rate / longest_hop));
+    if (!self->wet || !self->synth || !resynth_frame_allocate(&self->frame, rate)) {
+        resynth_engine_destroy(self);
+        return NULL;
+    }
+    return self;
+}
+
+void resynth_engine_destroy(void *engine)
+{
+    resynth_engine *self = engine;
+    resynth_synth_free(self->synth);
+    resynth_frame_free(&self->frame);
+    free(self->wet);
+    free(self);
+}
+
+void resynth_engine_configure(void *engine, const float *controls)
+{
+    resynth_engine *self = engine;
+    resynth_glide_aim(&self->glide, controls);
+    gpu_queue_select(self->synth->queue, (backend_id)controls[PLUGIN_BACKEND]);
+}
+
+uint32_t resynth_engine_reset(void *engine, const float *controls)
+{
+    resynth_engine *self = engine;
+    resynth_frame *frame = &self->frame;
+    const resynth_window window = (resynth_window)controls[RESYNTH_WINDOW];
+    resynth_glide_reset(&self->glide, controls);
+    resynth_engine_configure(self, controls);
+    frame->layout = resynth_layout_for((double)frame->layout.rate, window);
+    frame->settings = resynth_settings_now(&self->glide, &frame->layout, self->channels);
+    resynth_frame_reset(frame, window);
+
+    gpu_queue_clear(self->synth->queue);
+    self->filled_frames = 0;
+    memset(self->wet, 0, frame->layout.hop_frames * sizeof(float[2][2]));
+    memset(self->dry_gains, 0, sizeof self->dry_gains);
+    return resynth_latency(&frame->layout);
+}
+
+static void overlap(float *restrict wet, const float *restrict result, size_t hop_frames)
+{
+    for (size_t i = 0; i < 2 * hop_frames; i++) {
+        wet[i] = wet[2 * hop_frames + i] + result[i];
+    }
+    memcpy(wet + 2 * hop_frames, result + 2 * hop_frames, hop_frames * sizeof(float[2]));
+}
+
+static void finish_hop(resynth_engine *self)
+{
+    resynth_frame *frame = &self->frame;
+    gpu_queue *queue = self->synth->queue;
+    resynth_glide_step(&self->glide, &frame->layout);
+    frame->settings = resynth_settings_now(&self->glide, &frame->layout, self->channels);
+
+    // A device can still work on the last job while this one is made.
+    resynth_job *job = gpu_queue_input(queue);
+    self->dry_gains[0] = self->dry_gains[1];
+    self->dry_gains[1] = self->dry_gains[2];
+    self->dry_gains[2] = resynth_frame_step(frame, job);
+    const gpu_job_size size = resynth_job_finish(job);
+    if (gpu_queue_pending(queue)) {
+        overlap(self->wet, gpu_queue_collect(queue), frame->layout.hop_frames);
+    }
+    gpu_queue_submit(queue, &size);
+    resynth_analysis_advance(&frame->analysis, &frame->layout);
+}
+
+static void exchange(resynth_engine *self, const plugin_block *block, size_t first, size_t frames)
+{
+    resynth_frame *frame = &self->frame;
+    const size_t at = self->filled_frames;
+    const float *fade = frame->fade + at;
+    const float gain = self->dry_gains[0], change = self->dry_gains[1] - gain;
+    for (uint32_t c = 0; c < self->channels; c++) {
+        float *history = resynth_analysis_last_hop(&frame->analysis, &frame->layout) + 2 * at + c;
+        const float *in = block->in[c] + first, *dry = block->dry[c] + first;
+        const float *wet = self->wet + 2 * at + c;
+        float *restrict out = block->out[c] + first;
+        for (size_t i = 0; i < frames; i++) {
+            history[2 * i] = in[i];
+        }
+        for (size_t i = 0; i < frames; i++) {
+            out[i] = wet[2 * i] + (gain + change * fade[i]) * dry[i];
+        }
+    }
+}
+
+void resynth_engine_process(void *engine, const plugin_block *block)
+{
+    resynth_engine *self = engine;
+    const uint32_t hop = self->frame.layout.hop_frames;
+    for (uint32_t done = 0; done < block->frames;) {
+        const uint32_t frames = MIN(block->frames - done, hop - self->filled_frames);
+        exchange(self, block, done, frames);
+        done += frames;
+        self->filled_frames += frames;
+        if (self->filled_frames == hop) {
+            finish_hop(self);
+            self->filled_frames = 0;
+        }
+    }
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): plugin_engine sets the signature
+backend_status resynth_engine_report(void *engine, float *controls)
+{
+    (void)controls;
+    return gpu_queue_status(((resynth_engine *)engine)->synth->queue);
+}

@@ -1,0 +1,41 @@
+// The signal path of one hop, from a window of input to an oscillator job.
+#ifndef WARPFX_PLUGINS_RESYNTH_FRAME_H
+#define WARPFX_PLUGINS_RESYNTH_FRAME_H
+
+#include "plugins/resynth/analysis.h"
+#include "plugins/resynth/attacks.h"
+#include "plugins/resynth/hold.h"
+#include "plugins/resynth/part.h"
+#include "plugins/resynth/unison.h"
+
+typedef struct {
+    resynth_layout layout;
+    resynth_settings settings;
+
+    resynth_analysis analysis;
+    resynth_attacks attacks;
+    resynth_hold hold;
+    resynth_envelope envelope;
+    resynth_part live_parts[RESYNTH_PARTS], held_parts[RESYNTH_PARTS];
+    resynth_unison unison;
+
+    float *fade;           ///< A raised cosine of two hops
+    float *unwindowed;     ///< The same, over the analysis window
+    float resting_seconds; ///< How long the main voice has left frequencies alone
+    bool main_is_input;    ///< The main voice changes nothing, and the input stands in for it
+    bool is_analysed;
+} resynth_frame;
+
+/// False if memory is short; free it all the same.
+bool resynth_frame_allocate(resynth_frame *self, double rate);
+void resynth_frame_free(resynth_frame *self);
+
+uint32_t resynth_frame_max_oscillators(double rate);
+
+/// The layout and the settings must be in place, here and for each step.
+void resynth_frame_reset(resynth_frame *self, resynth_window window);
+
+/// Fills in the job, but for its slices. Returns the gain of the input that goes with it.
+float resynth_frame_step(resynth_frame *self, resynth_job *job);
+
+#endif

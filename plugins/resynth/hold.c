@@ -1,0 +1,177 @@
+// Each bin owns one sine. Its power in both channels and their correlation are running means of the
+// input peaks that fall on it, and so is its frequency. Its phase runs freely.
+#include "plugins/resynth/hold.h"
+
+#include "common/util.h"
+
+#include <stdlib.h>
+
+static const float FADE_SECONDS = 0.06F;
+static const float FULL_BLUR_SECONDS = 0.5F; // A shorter blur leaves some of the input as it is
+static const float SILENT_POWER = 1e-6F;     // -60 dBFS; a freeze waits for more
+static const float AUDIBLE_POWER = 1e-10F;   // Of the strongest sine's
+
+bool resynth_hold_allocate(resynth_hold *self, uint32_t bins)
+{
+    self->sines = alloc_zeroed(bins, sizeof *self->sines);
+    return resynth_spectrum_allocate(&self->spectrum, bins, bins) && self->sines;
+}
+
+void resynth_hold_free(resynth_hold *self)
+{
+    resynth_spectrum_free(&self->spectrum);
+    free(self->sines);
+}
+
+void resynth_hold_reset(resynth_hold *self)
+{
+    self->share = 0;
+    self->sounding_frames = 0;
+    self->is_frozen = false;
+}
+
+void resynth_hold_listen(resynth_hold *self, const float *hop, const resynth_layout *layout)
+{
+    quad energy = {0};
+    for (uint32_t i = 0; i < layout->hop_frames / 2; i++) {
+        energy += ((const quad *)hop)[i] * ((const quad *)hop)[i];
+    }
+    const bool sounds =
+        energy[0] + energy[1] + energy[2] + energy[3] > SILENT_POWER * (float)layout->hop_frames;
+    self->sounding_frames =
+        sounds ? MIN(self->sounding_frames + layout->hop_frames, layout->window_frames)
+               : self->sounding_frames - MIN(self->sounding_frames, layout->hop_frames);
+}
+
+bool resynth_hold_is_active(const resynth_hold *self, const resynth_settings *settings)
+{
+    return self->share > 0 || settings->freeze || settings->blur_seconds > 0;
+}
+
+static float power_of(const resynth_held_sine *sine)
+{
+    return sine->moments[0] + sine->moments[1];
+}
+
+/// A peak between two bins stays with the one that it has been in.
+static void absorb(resynth_hold *self, const resynth_spectrum *input, const resynth_peak *peak,
+                   float weight, const resynth_layout *layout)
+{
+    const float place = peak->frequency * (float)layout->window_frames;
+    const uint32_t nearest = CLAMP((uint32_t)(place + 0.5F), peak->first, peak->end - 1U);
+    const quad x = input->bins[nearest];
+    const quad moments = {x[0] * x[0] + x[1] * x[1], x[2] * x[2] + x[3] * x[3],
+                          x[2] * x[0] + x[3] * x[1], x[3] * x[0] - x[2] * x[1]};
+    const float power = weight * peak->power, bin_power = moments[0] + moments[1];
+    if (bin_power < RESYNTH_SILENT_POWER) {
+        return;
+    }
+    resynth_held_sine *sine = &self->sines[nearest];
+    for (uint32_t k = (uint32_t)place; k <= (uint32_t)place + 1 && k < layout->bins; k++) {
+        const float apart = fabsf(self->sines[k].frequency - peak->frequency);
+        if (apart * (float)layout->window_frames < 0.5F &&
+            power_of(&self->sines[k]) > power_of(sine)) {
+            sine = &self->sines[k];
+        }
+    }
+    sine->moments += moments * (power / bin_power);
+    sine->frequency += (peak->frequency - sine->frequency) * (power / power_of(sine));
+}
+
+static void follow(resynth_hold *self, const resynth_spectrum *input, float weight,
+                   const resynth_layout *layout)
+{
+    for (uint32_t k = 0; k < layout->bins; k++) {
+        self->sines[k].moments *= 1 - weight;
+    }
+    for (uint32_t i = 0; i < input->peak_count; i++) {
+        absorb(self, input, &input->peaks[i], weight, layout);
+    }
+}
+
+static void start(resynth_hold *self, const resynth_layout *layout)
+{
+    for (uint32_t k = 0; k < layout->bins; k++) {
+        self->sines[k] = (resynth_held_sine){.phase = resynth_scramble(k)};
+    }
+}
+
+static quad amplitude_of(quad moments)
+{
+    const float cross = sqrtf(moments[2] * moments[2] + moments[3] * moments[3]);
+    const float left = sqrtf(moments[0]), right = sqrtf(moments[1]);
+    return cross > RESYNTH_SILENT_POWER
+               ? (quad){left, 0, right * moments[2] / cross, right * moments[3] / cross}
+               : (quad){left, 0, right, 0};
+}
+
+static void list_peaks(resynth_hold *self, const resynth_layout *layout)
+{
+    resynth_spectrum *spectrum = &self->spectrum;
+    const uint32_t bin_step = resynth_bin_step(layout->window_frames);
+    spectrum->peak_count = 0;
+    spectrum->top_power = spectrum->total_power = 0;
+    for (uint32_t k = 0; k < layout->bins; k++) {
+        spectrum->top_power = MAX(spectrum->top_power, power_of(&self->sines[k]));
+    }
+    const float weakest = MAX(AUDIBLE_POWER * spectrum->top_power, RESYNTH_SILENT_POWER);
+    for (uint32_t k = 0; k < layout->bins; k++) {
+        resynth_held_sine *sine = &self->sines[k];
+        const uint16_t ancestor = sine->peak;
+        if (power_of(sine) > weakest) {
+            const uint32_t step = resynth_fixed(sine->frequency);
+            sine->phase += step * layout->hop_frames;
+            spectrum->bins[k] = amplitude_of(sine->moments);
+            spectrum->total_power += power_of(sine);
+            spectrum->peaks[spectrum->peak_count++] = (resynth_peak){
+                .frequency = sine->frequency,
+                .power = power_of(sine),
+                .phase = sine->phase,
+                .tuning = step - k * bin_step,
+                .first = (uint16_t)k,
+                .end = (uint16_t)(k + 1),
+                .ancestor = ancestor,
+            };
+        }
+        sine->peak = (uint16_t)(MAX(spectrum->peak_count, 1) - 1);
+    }
+}
+
+/// A bin stands for the strongest sine within one bin of it.
+static void map_bins(resynth_hold *self, uint32_t bins)
+{
+    for (uint32_t k = 0; k < bins; k++) {
+        const resynth_held_sine *best = &self->sines[k];
+        const resynth_held_sine *below = best - (k > 0), *above = best + (k + 1 < bins);
+        best = power_of(below) > power_of(best) ? below : best;
+        best = power_of(above) > power_of(best) ? above : best;
+        self->spectrum.peak_of_bin[k] = best->peak;
+    }
+}
+
+void resynth_hold_step(resynth_hold *self, const resynth_spectrum *input,
+                       const resynth_settings *settings, const resynth_layout *layout)
+{
+    const float hop_seconds = resynth_hop_seconds(layout);
+    const bool blurs = settings->blur_seconds > 0, was_frozen = self->is_frozen;
+    self->is_frozen =
+        settings->freeze && (was_frozen || self->sounding_frames == layout->window_frames);
+    if (self->share == 0 && !self->is_frozen && !blurs) {
+        return;
+    }
+
+    if (self->share == 0) {
+        start(self, layout);
+        follow(self, input, 1, layout);
+    } else if (self->is_frozen && !was_frozen && !blurs) {
+        follow(self, input, 1, layout);
+    } else if (!self->is_frozen && blurs) {
+        follow(self, input, 1 - exp10f(-6 * hop_seconds / settings->blur_seconds), layout);
+    }
+    list_peaks(self, layout);
+    map_bins(self, layout->bins);
+
+    const float target = self->is_frozen ? 1 : MIN(settings->blur_seconds / FULL_BLUR_SECONDS, 1);
+    const float step = hop_seconds / FADE_SECONDS;
+    self->share = CLAMP(target, self->share - step, self->share + step);
+}

@@ -1,0 +1,41 @@
+// Freeze and blur: a spectrum of steady sines that follows the input slowly, or not at all.
+#ifndef WARPFX_PLUGINS_RESYNTH_HOLD_H
+#define WARPFX_PLUGINS_RESYNTH_HOLD_H
+
+#include "plugins/resynth/settings.h"
+#include "plugins/resynth/spectrum.h"
+
+/// One for each bin.
+typedef struct {
+    quad moments; ///< The left power, the right power, and right times the left's conjugate
+    float frequency;
+    uint32_t phase;
+    uint16_t peak; ///< Its place in the latest spectrum
+} resynth_held_sine;
+
+typedef struct {
+    resynth_spectrum spectrum;
+    float share; ///< Its part of the sound's power, from 0 to 1; at 0 the spectrum means nothing
+
+    resynth_held_sine *sines;
+    uint32_t sounding_frames; ///< How long the input has not been silent, up to a window
+    bool is_frozen;
+} resynth_hold;
+
+/// False if memory is short; free it all the same.
+bool resynth_hold_allocate(resynth_hold *self, uint32_t bins);
+void resynth_hold_free(resynth_hold *self);
+
+void resynth_hold_reset(resynth_hold *self);
+
+/// Hears each hop of input, as left and right frames.
+void resynth_hold_listen(resynth_hold *self, const float *hop, const resynth_layout *layout);
+
+/// Whether the next step changes anything.
+bool resynth_hold_is_active(const resynth_hold *self, const resynth_settings *settings);
+
+/// Leaves the spectrum without notes.
+void resynth_hold_step(resynth_hold *self, const resynth_spectrum *input,
+                       const resynth_settings *settings, const resynth_layout *layout);
+
+#endif

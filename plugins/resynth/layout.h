@@ -1,0 +1,40 @@
+// The sizes that follow from the sample rate and the `window` control.
+#ifndef WARPFX_PLUGINS_RESYNTH_LAYOUT_H
+#define WARPFX_PLUGINS_RESYNTH_LAYOUT_H
+
+#include "plugins/resynth/ports.h"
+
+#include <math.h>
+
+typedef struct {
+    float rate;
+    uint32_t window_frames; ///< Both are powers of two
+    uint32_t hop_frames;
+    uint32_t bins; ///< Those that are analysed: all, up to about 48 kHz
+} resynth_layout;
+
+static inline resynth_layout resynth_layout_for(double rate, resynth_window window)
+{
+    const int octaves = (int)lround(log2(rate / 48000));
+    const uint32_t frames_at_48k = 2048U << window;
+    const uint32_t frames = (uint32_t)ldexp(frames_at_48k, octaves);
+    return (resynth_layout){
+        .rate = (float)rate,
+        .window_frames = frames,
+        .hop_frames = (uint32_t)ldexp(window == RESYNTH_LIVE ? 128 : 256, octaves),
+        .bins = octaves > 0 ? frames_at_48k : frames / 2,
+    };
+}
+
+/// Half a window to reach its centre, a hop to fade the frame in, and a hop for the job.
+static inline uint32_t resynth_latency(const resynth_layout *layout)
+{
+    return layout->window_frames / 2 + 2 * layout->hop_frames;
+}
+
+static inline float resynth_hop_seconds(const resynth_layout *layout)
+{
+    return (float)layout->hop_frames / layout->rate;
+}
+
+#endif

@@ -1,0 +1,11 @@
+// Finds the notes in a spectrum: each a fundamental and the peaks at its multiples.
+#ifndef WARPFX_PLUGINS_RESYNTH_NOTES_H
+#define WARPFX_PLUGINS_RESYNTH_NOTES_H
+
+#include "plugins/resynth/layout.h"
+#include "plugins/resynth/spectrum.h"
+
+/// The peaks must be fresh: in no note yet.
+void resynth_find_notes(resynth_spectrum *spectrum, const resynth_layout *layout);
+
+#endif

@@ -1,0 +1,94 @@
+// The oscillator job, and the formulas that the CPU and the kernels share. For each channel, and
+// for -hop <= t < hop,
+//
+//   frame[t] = sum over layers of window[t] * sum over its oscillators and all voices of
+//              voice gain * Re(amplitude * exp(i * (phase + step * t)))
+//
+// A window is zero at t = -hop. Phases count 2^-32 turns and steps 2^-32 turns a frame, so that
+// both wrap exactly.
+#ifndef WARPFX_PLUGINS_RESYNTH_OSCILLATOR_MATH_H
+#define WARPFX_PLUGINS_RESYNTH_OSCILLATOR_MATH_H
+
+#include "gpu/dialect.h"
+
+#define RESYNTH_SUM_THREADS 128
+#define RESYNTH_MIX_THREADS 256
+
+enum {
+    RESYNTH_LAYERS = 3,
+    RESYNTH_JOB_VOICES = 128,  ///< Two full sets, while one fades into the other
+    RESYNTH_TILE_FRAMES = 256, ///< A group of the first stage sums this many frames on either side
+    RESYNTH_MIX_FRAMES = 4     ///< A group of the second stage finishes this many
+};
+
+typedef struct {
+    float amplitude[4]; ///< Complex: the left channel, then the right
+    uint32_t phase, step;
+    uint32_t detune_phase, detune_step; ///< What one unit of a voice's detune adds to them
+} resynth_oscillator;
+
+typedef struct {
+    float left, right;
+    uint32_t phase;
+    int32_t detune;
+} resynth_job_voice;
+
+typedef struct {
+    uint32_t first, end;             ///< Its oscillators
+    uint32_t first_slice, end_slice; ///< The parts that a device cuts it into
+} resynth_job_layer;
+
+typedef struct {
+    uint32_t hop_frames; ///< A power of two, from 16
+    uint32_t voice_count;
+    uint32_t per_slice; ///< Oscillators times voices
+    uint32_t padding;   ///< Puts the oscillators on 32-byte boundaries
+    resynth_job_layer layers[RESYNTH_LAYERS];
+} resynth_job_shape;
+
+/// The input starts with this. Then come a window of 2 * hop floats for each layer, and the
+/// oscillators. The output is 2 * hop frames of left and right.
+typedef struct {
+    resynth_job_shape shape;
+    resynth_job_voice voices[RESYNTH_JOB_VOICES];
+} resynth_job;
+
+/// In bytes, from the start of the input.
+GPU_INLINE uint32_t resynth_window_offset(uint32_t hop_frames, uint32_t layer)
+{
+    return (uint32_t)sizeof(resynth_job) + layer * 2 * hop_frames * (uint32_t)sizeof(float);
+}
+
+GPU_INLINE uint32_t resynth_oscillators_offset(uint32_t hop_frames)
+{
+    return resynth_window_offset(hop_frames, RESYNTH_LAYERS);
+}
+
+GPU_INLINE uint32_t resynth_tile_count(uint32_t hop_frames)
+{
+    return (hop_frames + RESYNTH_TILE_FRAMES - 1) / RESYNTH_TILE_FRAMES;
+}
+
+/// An oscillator's phase or step in one voice.
+GPU_INLINE uint32_t resynth_detuned(uint32_t centre, uint32_t per_unit, int32_t detune)
+{
+    return centre + per_unit * (uint32_t)detune;
+}
+
+/// A minimax polynomial, as exact as a float.
+GPU_INLINE float resynth_cos(uint32_t phase)
+{
+    const float x = mul_add(fabsf((float)(int32_t)phase), -1.0F / 4294967296.0F, 0.25F);
+    const float square = x * x;
+    float sum = mul_add(square, 39.536706F, -76.549782F);
+    sum = mul_add(square, sum, 81.601004F);
+    sum = mul_add(square, sum, -41.341655F);
+    return x * mul_add(square, sum, 6.2831852F);
+}
+
+GPU_INLINE float resynth_sin(uint32_t phase)
+{
+    return resynth_cos(phase - 0x40000000U);
+}
+
+#endif

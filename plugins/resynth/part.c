@@ -1,0 +1,186 @@
+// A peak moves by the difference between its new frequency and its old one, and the phase of that
+// difference is summed from frame to frame. Two things keep a waveform's shape, which is what tells
+// a voice from a chorus:
+//
+// - Peaks that are about to start get the phase that is zero at their common onset.
+// - Harmonic n is drawn toward n times its fundamental's phase.
+#include "plugins/resynth/part.h"
+
+#include "common/util.h"
+#include "plugins/resynth/analysis.h"
+#include "plugins/resynth/snap.h"
+
+#include <stdlib.h>
+
+static const float CEILING_EDGE = 0.02F;   // Partials fade out over this part of the ceiling
+static const float FLOOR_EDGE_HZ = 10;     // and on their way to negative frequencies
+static const float MOST_FORMANT_LEVEL = 5; // 30 dB, in octaves of amplitude
+static const float LOCKED_POWER = 0.1F;    // Of the whole; weaker notes are masked, and unsure
+static const float LOCK_SHARE = 0.3F;      // Of a harmonic's error, in each hop
+static const float LOCK_DETUNE = 0.003F;   // Of its shift: the most that locking may detune it
+static const float LOCK_GLIDE_WINDOWS =
+    0.25F; // A glide hides as much more as it covers in this time
+
+enum {
+    LOCKED_OVERTONES = 3 // Fewer could be chance
+};
+
+bool resynth_part_allocate(resynth_part *self, uint32_t max_peaks)
+{
+    self->tracks = alloc_zeroed(max_peaks, sizeof *self->tracks);
+    self->earlier = alloc_zeroed(max_peaks, sizeof *self->earlier);
+    return self->tracks && self->earlier;
+}
+
+void resynth_part_free(resynth_part *self)
+{
+    free(self->tracks);
+    free(self->earlier);
+}
+
+static const resynth_track *ancestor_of(const resynth_part *self, const resynth_peak *peak)
+{
+    static const resynth_track unmoved = {.semitone = INT16_MIN};
+    return self->is_sounding ? &self->earlier[peak->ancestor] : &unmoved;
+}
+
+static void tune(resynth_part *self, const resynth_scene *scene, float ratio)
+{
+    const resynth_spectrum *spectrum = scene->spectrum;
+    const resynth_settings settings = *scene->settings;
+    resynth_snapped snapped[RESYNTH_MAX_NOTES];
+    for (uint32_t i = 0; i < MAX(spectrum->note_count, 1); i++) {
+        const resynth_note *note = &spectrum->notes[i];
+        snapped[i] =
+            settings.snap > 0 && spectrum->note_count
+                ? resynth_snap(ratio * note->fundamental,
+                               ancestor_of(self, &spectrum->peaks[note->root])->semitone, &settings)
+                : (resynth_snapped){1, INT16_MIN};
+    }
+
+    const bool stretches = settings.stretch != 0 && spectrum->note_count;
+    const float ceiling_slope = 1 / (CEILING_EDGE * settings.ceiling);
+    const float floor_slope = settings.shift < 0 ? scene->layout->rate / FLOOR_EDGE_HZ : 0;
+    for (uint32_t i = 0; i < spectrum->peak_count; i++) {
+        const resynth_peak *peak = &spectrum->peaks[i];
+        float scale = ratio * snapped[peak->note].ratio;
+        if (stretches) {
+            const float multiple = peak->frequency / spectrum->notes[peak->note].fundamental;
+            scale *= powf(MAX(multiple, 1), settings.stretch);
+        }
+        const float frequency = scale * peak->frequency + settings.shift;
+        const float below_ceiling = (settings.ceiling - frequency) * ceiling_slope;
+        const float above_floor = floor_slope > 0 ? frequency * floor_slope : 1;
+        const float room = MIN(below_ceiling, above_floor);
+        resynth_track *track = &self->tracks[i];
+        track->frequency = frequency;
+        track->step = resynth_fixed((scale - 1) * peak->frequency + settings.shift);
+        track->detune_step = resynth_fixed(frequency * settings.detune / RESYNTH_DETUNE_UNITS);
+        track->glide = (scale * (1 - settings.snap) - 1) * peak->glide;
+        track->gain = peak->is_dropped ? 0 : CLAMP(room, 0, 1);
+        track->semitone = snapped[peak->note].semitone;
+    }
+}
+
+static void advance(resynth_part *self, const resynth_scene *scene)
+{
+    const resynth_spectrum *spectrum = scene->spectrum;
+    const uint32_t half_hop = scene->layout->hop_frames / 2;
+    const uint32_t onset_frames = (uint32_t)(int32_t)spectrum->onset_frames;
+    for (uint32_t i = 0; i < spectrum->peak_count; i++) {
+        const resynth_track *before = ancestor_of(self, &spectrum->peaks[i]);
+        resynth_track *track = &self->tracks[i];
+        track->phase = spectrum->peaks[i].rise > RESYNTH_ONSET_RISE
+                           ? -track->step * onset_frames
+                           : before->phase + half_hop * (before->step + track->step);
+        track->detune_phase =
+            before->detune_phase + half_hop * (before->detune_step + track->detune_step);
+    }
+}
+
+/// The fundamental's phase is refined on the way up, as its frequency was.
+static void lock_note(resynth_part *self, const resynth_scene *scene, const resynth_note *note)
+{
+    const resynth_spectrum *spectrum = scene->spectrum;
+    const resynth_layout *layout = scene->layout;
+    const resynth_peak *root = &spectrum->peaks[note->root];
+    const float moved = fabsf(self->tracks[note->root].frequency / root->frequency - 1);
+    const float glide = LOCK_GLIDE_WINDOWS * (float)layout->window_frames * fabsf(note->glide);
+    const float leeway =
+        (LOCK_DETUNE * note->fundamental + glide) * moved * (float)layout->hop_frames;
+
+    uint32_t phase = self->tracks[note->root].phase;
+    float total_weight = root->power;
+    for (uint32_t i = note->first_overtone; i < note->end_overtone; i++) {
+        const resynth_peak *peak = &spectrum->peaks[spectrum->overtones[i]];
+        resynth_track *track = &self->tracks[spectrum->overtones[i]];
+        const float number = peak->harmonic, weight = peak->power * number * number;
+        const float error = resynth_turns(track->phase - peak->harmonic * phase);
+        track->phase -= resynth_fixed(CLAMP(LOCK_SHARE * error, -number * leeway, number * leeway));
+        total_weight += weight;
+        phase += resynth_fixed(error * (weight / (total_weight * number)));
+    }
+}
+
+static void lock_harmonics(resynth_part *self, const resynth_scene *scene)
+{
+    const resynth_spectrum *spectrum = scene->spectrum;
+    for (const resynth_note *note = spectrum->notes; note < spectrum->notes + spectrum->note_count;
+         note++) {
+        if (note->end_overtone - note->first_overtone >= LOCKED_OVERTONES &&
+            note->power > LOCKED_POWER * spectrum->total_power) {
+            lock_note(self, scene, note);
+        }
+    }
+}
+
+static void come_to_rest(resynth_part *self, const resynth_scene *scene)
+{
+    const float most = 0.5F * resynth_hop_seconds(scene->layout) / RESYNTH_REST_SECONDS;
+    for (uint32_t i = 0; i < scene->spectrum->peak_count; i++) {
+        const float turns = resynth_turns(self->tracks[i].phase);
+        self->tracks[i].phase = resynth_fixed(turns - CLAMP(turns, -most, most));
+    }
+}
+
+/// Gives each peak the level that the envelope has at its new place, and keeps the total power.
+static void move_formants(resynth_part *self, const resynth_scene *scene,
+                          const resynth_part_settings *part)
+{
+    const resynth_spectrum *spectrum = scene->spectrum;
+    uint32_t old_cursor = 0, new_cursor = 0;
+    float before = RESYNTH_SILENT_POWER, after = RESYNTH_SILENT_POWER;
+    for (uint32_t i = 0; i < spectrum->peak_count; i++) {
+        const resynth_peak *peak = &spectrum->peaks[i];
+        resynth_track *track = &self->tracks[i];
+        const float change =
+            resynth_envelope_level(scene->envelope, track->frequency / part->formant_ratio,
+                                   &new_cursor) -
+            resynth_envelope_level(scene->envelope, peak->frequency, &old_cursor);
+        before += peak->power * track->gain * track->gain;
+        track->gain *= exp2f(CLAMP(change, -MOST_FORMANT_LEVEL, MOST_FORMANT_LEVEL));
+        after += peak->power * track->gain * track->gain;
+    }
+    const float make_up = sqrtf(before / after);
+    for (uint32_t i = 0; i < spectrum->peak_count; i++) {
+        self->tracks[i].gain *= make_up;
+    }
+}
+
+void resynth_part_step(resynth_part *self, const resynth_scene *scene, uint32_t number)
+{
+    const resynth_settings *settings = scene->settings;
+    const resynth_part_settings *part = &settings->parts[number];
+    *self = (resynth_part){self->earlier, self->tracks, self->is_sounding};
+    tune(self, scene, part->ratio);
+    advance(self, scene);
+    if (number == 0 && settings->keeps_frequencies) {
+        come_to_rest(self, scene);
+    } else if (settings->shift == 0 && settings->stretch == 0) {
+        lock_harmonics(self, scene);
+    }
+    if (settings->moves_formants) {
+        move_formants(self, scene, part);
+    }
+    self->is_sounding = true;
+}

@@ -1,0 +1,26 @@
+#include "plugins/resynth/plugin.h"
+
+#include "plugins/resynth/display.h"
+#include "plugins/resynth/engine.h"
+
+static const plugin_engine engine = {
+    .create = resynth_engine_create,
+    .destroy = resynth_engine_destroy,
+    .reset = resynth_engine_reset,
+    .configure = resynth_engine_configure,
+    .process = resynth_engine_process,
+    .report = resynth_engine_report,
+    .display = resynth_engine_display,
+    .display_bytes = sizeof(resynth_display),
+};
+
+#define RESYNTH_CLASS(variant, title, id, channel_count)                                           \
+    {                                                                                              \
+        .label = "resynth_" variant, .name = "Resynth " title,                                     \
+        .comment = "Pitch, harmony, formant, unison and freeze, on an oscillator bank",            \
+        .ladspa_id = (id), .category = PLUGIN_CATEGORY_PITCH, .channels = (channel_count),         \
+        .controls = resynth_controls, .control_count = RESYNTH_CONTROL_COUNT, .engine = &engine,   \
+    }
+
+const plugin_class resynth_mono = RESYNTH_CLASS("mono", "Mono", 5719641, 1);
+const plugin_class resynth_stereo = RESYNTH_CLASS("stereo", "Stereo", 5719642, 2);

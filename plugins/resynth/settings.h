@@ -1,0 +1,54 @@
+// From the controls to what each frame is made with. A change waits until the input that came with
+// it is at the centre of the window, and then glides.
+#ifndef WARPFX_PLUGINS_RESYNTH_SETTINGS_H
+#define WARPFX_PLUGINS_RESYNTH_SETTINGS_H
+
+#include "plugins/resynth/layout.h"
+
+enum {
+    RESYNTH_PARTS = 1 + RESYNTH_HARMONIES, ///< The main voice comes first
+    RESYNTH_MAX_CONTROL_DELAY = 16         ///< Hops in half the longest window
+};
+
+typedef struct {
+    float ratio;         ///< Of its frequencies to the input's
+    float formant_ratio; ///< The same for its resonances
+    float left, right;   ///< Both are 0 if it is off
+} resynth_part_settings;
+
+/// Frequencies are in turns a frame, and amounts run from 0 to 1.
+typedef struct {
+    resynth_part_settings parts[RESYNTH_PARTS];
+    bool moves_formants;
+    float shift, stretch;
+    float snap, key_frequency;
+    uint32_t scale; ///< Bit n is the note n semitones above the key
+    uint32_t voices;
+    float detune, spread; ///< The outer voices have 1 - detune and 1 + detune times the frequency
+    bool freeze;
+    float blur_seconds;
+    uint32_t partials;
+    float ceiling; ///< Nothing sounds above it
+    float dry_gain, wet_gain;
+
+    bool keeps_frequencies; ///< The main voice leaves every partial where it is
+    bool keeps_levels;      ///< It neither limits them nor moves their formants
+} resynth_settings;
+
+typedef struct {
+    float latest[RESYNTH_CONTROL_COUNT];
+    float waiting[RESYNTH_MAX_CONTROL_DELAY][RESYNTH_CONTROL_COUNT];
+    uint32_t oldest;
+    float present[RESYNTH_CONTROL_COUNT];
+} resynth_glide;
+
+void resynth_glide_reset(resynth_glide *self, const float *controls);
+void resynth_glide_aim(resynth_glide *self, const float *controls);
+
+/// Moves on by a hop.
+void resynth_glide_step(resynth_glide *self, const resynth_layout *layout);
+
+resynth_settings resynth_settings_now(const resynth_glide *glide, const resynth_layout *layout,
+                                      uint32_t channels);
+
+#endif

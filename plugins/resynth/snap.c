@@ -1,0 +1,21 @@
+#include "plugins/resynth/snap.h"
+
+static const float LOYALTY_SEMITONES = 0.3F; // Keeps a vibrato near the boundary from trilling
+
+resynth_snapped resynth_snap(float frequency, int32_t earlier_semitone,
+                             const resynth_settings *settings)
+{
+    const float pitch = 12 * log2f(frequency / settings->key_frequency);
+    const int32_t below = (int32_t)floorf(pitch);
+    int32_t best = below;
+    float least = INFINITY;
+    for (int32_t semitone = below - 6; semitone <= below + 7; semitone++) {
+        const float distance =
+            fabsf((float)semitone - pitch) - (semitone == earlier_semitone ? LOYALTY_SEMITONES : 0);
+        if (settings->scale >> (semitone % 12 + 12) % 12 & 1 && distance < least) {
+            least = distance;
+            best = semitone;
+        }
+    }
+    return (resynth_snapped){exp2f(settings->snap * ((float)best - pitch) / 12), best};
+}

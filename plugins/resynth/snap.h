@@ -1,0 +1,16 @@
+// Moves a note toward the nearest one of a scale.
+#ifndef WARPFX_PLUGINS_RESYNTH_SNAP_H
+#define WARPFX_PLUGINS_RESYNTH_SNAP_H
+
+#include "plugins/resynth/settings.h"
+
+typedef struct {
+    float ratio;      ///< Of the new frequency to the old
+    int32_t semitone; ///< The note of the scale, counted from the key
+} resynth_snapped;
+
+/// A note halfway between two stays with `earlier_semitone`.
+resynth_snapped resynth_snap(float frequency, int32_t earlier_semitone,
+                             const resynth_settings *settings);
+
+#endif

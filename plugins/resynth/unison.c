@@ -1,0 +1,49 @@
+// A set of voices is symmetric in pitch and in place. Its detunings are nearly even and its phases
+// scattered, so the voices never line up, and their powers add up to one.
+#include "plugins/resynth/unison.h"
+
+#include "common/util.h"
+#include "plugins/resynth/part.h"
+
+static const float FADE_SECONDS = 0.04F;
+static const float UNEVENNESS = 0.7F; // Of the distance between two voices
+
+static void add_set(resynth_job *job, uint32_t count, float power, float spread)
+{
+    const float gain = sqrtf(power / (float)count);
+    resynth_job_voice *voices = job->voices + job->shape.voice_count;
+    job->shape.voice_count += count;
+    if (count % 2) {
+        voices[count - 1] = (resynth_job_voice){gain, gain, 0, 0};
+    }
+    for (uint32_t pair = 0; pair < count / 2; pair++) {
+        const float place = (float)pair + UNEVENNESS * resynth_turns(resynth_scramble(pair));
+        const int32_t detune =
+            (int32_t)(RESYNTH_DETUNE_UNITS * (1 - 2 * place / (float)(count - 1)));
+        // Steps of the golden ratio cover the width evenly, in no order of pitch.
+        const float pan = spread * 2 * resynth_turns(0x80000000U + pair * 0x9E3779B9U);
+        const float near = gain * sqrtf(1 + pan), far = gain * sqrtf(1 - pan);
+        voices[2 * pair] = (resynth_job_voice){near, far, resynth_scramble(2 * pair + 1), detune};
+        voices[2 * pair + 1] =
+            (resynth_job_voice){far, near, resynth_scramble(2 * pair + 2), -detune};
+    }
+}
+
+void resynth_unison_reset(resynth_unison *self, const resynth_settings *settings)
+{
+    *self = (resynth_unison){settings->voices, settings->voices, 1};
+}
+
+void resynth_unison_step(resynth_unison *self, const resynth_settings *settings,
+                         const resynth_layout *layout, resynth_job *job)
+{
+    if (self->progress == 1 && self->voices != settings->voices) {
+        *self = (resynth_unison){settings->voices, self->voices, 0};
+    }
+    self->progress = MIN(self->progress + resynth_hop_seconds(layout) / FADE_SECONDS, 1);
+    job->shape.voice_count = 0;
+    add_set(job, self->voices, self->progress, settings->spread);
+    if (self->progress < 1) {
+        add_set(job, self->fading_voices, 1 - self->progress, settings->spread);
+    }
+}
