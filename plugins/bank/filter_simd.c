@@ -6,27 +6,38 @@
 
 enum {
     ENDS = BANK_MAX_TICKS + 1,
-    WIDE_TILE = SIMD_LANES == 16 ? 8 : 4, // Vectors of output; each takes two registers
+    WIDE_TILE = SIMD_LANES == 16 ? 8 : 4, // Vectors of output; each takes three registers
     NARROW_TILE = 4                       // Samples of output
 };
 
-/// Taps that lie a vector apart meet the same audio in neighbouring output vectors, so the audio
-/// slides through registers, and one load feeds `tile` multiply-adds.
-GPU_INLINE void convolve_wide(float *out, const float *audio, const float *taps, size_t count,
+/// Taps that lie a vector apart meet the same audio in neighbouring output vectors. So the audio
+/// to each side of the centre slides through registers, and two loads feed `tile` multiply-adds.
+GPU_INLINE void convolve_wide(float *out, const float *centre, const float *half_taps, size_t count,
                               size_t tile)
 {
-    simd_f32 sum[WIDE_TILE] = {0}, window[WIDE_TILE];
-    for (size_t phase = 0; phase < SIMD_LANES; phase++) {
+    simd_f32 sum[WIDE_TILE], after[WIDE_TILE], before[WIDE_TILE];
+    GPU_UNROLL
+    for (size_t v = 0; v < tile; v++) {
+        sum[v] = simd_load(centre + v * SIMD_LANES) * half_taps[0];
+    }
+    for (size_t phase = 1; phase <= SIMD_LANES && phase < count; phase++) {
         GPU_UNROLL
         for (size_t v = 1; v < tile; v++) {
-            window[v] = simd_load(audio + phase + (v - 1) * SIMD_LANES);
+            after[v] = simd_load(centre + phase + (v - 1) * SIMD_LANES);
+            before[v - 1] = simd_load(centre - phase + v * SIMD_LANES);
         }
+#pragma GCC unroll 3
         for (size_t n = phase; n < count; n += SIMD_LANES) {
-            const simd_f32 tap = simd_splat(taps[n]);
+            GPU_UNROLL
+            for (size_t v = 1; v < tile; v++) {
+                after[v - 1] = after[v];
+                before[tile - v] = before[tile - v - 1];
+            }
+            after[tile - 1] = simd_load(centre + n + (tile - 1) * SIMD_LANES);
+            before[0] = simd_load(centre - n);
             GPU_UNROLL
             for (size_t v = 0; v < tile; v++) {
-                window[v] = v + 1 < tile ? window[v + 1] : simd_load(audio + n + v * SIMD_LANES);
-                sum[v] = simd_mul_add(window[v], tap, sum[v]);
+                sum[v] = simd_mul_add(after[v] + before[v], simd_splat(half_taps[n]), sum[v]);
             }
         }
     }
@@ -53,21 +64,37 @@ GPU_INLINE void convolve_narrow(float *out, const float *audio, const float *tap
     }
 }
 
-static void convolve(float *out, size_t samples, const float *audio, const float *taps,
+/// The whole filter, with a zero in front to fill the last vector.
+static void mirror(float *restrict taps, const float *restrict half_taps, size_t count)
+{
+    for (size_t n = 0; n < count; n++) {
+        taps[count - 1 - n] = half_taps[n + 1];
+    }
+    taps[0] = 0;
+    memcpy(taps + count, half_taps, count * sizeof(float));
+}
+
+/// `samples` is a power of two, and `audio` starts `count` samples before the first.
+static void convolve(float *out, size_t samples, const float *audio, const float *half_taps,
                      size_t count)
 {
-    size_t i = 0;
-    for (; i + WIDE_TILE * SIMD_LANES <= samples; i += WIDE_TILE * SIMD_LANES) {
-        convolve_wide(out + i, audio + i, taps, count, WIDE_TILE);
-    }
-    for (; i + WIDE_TILE / 2 * SIMD_LANES <= samples; i += WIDE_TILE / 2 * SIMD_LANES) {
-        convolve_wide(out + i, audio + i, taps, count, WIDE_TILE / 2);
-    }
-    for (; i + NARROW_TILE <= samples; i += NARROW_TILE) {
-        convolve_narrow(out + i, audio + i, taps, count, NARROW_TILE);
-    }
-    for (; i < samples; i++) {
-        convolve_narrow(out + i, audio + i, taps, count, 1);
+    if (samples >= WIDE_TILE * SIMD_LANES) {
+        for (size_t i = 0; i < samples; i += WIDE_TILE * SIMD_LANES) {
+            convolve_wide(out + i, audio + count + i, half_taps, count, WIDE_TILE);
+        }
+    } else if (samples == 4 * SIMD_LANES) {
+        convolve_wide(out, audio + count, half_taps, count, 4);
+    } else if (samples == 2 * SIMD_LANES) {
+        convolve_wide(out, audio + count, half_taps, count, 2);
+    } else {
+        _Alignas(SIMD_BYTES) float taps[2 * BANK_MAX_HALF_TAPS];
+        mirror(taps, half_taps, count);
+        for (size_t i = 0; i + NARROW_TILE <= samples; i += NARROW_TILE) {
+            convolve_narrow(out + i, audio + i, taps, 2 * count, NARROW_TILE);
+        }
+        for (size_t i = 0; i < samples % NARROW_TILE; i++) {
+            convolve_narrow(out + i, audio + i, taps, 2 * count, 1);
+        }
     }
 }
 
@@ -116,16 +143,6 @@ GPU_INLINE void sum_bands(bank_cpu *cpu, const bank_job *job, const bank_filter 
     }
 }
 
-/// The whole filter, with a zero in front to fill the last vector.
-static void mirror(float *restrict taps, const float *restrict half_taps, size_t half)
-{
-    taps[0] = 0;
-    for (size_t n = 0; n < half; n++) {
-        taps[half - n] = half_taps[n];
-    }
-    memcpy(taps + half, half_taps, half * sizeof(float));
-}
-
 /// The filter at each end of a tick runs over the ticks to both sides of it.
 static void filter_moving(bank_cpu *cpu, const bank_job *job, const bank_filter *filter,
                           const float *audio, float *out)
@@ -135,8 +152,7 @@ static void filter_moving(bank_cpu *cpu, const bank_job *job, const bank_filter 
     for (size_t end = 0; end <= job->ticks; end++) {
         const size_t before = end > 0 ? samples : 0, after = end < job->ticks ? samples : 0;
         const size_t first = end * samples - before;
-        mirror(cpu->taps, cpu->half_taps[end], filter->half_taps);
-        convolve(cpu->filtered, before + after, audio + first, cpu->taps, 2 * filter->half_taps);
+        convolve(cpu->filtered, before + after, audio + first, cpu->half_taps[end], filter->half_taps);
         float *restrict fading = out + first;
         for (int32_t i = 0; i < (int32_t)before; i++) {
             fading[i] = bank_blend(fading[i], cpu->filtered[i], (float)i * per_sample);
@@ -151,14 +167,12 @@ static void filter_levels(bank_cpu *cpu, const bank_job *job, bank_result *resul
          filter++) {
         if (job->steady) {
             sum_bands(cpu, job, filter, 0, 1);
-            mirror(cpu->taps, cpu->half_taps[0], filter->half_taps);
         }
         for (uint32_t channel = 0; channel < job->channels; channel++) {
             const float *audio = bank_job_audio(job, channel) + filter->audio_at;
             float *out = (float *)(result + 1) + channel * job->output_stride + filter->output_at;
             if (job->steady) {
-                convolve(out, job->ticks * filter->tick_samples, audio, cpu->taps,
-                         2 * filter->half_taps);
+                convolve(out, job->ticks * filter->tick_samples, audio, cpu->half_taps[0], filter->half_taps);
             } else {
                 sum_bands(cpu, job, filter, channel, ENDS);
                 filter_moving(cpu, job, filter, audio, out);

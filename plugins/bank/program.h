@@ -32,7 +32,6 @@ SIMD_DECLARE(bank_filter_loops, bank_filters);
 struct bank_cpu {
     _Alignas(64) bank_scratch scratch;
     float half_taps[BANK_MAX_TICKS + 1][BANK_MAX_HALF_TAPS + BANK_COLUMNS];
-    float taps[2 * BANK_MAX_HALF_TAPS];
     float filtered[2 * BANK_MAX_STEP / BANK_MAX_TICKS];
     const float *constants;
     const bank_dynamics_loops *dynamics;
