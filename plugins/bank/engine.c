@@ -64,26 +64,6 @@ static bool make_trees(bank_engine *self)
     return made && self->ready;
 }
 
-static gpu_queue *make_queue(bank_engine *self)
-{
-    uint32_t input_floats = 0, output_floats = 0;
-    plan_largest(&self->tables, self->timing.rate, &input_floats, &output_floats);
-    self->cpu.constants = self->tables.constants;
-    self->cpu.dynamics = SIMD_SELECT(bank_dynamics);
-    self->cpu.filters = SIMD_SELECT(bank_filters);
-    return gpu_queue_new(&(gpu_queue_spec){
-        .program = &bank_program,
-        .context = &self->cpu,
-        .constants = self->tables.constants,
-        .constants_bytes = self->tables.floats * sizeof(float),
-        .input_bytes = sizeof(bank_job) + sizeof(float) * self->channels * input_floats,
-        .output_bytes = sizeof(bank_result) + sizeof(float) * self->channels * output_floats,
-        .scratch_bytes = sizeof(bank_scratch),
-        .depth = 1,
-        .jobs_per_second = (float)(self->timing.rate / self->timing.step_frames),
-    });
-}
-
 void *bank_create(bank_kind kind, uint32_t channels, double rate)
 {
     bank_engine *self = alloc_zeroed(1, sizeof *self);
@@ -97,7 +77,9 @@ void *bank_create(bank_kind kind, uint32_t channels, double rate)
     self->timing = bank_timing_for(rate, kind == BANK_SPLITTER ? BANK_NORMAL : BANK_FULL);
     view_init(&self->view, &self->timing);
     if (make_trees(self) && tables_init(&self->tables, rate, kind == BANK_SPLITTER)) {
-        self->queue = make_queue(self);
+        const gpu_queue_spec spec =
+            bank_queue_spec(&self->cpu, &self->tables, &self->timing, channels);
+        self->queue = gpu_queue_new(&spec);
     }
     if (!self->queue) {
         bank_destroy(self);

@@ -152,7 +152,8 @@ static void filter_moving(bank_cpu *cpu, const bank_job *job, const bank_filter 
     for (size_t end = 0; end <= job->ticks; end++) {
         const size_t before = end > 0 ? samples : 0, after = end < job->ticks ? samples : 0;
         const size_t first = end * samples - before;
-        convolve(cpu->filtered, before + after, audio + first, cpu->half_taps[end], filter->half_taps);
+        convolve(cpu->filtered, before + after, audio + first, cpu->half_taps[end],
+                 filter->half_taps);
         float *restrict fading = out + first;
         for (int32_t i = 0; i < (int32_t)before; i++) {
             fading[i] = bank_blend(fading[i], cpu->filtered[i], (float)i * per_sample);
@@ -172,7 +173,8 @@ static void filter_levels(bank_cpu *cpu, const bank_job *job, bank_result *resul
             const float *audio = bank_job_audio(job, channel) + filter->audio_at;
             float *out = (float *)(result + 1) + channel * job->output_stride + filter->output_at;
             if (job->steady) {
-                convolve(out, job->ticks * filter->tick_samples, audio, cpu->half_taps[0], filter->half_taps);
+                convolve(out, job->ticks * filter->tick_samples, audio, cpu->half_taps[0],
+                         filter->half_taps);
             } else {
                 sum_bands(cpu, job, filter, channel, ENDS);
                 filter_moving(cpu, job, filter, audio, out);

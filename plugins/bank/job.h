@@ -13,6 +13,8 @@
 
 #include "gpu/dialect.h"
 
+#define BANK_NS_PER_MULTIPLY 0.012F ///< Roughly, on a core with wide vectors
+
 enum {
     BANK_CHANNELS = 2,
     BANK_MAX_TICKS = 8, ///< In a step; gains are given at both ends of each

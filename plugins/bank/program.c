@@ -1,6 +1,6 @@
 #include "plugins/bank/program.h"
 
-static const float NS_PER_MULTIPLY = 0.012F;
+#include "plugins/bank/plan.h"
 
 extern const gpu_code bank_code;
 
@@ -12,13 +12,34 @@ static void run_on_cpu(void *context, const void *input, void *output)
     cpu->filters->filter(cpu, input, output);
 }
 
-const gpu_program bank_program = {
+static const gpu_program program = {
     .code = &bank_code,
     .stages = {{"bank_measure", BANK_THREADS},
                {"bank_follow_bands", BANK_THREADS},
                {"bank_filter_levels", BANK_THREADS}},
     .run_on_cpu = run_on_cpu,
 };
+
+gpu_queue_spec bank_queue_spec(bank_cpu *cpu, const bank_tables *tables, const bank_timing *timing,
+                               uint32_t channels)
+{
+    uint32_t input_floats = 0, output_floats = 0;
+    plan_largest(tables, timing->rate, &input_floats, &output_floats);
+    cpu->constants = tables->constants;
+    cpu->dynamics = SIMD_SELECT(bank_dynamics);
+    cpu->filters = SIMD_SELECT(bank_filters);
+    return (gpu_queue_spec){
+        .program = &program,
+        .context = cpu,
+        .constants = tables->constants,
+        .constants_bytes = tables->floats * sizeof(float),
+        .input_bytes = sizeof(bank_job) + sizeof(float) * channels * input_floats,
+        .output_bytes = sizeof(bank_result) + sizeof(float) * channels * output_floats,
+        .scratch_bytes = sizeof(bank_scratch),
+        .depth = 1,
+        .jobs_per_second = (float)(timing->rate / timing->step_frames),
+    };
+}
 
 static uint32_t multiplies_in_a_tick(const bank_job *job)
 {
@@ -42,6 +63,6 @@ gpu_job_size bank_job_size(const bank_job *job)
         .output_bytes = sizeof(bank_result) + sizeof(float) * job->channels * job->output_stride,
         .groups = {job->probe_count * parts, job->probe_count > 0 ? job->channels : 0,
                    job->filter_count * parts},
-        .work = NS_PER_MULTIPLY * (float)(multiplies_in_a_tick(job) * parts),
+        .work = BANK_NS_PER_MULTIPLY * (float)(multiplies_in_a_tick(job) * parts),
     };
 }

@@ -1,10 +1,10 @@
-// The job of job.h for a queue, and its stages for the CPU. All of it is real-time safe.
+// The job of job.h for a queue, and its stages for the CPU. Those are real-time safe.
 #ifndef WARPFX_PLUGINS_BANK_PROGRAM_H
 #define WARPFX_PLUGINS_BANK_PROGRAM_H
 
 #include "common/simd/simd.h"
-#include "gpu/program.h"
-#include "plugins/bank/job.h"
+#include "gpu/queue.h"
+#include "plugins/bank/tables.h"
 
 enum {
     BANK_MAX_STEP = 4096 ///< Frames, at 384 kHz
@@ -38,7 +38,9 @@ struct bank_cpu {
     const bank_filter_loops *filters;
 };
 
-extern const gpu_program bank_program;
+/// Prepares `cpu`, and describes a queue for any job on these tables. Call it outside run().
+gpu_queue_spec bank_queue_spec(bank_cpu *cpu, const bank_tables *tables, const bank_timing *timing,
+                               uint32_t channels);
 
 /// What a queue needs to know of a finished job.
 gpu_job_size bank_job_size(const bank_job *job);

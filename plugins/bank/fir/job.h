@@ -1,0 +1,34 @@
+// The general job: any number of FIR filters, at any number of rates, in one submission.
+//
+//   output[filter][n] = sum over t of taps[filter][t] * audio[n * stride + t]
+//
+// Its input and output are floats alone. The constants start with a fir_plan, and then hold its
+// sections and their taps. Fields named `_at` count floats from the start of their buffer.
+#ifndef WARPFX_PLUGINS_BANK_FIR_JOB_H
+#define WARPFX_PLUGINS_BANK_FIR_JOB_H
+
+#include "plugins/bank/job.h"
+
+enum {
+    FIR_SECTION_FILTERS = 3 * BANK_COLUMNS,
+    FIR_THREADS = 128,
+
+    /// A group makes a tile of outputs for all of a section's filters. Long tiles do the most work
+    /// for each load; short ones spread a small job over the device, and finish sooner.
+    FIR_SHORT_TILE = 32,
+    FIR_LONG_TILE = 256
+};
+
+/// Filters that read the same audio. Each BANK_COLUMNS of them are a matrix with a row for each
+/// tap.
+typedef struct {
+    uint32_t filters, taps, stride, outputs;
+    uint32_t taps_at, audio_at, output_at;
+    uint32_t end_tile; ///< This section and those before it have so many tiles
+} fir_section;
+
+typedef struct {
+    uint32_t sections, tiles;
+} fir_plan;
+
+#endif

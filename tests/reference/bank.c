@@ -1,0 +1,147 @@
+#include "tests/reference/bank.h"
+
+#include "plugins/bank/bank_math.h"
+
+#include <stddef.h>
+#include <string.h>
+
+static double power[BANK_CHANNELS][BANK_MAX_TICKS][BANK_BAND_SLOTS + BANK_SLIDER_SLOTS];
+static double weights[BANK_CHANNELS][BANK_MAX_TICKS + 1][BANK_BAND_SLOTS];
+
+static const float *audio_of(const bank_job *job, size_t channel)
+{
+    return (const float *)(job + 1) + channel * job->input_stride;
+}
+
+static void measure(const bank_job *job, const float *constants, const bank_probe *probe,
+                    uint32_t channel)
+{
+    for (uint32_t band = 0; band < probe->bands; band++) {
+        for (size_t look = 0; look < job->ticks * probe->looks; look++) {
+            const float *audio = audio_of(job, channel) + probe->audio_at + look * probe->hop;
+            double re = 0, im = 0;
+            for (size_t n = 0; n < probe->taps; n++) {
+                const float *row = constants + probe->taps_at + n * BANK_COLUMNS;
+                re += (double)row[band] * (double)audio[n];
+                im += (double)row[band + BANK_PROBE_BANDS] * (double)audio[n];
+            }
+            power[channel][look / probe->looks][probe->first_band + band] +=
+                (re * re + im * im) / probe->looks;
+        }
+    }
+}
+
+static double shifted_power(const bank_job *job, uint32_t channel, uint32_t tick, uint32_t band)
+{
+    const double place = (double)band - job->law.shift - (double)job->law.shift_fraction;
+    double sum = 0;
+    for (uint32_t from = 0; from < job->bands; from++) {
+        sum += fmax(0, 1 - fabs(place - from)) * power[channel][tick][from];
+    }
+    return sum;
+}
+
+static double target_gain(const bank_job *job, uint32_t channel, uint32_t tick, uint32_t band)
+{
+    const bank_law *law = &job->law;
+    const double own = shifted_power(job, channel, tick, band);
+    const double louder = fmax(own, shifted_power(job, job->channels - 1 - channel, tick, band));
+    const double level_db = 10 * log10(own + (double)law->link * (louder - own) + 1e-20);
+    const double threshold_db = (double)law->threshold_db + (double)law->tilt_db * band;
+    const double beyond_db = (double)law->side * (level_db - threshold_db);
+    const double knee_db = (double)BANK_KNEE_DB;
+    const double excess_db = fabs(beyond_db) < knee_db / 2
+                                 ? pow(beyond_db + knee_db / 2, 2) / (2 * knee_db)
+                                 : fmax(beyond_db, 0);
+    return pow(10, -fmin((double)law->slope * excess_db, (double)law->range_db) / 20);
+}
+
+static void follow(const bank_job *job, uint32_t channel, uint32_t band, bank_envelopes *after)
+{
+    double follower = (double)job->envelopes.follower[channel][band];
+    double gain = (double)job->envelopes.gain[channel][band];
+    const long slider = lround(band / (double)job->bands_per_slider);
+    for (uint32_t end = 0; end <= job->ticks; end++) {
+        if (end > 0) {
+            const double target = target_gain(job, channel, end - 1, band);
+            follower += (target - follower) *
+                        (double)(target > follower ? job->law.rising : job->law.falling);
+            gain += (follower - gain) * (double)job->law.rounding;
+        }
+        weights[channel][end][band] =
+            gain * (double)job->gains[end].scale[slider] - (double)job->gains[end].offset;
+    }
+    after->follower[channel][band] = (float)follower;
+    after->gain[channel][band] = (float)gain;
+}
+
+static double band_sample(const float *constants, const bank_rows *rows, size_t row,
+                          const float *centre)
+{
+    double sum = 0;
+    for (size_t n = 0; n < rows->half_taps; n++) {
+        const size_t at = (n / BANK_COLUMNS * rows->bands + row) * BANK_COLUMNS + n % BANK_COLUMNS;
+        const double both = (double)centre[n] + (n > 0 ? (double)*(centre - n) : 0);
+        sum += (double)constants[rows->taps_at + at] * both;
+    }
+    return sum;
+}
+
+static double filter_sample(const bank_job *job, const float *constants, const bank_filter *filter,
+                            uint32_t channel, uint32_t n)
+{
+    const float *centre = audio_of(job, channel) + filter->audio_at + filter->half_taps + n;
+    const uint32_t tick = n / filter->tick_samples;
+    const double late = (double)n / filter->tick_samples - tick, early = 1 - late;
+    const bank_gains *from = &job->gains[tick], *to = from + 1;
+    double sum = 0;
+    if (filter->has_dry) {
+        sum = (double)*centre * (early * (double)from->dry + late * (double)to->dry);
+    }
+    for (uint32_t row = 0; row < filter->fixed.bands; row++) {
+        const uint32_t band = filter->fixed.first_band + row;
+        sum += band_sample(constants, &filter->fixed, row, centre) *
+               (early * (double)from->fixed[band] + late * (double)to->fixed[band]);
+    }
+    for (uint32_t row = 0; row < filter->dynamic.bands; row++) {
+        const uint32_t band = filter->dynamic.first_band + row;
+        sum += band_sample(constants, &filter->dynamic, row, centre) *
+               (early * weights[channel][tick][band] + late * weights[channel][tick + 1][band]);
+    }
+    return sum;
+}
+
+void reference_bank_job(const bank_job *job, const float *constants, bank_result *result)
+{
+    memset(power, 0, sizeof power);
+    memset(result, 0, sizeof *result);
+    for (uint32_t i = 0; i < job->probe_count * job->channels; i++) {
+        measure(job, constants, &job->probes[i / job->channels], i % job->channels);
+    }
+    for (uint32_t channel = 0; channel < job->channels; channel++) {
+        for (uint32_t i = 0; i < job->meters * job->ticks; i++) {
+            const double part = power[channel][i % job->ticks][BANK_BAND_SLOTS + i / job->ticks];
+            result->meter_power[i / job->ticks] += (float)(part / job->ticks / job->channels);
+        }
+        for (uint32_t band = 0; band < job->bands; band++) {
+            follow(job, channel, band, &result->envelopes);
+        }
+        for (uint32_t i = 0; i < job->filter_count; i++) {
+            const bank_filter *filter = &job->filters[i];
+            float *out = (float *)(result + 1) + channel * job->output_stride + filter->output_at;
+            for (uint32_t n = 0; n < job->ticks * filter->tick_samples; n++) {
+                out[n] = (float)filter_sample(job, constants, filter, channel, n);
+            }
+        }
+    }
+}
+
+double reference_fir(const fir_filter *filter, const float *signal, uint32_t n)
+{
+    const float *newest = signal + (size_t)n * filter->stride + filter->advance;
+    double sum = 0;
+    for (uint32_t t = 0; t < filter->count; t++) {
+        sum += (double)filter->taps[t] * (double)*(newest - t);
+    }
+    return sum;
+}

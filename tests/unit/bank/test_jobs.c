@@ -1,0 +1,202 @@
+// Each instruction set and each kernel against the plain reference.
+#include "plugins/bank/gains.h"
+#include "plugins/bank/plan.h"
+#include "plugins/bank/program.h"
+#include "tests/reference/bank.h"
+#include "tests/support/audio.h"
+#include "tests/support/targets.h"
+
+#include <stdlib.h>
+
+static void fill_with_noise(float *samples, size_t count, uint64_t *seed)
+{
+    for (size_t i = 0; i < count; i++) {
+        samples[i] = (float)random_between(seed, -0.5, 0.5);
+    }
+}
+
+static double error_db(const float *got, const float *wanted, size_t count)
+{
+    double error = 1e-30, power = 1e-20;
+    for (size_t i = 0; i < count; i++) {
+        error += pow((double)(got[i] - wanted[i]), 2);
+        power += pow((double)wanted[i], 2);
+    }
+    return 10 * log10(error / power);
+}
+
+static const void *run_on(const test_target *target, gpu_queue *queue, const gpu_job_size *size)
+{
+    gpu_queue_submit(queue, size);
+    const void *output = gpu_queue_collect(queue);
+    assert_int_equal(gpu_queue_status(queue).active, target->backend);
+    return output;
+}
+
+typedef struct {
+    double rate;
+    bank_precision precision;
+    uint32_t channels;
+    int resolution; ///< -1 without dynamics
+    bool steady, splitter;
+} job_case;
+
+/// The threshold lies among the levels of the noise, so all of the law is in play.
+static void make_up_gains(bank_job *job, const job_case *which, uint64_t *seed)
+{
+    const float side = random_next(seed) % 2 ? 1 : -1;
+    job->law = (bank_law){.threshold_db = -42,
+                          .tilt_db = 0.1F,
+                          .side = side,
+                          .slope = 0.8F,
+                          .range_db = 12,
+                          .rising = 0.3F,
+                          .falling = 0.1F,
+                          .rounding = 0.5F,
+                          .link = 0.6F,
+                          .shift = (int32_t)(random_next(seed) % 49) - 24,
+                          .shift_fraction = 0.3F};
+    job->steady = which->steady;
+    fill_with_noise((float *)&job->envelopes, sizeof job->envelopes / sizeof(float), seed);
+    for (uint32_t end = 0; end <= job->ticks; end++) {
+        fill_with_noise((float *)&job->gains[end], sizeof(bank_gains) / sizeof(float), seed);
+        job->gains[end] = job->gains[which->steady ? 0 : end];
+    }
+}
+
+static void compare_results(const bank_job *job, const bank_result *got, const bank_result *wanted)
+{
+    const size_t samples = (size_t)job->channels * job->output_stride;
+    assert_at_most(error_db((const float *)(got + 1), (const float *)(wanted + 1), samples), -115);
+    for (uint32_t band = 0; band < job->meters; band++) {
+        assert_between(got->meter_power[band] / wanted->meter_power[band], 0.9999, 1.0001);
+    }
+    for (uint32_t c = 0; c < job->channels && job->bands > 0; c++) {
+        const bank_envelopes *a = &got->envelopes, *b = &wanted->envelopes;
+        assert_at_most(error_db(a->follower[c], b->follower[c], job->bands), -110);
+        assert_at_most(error_db(a->gain[c], b->gain[c], job->bands), -110);
+    }
+}
+
+static void check_bank_job(const test_target *target, const job_case *which, uint64_t seed)
+{
+    static bank_tables tables;
+    static bank_cpu cpu;
+    assert_true(tables_init(&tables, which->rate, which->splitter));
+    const bank_timing timing = bank_timing_for(which->rate, which->precision);
+    octave_tree trees[2 * BANK_CHANNELS];
+    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+        assert_true(octaves_init(&trees[i], timing.last_level, timing.step_frames, 4096));
+        for (uint32_t level = 0; level <= timing.last_level; level++) {
+            fill_with_noise(trees[i].levels[level].samples, trees[i].levels[level].length, &seed);
+        }
+    }
+    const gpu_queue_spec spec = bank_queue_spec(&cpu, &tables, &timing, which->channels);
+    gpu_queue *queue = must(gpu_queue_new(&spec));
+
+    const bank_layout *layouts = tables.layouts[which->precision];
+    const plan_request request = {&timing,
+                                  which->channels,
+                                  0,
+                                  trees,
+                                  seed % 2 ? trees : trees + BANK_CHANNELS,
+                                  layouts,
+                                  true,
+                                  which->resolution < 0 ? NULL : &layouts[which->resolution],
+                                  &tables.meters};
+    bank_job *job = gpu_queue_input(queue);
+    job->ticks = timing.ticks;
+    make_up_gains(job, which, &seed);
+    plan_job(&request, job);
+    const gpu_job_size size = bank_job_size(job);
+    assert_true(size.input_bytes <= spec.input_bytes && size.output_bytes <= spec.output_bytes);
+    bank_result *wanted = must(malloc(size.output_bytes));
+    reference_bank_job(job, tables.constants, wanted);
+    compare_results(job, run_on(target, queue, &size), wanted);
+
+    free(wanted);
+    gpu_queue_free(queue);
+    tables_free(&tables);
+    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+        octaves_free(&trees[i]);
+    }
+}
+
+static void the_plugins_job_equals_filtering_each_band_apart(void **state)
+{
+    const job_case cases[] = {
+        {48000, BANK_NORMAL, 2, -1, .steady = true},
+        {44100, BANK_FULL, 1, -1},
+        {48000, BANK_NORMAL, 2, 3},
+        {34000, BANK_FULL, 2, 2},
+        {8000, BANK_SHORT, 1, 0},
+        {96000, BANK_SHORT, 2, 1},
+        {384000, BANK_NORMAL, 1, 3},
+        {44100, BANK_NORMAL, 2, -1, .steady = true, .splitter = true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        check_bank_job(*state, &cases[i], i);
+    }
+}
+
+static void check_fir_job(const test_target *target, const fir_filter *filters, uint32_t count,
+                          uint32_t frames, uint32_t stage)
+{
+    enum {
+        MARGIN = 1024,
+        LEVEL_SPACING = 100
+    }; // Each level is another stretch of the noise
+    uint64_t seed = frames;
+    float *noise = must(malloc((frames + 4 * MARGIN) * sizeof(float)));
+    fill_with_noise(noise, frames + 4 * MARGIN, &seed);
+    fir_bank *bank = must(fir_bank_new(filters, count, frames));
+    assert_true(bank->size.groups[stage] > 0);
+    gpu_queue *queue = must(gpu_queue_new(&bank->spec));
+    for (uint32_t i = 0; i < bank->plan->sections; i++) {
+        const fir_window *window = &bank->windows[i];
+        memcpy((float *)gpu_queue_input(queue) + bank->sections[i].audio_at,
+               noise + MARGIN + window->level * LEVEL_SPACING - window->back,
+               window->samples * sizeof(float));
+    }
+    const float *output = run_on(target, queue, &bank->size);
+    for (uint32_t i = 0; i < count; i++) {
+        const fir_filter *filter = &filters[i];
+        for (uint32_t n = 0; n * filter->stride < frames >> filter->level; n++) {
+            const double wanted =
+                reference_fir(filter, noise + MARGIN + filter->level * LEVEL_SPACING, n);
+            assert_between(output[bank->output_at[i] + n], wanted - 1e-5, wanted + 1e-5);
+        }
+    }
+    gpu_queue_free(queue);
+    fir_bank_free(bank);
+    free(noise);
+}
+
+static void the_general_job_takes_any_filters_at_any_rates(void **state)
+{
+    static float taps[2000];
+    uint64_t seed = 1;
+    fill_with_noise(taps, COUNT_OF(taps), &seed);
+    const uint32_t strides[] = {1, 1, 2, 3, 7, 200, 1000};
+    fir_filter filters[140];
+    for (uint32_t i = 0; i < COUNT_OF(filters); i++) {
+        const uint32_t count = 1 + random_next(&seed) % (i % 2 ? 400 : 9);
+        filters[i] = (fir_filter){taps + i * 11, count, random_next(&seed) % count,
+                                  random_next(&seed) % 3, strides[i % COUNT_OF(strides)]};
+        if (i < 61) { // More than a section holds
+            filters[i] = (fir_filter){taps + i * 11, 170 + i, .stride = 1};
+        }
+    }
+    check_fir_job(*state, filters, COUNT_OF(filters), 900, 0);
+    check_fir_job(*state, filters, 1, 4, 0);
+    check_fir_job(*state, filters + 47, 30, 30004, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_plugins_job_equals_filtering_each_band_apart),
+        cmocka_unit_test(the_general_job_takes_any_filters_at_any_rates),
+    };
+    return run_on_every_target(tests);
+}
