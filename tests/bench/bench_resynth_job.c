@@ -1,0 +1,49 @@
+// Resynth's oscillator job on each back end, from submission to the result in host memory.
+#include "common/util.h"
+#include "tests/reference/resynth.h"
+#include "tests/support/targets.h"
+#include "tests/support/timing.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_OSCILLATORS = 16384
+};
+
+static const reference_resynth_size SIZES[] = {
+    {128, 1, {1024}, 0.5},
+    {256, 64, {1024}, 0.5},
+    {256, 64, {MAX_OSCILLATORS}, 0.5},
+};
+
+static void time_target(const test_target *target, resynth_job *job)
+{
+    target_enter(target);
+    printf("%-40.40s", target->name);
+    resynth_synth *synth = must(resynth_synth_new(128, 256, MAX_OSCILLATORS, 200));
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        const gpu_job_size size = reference_resynth_random_job(job, &SIZES[i], 1);
+        printf("%18.1f", time_job_ns(synth->queue, job, &size) / 1000);
+    }
+    putchar('\n');
+    resynth_synth_free(synth);
+}
+
+int main(void)
+{
+    resynth_job *job = must(alloc_zeroed(1, resynth_oscillators_offset(256) +
+                                                MAX_OSCILLATORS * sizeof(resynth_oscillator)));
+    printf("%-40s", "us for partials x voices x frames");
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        printf("%7u x %2u x %u", SIZES[i].oscillators[0], SIZES[i].voices, 2 * SIZES[i].hop_frames);
+    }
+    putchar('\n');
+    for (const test_target *target = targets_list(); *target->name; target++) {
+        if (target->present) {
+            time_target(target, job);
+        }
+    }
+    free(job);
+    return 0;
+}
