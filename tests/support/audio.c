@@ -107,7 +107,13 @@ const char *corpus_path(size_t index)
         snprintf(pattern, sizeof pattern, "%s/*.{flac,wav,aif,aiff}", folder);
         glob(pattern, GLOB_BRACE, NULL, &found);
     }
-    return found.gl_pathv && index < found.gl_pathc ? found.gl_pathv[index] : NULL;
+    for (size_t i = 0; found.gl_pathv && i < found.gl_pathc; i++) {
+        SNDFILE *file = sf_open(found.gl_pathv[i], SFM_READ, &(SF_INFO){0});
+        if (file && sf_close(file) == 0 && index-- == 0) {
+            return found.gl_pathv[i];
+        }
+    }
+    return NULL;
 }
 
 audio audio_read(const char *path, uint32_t channels, double seconds)

@@ -31,7 +31,7 @@ double audio_level_db(const audio *clip);
 /// `delay_frames`. It is -300 for equal clips.
 double audio_error_db(const audio *got, const audio *wanted, uint32_t delay_frames);
 
-/// The path of the nth recording in the folder that CORPUS names; NULL past the last.
+/// The path of the nth recording that libsndfile reads in the CORPUS folder; NULL past the last.
 const char *corpus_path(size_t index);
 
 /// At most `seconds` of a file. Its channels are repeated or dropped to make `channels`.
