@@ -4,6 +4,7 @@
 #define WARPFX_TOOLS_COMMANDS_H
 
 int render_main(int argc, char **argv);
+int bank_main(int argc, char **argv);
 int devices_main(int argc, char **argv);
 
 #endif

@@ -121,7 +121,7 @@ uint32_t band_half_taps(const bank_timing *timing, const band_shape *shape)
 void band_design(const bank_timing *timing, const band_shape *shape, double *taps, uint32_t count)
 {
     const double rate = bank_level_rate(timing, shape->level);
-    if (shape->upper.reach_seconds > 0) {
+    if (shape->upper.reach_seconds > 0 && shape->upper.cutoff_hz < rate / 2) {
         lowpass_design(&shape->upper, rate, taps, count);
     } else {
         memset(taps, 0, count * sizeof *taps);

@@ -15,7 +15,8 @@
 #define OCTAVES_USABLE 0.335 ///< The part of a level's rate that the tree carries
 
 enum {
-    OCTAVES_MAX_LEVELS = 10,
+    OCTAVES_BELOW_TICKS = 3, ///< Plugins stop at the tick rate; 20 Hz fits this much lower still
+    OCTAVES_MAX_LEVELS = 10 + OCTAVES_BELOW_TICKS,
     OCTAVES_MAX_FRAMES = 4096, ///< In one call
     OCTAVES_PAIRS = 12,        ///< Of a half-band filter's taps that are not zero
 

@@ -8,14 +8,14 @@ typedef struct {
 
 enum {
     FOR_FILTERS,
-    FOR_DETECTORS,
-    FOR_METERS,
+    FOR_SIDE_CHAIN,
+    FOR_LATE_METERS, ///< Those that reach further ahead than the latency allows read older audio
     WINDOW_SETS
 };
 
 typedef struct {
     window at[WINDOW_SETS][OCTAVES_MAX_LEVELS];
-    uint32_t detector_set; ///< Detectors that listen to the main input share the filters' windows
+    uint32_t key_set; ///< Probes that listen to the main input share the filters' windows
     uint32_t floats;
 } windows;
 
@@ -36,30 +36,50 @@ static bank_filter filter_of(const plan_request *request, uint32_t row_set)
     return filter;
 }
 
-static void widen_for_probes(window *set, const probe_set *probes)
+static uint32_t reach_of(const bank_probe *probe)
 {
-    for (uint32_t i = 0; i < probes->count; i++) {
-        window *own = &set[probes->levels[i]];
-        own->reach = MAX(own->reach, probes->probes[i].taps / 2 + 1);
+    return probe->taps / 2 + 1;
+}
+
+/// How far a window's step ends before the newest input, in its own samples.
+static uint32_t lag_of(const plan_request *request, uint32_t level, uint32_t reach)
+{
+    return MAX(request->timing->lookahead_frames >> level, reach + OCTAVES_LAG);
+}
+
+static window *window_for(const plan_request *request, windows *all, const probe_set *set,
+                          uint32_t i)
+{
+    const uint32_t level = set->levels[i];
+    const bool late = lag_of(request, level, reach_of(&set->probes[i])) >
+                      request->timing->lookahead_frames >> level;
+    return &all->at[late ? FOR_LATE_METERS : all->key_set][level];
+}
+
+static void widen_for_probes(const plan_request *request, windows *all, const probe_set *set)
+{
+    for (uint32_t i = 0; i < set->count; i++) {
+        window *own = window_for(request, all, set, i);
+        own->reach = MAX(own->reach, reach_of(&set->probes[i]));
     }
 }
 
 static void place_windows(const plan_request *request, bool shared, windows *all)
 {
-    *all = (windows){.detector_set = shared ? FOR_FILTERS : FOR_DETECTORS};
+    *all = (windows){.key_set = shared ? FOR_FILTERS : FOR_SIDE_CHAIN};
     for (uint32_t i = 0; i < request->sliders->row_sets; i++) {
         window *own = &all->at[FOR_FILTERS][request->sliders->levels[i]];
         const uint32_t reach = filter_of(request, i).half_taps;
         own->reach = MAX(own->reach, reach);
     }
     if (request->dynamic) {
-        widen_for_probes(all->at[all->detector_set], &request->dynamic->detectors);
+        widen_for_probes(request, all, &request->dynamic->detectors);
     }
     if (request->meters) {
-        widen_for_probes(all->at[FOR_METERS], request->meters);
+        widen_for_probes(request, all, request->meters);
     }
     for (uint32_t set = 0; set < WINDOW_SETS; set++) {
-        for (uint32_t level = 0; level < OCTAVES_MAX_LEVELS; level++) {
+        for (uint32_t level = 0; level <= request->timing->last_level; level++) {
             window *own = &all->at[set][level];
             own->step_at = all->floats + own->reach;
             if (own->reach > 0) {
@@ -70,12 +90,11 @@ static void place_windows(const plan_request *request, bool shared, windows *all
     }
 }
 
-/// Meters with more reach than the latency allows read older audio than is heard.
 static void copy_window(const plan_request *request, const octave_tree *trees, uint32_t level,
                         window own, bank_job *job)
 {
     const uint32_t step = request->timing->step_frames >> level;
-    const uint32_t lag = MAX(request->timing->lookahead_frames >> level, own.reach + OCTAVES_LAG);
+    const uint32_t lag = lag_of(request, level, own.reach);
     const uint32_t first = (request->now >> level) - lag - step - own.reach;
     for (uint32_t channel = 0; channel < job->channels; channel++) {
         float *to = (float *)(job + 1) + channel * job->input_stride + (own.step_at - own.reach);
@@ -84,12 +103,14 @@ static void copy_window(const plan_request *request, const octave_tree *trees, u
 }
 
 /// A tick's last look is centred on its end.
-static void add_probes(bank_job *job, const probe_set *probes, const window *set)
+static void add_probes(const plan_request *request, windows *all, const probe_set *probes,
+                       bank_job *job)
 {
     for (uint32_t i = 0; i < probes->count; i++) {
         bank_probe *probe = &job->probes[job->probe_count++];
         *probe = probes->probes[i];
-        probe->audio_at = set[probes->levels[i]].step_at + probe->hop - probe->taps / 2;
+        probe->audio_at =
+            window_for(request, all, probes, i)->step_at + probe->hop - probe->taps / 2;
     }
 }
 
@@ -122,15 +143,15 @@ void plan_job(const plan_request *request, bank_job *job)
     if (request->dynamic) {
         job->bands = request->dynamic->bands;
         job->bands_per_slider = request->dynamic->per_octave / 3;
-        add_probes(job, &request->dynamic->detectors, all.at[all.detector_set]);
+        add_probes(request, &all, &request->dynamic->detectors, job);
     }
     if (request->meters) {
         job->meters = request->meters->bands;
-        add_probes(job, request->meters, all.at[FOR_METERS]);
+        add_probes(request, &all, request->meters, job);
     }
 
     for (uint32_t set = 0; set < WINDOW_SETS; set++) {
-        for (uint32_t level = 0; level < OCTAVES_MAX_LEVELS; level++) {
+        for (uint32_t level = 0; level <= request->timing->last_level; level++) {
             if (all.at[set][level].reach > 0) {
                 copy_window(request, set == FOR_FILTERS ? request->main : request->key, level,
                             all.at[set][level], job);

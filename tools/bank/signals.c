@@ -1,0 +1,93 @@
+#include "tools/audio_output.h"
+#include "tools/bank/outputs.h"
+#include "tools/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    char *path;
+    audio_output output;
+} band_file;
+
+static bool open_band(const analysis *source, uint32_t band, const char *folder, bool replace,
+                      band_file *file, output_file *index)
+{
+    const double centre_hz = source->bands->centres_hz[band];
+    const uint32_t decimation = band_decimation(&source->bands->filters[band]);
+    const double rate = (double)source->input->info.samplerate / decimation;
+    file->path =
+        format_or_exit("%s/%s_%03u.wav", folder, centre_hz > 0 ? "band" : "filter", band + 1);
+
+    char centre[32] = "";
+    if (centre_hz > 0) {
+        snprintf(centre, sizeof centre, "%.6g", centre_hz);
+    }
+    char *row =
+        format_or_exit("%s,%s,%u,%.12g\n", strrchr(file->path, '/') + 1, centre, decimation, rate);
+    const SF_INFO format = {.samplerate = (int)fmax(round(rate), 1),
+                            .channels = (int)source->channels,
+                            .format = SF_FORMAT_RF64 | SF_FORMAT_FLOAT};
+    const bool opened = output_file_write(index, row, strlen(row)) &&
+                        audio_output_open(&file->output, file->path, format, replace);
+    if (opened) {
+        sf_command(file->output.file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+    }
+    free(row);
+    return opened;
+}
+
+static bool write_band(const analysis *source, uint32_t band, float *interleaved, band_file *file)
+{
+    const fir_filter *filter = &source->bands->filters[band];
+    const size_t count = band_samples_before(filter, source->end_frame) -
+                         band_samples_before(filter, source->first_frame);
+    for (uint32_t channel = 0; channel < source->channels; channel++) {
+        const float *samples = analysis_samples(source, band, channel);
+        for (size_t i = 0; i < count; i++) {
+            interleaved[i * source->channels + channel] = samples[i];
+        }
+    }
+    return audio_output_write_float(&file->output, interleaved, (int64_t)count);
+}
+
+static bool write_bands(analysis *source, band_file *files)
+{
+    float *interleaved = allocate_or_exit(source->channels, source->block_frames * sizeof(float));
+    bool good = true;
+    while (good && (good = analysis_advance(source)) && source->end_frame > source->first_frame) {
+        for (uint32_t band = 0; good && band < source->bands->count; band++) {
+            good = write_band(source, band, interleaved, &files[band]);
+        }
+    }
+    free(interleaved);
+    return good;
+}
+
+bool write_signals(analysis *source, const char *folder, bool replace)
+{
+    static const char headings[] = "file,centre_hz,decimation,rate_hz\n";
+    const uint32_t count = source->bands->count;
+    band_file *files = allocate_or_exit(count, sizeof *files);
+    char *index_path = format_or_exit("%s/bands.csv", folder);
+    output_file *index = output_file_open(index_path, replace);
+    bool good = index && output_file_write(index, headings, strlen(headings));
+    for (uint32_t band = 0; good && band < count; band++) {
+        good = open_band(source, band, folder, replace, &files[band], index);
+    }
+    good = good && write_bands(source, files);
+
+    for (uint32_t band = 0; band < count; band++) {
+        good = good && audio_output_commit(&files[band].output);
+        audio_output_discard(&files[band].output);
+        free(files[band].path);
+    }
+    if (good) {
+        good = output_file_commit(index);
+    } else {
+        output_file_discard(index);
+    }
+    free(index_path);
+    free(files);
+    return good;
+}
