@@ -39,7 +39,7 @@ objects = $(addprefix $(BUILD)/obj/,$(patsubst %.cl,%.code.o,$(patsubst %.c,%.o,
           $(foreach set,$(SIMD_SETS),$(patsubst %.c,%.$(set).o,$(filter %_simd.c,$1))))))
 
 # Interfaces and windows are linked on their own. Everything else is the core library.
-UI_SOURCES := $(call sources,common/ui plugins/*/ui)
+UI_SOURCES := $(call sources,common/ui plugins/*/ui) plugins/views.c
 NOT_CORE := common/plugin/lv2%.c common/plugin/lv2.c common/plugin/ladspa.c gpu/embed.c \
             $(UI_SOURCES) $(if $(NVCC),gpu/cuda_absent.c,gpu/cuda.c)
 CORE := $(BUILD)/libwarpfx.a

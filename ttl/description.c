@@ -1,4 +1,5 @@
 // A plugin's own Turtle file.
+#include "common/plugin/lv2_messages.h"
 #include "common/util.h"
 #include "ttl/turtle.h"
 #include "ttl/writers.h"
@@ -153,6 +154,8 @@ static void write_events(FILE *out, const port_info *port)
           out);
     if (port->kind == PORT_EVENTS_IN) {
         fputs("\t\tatom:supports time:Position ;\n", out);
+    } else {
+        fprintf(out, "\t\trsz:minimumSize %d ;\n", DISPLAY_BUFFER_BYTES);
     }
 }
 

@@ -30,6 +30,7 @@ static void write_plugin_files(const char *bundle, const plugin_class *plugin,
 {
     FILE *file = create(bundle, plugin->label, ".ttl");
     write_description(file, plugin);
+    write_window(file, plugin);
     finish(file);
     file = create(bundle, plugin->label, ".presets.ttl");
     write_presets(file, plugin, presets);
@@ -45,6 +46,7 @@ int main(int argc, char **argv)
     FILE *manifest = create(argv[2], "manifest", ".ttl");
     FILE *reference = create(argv[3], "", "");
     turtle_head(manifest);
+    write_window_manifest(manifest);
     write_reference_head(reference);
     for (size_t i = 0; plugin_bundle[i]; i++) {
         const plugin_class *plugin = plugin_bundle[i];

@@ -7,6 +7,10 @@
 /// LABEL.ttl: the plugin, its port groups and its ports.
 void write_description(FILE *out, const plugin_class *plugin);
 
+/// The window that all plugins share, for manifest.ttl, and what LABEL.ttl says of it.
+void write_window_manifest(FILE *out);
+void write_window(FILE *out, const plugin_class *plugin);
+
 /// LABEL.presets.ttl: each preset, with a value for every control that presets set.
 void write_presets(FILE *out, const plugin_class *plugin, const preset_list *presets);
 

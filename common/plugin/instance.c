@@ -336,6 +336,11 @@ void instance_display(plugin_instance *self, void *display)
     self->plugin->engine->display(self->engine, display);
 }
 
+const float *instance_controls(const plugin_instance *self)
+{
+    return self->controls;
+}
+
 backend_status instance_backend(const plugin_instance *self)
 {
     return self->backend;

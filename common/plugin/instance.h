@@ -30,6 +30,9 @@ void instance_run(plugin_instance *self, uint32_t frames);
 /// Fills the engine's display struct. Call it between runs, on their thread.
 void instance_display(plugin_instance *self, void *display);
 
+/// The PLUGIN_MAX_CONTROLS values that the engine has, indexed like its control table.
+const float *instance_controls(const plugin_instance *self);
+
 /// The back end as of the latest run.
 backend_status instance_backend(const plugin_instance *self);
 

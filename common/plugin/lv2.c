@@ -1,5 +1,6 @@
 // The LV2 interface of every plugin in the bundle. It requires no feature of the host.
-#include "common/plugin/instance.h"
+#include "common/plugin/lv2_feed.h"
+#include "common/plugin/lv2_inline.h"
 
 #include <lv2/atom/util.h>
 #include <lv2/core/lv2.h>
@@ -10,6 +11,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_PLUGINS = 32,
@@ -27,8 +29,10 @@ typedef struct {
     const LV2_Atom_Sequence *events_in;
     LV2_Atom_Sequence *events_out;
     struct {
-        LV2_URID object, sequence, number, position, speed;
+        LV2_URID object, number, position, speed;
     } uris; ///< All 0 if the host maps none
+    lv2_feed feed;
+    lv2_inline *inline_display; ///< NULL if the host has none
 } lv2_plugin;
 
 static lv2_entry entries[MAX_PLUGINS];
@@ -37,12 +41,12 @@ static uint32_t entry_count;
 static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate,
                               const char *bundle_path, const LV2_Feature *const *features)
 {
-    (void)bundle_path;
+    const plugin_class *plugin = ((const lv2_entry *)descriptor)->plugin;
     lv2_plugin *self = calloc(1, sizeof *self);
     if (!self) {
         return NULL;
     }
-    self->instance = instance_new(((const lv2_entry *)descriptor)->plugin, rate);
+    self->instance = instance_new(plugin, rate);
     if (!self->instance) {
         free(self);
         return NULL;
@@ -50,10 +54,14 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate,
     const LV2_URID_Map *map = lv2_features_data(features, LV2_URID__map);
     if (map) {
         self->uris.object = map->map(map->handle, LV2_ATOM__Object);
-        self->uris.sequence = map->map(map->handle, LV2_ATOM__Sequence);
         self->uris.number = map->map(map->handle, LV2_ATOM__Float);
         self->uris.position = map->map(map->handle, LV2_TIME__Position);
         self->uris.speed = map->map(map->handle, LV2_TIME__speed);
+        self->feed = lv2_feed_make(plugin, rate, map);
+    }
+    const inline_feature *inline_host = lv2_features_data(features, INLINE_DISPLAY_QUEUE_DRAW);
+    if (inline_host) {
+        self->inline_display = lv2_inline_new(plugin, rate, bundle_path, inline_host);
     }
     return self;
 }
@@ -96,6 +104,7 @@ static void read_events(lv2_plugin *self)
         if (event->body.type == self->uris.object && object->body.otype == self->uris.position) {
             follow_transport(self, object);
         }
+        lv2_feed_hear(&self->feed, &event->body);
     }
 }
 
@@ -107,22 +116,33 @@ static void run(LV2_Handle handle, uint32_t frames)
         read_events(self);
     }
     instance_run(self->instance, frames);
-    if (self->events_out && self->uris.sequence) {
-        *self->events_out =
-            (LV2_Atom_Sequence){.atom = {sizeof(LV2_Atom_Sequence_Body), self->uris.sequence}};
+    if (self->events_out && self->uris.object) {
+        lv2_feed_write(&self->feed, self->instance, frames, self->events_out);
+    }
+    if (self->inline_display) {
+        lv2_inline_update(self->inline_display, self->instance, frames);
     }
 }
 
 static void cleanup(LV2_Handle handle)
 {
-    instance_free(((lv2_plugin *)handle)->instance);
-    free(handle);
+    lv2_plugin *self = handle;
+    lv2_inline_free(self->inline_display);
+    instance_free(self->instance);
+    free(self);
+}
+
+// The thread of the host's windows.
+static const inline_image *render(void *handle, uint32_t width, uint32_t max_height)
+{
+    lv2_inline *display = ((lv2_plugin *)handle)->inline_display;
+    return display ? lv2_inline_render(display, width, max_height) : NULL;
 }
 
 static const void *extension_data(const char *uri)
 {
-    (void)uri;
-    return NULL;
+    static const inline_interface inline_display = {render};
+    return strcmp(uri, INLINE_DISPLAY_INTERFACE) == 0 ? &inline_display : NULL;
 }
 
 static void describe_plugins(void)

@@ -1,0 +1,69 @@
+// What passes between a plugin and the library of its windows.
+//
+// An open window repeats a `watch` atom on events_in. While those come, the plugin sends `frame`
+// atoms on events_out. It stops by itself when they don't, since a host may hide or kill a window
+// without a word.
+#ifndef WARPFX_COMMON_PLUGIN_LV2_MESSAGES_H
+#define WARPFX_COMMON_PLUGIN_LV2_MESSAGES_H
+
+#include "common/plugin/plugin.h"
+
+#include <lv2/atom/atom.h>
+
+#define WINDOW_LIBRARY "warpfx_ui.so"
+#define WINDOW_URI PLUGIN_URI_PREFIX "window"
+#define WINDOW_URI_WATCH WINDOW_URI "#watch"
+#define WINDOW_URI_FRAME WINDOW_URI "#frame"
+
+// The inline display is an extension of Ardour's, which no packaged header declares.
+#define INLINE_DISPLAY_URI "http://harrisonconsoles.com/lv2/inlinedisplay"
+#define INLINE_DISPLAY_INTERFACE INLINE_DISPLAY_URI "#interface"
+#define INLINE_DISPLAY_QUEUE_DRAW INLINE_DISPLAY_URI "#queue_draw"
+
+enum {
+    DISPLAY_FRAMES_PER_SECOND = 30,
+    DISPLAY_NOTE_BYTES = 160,
+    DISPLAY_BUFFER_BYTES = 8192, ///< Asked of the host for events_out; it holds any one frame
+    WATCH_REPEAT_MS = 500,
+    WATCH_LASTS_MS = 4 * WATCH_REPEAT_MS ///< Of audio; a busy host may hold up a few repeats
+};
+
+typedef struct {
+    LV2_Atom atom;
+    int32_t open; ///< 0 as the window closes
+} watch_atom;
+
+/// The body of a `frame` atom.
+typedef struct {
+    float rate;
+    float seconds;                 ///< The audio since the previous frame
+    char note[DISPLAY_NOTE_BYTES]; ///< As in backend_status
+    float display[];               ///< The engine's display struct
+} display_frame;
+
+/// Premultiplied ARGB, laid out as the inline display's hosts expect.
+typedef struct {
+    unsigned char *pixels;
+    int width, height, stride;
+} inline_image;
+
+/// The host's feature. The plugin calls it from run() to ask for a new picture.
+typedef struct {
+    void *host;
+    void (*queue_draw)(void *host);
+} inline_feature;
+
+/// The plugin's extension data. The host calls it on the thread of its own windows.
+typedef struct {
+    const inline_image *(*render)(void *plugin, uint32_t width, uint32_t max_height);
+} inline_interface;
+
+/// The window library exports one of these under INLINE_PAINTER_SYMBOL.
+typedef struct {
+    void (*paint)(const inline_image *image, const char *label, const float *controls,
+                  const void *display);
+} inline_painter;
+
+#define INLINE_PAINTER_SYMBOL "warpfx_inline_painter"
+
+#endif

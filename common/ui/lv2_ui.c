@@ -1,0 +1,166 @@
+// What the library of the windows exports: one LV2 UI for all plugins, and the inline display's
+// painter. Everything runs on the thread of the host's own windows.
+#include "common/ui/x11.h"
+#include "common/util.h"
+
+#include <lv2/core/lv2_util.h>
+#include <lv2/options/options.h>
+#include <lv2/ui/ui.h>
+#include <lv2/urid/urid.h>
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    INLINE_HEIGHT = 60 // In a view's units, unless the picture is smaller
+};
+
+typedef struct {
+    ui_window *ui;
+    ui_x11 *x11;
+    LV2UI_Write_Function write;
+    LV2UI_Controller controller;
+    const LV2UI_Touch *touch; ///< NULL if the host has none
+    LV2_URID event_transfer, watch, frame;
+    int64_t next_watch_ms;
+} lv2_window;
+
+static void write_control(void *handle, uint32_t port, float value)
+{
+    const lv2_window *self = handle;
+    self->write(self->controller, port, sizeof value, 0, &value);
+}
+
+static void touch_control(void *handle, uint32_t port, bool held)
+{
+    const LV2UI_Touch *touch = ((const lv2_window *)handle)->touch;
+    if (touch) {
+        touch->touch(touch->handle, port, held);
+    }
+}
+
+static void write_watch(const lv2_window *self, bool open)
+{
+    const watch_atom watch = {{sizeof watch.open, self->watch}, open};
+    const int port = plugin_find_port(&self->ui->ports, "events_in");
+    self->write(self->controller, (uint32_t)port, sizeof watch, self->event_transfer, &watch);
+}
+
+/// The host's scale factor, or 0.
+static double host_zoom(const LV2_Feature *const *features, const LV2_URID_Map *map)
+{
+    const LV2_Options_Option *option = lv2_features_data(features, LV2_OPTIONS__options);
+    for (; option && option->key; option++) {
+        if (option->key == map->map(map->handle, LV2_UI__scaleFactor) &&
+            option->type == map->map(map->handle, LV2_ATOM__Float) && option->value) {
+            return (double)*(const float *)option->value;
+        }
+    }
+    return 0;
+}
+
+static LV2UI_Handle instantiate(const LV2UI_Descriptor *descriptor, const char *plugin_uri,
+                                const char *bundle_path, LV2UI_Write_Function write,
+                                LV2UI_Controller controller, LV2UI_Widget *widget,
+                                const LV2_Feature *const *features)
+{
+    (void)descriptor, (void)bundle_path;
+    const size_t prefix_bytes = strlen(PLUGIN_URI_PREFIX);
+    const LV2_URID_Map *map = lv2_features_data(features, LV2_URID__map);
+    const bool is_ours = strncmp(plugin_uri, PLUGIN_URI_PREFIX, prefix_bytes) == 0;
+    lv2_window *self = map && is_ours ? malloc(sizeof *self) : NULL;
+    if (!self) {
+        return NULL;
+    }
+    *self = (lv2_window){
+        .ui = ui_window_new(plugin_uri + prefix_bytes, (ui_host){self, write_control, touch_control}),
+        .write = write,
+        .controller = controller,
+        .touch = lv2_features_data(features, LV2_UI__touch),
+        .event_transfer = map->map(map->handle, LV2_ATOM__eventTransfer),
+        .watch = map->map(map->handle, WINDOW_URI_WATCH),
+        .frame = map->map(map->handle, WINDOW_URI_FRAME),
+    };
+    const uintptr_t parent = (uintptr_t)lv2_features_data(features, LV2_UI__parent);
+    self->x11 = self->ui ? ui_x11_open(self->ui, parent, host_zoom(features, map)) : NULL;
+    if (!self->x11) {
+        ui_window_free(self->ui);
+        free(self);
+        return NULL;
+    }
+    const LV2UI_Resize *resize = lv2_features_data(features, LV2_UI__resize);
+    if (resize) {
+        const cairo_rectangle_int_t size = ui_pixels(self->ui->bounds, self->ui->zoom);
+        resize->ui_resize(resize->handle, size.width, size.height);
+    }
+    *widget = (LV2UI_Widget)ui_x11_id(self->x11); // NOLINT(performance-no-int-to-ptr): LV2's way
+    return self;
+}
+
+static void cleanup(LV2UI_Handle handle)
+{
+    lv2_window *self = handle;
+    write_watch(self, false);
+    ui_x11_close(self->x11);
+    ui_window_free(self->ui);
+    free(self);
+}
+
+static void port_event(LV2UI_Handle handle, uint32_t port, uint32_t bytes, uint32_t format,
+                       const void *buffer)
+{
+    const lv2_window *self = handle;
+    const LV2_Atom *atom = buffer;
+    if (format == 0 && bytes == sizeof(float)) {
+        ui_window_hear_port(self->ui, port, *(const float *)buffer);
+    } else if (format == self->event_transfer && atom->type == self->frame) {
+        ui_window_hear_frame(self->ui, (const display_frame *)(atom + 1), atom->size);
+    }
+}
+
+static int idle(LV2UI_Handle handle)
+{
+    lv2_window *self = handle;
+    if (!ui_x11_update(self->x11)) {
+        return 1;
+    }
+    if (self->ui->now_ms >= self->next_watch_ms) {
+        self->next_watch_ms = self->ui->now_ms + WATCH_REPEAT_MS;
+        write_watch(self, true);
+    }
+    return 0;
+}
+
+static const void *extension_data(const char *uri)
+{
+    static const LV2UI_Idle_Interface idle_interface = {idle};
+    return strcmp(uri, LV2_UI__idleInterface) == 0 ? &idle_interface : NULL;
+}
+
+LV2_SYMBOL_EXPORT const LV2UI_Descriptor *lv2ui_descriptor(uint32_t index)
+{
+    static const LV2UI_Descriptor descriptor = {WINDOW_URI, instantiate, cleanup, port_event,
+                                                extension_data};
+    return index == 0 ? &descriptor : NULL;
+}
+
+static void paint_inline(const inline_image *image, const char *label, const float *controls,
+                         const void *display)
+{
+    cairo_surface_t *surface = cairo_image_surface_create_for_data(
+        image->pixels, CAIRO_FORMAT_ARGB32, image->width, image->height, image->stride);
+    cairo_t *cr = cairo_create(surface);
+    const double zoom = MAX((double)image->height / INLINE_HEIGHT, 1);
+    const ui_rect area = {0, 0, image->width / zoom, image->height / zoom};
+    cairo_scale(cr, zoom, zoom);
+    ui_fill_box(cr, area, UI_WELL);
+    // All controls are 0 until the plugin has run, and this one never is afterwards.
+    if (controls[PLUGIN_ACTIVE_BACKEND] > 0) {
+        ui_find_view(label)->draw_inline(cr, area, controls, display);
+    }
+    cairo_destroy(cr);
+    cairo_surface_destroy(surface);
+}
+
+LV2_SYMBOL_EXPORT const inline_painter warpfx_inline_painter = {paint_inline};

@@ -1,0 +1,28 @@
+// A control's value as a window moves, shows and reads it.
+#ifndef WARPFX_COMMON_UI_VALUE_H
+#define WARPFX_COMMON_UI_VALUE_H
+
+#include "common/plugin/port_text.h"
+
+/// Whether the control takes a number, rather than being a switch, a button or a choice.
+bool ui_is_number(const port_info *port);
+
+/// Where `value` lies along the control's travel, from 0 to 1.
+double ui_position_of(const port_info *port, float value);
+
+/// The round value nearest to a place on the travel. Fine steps are five or more times smaller.
+float ui_value_at(const port_info *port, double position, bool fine);
+
+/// The next round value or choice above `value`, or below it if `direction` is -1.
+float ui_value_stepped(const port_info *port, float value, int direction, bool fine);
+
+/// "+3.5", with no more decimals than matter.
+short_text ui_number_text(const port_info *port, float value);
+
+/// "+3.5 dB", "1.2 kHz", "Normal" or "On".
+short_text ui_value_text(const port_info *port, float value);
+
+/// Reads "-3,5", "1.2k" or "40 ms" in any locale, and brings it into the control's range.
+bool ui_parse_value(const port_info *port, const char *text, float *value);
+
+#endif

@@ -1,0 +1,59 @@
+// The widgets that every window has, and the panels that hold them.
+#ifndef WARPFX_COMMON_UI_WIDGETS_H
+#define WARPFX_COMMON_UI_WIDGETS_H
+
+#include "common/ui/window.h"
+
+enum {
+    UI_LABEL_HEIGHT = 16,
+    UI_PANEL_HEIGHT = 110
+};
+
+// These have their label on top.
+extern const ui_widget_type ui_knob;
+extern const ui_widget_type ui_switch;
+extern const ui_widget_type ui_list; ///< Shows every choice, one under the other
+extern const ui_widget_type ui_menu;
+extern const ui_widget_type ui_push; ///< For a trigger
+
+// These are one line high.
+extern const ui_widget_type ui_tabs;   ///< Shows every choice, side by side
+extern const ui_widget_type ui_toggle; ///< A switch with its label beside it
+extern const ui_widget_type ui_field;  ///< A bare number, which a click opens for typing
+
+/// One control in a panel. What is left out comes from its port.
+typedef struct {
+    uint32_t control;
+    const char *label;
+    const ui_widget_type *type;
+    double width;
+} ui_cell;
+
+typedef struct {
+    const char *title;
+    ui_cell cells[12]; ///< Up to the first whose control is 0
+} ui_panel;
+
+/// Spreads panels across `row`. A control that the plugin lacks is left out.
+void ui_add_panels(ui_window *ui, ui_rect row, const ui_panel *panels, size_t count);
+
+// For a view's own widgets.
+
+bool ui_is_hovered(const ui_window *ui, const ui_widget *widget);
+
+/// The view's accent, or a grey if the widget is dimmed.
+ui_colour ui_accent_of(const ui_window *ui, const ui_widget *widget);
+
+/// Draws the label along the top of the widget, and returns the room under it.
+ui_rect ui_draw_label(const ui_widget *widget, cairo_t *cr);
+
+void ui_draw_button(const ui_window *ui, const ui_widget *widget, cairo_t *cr, ui_rect rect,
+                    const char *text, bool lit);
+
+/// Starts a drag from the control's present value, and moves it by part of its travel.
+void ui_begin_drag(ui_window *ui, const ui_widget *widget);
+void ui_drag_by(ui_window *ui, const ui_widget *widget, double travel, bool fine);
+
+void ui_press_to_flip(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
+
+#endif

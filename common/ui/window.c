@@ -1,0 +1,225 @@
+#include "common/ui/window.h"
+
+#include "common/ui/frame.h"
+#include "common/ui/popup.h"
+#include "common/util.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double MIN_ZOOM = 0.25; // Hosts pass through tiny sizes as they lay out
+
+const ui_view *ui_find_view(const char *label)
+{
+    for (const ui_view *const *view = ui_views; *view; view++) {
+        const size_t length = strlen((*view)->family);
+        if (strncmp(label, (*view)->family, length) == 0 && label[length] == '_') {
+            return *view;
+        }
+    }
+    return NULL;
+}
+
+ui_window *ui_window_new(const char *label, ui_host host)
+{
+    const ui_view *view = ui_find_view(label);
+    ui_window *ui = view ? calloc(1, sizeof *ui) : NULL;
+    void *state = ui ? calloc(1, view->state_bytes) : NULL;
+    if (!state) {
+        free(ui);
+        return NULL;
+    }
+    ui->view = view;
+    ui->host = host;
+    ui->state = state;
+    ui->channels = strstr(label, "_stereo") ? 2 : 1;
+    ui->ports = plugin_list_ports(&(plugin_class){
+        .channels = ui->channels,
+        .extra_audio = view->extra_audio[ui->channels - 1],
+        .extra_audio_count = view->extra_audio_per_channel * ui->channels,
+        .controls = view->controls,
+        .control_count = view->control_count,
+    });
+    for (uint32_t control = 0; control < view->control_count; control++) {
+        ui->values[control] = view->controls[control].initial;
+    }
+    ui->damage = cairo_region_create();
+    return ui;
+}
+
+static void remove_widgets(ui_window *ui)
+{
+    ui_end_gesture(ui);
+    ui->gesture = (ui_gesture){0};
+    ui->popup = (ui_popup){0};
+    ui->widget_count = 0;
+    if (ui->view->release) {
+        ui->view->release(ui);
+    }
+}
+
+void ui_window_free(ui_window *ui)
+{
+    if (ui) {
+        remove_widgets(ui);
+        cairo_region_destroy(ui->damage);
+        free(ui->display);
+        free(ui->state);
+        free(ui);
+    }
+}
+
+/// Damages the widgets of a control, and those whose dimming it changes.
+static void refresh_widgets(ui_window *ui, uint32_t control)
+{
+    for (ui_widget *widget = ui->widgets; widget < ui->widgets + ui->widget_count; widget++) {
+        const bool dimmed =
+            ui->view->has_no_effect && ui->view->has_no_effect(ui->values, widget->control);
+        if (widget->control == control || widget->dimmed != dimmed) {
+            widget->dimmed = dimmed;
+            ui_damage(ui, widget->rect);
+        }
+    }
+}
+
+void ui_window_resize(ui_window *ui, int width_pixels, int height_pixels)
+{
+    const double width = width_pixels, height = height_pixels;
+    remove_widgets(ui);
+    ui->zoom = MAX(MIN(width / ui->view->width, height / ui->view->height), MIN_ZOOM);
+    ui->bounds = (ui_rect){0, 0, MAX(width / ui->zoom, ui->view->width),
+                           MAX(height / ui->zoom, ui->view->height)};
+    ui->view->layout(ui, ui_add_frame(ui));
+    refresh_widgets(ui, UI_NO_CONTROL);
+    ui_damage(ui, ui->bounds);
+}
+
+static void take_value(ui_window *ui, uint32_t control, float value)
+{
+    if (value == ui->values[control]) {
+        return;
+    }
+    ui->values[control] = value;
+    refresh_widgets(ui, control);
+    if (control < PLUGIN_FIRST_CONTROL) {
+        ui_damage(ui, ui->status_rect);
+    }
+    if (ui->view->control_changed) {
+        ui->view->control_changed(ui, control);
+    }
+}
+
+void ui_window_hear_port(ui_window *ui, uint32_t port, float value)
+{
+    const port_info *info = port < ui->ports.count ? ui->ports.at[port].info : NULL;
+    if (info && (info->kind == PORT_CONTROL_IN || info->kind == PORT_CONTROL_OUT)) {
+        take_value(ui, ui->ports.at[port].slot, port_clean(info, value));
+    }
+}
+
+void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t bytes)
+{
+    if (bytes != sizeof *frame + ui->view->display_bytes) {
+        return;
+    }
+    // A driver's words may be in any encoding, and cairo stops drawing at bad UTF-8.
+    char note[DISPLAY_NOTE_BYTES] = "";
+    for (size_t i = 0; i + 1 < sizeof note && frame->note[i]; i++) {
+        note[i] = (char)(isascii(frame->note[i]) && isprint(frame->note[i]) ? frame->note[i] : ' ');
+    }
+    if (frame->rate != ui->rate || strcmp(note, ui->note) != 0) {
+        ui->rate = frame->rate;
+        memcpy(ui->note, note, sizeof note);
+        ui_damage(ui, ui->status_rect);
+    }
+    if (ui->view->display_changing) {
+        ui->view->display_changing(ui, frame->display, (double)frame->seconds);
+    }
+    ui->display = ui->display ? ui->display : malloc(ui->view->display_bytes);
+    if (ui->display) {
+        memcpy(ui->display, frame->display, ui->view->display_bytes);
+    }
+}
+
+void ui_window_paint(ui_window *ui, cairo_surface_t *surface)
+{
+    cairo_t *cr = cairo_create(surface);
+    ui_clip_to_damage(ui, cr);
+    cairo_scale(cr, ui->zoom, ui->zoom);
+    ui_fill_box(cr, ui->bounds, UI_BACKGROUND);
+    for (const ui_widget *widget = ui->widgets; widget < ui->widgets + ui->widget_count; widget++) {
+        if (widget->type->draw && ui_is_damaged(ui, widget->rect)) {
+            cairo_save(cr);
+            widget->type->draw(ui, widget, cr);
+            cairo_restore(cr);
+        }
+    }
+    ui_popup_draw(ui, cr);
+    cairo_destroy(cr);
+}
+
+int ui_port_of(const ui_window *ui, uint32_t control)
+{
+    return plugin_find_port(&ui->ports, ui->view->controls[control].symbol);
+}
+
+ui_widget *ui_add(ui_window *ui, const ui_widget_type *type, ui_rect rect, uint32_t control)
+{
+    assert(ui->widget_count < UI_MAX_WIDGETS);
+    ui_widget *widget = &ui->widgets[ui->widget_count++];
+    *widget = (ui_widget){type, rect, control};
+    widget->label = control == UI_NO_CONTROL ? "" : ui_info(ui, widget)->name;
+    return widget;
+}
+
+void ui_set(ui_window *ui, uint32_t control, float value)
+{
+    const uint32_t port = (uint32_t)ui_port_of(ui, control);
+    if (!ui->gesture.touched[control]) {
+        ui->gesture.touched[control] = true;
+        ui->host.touch(ui->host.handle, port, true);
+    }
+    if (value != ui->values[control]) {
+        take_value(ui, control, value);
+        ui->host.write(ui->host.handle, port, value);
+    }
+}
+
+void ui_end_gesture(ui_window *ui)
+{
+    for (uint32_t control = 0; control < ui->view->control_count; control++) {
+        if (!ui->gesture.touched[control]) {
+            continue;
+        }
+        if (ui->view->controls[control].flags & PORT_TRIGGER) {
+            ui_set(ui, control, 0);
+        }
+        ui->gesture.touched[control] = false;
+        ui->host.touch(ui->host.handle, (uint32_t)ui_port_of(ui, control), false);
+    }
+    ui->gesture.ends_ms = 0;
+}
+
+void ui_damage(ui_window *ui, ui_rect rect)
+{
+    const cairo_rectangle_int_t box = ui_pixels(rect, ui->zoom);
+    cairo_region_union_rectangle(ui->damage, &box);
+}
+
+bool ui_is_damaged(const ui_window *ui, ui_rect rect)
+{
+    const cairo_rectangle_int_t box = ui_pixels(rect, ui->zoom);
+    return cairo_region_contains_rectangle(ui->damage, &box) != CAIRO_REGION_OVERLAP_OUT;
+}
+
+void ui_clip_to_damage(const ui_window *ui, cairo_t *cr)
+{
+    for (int i = 0; i < cairo_region_num_rectangles(ui->damage); i++) {
+        cairo_rectangle_int_t box;
+        cairo_region_get_rectangle(ui->damage, i, &box);
+        cairo_rectangle(cr, box.x, box.y, box.width, box.height);
+    }
+    cairo_clip(cr);
+}

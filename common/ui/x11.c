@@ -1,0 +1,244 @@
+// The picture is painted in memory that cairo shares with the server where it can, and only its
+// damaged part is copied to the screen.
+#include "common/ui/x11.h"
+
+#include "common/ui/input.h"
+#include "common/util.h"
+
+#include <X11/Xlibint.h>
+#include <X11/Xutil.h>
+#include <cairo-xlib.h>
+
+#include <limits.h>
+#include <math.h>
+
+static const double SMALLEST_SIZE = 0.75; // Of the first size; text is still legible there
+static const double PLAIN_DPI = 96, MAX_ZOOM = 4;
+
+enum {
+    MIN_PAINT_INTERVAL_MS = 25 // A host that calls 60 times a second gets 30 pictures
+};
+
+struct ui_x11 {
+    ui_window *ui;
+    Display *display;
+    Window window; ///< 0 once it is destroyed
+    cairo_surface_t *screen, *picture;
+    int width, height;
+    bool has_keyboard, is_urgent;
+    int64_t painted_ms;
+};
+
+/// A host may destroy our parent, and with it our window, at any moment. The errors that follow
+/// must not reach Xlib's handler, which is the host's and by default ends the process.
+static Bool drop_error(Display *display, XErrorEvent *event, xError *wire)
+{
+    (void)display, (void)event, (void)wire;
+    return False;
+}
+
+/// Xft.dpi's zoom, as far as the screen has room for it.
+static double desktop_zoom(Display *display, const ui_view *view)
+{
+    const char *dpi = XGetDefault(display, "Xft", "dpi");
+    const double wanted = dpi ? (double)strtol(dpi, NULL, 10) / PLAIN_DPI : 1;
+    const double room = 0.9 * DisplayHeight(display, DefaultScreen(display)) / view->height;
+    return MAX(MIN(wanted, room), 1);
+}
+
+static void resize(ui_x11 *self, int width, int height)
+{
+    self->width = width;
+    self->height = height;
+    cairo_xlib_surface_set_size(self->screen, width, height);
+    cairo_surface_destroy(self->picture);
+    self->picture =
+        cairo_surface_create_similar_image(self->screen, CAIRO_FORMAT_RGB24, width, height);
+    ui_window_resize(self->ui, width, height);
+}
+
+static void create_window(ui_x11 *self, Window parent, int width, int height)
+{
+    Display *display = self->display;
+    const int screen = DefaultScreen(display);
+    XSetWindowAttributes attributes = {
+        .colormap = DefaultColormap(display, screen),
+        .event_mask = ExposureMask | StructureNotifyMask | PointerMotionMask | ButtonPressMask |
+                      ButtonReleaseMask | LeaveWindowMask,
+    };
+    self->window = XCreateWindow(display, parent ? parent : RootWindow(display, screen), 0, 0,
+                                 (unsigned)width, (unsigned)height, 0, DefaultDepth(display, screen),
+                                 InputOutput, DefaultVisual(display, screen),
+                                 CWColormap | CWBorderPixel | CWEventMask, &attributes);
+    XSizeHints hints = {
+        .flags = PSize | PBaseSize | PMinSize,
+        .width = width,
+        .height = height,
+        .base_width = width,
+        .base_height = height,
+        .min_width = (int)(SMALLEST_SIZE * width),
+        .min_height = (int)(SMALLEST_SIZE * height),
+    };
+    XSetWMNormalHints(display, self->window, &hints);
+    XStoreName(display, self->window, self->ui->view->title);
+    self->screen = cairo_xlib_surface_create(display, self->window, DefaultVisual(display, screen),
+                                             width, height);
+}
+
+ui_x11 *ui_x11_open(ui_window *ui, unsigned long parent, double zoom)
+{
+    Display *display = XOpenDisplay(NULL);
+    ui_x11 *self = display ? calloc(1, sizeof *self) : NULL;
+    if (!self) {
+        fprintf(stderr, "warpfx: cannot open a window on the X display '%s'\n", XDisplayName(NULL));
+        if (display) {
+            XCloseDisplay(display);
+        }
+        return NULL;
+    }
+    *self = (ui_x11){ui, display};
+    zoom = MIN(zoom > 0 ? zoom : desktop_zoom(display, ui->view), MAX_ZOOM);
+    const int width = (int)ceil(zoom * ui->view->width);
+    const int height = (int)ceil(zoom * ui->view->height);
+    create_window(self, parent, width, height);
+    resize(self, width, height);
+    // Only now, since cairo has just probed for shared memory by way of an error.
+    for (int code = 1; code < UCHAR_MAX; code++) {
+        XESetWireToError(display, code, drop_error);
+    }
+    XMapWindow(display, self->window);
+    XSync(display, False);
+    return self;
+}
+
+void ui_x11_close(ui_x11 *self)
+{
+    cairo_surface_destroy(self->picture);
+    cairo_surface_destroy(self->screen);
+    XCloseDisplay(self->display);
+    free(self);
+}
+
+unsigned long ui_x11_id(const ui_x11 *self)
+{
+    return self->window;
+}
+
+static ui_pointer pointer_at(const ui_x11 *self, int x, int y, unsigned state)
+{
+    return (ui_pointer){{x / self->ui->zoom, y / self->ui->zoom}, state & ShiftMask};
+}
+
+static void take_button(ui_x11 *self, const XButtonEvent *event)
+{
+    const ui_pointer pointer = pointer_at(self, event->x, event->y, event->state);
+    if (event->type == ButtonRelease) {
+        if (event->button == Button1) {
+            ui_input_release(self->ui, pointer);
+        }
+    } else if (event->button == Button1) {
+        ui_input_press(self->ui, pointer, (int64_t)event->time);
+    } else if (event->button == Button3) {
+        ui_input_press_other(self->ui, pointer);
+    } else if (event->button == Button4 || event->button == Button5) {
+        ui_input_wheel(self->ui, pointer, event->button == Button4 ? 1 : -1);
+    }
+}
+
+static void take_key(ui_x11 *self, XKeyEvent *event)
+{
+    char text[8];
+    if (XLookupString(event, text, sizeof text, NULL, NULL) == 1) {
+        ui_input_key(self->ui, text[0]);
+    }
+}
+
+static void take_event(ui_x11 *self, XEvent *event)
+{
+    const XConfigureEvent *size = &event->xconfigure;
+    const XExposeEvent *area = &event->xexpose;
+    switch (event->type) {
+    case Expose:
+        cairo_region_union_rectangle(
+            self->ui->damage, &(cairo_rectangle_int_t){area->x, area->y, area->width, area->height});
+        break;
+    case ConfigureNotify:
+        if (size->width != self->width || size->height != self->height) {
+            resize(self, size->width, size->height);
+        }
+        break;
+    case DestroyNotify:
+        self->window = 0;
+        break;
+    case MotionNotify:
+        ui_input_move(self->ui,
+                      pointer_at(self, event->xmotion.x, event->xmotion.y, event->xmotion.state));
+        break;
+    case LeaveNotify:
+        if (event->xcrossing.mode == NotifyNormal) {
+            ui_input_leave(self->ui);
+        }
+        break;
+    case ButtonPress:
+    case ButtonRelease:
+        take_button(self, &event->xbutton);
+        break;
+    case KeyPress:
+        take_key(self, &event->xkey);
+        break;
+    default:
+        return;
+    }
+    self->is_urgent = true;
+}
+
+/// The keyboard is ours while a value is typed or a menu is open, and the host's at all other
+/// times. A grab leaves the focus where the host put it.
+static void share_keyboard(ui_x11 *self)
+{
+    const bool wanted = self->ui->popup.kind == UI_ENTRY || self->ui->popup.kind == UI_MENU;
+    if (wanted && !self->has_keyboard) {
+        self->has_keyboard = XGrabKeyboard(self->display, self->window, False, GrabModeAsync,
+                                           GrabModeAsync, CurrentTime) == GrabSuccess;
+    } else if (!wanted && self->has_keyboard) {
+        XUngrabKeyboard(self->display, CurrentTime);
+        XFlush(self->display);
+        self->has_keyboard = false;
+    }
+}
+
+static void show_damage(ui_x11 *self)
+{
+    ui_window *ui = self->ui;
+    ui_window_paint(ui, self->picture);
+    cairo_t *cr = cairo_create(self->screen);
+    ui_clip_to_damage(ui, cr);
+    cairo_set_operator(cr, CAIRO_OPERATOR_SOURCE);
+    cairo_set_source_surface(cr, self->picture, 0, 0);
+    cairo_paint(cr);
+    cairo_destroy(cr);
+    cairo_surface_flush(self->screen);
+    XFlush(self->display);
+    cairo_region_subtract(ui->damage, ui->damage);
+    self->painted_ms = ui->now_ms;
+    self->is_urgent = false;
+}
+
+bool ui_x11_update(ui_x11 *self)
+{
+    ui_input_tick(self->ui, clock_now_ns() / 1000000);
+    while (XPending(self->display)) {
+        XEvent event;
+        XNextEvent(self->display, &event);
+        take_event(self, &event);
+    }
+    if (!self->window) {
+        return false;
+    }
+    share_keyboard(self);
+    if (!cairo_region_is_empty(self->ui->damage) &&
+        (self->is_urgent || self->ui->now_ms - self->painted_ms >= MIN_PAINT_INTERVAL_MS)) {
+        show_damage(self);
+    }
+    return true;
+}

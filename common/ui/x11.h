@@ -1,0 +1,19 @@
+// A window on an X server, over a connection of its own.
+#ifndef WARPFX_COMMON_UI_X11_H
+#define WARPFX_COMMON_UI_X11_H
+
+#include "common/ui/window.h"
+
+typedef struct ui_x11 ui_x11;
+
+/// Shows `ui` inside the X window `parent`, or on its own if that is 0. A `zoom` of 0 follows the
+/// desktop's Xft.dpi. NULL, with a line on stderr, if there is no display.
+ui_x11 *ui_x11_open(ui_window *ui, unsigned long parent, double zoom);
+void ui_x11_close(ui_x11 *self);
+
+unsigned long ui_x11_id(const ui_x11 *self);
+
+/// Takes the waiting events, and shows what has changed. False once the X window is gone.
+bool ui_x11_update(ui_x11 *self);
+
+#endif

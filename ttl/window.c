@@ -1,0 +1,32 @@
+// The window and the inline display.
+#include "common/plugin/lv2_messages.h"
+#include "ttl/writers.h"
+
+void write_window_manifest(FILE *out)
+{
+    fputs("\n<" WINDOW_URI ">\n"
+          "\ta ui:X11UI ;\n"
+          "\tlv2:binary <" WINDOW_LIBRARY "> ;\n"
+          "\tlv2:requiredFeature urid:map , ui:idleInterface ;\n"
+          "\tlv2:optionalFeature ui:parent , ui:resize , ui:touch , opts:options ;\n"
+          "\topts:supportedOption ui:scaleFactor ;\n"
+          "\tlv2:extensionData ui:idleInterface .\n",
+          out);
+}
+
+void write_window(FILE *out, const plugin_class *plugin)
+{
+    fprintf(out,
+            "\n<" PLUGIN_URI_PREFIX "%s>\n"
+            "\tui:ui <" WINDOW_URI "> ;\n"
+            "\tlv2:optionalFeature <" INLINE_DISPLAY_QUEUE_DRAW "> ;\n"
+            "\tlv2:extensionData <" INLINE_DISPLAY_INTERFACE "> .\n"
+            "\n<" WINDOW_URI ">\n"
+            "\tui:portNotification [\n"
+            "\t\tui:plugin <" PLUGIN_URI_PREFIX "%s> ;\n"
+            "\t\tlv2:symbol \"events_out\" ;\n"
+            "\t\tui:protocol atom:eventTransfer ;\n"
+            "\t\tui:notifyType <" WINDOW_URI_FRAME ">\n"
+            "\t] .\n",
+            plugin->label, plugin->label);
+}
