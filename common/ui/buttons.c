@@ -100,9 +100,9 @@ static void draw_choices(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     if (widget->type == &ui_list) {
         ui_draw_label(widget, cr);
     }
-    ui_fill_rounded(cr,
-                    (ui_rect){first.x, first.y, ui_right(last) - first.x, ui_bottom(last) - first.y},
-                    4, UI_WELL);
+    ui_fill_rounded(
+        cr, (ui_rect){first.x, first.y, ui_right(last) - first.x, ui_bottom(last) - first.y}, 4,
+        UI_WELL);
     for (unsigned choice = 0; port->choices[choice]; choice++) {
         const ui_rect rect = choice_rect(ui, widget, choice);
         ui_font font = {UI_SMALL_TEXT, ui_is_hovered(ui, widget) ? UI_TEXT : UI_DIM_TEXT};

@@ -27,7 +27,8 @@ ui_status ui_describe_backend(const ui_window *ui)
     const int active = (int)ui->values[PLUGIN_ACTIVE_BACKEND];
     const double percent = 100 * (double)ui->values[PLUGIN_GPU_SHARE];
     const char *colon = ui->note[0] ? ": " : "";
-    ui_status status = {.is_warning = wanted > BACKEND_CPU && active == BACKEND_CPU && percent <= 0};
+    ui_status status = {.is_warning =
+                            wanted > BACKEND_CPU && active == BACKEND_CPU && percent <= 0};
     if (active != BACKEND_CPU || percent > 0) {
         snprintf(status.text, sizeof status.text, "GPU share %.0f%%, now on %s%s%s", percent,
                  backend_names[active], ui->note[0] ? " · " : "", ui->note);
@@ -55,9 +56,7 @@ static void draw_status(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     const ui_status status = ui_describe_backend(ui);
     const ui_font words = {UI_SMALL_TEXT, status.is_warning ? UI_AMBER : UI_TEXT, UI_LEFT};
     if (status.is_warning) {
-        const ui_rect sign = ui_cut_left(&room, 14);
-        ui_fill_disc(cr, ui_centre(sign), 7, UI_AMBER);
-        ui_text(cr, sign, (ui_font){UI_SMALL_TEXT, UI_WELL, .bold = true}, "!");
+        ui_draw_warning(cr, ui_centre(ui_cut_left(&room, 14)), UI_AMBER);
         ui_cut_left(&room, 6);
     }
     if (ui_text_width(cr, words, status.text) <= room.width) {

@@ -65,6 +65,11 @@ static void hover(ui_window *ui, const ui_widget *widget)
     gesture->hovered = widget;
 }
 
+void ui_input_hover(ui_window *ui, ui_point point)
+{
+    hover(ui, widget_at(ui, point));
+}
+
 void ui_input_tick(ui_window *ui, int64_t now_ms)
 {
     ui_gesture *gesture = &ui->gesture;
@@ -91,7 +96,7 @@ void ui_input_move(ui_window *ui, ui_pointer pointer)
     } else if (ui->popup.kind == UI_MENU) {
         ui_popup_point(ui, pointer.at);
     } else {
-        hover(ui, widget_at(ui, pointer.at));
+        ui_input_hover(ui, pointer.at);
         gesture->tooltip_ms = moved ? ui->now_ms + TOOLTIP_DELAY_MS : gesture->tooltip_ms;
     }
     gesture->at = pointer.at;

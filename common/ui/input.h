@@ -10,6 +10,9 @@ void ui_input_tick(ui_window *ui, int64_t now_ms);
 void ui_input_move(ui_window *ui, ui_pointer pointer);
 void ui_input_leave(ui_window *ui);
 
+/// Highlights the widget there. A drag that passes from widget to widget calls it.
+void ui_input_hover(ui_window *ui, ui_point point);
+
 /// The main button. `event_ms` is on any clock, and tells a double-click.
 void ui_input_press(ui_window *ui, ui_pointer pointer, int64_t event_ms);
 void ui_input_release(ui_window *ui, ui_pointer pointer);

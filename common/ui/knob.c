@@ -21,9 +21,11 @@ static void draw_knob(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     const port_info *port = ui_info(ui, widget);
     const float value = ui->values[widget->control];
     const ui_colour ink = widget->dimmed ? UI_DIM_TEXT : UI_TEXT;
+    const char *name = ui->view->name_value ? ui->view->name_value(widget->control, value) : NULL;
+    const short_text number = ui_value_text(port, value);
     ui_rect room = ui_draw_label(widget, cr);
     ui_text(cr, ui_cut_bottom(&room, UI_LABEL_HEIGHT), (ui_font){UI_NORMAL_TEXT, ink}, "%s",
-            ui_value_text(port, value).text);
+            name ? name : number.text);
 
     const ui_point hub = {ui_centre(room).x, ui_centre(room).y + 2};
     const bool bipolar = port->minimum < 0 && port->maximum > 0;
@@ -82,8 +84,9 @@ static void draw_field(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     const float value = ui->values[widget->control];
     const ui_rect box = ui_inset(widget->rect, 1, 0);
     ui_fill_rounded(cr, box, 3, ui_is_hovered(ui, widget) ? UI_LINE : UI_PANEL);
-    ui_text(cr, box, (ui_font){UI_SMALL_TEXT, value == port->initial ? UI_DIM_TEXT : ui->view->accent},
-            "%s", ui_number_text(port, roundf(value * 10) / 10).text);
+    ui_text(cr, box,
+            (ui_font){UI_SMALL_TEXT, value == port->initial ? UI_DIM_TEXT : ui->view->accent}, "%s",
+            ui_number_text(port, roundf(value * 10) / 10).text);
 }
 
 const ui_widget_type ui_knob = {

@@ -74,7 +74,8 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor *descriptor, const char *
         return NULL;
     }
     *self = (lv2_window){
-        .ui = ui_window_new(plugin_uri + prefix_bytes, (ui_host){self, write_control, touch_control}),
+        .ui =
+            ui_window_new(plugin_uri + prefix_bytes, (ui_host){self, write_control, touch_control}),
         .write = write,
         .controller = controller,
         .touch = lv2_features_data(features, LV2_UI__touch),

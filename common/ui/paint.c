@@ -108,7 +108,14 @@ static void fill(cairo_t *cr, ui_colour colour)
 
 void ui_fill_box(cairo_t *cr, ui_rect rect, ui_colour colour)
 {
-    ui_path_box(cr, rect);
+    ui_fill_boxes(cr, &rect, 1, colour);
+}
+
+void ui_fill_boxes(cairo_t *cr, const ui_rect *rects, uint32_t count, ui_colour colour)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        ui_path_box(cr, rects[i]);
+    }
     fill(cr, colour);
 }
 
@@ -145,6 +152,12 @@ void ui_stroke(cairo_t *cr, double width, ui_colour colour)
     cairo_stroke(cr);
 }
 
+void ui_draw_warning(cairo_t *cr, ui_point centre, ui_colour colour)
+{
+    ui_fill_disc(cr, centre, 7, colour);
+    ui_text(cr, ui_around(centre, 14, 14), (ui_font){UI_SMALL_TEXT, UI_WELL, .bold = true}, "!");
+}
+
 double ui_text_width(cairo_t *cr, ui_font font, const char *text)
 {
     cairo_text_extents_t extents;
@@ -169,8 +182,9 @@ double ui_text(cairo_t *cr, ui_rect box, ui_font font, const char *format, ...)
         font.size -= 0.5;
         width = ui_text_width(cr, font, text);
     }
-    const ui_rect origin = snapped(cr, (ui_rect){box.x + shares[font.align] * (box.width - width),
-                                                 ui_centre(box).y + HALF_CAPITAL_HEIGHT * font.size});
+    const ui_rect origin =
+        snapped(cr, (ui_rect){box.x + shares[font.align] * (box.width - width),
+                              ui_centre(box).y + HALF_CAPITAL_HEIGHT * font.size});
     ui_use(cr, font.colour, 1);
     cairo_move_to(cr, origin.x, origin.y);
     cairo_show_text(cr, text);

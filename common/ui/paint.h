@@ -88,10 +88,14 @@ void ui_use(cairo_t *cr, ui_colour colour, double opacity);
 /// Adds a rectangle of whole pixels to the path. Those are sharp, and quick to fill.
 void ui_path_box(cairo_t *cr, ui_rect rect);
 void ui_fill_box(cairo_t *cr, ui_rect rect, ui_colour colour);
+void ui_fill_boxes(cairo_t *cr, const ui_rect *rects, uint32_t count, ui_colour colour);
 void ui_fill_rounded(cairo_t *cr, ui_rect rect, double radius, ui_colour colour);
 void ui_fill_framed(cairo_t *cr, ui_rect rect, ui_colour colour, ui_colour frame);
 void ui_fill_disc(cairo_t *cr, ui_point centre, double radius, ui_colour colour);
 void ui_stroke(cairo_t *cr, double width, ui_colour colour);
+
+/// An exclamation mark on a disc, 14 across.
+void ui_draw_warning(cairo_t *cr, ui_point centre, ui_colour colour);
 
 double ui_text_width(cairo_t *cr, ui_font font, const char *text);
 

@@ -28,6 +28,14 @@ ui_rect ui_draw_label(const ui_widget *widget, cairo_t *cr)
     return room;
 }
 
+static void draw_caption(ui_window *ui, const ui_widget *widget, cairo_t *cr)
+{
+    (void)ui;
+    ui_text(cr, widget->rect, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_RIGHT}, "%s", widget->label);
+}
+
+const ui_widget_type ui_caption = {draw_caption};
+
 static void draw_panel(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
     (void)ui;

@@ -17,9 +17,10 @@ extern const ui_widget_type ui_menu;
 extern const ui_widget_type ui_push; ///< For a trigger
 
 // These are one line high.
-extern const ui_widget_type ui_tabs;   ///< Shows every choice, side by side
-extern const ui_widget_type ui_toggle; ///< A switch with its label beside it
-extern const ui_widget_type ui_field;  ///< A bare number, which a click opens for typing
+extern const ui_widget_type ui_tabs;    ///< Shows every choice, side by side
+extern const ui_widget_type ui_toggle;  ///< A switch with its label beside it
+extern const ui_widget_type ui_field;   ///< A bare number, which a click opens for typing
+extern const ui_widget_type ui_caption; ///< Only the label, for the left of tabs
 
 /// One control in a panel. What is left out comes from its port.
 typedef struct {

@@ -71,13 +71,12 @@ void ui_window_free(ui_window *ui)
     }
 }
 
-/// Damages the widgets of a control, and those whose dimming it changes.
-static void refresh_widgets(ui_window *ui, uint32_t control)
+static void update_dimming(ui_window *ui)
 {
     for (ui_widget *widget = ui->widgets; widget < ui->widgets + ui->widget_count; widget++) {
         const bool dimmed =
             ui->view->has_no_effect && ui->view->has_no_effect(ui->values, widget->control);
-        if (widget->control == control || widget->dimmed != dimmed) {
+        if (widget->dimmed != dimmed) {
             widget->dimmed = dimmed;
             ui_damage(ui, widget->rect);
         }
@@ -92,7 +91,7 @@ void ui_window_resize(ui_window *ui, int width_pixels, int height_pixels)
     ui->bounds = (ui_rect){0, 0, MAX(width / ui->zoom, ui->view->width),
                            MAX(height / ui->zoom, ui->view->height)};
     ui->view->layout(ui, ui_add_frame(ui));
-    refresh_widgets(ui, UI_NO_CONTROL);
+    update_dimming(ui);
     ui_damage(ui, ui->bounds);
 }
 
@@ -102,7 +101,10 @@ static void take_value(ui_window *ui, uint32_t control, float value)
         return;
     }
     ui->values[control] = value;
-    refresh_widgets(ui, control);
+    ui_damage_control(ui, control);
+    if (ui->view->controls[control].kind == PORT_CONTROL_IN) {
+        update_dimming(ui);
+    }
     if (control < PLUGIN_FIRST_CONTROL) {
         ui_damage(ui, ui->status_rect);
     }
@@ -206,6 +208,15 @@ void ui_damage(ui_window *ui, ui_rect rect)
 {
     const cairo_rectangle_int_t box = ui_pixels(rect, ui->zoom);
     cairo_region_union_rectangle(ui->damage, &box);
+}
+
+void ui_damage_control(ui_window *ui, uint32_t control)
+{
+    for (uint32_t i = 0; i < ui->widget_count; i++) {
+        if (ui->widgets[i].control == control) {
+            ui_damage(ui, ui->widgets[i].rect);
+        }
+    }
 }
 
 bool ui_is_damaged(const ui_window *ui, ui_rect rect)

@@ -63,6 +63,9 @@ typedef struct {
 
     bool (*has_no_effect)(const float *values, uint32_t control);
 
+    /// A word for a special value, such as "Off"; NULL for any other.
+    const char *(*name_value)(uint32_t control, float value);
+
     /// Paints the picture for a host's mixer strip, on UI_WELL.
     void (*draw_inline)(cairo_t *cr, ui_rect area, const float *values, const void *display);
 } ui_view;
@@ -165,6 +168,7 @@ void ui_set(ui_window *ui, uint32_t control, float value);
 void ui_end_gesture(ui_window *ui);
 
 void ui_damage(ui_window *ui, ui_rect rect);
+void ui_damage_control(ui_window *ui, uint32_t control);
 bool ui_is_damaged(const ui_window *ui, ui_rect rect);
 void ui_clip_to_damage(const ui_window *ui, cairo_t *cr);
 

@@ -66,10 +66,10 @@ static void create_window(ui_x11 *self, Window parent, int width, int height)
         .event_mask = ExposureMask | StructureNotifyMask | PointerMotionMask | ButtonPressMask |
                       ButtonReleaseMask | LeaveWindowMask,
     };
-    self->window = XCreateWindow(display, parent ? parent : RootWindow(display, screen), 0, 0,
-                                 (unsigned)width, (unsigned)height, 0, DefaultDepth(display, screen),
-                                 InputOutput, DefaultVisual(display, screen),
-                                 CWColormap | CWBorderPixel | CWEventMask, &attributes);
+    self->window = XCreateWindow(
+        display, parent ? parent : RootWindow(display, screen), 0, 0, (unsigned)width,
+        (unsigned)height, 0, DefaultDepth(display, screen), InputOutput,
+        DefaultVisual(display, screen), CWColormap | CWBorderPixel | CWEventMask, &attributes);
     XSizeHints hints = {
         .flags = PSize | PBaseSize | PMinSize,
         .width = width,
@@ -160,7 +160,8 @@ static void take_event(ui_x11 *self, XEvent *event)
     switch (event->type) {
     case Expose:
         cairo_region_union_rectangle(
-            self->ui->damage, &(cairo_rectangle_int_t){area->x, area->y, area->width, area->height});
+            self->ui->damage,
+            &(cairo_rectangle_int_t){area->x, area->y, area->width, area->height});
         break;
     case ConfigureNotify:
         if (size->width != self->width || size->height != self->height) {

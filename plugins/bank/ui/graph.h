@@ -1,0 +1,56 @@
+// The graph of the bands: levels rise from its floor, gain reductions hang from its ceiling, and
+// the Filter Bank's sliders and response lie over both.
+#ifndef WARPFX_PLUGINS_BANK_UI_GRAPH_H
+#define WARPFX_PLUGINS_BANK_UI_GRAPH_H
+
+#include "common/ui/layer.h"
+#include "plugins/bank/display.h"
+#include "plugins/bank/ports.h"
+
+enum {
+    BANK_GRAPH_MARGIN = 34, ///< On each side of the plot, for the scales
+    BANK_GRAPH_LEGEND_HEIGHT = 30,
+    BANK_GRAPH_GAIN_DB = 24,  ///< From the middle to the top
+    BANK_GRAPH_LEVEL_DB = 96, ///< From the top to the bottom
+    BANK_GRAPH_OVERSCAN = 8   ///< Beyond both scales, so that a handle at the end shows whole
+};
+
+#define BANK_LEVEL_OPACITY 0.26
+#define BANK_REDUCTION_OPACITY 0.2
+
+/// The state of all three views.
+typedef struct {
+    ui_rect rect, plot;
+    ui_layer backdrop, curves;
+    void (*draw_curves)(ui_window *ui, cairo_t *cr); ///< What a view lays over the bars
+} bank_graph;
+
+void bank_graph_add(ui_window *ui, ui_rect rect, void (*draw_curves)(ui_window *ui, cairo_t *cr));
+void bank_graph_release(ui_window *ui);
+void bank_graph_redraw_curves(ui_window *ui);
+void bank_graph_display_changing(ui_window *ui, const void *display, double seconds);
+
+/// What the three views have in common.
+#define BANK_GRAPH_VIEW                                                                            \
+    .display_bytes = sizeof(bank_display), .state_bytes = sizeof(bank_graph),                      \
+    .release = bank_graph_release, .display_changing = bank_graph_display_changing
+
+/// Octaves count from 1 kHz.
+double bank_graph_x(ui_rect plot, double octaves);
+double bank_graph_octaves(double hz);
+double bank_graph_gain_y(ui_rect plot, double gain_db);
+double bank_graph_level_y(ui_rect plot, double level_db);
+ui_rect bank_graph_column(ui_rect plot, uint32_t third);
+
+void bank_graph_trace_response(cairo_t *cr, ui_rect plot, const bank_display *display);
+void bank_graph_draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display);
+
+/// The grid, the scales, the legend and the shading.
+void bank_graph_draw_backdrop(ui_window *ui, cairo_t *cr);
+
+static inline bool bank_has_sliders(const ui_window *ui)
+{
+    return ui->view->controls == bank_controls;
+}
+
+#endif
