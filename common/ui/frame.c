@@ -26,17 +26,14 @@ ui_status ui_describe_backend(const ui_window *ui)
     const int wanted = (int)ui->values[PLUGIN_BACKEND];
     const int active = (int)ui->values[PLUGIN_ACTIVE_BACKEND];
     const double percent = 100 * (double)ui->values[PLUGIN_GPU_SHARE];
-    const char *colon = ui->note[0] ? ": " : "";
-    ui_status status = {.is_warning =
-                            wanted > BACKEND_CPU && active == BACKEND_CPU && percent <= 0};
-    if (active != BACKEND_CPU || percent > 0) {
-        snprintf(status.text, sizeof status.text, "GPU share %.0f%%, now on %s%s%s", percent,
-                 backend_names[active], ui->note[0] ? " · " : "", ui->note);
-    } else if (status.is_warning) {
-        snprintf(status.text, sizeof status.text, "On the CPU, not %s%s%s", backend_names[wanted],
-                 colon, ui->note);
+    const bool is_idle = active == BACKEND_CPU && percent <= 0;
+    ui_status status = {.is_warning = is_idle && wanted > BACKEND_CPU};
+    if (status.is_warning) {
+        snprintf(status.text, sizeof status.text, "Running on the CPU, not on %s%s%s",
+                 backend_names[wanted], ui->note[0] ? ": " : "", ui->note);
     } else {
-        snprintf(status.text, sizeof status.text, "On the CPU%s%s", colon, ui->note);
+        snprintf(status.text, sizeof status.text, "%s · GPU share %.0f%%%s%s",
+                 backend_names[active], percent, ui->note[0] ? " · " : "", ui->note);
     }
     return status;
 }

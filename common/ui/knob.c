@@ -28,7 +28,7 @@ static void draw_knob(ui_window *ui, const ui_widget *widget, cairo_t *cr)
             name ? name : number.text);
 
     const ui_point hub = {ui_centre(room).x, ui_centre(room).y + 2};
-    const bool bipolar = port->minimum < 0 && port->maximum > 0;
+    const bool bipolar = port->minimum == -port->maximum;
     const double origin = angle_at(bipolar ? ui_position_of(port, 0) : 0);
     const double angle = angle_at(ui_position_of(port, value));
     cairo_arc(cr, hub.x, hub.y, RADIUS, angle_at(0), angle_at(1));

@@ -80,7 +80,7 @@ short_text ui_number_text(const port_info *port, float value)
     const int digits = port->unit == UNIT_SEMITONES || fabs(rounded) >= 100 ? 4 : 3;
     const char *plus = is_signed && rounded > 0 ? "+" : "";
     short_text number;
-    snprintf(number.text, sizeof number.text, "%s%.*g", rounded < 0 ? "−" : plus,
+    snprintf(number.text, sizeof number.text, "%s%.*g", rounded < 0 ? UI_MINUS : plus,
              fabs(rounded) >= 9999 ? 9 : digits, fabs(rounded));
     return number;
 }

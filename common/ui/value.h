@@ -4,6 +4,8 @@
 
 #include "common/plugin/port_text.h"
 
+#define UI_MINUS "–" // A dash, since some usual fonts lack the minus sign
+
 /// Whether the control takes a number, rather than being a switch, a button or a choice.
 bool ui_is_number(const port_info *port);
 

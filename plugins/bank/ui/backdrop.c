@@ -22,7 +22,7 @@ static void draw_scales(const ui_window *ui, cairo_t *cr, ui_rect plot)
         ui_fill_box(cr, (ui_rect){plot.x, y - 0.5, plot.width, 1}, is_zero ? UI_LINE : UI_GRID);
         ui_rect label = {ui_right(plot) + 6, y - 8, BANK_GRAPH_MARGIN - 6, 16};
         ui_text(cr, label, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_LEFT}, "%s%d",
-                level_db < 0 ? "−" : "", -level_db);
+                level_db < 0 ? UI_MINUS : "", -level_db);
         label.x = plot.x - BANK_GRAPH_MARGIN;
         if (bank_has_sliders(ui)) {
             ui_text(cr, label, (ui_font){UI_SMALL_TEXT, ui->view->accent, UI_RIGHT}, "%s",
@@ -105,6 +105,12 @@ static void draw_legend(const ui_window *ui, cairo_t *cr, ui_rect row, bool is_s
         bar = ui_inset(name_swatch(cr, &row, "Gain reduction"), 3, 0);
         ui_fill_box(cr, ui_cut_bottom(&bar, 2), UI_RED);
         ui_fill_box(cr, bar, ui_blend(UI_WELL, UI_RED, BANK_REDUCTION_OPACITY));
+    }
+    if (ui->view->controls != split_controls && bank_uses_threshold(ui->values)) {
+        const ui_rect line = name_swatch(cr, &row, "Threshold");
+        cairo_move_to(cr, line.x, ui_centre(line).y);
+        cairo_rel_line_to(cr, line.width, 0);
+        bank_graph_stroke_threshold(cr);
     }
     if (is_shaded) {
         char name[64];

@@ -113,6 +113,14 @@ void bank_graph_trace_response(cairo_t *cr, ui_rect plot, const bank_display *di
     }
 }
 
+void bank_graph_stroke_threshold(cairo_t *cr)
+{
+    static const double dashes[] = {4, 5};
+    cairo_set_dash(cr, dashes, COUNT_OF(dashes), 0);
+    ui_stroke(cr, 1.2, UI_RED);
+    cairo_set_dash(cr, NULL, 0, 0);
+}
+
 static void draw_graph(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
     bank_graph *graph = ui->state;
@@ -140,6 +148,12 @@ void bank_graph_release(ui_window *ui)
     bank_graph *graph = ui->state;
     ui_layer_clear(&graph->backdrop);
     ui_layer_clear(&graph->curves);
+}
+
+void bank_graph_redraw(ui_window *ui)
+{
+    bank_graph_release(ui);
+    ui_damage(ui, ((const bank_graph *)ui->state)->rect);
 }
 
 void bank_graph_redraw_curves(ui_window *ui)
@@ -196,8 +210,7 @@ void bank_graph_display_changing(ui_window *ui, const void *display, double seco
     const bank_display *old = ui->display, *new = display;
     if (!old || old->resolved_hz != new->resolved_hz || old->nyquist_hz != new->nyquist_hz ||
         old->gain_count != new->gain_count) {
-        bank_graph_release(ui);
-        ui_damage(ui, ((const bank_graph *)ui->state)->rect);
+        bank_graph_redraw(ui);
     } else if (bank_has_sliders(ui) && response_differs(old, new)) {
         bank_graph_redraw_curves(ui);
     } else {

@@ -27,6 +27,7 @@ typedef struct {
 
 void bank_graph_add(ui_window *ui, ui_rect rect, void (*draw_curves)(ui_window *ui, cairo_t *cr));
 void bank_graph_release(ui_window *ui);
+void bank_graph_redraw(ui_window *ui);
 void bank_graph_redraw_curves(ui_window *ui);
 void bank_graph_display_changing(ui_window *ui, const void *display, double seconds);
 
@@ -43,6 +44,7 @@ double bank_graph_level_y(ui_rect plot, double level_db);
 ui_rect bank_graph_column(ui_rect plot, uint32_t third);
 
 void bank_graph_trace_response(cairo_t *cr, ui_rect plot, const bank_display *display);
+void bank_graph_stroke_threshold(cairo_t *cr);
 void bank_graph_draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display);
 
 /// The grid, the scales, the legend and the shading.
@@ -51,6 +53,12 @@ void bank_graph_draw_backdrop(ui_window *ui, cairo_t *cr);
 static inline bool bank_has_sliders(const ui_window *ui)
 {
     return ui->view->controls == bank_controls;
+}
+
+/// For the Filter Bank, unless it is at Off, and for the vocoder, unless it is at Vocode.
+static inline bool bank_uses_threshold(const float *values)
+{
+    return values[BANK_MODE] > 0;
 }
 
 #endif

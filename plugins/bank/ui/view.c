@@ -9,30 +9,19 @@ enum {
     VALUE_ROW_HEIGHT = 18
 };
 
-static bool uses_threshold(const float *values)
-{
-    return values[BANK_MODE] > 0; // Neither the Filter Bank's Off nor the vocoder's Vocode
-}
-
 static void draw_threshold(ui_window *ui, cairo_t *cr)
 {
-    static const double dashes[] = {5, 6};
     const ui_rect plot = ((const bank_graph *)ui->state)->plot;
-    if (!uses_threshold(ui->values)) {
+    if (!bank_uses_threshold(ui->values)) {
         return;
     }
-    double y = 0;
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {
         const double octaves = bank_centre_octaves(3, third);
-        y = bank_graph_level_y(plot, (double)ui->values[BANK_THRESHOLD] +
-                                         octaves * (double)ui->values[BANK_TILT]);
+        const double y = bank_graph_level_y(plot, (double)ui->values[BANK_THRESHOLD] +
+                                                      octaves * (double)ui->values[BANK_TILT]);
         cairo_line_to(cr, bank_graph_x(plot, octaves), y);
     }
-    cairo_set_dash(cr, dashes, COUNT_OF(dashes), 0);
-    ui_stroke(cr, 1.2, UI_RED);
-    cairo_set_dash(cr, NULL, 0, 0);
-    const ui_rect label = {plot.x, y < plot.y + 24 ? y + 3 : y - 19, plot.width - 12, 16};
-    ui_text(cr, label, (ui_font){UI_SMALL_TEXT, UI_RED, UI_RIGHT}, "Threshold");
+    bank_graph_stroke_threshold(cr);
 }
 
 static void draw_bank_curves(ui_window *ui, cairo_t *cr)
@@ -86,21 +75,23 @@ static void lay_out_vocoder(ui_window *ui, ui_rect area)
 
 static void control_changed(ui_window *ui, uint32_t control)
 {
-    if (control == BANK_MODE || control == BANK_THRESHOLD || control == BANK_TILT ||
-        (control >= BANK_FIRST_SLIDER && control < BANK_FIRST_LEVEL)) {
+    if (control == BANK_MODE) {
+        bank_graph_redraw(ui);
+    } else if (control == BANK_THRESHOLD || control == BANK_TILT ||
+               (control >= BANK_FIRST_SLIDER && control < BANK_FIRST_LEVEL)) {
         bank_graph_redraw_curves(ui);
     }
 }
 
 static bool has_no_effect_on_bank(const float *values, uint32_t control)
 {
-    return !uses_threshold(values) && control >= BANK_RESOLUTION && control <= BANK_LINK &&
+    return !bank_uses_threshold(values) && control >= BANK_RESOLUTION && control <= BANK_LINK &&
            control != BANK_MODE;
 }
 
 static bool has_no_effect_on_vocoder(const float *values, uint32_t control)
 {
-    return uses_threshold(values)
+    return bank_uses_threshold(values)
                ? control == VOCODER_FORMANT || control == VOCODER_GAIN
                : control == BANK_THRESHOLD || control == BANK_RATIO || control == BANK_RANGE;
 }

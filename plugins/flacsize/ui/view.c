@@ -8,8 +8,8 @@
 #include <math.h>
 
 enum {
-    SIZE_WIDTH = 300,
-    SIZE_HEIGHT = 112,
+    TOTAL_WIDTH = 300,
+    TOTAL_HEIGHT = 112,
     BITS_WIDTH = 350,
     READING_COLUMNS = 3
 };
@@ -142,8 +142,8 @@ static void lay_out(ui_window *ui, ui_rect area)
         {"Count", {{FLACSIZE_MEASURE, .width = 76}, {FLACSIZE_RESET, .width = 76}}},
     };
     ui_rect *history = ui->state;
-    ui_rect top = ui_cut_top(&area, SIZE_HEIGHT), bottom = ui_cut_bottom(&area, UI_PANEL_HEIGHT);
-    ui_add(ui, &size, ui_cut_left(&top, SIZE_WIDTH), FLACSIZE_SIZE_MB);
+    ui_rect top = ui_cut_top(&area, TOTAL_HEIGHT), bottom = ui_cut_bottom(&area, UI_PANEL_HEIGHT);
+    ui_add(ui, &size, ui_cut_left(&top, TOTAL_WIDTH), FLACSIZE_SIZE_MB);
     ui_cut_left(&top, UI_GAP);
     add_readings(ui, top);
     *history = ui_add(ui, &flacsize_history, ui_inset(area, 0, UI_GAP), UI_NO_CONTROL)->rect;
