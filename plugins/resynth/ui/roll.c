@@ -87,7 +87,7 @@ static void write_column(roll_pane *pane, uint32_t column, double zoom)
 
     struct {
         double from_y, to_y, brightness;
-    } lines[RESYNTH_DISPLAY_PARTIALS];
+    } lines[RESYNTH_DISPLAY_PARTIALS] = {0};
     uint32_t count = 0;
     for (uint32_t i = 0; i < count_of(now); i++) {
         lines[count].brightness = brightness_of(now->at[i]);
