@@ -64,7 +64,7 @@ static double resident_us(const audio *noise, uint32_t frames)
         &program, NULL, constants, bytes, sizeof audio_at, sizeof audio_at, bank->size.output_bytes,
         1};
     const double us =
-        job_us(&spec, &audio_at, &(gpu_job_size){sizeof audio_at, 0, {bank->plan->tiles}});
+        job_us(&spec, &audio_at, &(gpu_job_size){sizeof audio_at, 0, {bank->size.groups[1]}});
     free(constants);
     fir_bank_free(bank);
     return us;

@@ -9,5 +9,5 @@ GPU_KERNEL(fir_resident, FIR_THREADS)
     const uint32_t audio_at = *(const GPU_GLOBAL uint32_t *)job.input;
     const fir_buffers buffers = {job.constants, (const GPU_GLOBAL float *)job.constants + audio_at,
                                  (GPU_GLOBAL float *)job.scratch};
-    fir_run_tiles(&chunk, buffers, job.group, job.groups, FIR_LONG_TILE);
+    fir_run_tile(&chunk, fir_find_tile(buffers, job.group), FIR_LONG_PASS);
 }

@@ -6,11 +6,8 @@
 #include <string.h>
 
 enum {
-    // A job with fewer long tiles than this leaves much of a large GPU idle.
-    LEAST_LONG_TILES = 256,
-
-    // So few groups take the short tiles in turn, and the first results leave for the host early.
-    MOST_SHORT_GROUPS = 264
+    // A job that needs more tiles than this keeps a large GPU busy with long passes.
+    MOST_SHORT_TILES = 256
 };
 
 extern const gpu_code fir_code;
@@ -24,7 +21,7 @@ static void run_on_cpu(void *context, const void *input, void *output)
 }
 
 // clang-format off
-#define STAGES {{"fir_short_tiles", FIR_THREADS}, {"fir_long_tiles", FIR_THREADS}}
+#define STAGES {{"fir_short_passes", FIR_THREADS}, {"fir_long_passes", FIR_THREADS}}
 // clang-format on
 static const gpu_program streaming = {&fir_code, STAGES, true, run_on_cpu};
 static const gpu_program copying = {&fir_code, STAGES, false, run_on_cpu};
@@ -52,7 +49,7 @@ static fir_section next_section(const fir_filter *filters, const uint32_t *order
     fir_section section = {.stride = first->stride};
     *window = (fir_window){.level = first->level};
     uint32_t ahead = 0;
-    for (; section.filters < left && section.filters < FIR_SECTION_FILTERS; section.filters++) {
+    for (; section.filters < left; section.filters++) {
         const fir_filter *next = &filters[order[section.filters]];
         if (next->level != first->level || next->stride != first->stride ||
             next->count > 2 * first->count) {
@@ -69,7 +66,7 @@ static fir_section next_section(const fir_filter *filters, const uint32_t *order
 
 static uint32_t whole_lines(size_t floats)
 {
-    return (uint32_t)round_up(floats, FIR_SHORT_TILE);
+    return (uint32_t)round_up(floats, FIR_SHORT_PASS);
 }
 
 /// Writes `count` sections at most, and returns the number of floats in the constants.
@@ -116,24 +113,24 @@ static void pack_taps(fir_bank *bank, const fir_filter *filters, const uint32_t 
     }
 }
 
-static uint32_t deal_tiles(fir_bank *bank, uint32_t tile_outputs)
+static uint32_t deal_tiles(fir_bank *bank, uint32_t span)
 {
-    bank->plan->tiles = 0;
-    for (uint32_t i = 0; i < bank->plan->sections; i++) {
-        bank->plan->tiles += (bank->sections[i].outputs - 1) / tile_outputs + 1;
-        bank->sections[i].end_tile = bank->plan->tiles;
+    uint32_t tiles = 0;
+    bank->plan->span = span;
+    for (fir_section *own = bank->sections; own < bank->sections + bank->plan->sections; own++) {
+        tiles += ((own->outputs - 1) / span + 1) * ((own->filters - 1) / BANK_COLUMNS + 1);
+        own->end_tile = tiles;
     }
-    return bank->plan->tiles;
+    return tiles;
 }
 
 static void describe_job(fir_bank *bank, uint32_t constant_floats)
 {
-    if (deal_tiles(bank, FIR_LONG_TILE) >= LEAST_LONG_TILES) {
-        bank->size.groups[1] = bank->plan->tiles;
-    } else {
-        deal_tiles(bank, FIR_SHORT_TILE);
-        bank->size.groups[0] = MIN(bank->plan->tiles, MOST_SHORT_GROUPS);
+    uint32_t span = FIR_SHORT_PASS;
+    while (span < FIR_LONG_PASS && deal_tiles(bank, span) > MOST_SHORT_TILES) {
+        span += FIR_SHORT_PASS;
     }
+    bank->size.groups[span == FIR_LONG_PASS] = deal_tiles(bank, span);
     bool strided = false;
     for (uint32_t i = 0; i < bank->plan->sections; i++) {
         strided |= bank->sections[i].stride > 1;

@@ -10,13 +10,12 @@
 #include "plugins/bank/job.h"
 
 enum {
-    FIR_SECTION_FILTERS = 3 * BANK_COLUMNS,
     FIR_THREADS = 128,
 
-    /// A group makes a tile of outputs for all of a section's filters. Long tiles do the most work
-    /// for each load; short ones spread a small job over the device, and finish sooner.
-    FIR_SHORT_TILE = 32,
-    FIR_LONG_TILE = 256
+    /// Outputs that a group makes at a time. Long passes do the most work for each load; short ones
+    /// spread a small job over the device, and send their first results to the host early.
+    FIR_SHORT_PASS = 32,
+    FIR_LONG_PASS = 768
 };
 
 /// Filters that read the same audio. Each BANK_COLUMNS of them are a matrix with a row for each
@@ -28,7 +27,8 @@ typedef struct {
 } fir_section;
 
 typedef struct {
-    uint32_t sections, tiles;
+    uint32_t sections;
+    uint32_t span; ///< The outputs in a tile: whole passes, and at most a long one
 } fir_plan;
 
 #endif

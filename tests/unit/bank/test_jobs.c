@@ -183,13 +183,13 @@ static void the_general_job_takes_any_filters_at_any_rates(void **state)
         const uint32_t count = 1 + random_next(&seed) % (i % 2 ? 400 : 9);
         filters[i] = (fir_filter){taps + i * 11, count, random_next(&seed) % count,
                                   random_next(&seed) % 3, strides[i % COUNT_OF(strides)]};
-        if (i < 61) { // More than a section holds
-            filters[i] = (fir_filter){taps + i * 11, 170 + i, .stride = 1};
+        if (i < 61) { // Several matrices in a section
+            filters[i] = (fir_filter){taps + i * 11, 340 + i, .stride = 1};
         }
     }
-    check_fir_job(*state, filters, COUNT_OF(filters), 900, 0);
+    check_fir_job(*state, filters, COUNT_OF(filters), 2900, 0);
     check_fir_job(*state, filters, 1, 4, 0);
-    check_fir_job(*state, filters + 47, 30, 30004, 1);
+    check_fir_job(*state, filters + 59, 24, 200004, 1);
 }
 
 int main(void)
