@@ -89,6 +89,31 @@ band_shape band_for_measuring(const bank_timing *timing, uint32_t per_octave, ui
     return shape;
 }
 
+/// An edge is close to the integral of a bell curve with this variance.
+static double variance_of(const lowpass *edge)
+{
+    return pow(settling_hz(edge), 2) / edge->beta;
+}
+
+double band_slider_place(const bank_timing *timing, uint32_t per_octave, uint32_t band)
+{
+    const double place = (band + (per_octave == 3 ? 0 : 0.5)) * 3 / per_octave;
+    const uint32_t below = (uint32_t)place, last = bands_in_use(timing->rate, 3) - 1;
+    const band_shape shape = band_for_filtering(timing, per_octave, band);
+    if (below >= last || shape.lower.reach_seconds == 0 || shape.upper.reach_seconds == 0) {
+        return fmin(round(place), last);
+    }
+    const lowpass edge = edge_below(timing, 3, below + 1);
+    const double spare_variance = variance_of(&edge) - variance_of(&shape.upper);
+    if (shape.lower.cutoff_hz - settling_hz(&shape.lower) < bank_centre_hz(3, below) ||
+        shape.upper.cutoff_hz + settling_hz(&shape.upper) > bank_centre_hz(3, below + 1) ||
+        spare_variance <= 0) {
+        return round(place);
+    }
+    const double past_edge_hz = bank_centre_hz(per_octave, band) - edge.cutoff_hz;
+    return below + erfc(-past_edge_hz / sqrt(2 * spare_variance)) / 2;
+}
+
 bank_timing bands_unlimited(double rate)
 {
     bank_timing timing = bank_timing_for(rate, BANK_FULL);

@@ -23,6 +23,10 @@ band_shape band_for_filtering(const bank_timing *timing, uint32_t per_octave, ui
 /// reach that they want, thirds meet class 1 of IEC 61260-1. Both edges have the same window.
 band_shape band_for_measuring(const bank_timing *timing, uint32_t per_octave, uint32_t band);
 
+/// Which slider a band follows, as a fraction between two. Bands that spill onto no slider's centre
+/// trace the edge between two thirds, so the sliders' curve is much the same at every resolution.
+double band_slider_place(const bank_timing *timing, uint32_t per_octave, uint32_t band);
+
 /// The timing with no limit on reach or depth, for filters whose delay doesn't matter.
 bank_timing bands_unlimited(double rate);
 

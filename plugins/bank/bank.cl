@@ -88,7 +88,7 @@ GPU_KERNEL(bank_follow_bands, BANK_THREADS)
             shifted_power(scratch->power[other][measured], bands, law, band));
     }
 
-    const uint32_t slider = bank_slider_of(band, in->bands_per_slider);
+    const float place = ((const GPU_GLOBAL float *)job.constants)[in->places_at + band];
     float follower = in->envelopes.follower[channel][band];
     float gain = in->envelopes.gain[channel][band];
     GPU_UNROLL
@@ -99,7 +99,7 @@ GPU_KERNEL(bank_follow_bands, BANK_THREADS)
         }
         if (end <= ticks) {
             scratch->weights[channel][end][band] =
-                gain * in->gains[end].scale[slider] - in->gains[end].offset;
+                gain * bank_scale_at(&in->gains[end], place) - in->gains[end].offset;
         }
     }
     out->envelopes.follower[channel][band] = follower;

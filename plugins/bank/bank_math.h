@@ -54,9 +54,10 @@ GPU_INLINE float bank_follow(const bank_law law, float follower, float target)
     return bank_blend(follower, target, target > follower ? law.rising : law.falling);
 }
 
-GPU_INLINE uint32_t bank_slider_of(uint32_t band, uint32_t bands_per_slider)
+GPU_INLINE float bank_scale_at(const GPU_GLOBAL bank_gains *gains, float place)
 {
-    return (band + bands_per_slider / 2) / bands_per_slider;
+    const int32_t below = (int32_t)place;
+    return bank_blend(gains->scale[below], gains->scale[below + 1], place - (float)below);
 }
 
 #endif

@@ -82,13 +82,12 @@ static void follow_tick(const bank_law law, int32_t bands, const float *own, con
     }
 }
 
-static void weigh(bank_cpu *cpu, const bank_job *job, const bank_envelopes *envelopes,
-                  const uint32_t *sliders, uint32_t end)
+static void weigh(bank_cpu *cpu, const bank_job *job, const bank_envelopes *envelopes, uint32_t end)
 {
     const bank_gains *gains = &job->gains[end];
     float scale[BANK_BAND_SLOTS];
     for (size_t band = 0; band < job->bands; band++) {
-        scale[band] = gains->scale[sliders[band]];
+        scale[band] = bank_scale_at(gains, cpu->constants[job->places_at + band]);
     }
     for (uint32_t channel = 0; channel < job->channels; channel++) {
         float *restrict weights = cpu->scratch.weights[channel][end];
@@ -106,13 +105,9 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
     if (job->bands == 0) {
         return;
     }
-    uint32_t sliders[BANK_BAND_SLOTS];
-    for (uint32_t band = 0; band < job->bands; band++) {
-        sliders[band] = bank_slider_of(band, job->bands_per_slider);
-    }
     bank_envelopes *envelopes = &result->envelopes;
     *envelopes = job->envelopes;
-    weigh(cpu, job, envelopes, sliders, 0);
+    weigh(cpu, job, envelopes, 0);
 
     float padded[BANK_CHANNELS][BANK_BAND_SLOTS + 2 * MOST_SHIFT] = {0};
     const int32_t whole_vectors = (int32_t)round_up(job->bands, SIMD_LANES);
@@ -127,7 +122,7 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
                         padded[job->channels - 1 - channel] + first, envelopes->follower[channel],
                         envelopes->gain[channel]);
         }
-        weigh(cpu, job, envelopes, sliders, tick + 1);
+        weigh(cpu, job, envelopes, tick + 1);
     }
 }
 

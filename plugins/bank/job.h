@@ -6,7 +6,7 @@
 //             filter for each tick; the audio fades from each of these to the next
 //
 // That equals filtering every band apart and ramping its gain, at a fraction of the work. Fields
-// named `_at` count floats: from the start of the constants for taps, from the end of the input's
+// named `_at` count floats: from the start of the constants for tables, from the end of the input's
 // or the output's struct for audio.
 #ifndef WARPFX_PLUGINS_BANK_JOB_H
 #define WARPFX_PLUGINS_BANK_JOB_H
@@ -77,8 +77,8 @@ typedef struct {
     float gain[BANK_CHANNELS][BANK_BAND_SLOTS];
 } bank_envelopes;
 
-/// The gains at one end of a tick. A dynamic band's weight is its gain * its slider's scale -
-/// offset.
+/// The gains at one end of a tick. A dynamic band's weight is its gain * scale - offset, with the
+/// scale taken at its place among the sliders.
 typedef struct {
     float fixed[BANK_SLIDER_SLOTS], scale[BANK_SLIDER_SLOTS];
     float offset, dry;
@@ -89,10 +89,10 @@ typedef struct {
     uint32_t channels, ticks;
     uint32_t input_stride, output_stride; ///< From one channel's audio to the next
     uint32_t probe_count, filter_count;
-    uint32_t meters;           ///< How many thirds are measured
-    uint32_t bands;            ///< How many are dynamic
-    uint32_t bands_per_slider; ///< A slider's bands lie to both sides of its centre
-    uint32_t steady;           ///< No gain changes within the step
+    uint32_t meters;    ///< How many thirds are measured
+    uint32_t bands;     ///< How many are dynamic
+    uint32_t places_at; ///< Of each dynamic band among the sliders, in the constants
+    uint32_t steady;    ///< No gain changes within the step
     bank_law law;
     bank_gains gains[BANK_MAX_TICKS + 1];
     bank_filter filters[BANK_MAX_FILTERS];

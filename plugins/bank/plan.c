@@ -142,7 +142,7 @@ void plan_job(const plan_request *request, bank_job *job)
     job->probe_count = job->bands = job->meters = 0;
     if (request->dynamic) {
         job->bands = request->dynamic->bands;
-        job->bands_per_slider = request->dynamic->per_octave / 3;
+        job->places_at = request->dynamic->places_at;
         add_probes(request, &all, &request->dynamic->detectors, job);
     }
     if (request->meters) {

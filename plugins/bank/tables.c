@@ -136,6 +136,11 @@ static void pack_layout(bank_tables *tables, bank_layout *layout, const bank_tim
         end = first;
     }
     pack_probes(tables, &layout->detectors, timing, per_octave, 0);
+    layout->places_at = reserve(tables, round_up(layout->bands, BANK_COLUMNS));
+    for (uint32_t band = 0; band < layout->bands && tables->constants; band++) {
+        tables->constants[layout->places_at + band] =
+            (float)band_slider_place(timing, per_octave, band);
+    }
 }
 
 static void pack(bank_tables *tables, double rate, bool splitter)

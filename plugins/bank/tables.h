@@ -27,6 +27,7 @@ typedef struct {
     uint32_t levels[BANK_MAX_FILTERS];
 
     probe_set detectors;
+    uint32_t places_at; ///< Of each band among the sliders
 } bank_layout;
 
 typedef struct {

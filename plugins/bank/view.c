@@ -34,8 +34,8 @@ static void draw_gains(const view_source *source, bank_display *display, float *
     for (uint32_t band = 0; band < layout->bands; band++) {
         const float gain = fminf(state->envelopes.gain[0][band],
                                  state->envelopes.gain[source->channels - 1][band]);
-        const uint32_t slider = bank_slider_of(band, layout->per_octave / 3);
-        weights[band] = gain * state->latest.scale[slider] - state->latest.offset;
+        const float place = source->cpu->constants[layout->places_at + band];
+        weights[band] = gain * bank_scale_at(&state->latest, place) - state->latest.offset;
         display->gains_db[band] = gain_to_db(gain * boost);
     }
     display->gain_count = (float)layout->bands;

@@ -56,11 +56,11 @@ static double target_gain(const bank_job *job, uint32_t channel, uint32_t tick, 
     return pow(10, -fmin((double)law->slope * excess_db, (double)law->range_db) / 20);
 }
 
-static void follow(const bank_job *job, uint32_t channel, uint32_t band, bank_envelopes *after)
+static void follow(const bank_job *job, double place, uint32_t channel, uint32_t band,
+                   bank_envelopes *after)
 {
     double follower = (double)job->envelopes.follower[channel][band];
     double gain = (double)job->envelopes.gain[channel][band];
-    const long slider = lround(band / (double)job->bands_per_slider);
     for (uint32_t end = 0; end <= job->ticks; end++) {
         if (end > 0) {
             const double target = target_gain(job, channel, end - 1, band);
@@ -68,8 +68,11 @@ static void follow(const bank_job *job, uint32_t channel, uint32_t band, bank_en
                         (double)(target > follower ? job->law.rising : job->law.falling);
             gain += (follower - gain) * (double)job->law.rounding;
         }
-        weights[channel][end][band] =
-            gain * (double)job->gains[end].scale[slider] - (double)job->gains[end].offset;
+        double scale = 0;
+        for (uint32_t slider = 0; slider < BANK_SLIDER_SLOTS; slider++) {
+            scale += fmax(0, 1 - fabs(place - slider)) * (double)job->gains[end].scale[slider];
+        }
+        weights[channel][end][band] = gain * scale - (double)job->gains[end].offset;
     }
     after->follower[channel][band] = (float)follower;
     after->gain[channel][band] = (float)gain;
@@ -124,7 +127,8 @@ void reference_bank_job(const bank_job *job, const float *constants, bank_result
             result->meter_power[i / job->ticks] += (float)(part / job->ticks / job->channels);
         }
         for (uint32_t band = 0; band < job->bands; band++) {
-            follow(job, channel, band, &result->envelopes);
+            follow(job, (double)constants[job->places_at + band], channel, band,
+                   &result->envelopes);
         }
         for (uint32_t i = 0; i < job->filter_count; i++) {
             const bank_filter *filter = &job->filters[i];

@@ -10,6 +10,8 @@
 #include "tests/support/tone.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     BLOCK_FRAMES = 1000

@@ -90,7 +90,33 @@ static void sliders_stay_true_under_idle_dynamics(void **state)
         "dynamics=1 ratio=1 resolution=12", "dynamics=1 range=0 resolution=24"};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         assert_at_most(worst_slider_error_db(44100, settings[i], 6, 4), 0.5);
+        char full[80];
+        snprintf(full, sizeof full, "%s precision=2", settings[i]);
+        assert_at_most(worst_slider_error_db(48000, full, 0, 2), 0.1);
     }
+}
+
+static void fine_bands_keep_the_shape_of_the_curve(void **state)
+{
+    (void)state;
+    rig *plugin = rig_new("bank_mono", 48000);
+    scatter_sliders(plugin, 0, 6);
+    audio plain = impulse_response(plugin, 48000);
+    for (uint32_t per_octave = 6; per_octave <= 24; per_octave *= 2) {
+        rig_set(plugin, "dynamics=2 range=0");
+        *rig_control(plugin, "resolution") = (float)per_octave;
+        audio fine = impulse_response(plugin, 48000);
+        double worst_db = 0;
+        for (uint32_t point = 0; bank_response_hz(point) < 24000; point++) {
+            const double hz = bank_response_hz(point);
+            worst_db = fmax(worst_db,
+                            fabs(tone_response_db(&fine, 0, hz) - tone_response_db(&plain, 0, hz)));
+        }
+        assert_at_most(worst_db, 30.0 / per_octave);
+        audio_free(&fine);
+    }
+    audio_free(&plain);
+    rig_free(plugin);
 }
 
 static void sliders_are_true_from_the_reported_frequency_up(void **state)
@@ -265,6 +291,7 @@ int main(void)
         cmocka_unit_test(flat_sliders_return_the_input_exactly_at_every_rate),
         cmocka_unit_test(sliders_tell_the_truth),
         cmocka_unit_test(sliders_stay_true_under_idle_dynamics),
+        cmocka_unit_test(fine_bands_keep_the_shape_of_the_curve),
         cmocka_unit_test(sliders_are_true_from_the_reported_frequency_up),
         cmocka_unit_test(the_curve_runs_from_centre_to_centre_without_overshoot),
         cmocka_unit_test(a_slider_leaves_its_neighbours_centres_alone),
