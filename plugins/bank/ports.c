@@ -50,7 +50,7 @@ enum {
 
 #define TILT_CONTROL(comment)                                                                      \
     [BANK_TILT] = {"tilt", "Tilt", comment, "Dynamics",                                            \
-        .unit = UNIT_DB_PER_OCTAVE, .minimum = -6, .maximum = 6}
+        .unit = UNIT_DB_PER_OCTAVE, .minimum = -12, .maximum = 12}
 
 #define SLIDER(third, id, hz, label)                                                               \
     [BANK_FIRST_SLIDER + (third)] = {"band_" #id, label, "The gain at " label, "Bands",            \
@@ -70,6 +70,8 @@ const port_info bank_controls[BANK_CONTROL_COUNT] = {
         "Gate turns down bands under the threshold, Compress those over it", "Dynamics",
         .maximum = BANK_DYNAMICS_COMPRESS, .choices = dynamics},
     TILT_CONTROL("How the threshold rises with frequency"),
+    [BANK_GAIN] = {"gain", "Gain", "Added to every slider, as to make up for compression",
+        .unit = UNIT_DB, .minimum = -24, .maximum = 24},
     [BANK_METERS] = {"meters", "Meters", "Off saves the work of measuring the levels",
         .flags = PORT_TOGGLE | PORT_NOT_IN_PRESETS, .maximum = 1, .initial = 1},
     BANK_EACH_THIRD(SLIDER)

@@ -4,7 +4,7 @@ static const float ROUNDING_MS =
     2; // Keeps a fast attack from spreading over the neighbouring bands
 
 // With a carrier of pink noise at this level, the vocoder's output is as loud as its side-chain.
-static const float CARRIER_DB = -12;
+static const float CARRIER_DB = -6;
 static const float VOCODER_RANGE_DB = 140;
 
 static float gain_of(float db)
@@ -56,7 +56,7 @@ static void make_vocoding(bank_law *law, const float *controls)
 static void set_equaliser(bank_settings *settings, const bank_timing *timing, const float *controls)
 {
     for (uint32_t i = 0; i < BANK_THIRDS; i++) {
-        settings->glides.sliders[i] = gain_of(controls[BANK_FIRST_SLIDER + i]);
+        settings->glides.sliders[i] = gain_of(controls[BANK_FIRST_SLIDER + i] + controls[BANK_GAIN]);
     }
     settings->dynamics.on = controls[BANK_MODE] != BANK_DYNAMICS_OFF;
     settings->law = law_for(timing, controls, controls[BANK_MODE] == BANK_DYNAMICS_GATE);

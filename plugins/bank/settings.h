@@ -30,8 +30,8 @@ typedef struct {
     bank_law law;
 } bank_settings;
 
-/// The vocoder's gain in a band where the side-chain is loudest: +12 dB.
-#define VOCODER_MOST_GAIN 3.98107171F
+/// The vocoder's gain in a band where the side-chain is loudest: +6 dB.
+#define VOCODER_MOST_GAIN 2.0F
 
 /// Real-time safe.
 bank_settings settings_from_controls(bank_kind kind, const bank_timing *timing,

@@ -26,7 +26,8 @@ static void gains_follow_threshold_ratio_range_and_tilt(void **state)
     assert_gain(plugin, "range=6", 1000, -10, -6);
     assert_gain(plugin, "range=24 tilt=-4", third_hz(23), -10, -21);
     assert_gain(plugin, "band_1000=6", 1000, -10, -9);
-    assert_gain(plugin, "band_1000=0 tilt=0 dynamics=1 ratio=3", 1000, -20, 0);
+    assert_gain(plugin, "gain=4", 1000, -10, -5);
+    assert_gain(plugin, "gain=0 band_1000=0 tilt=0 dynamics=1 ratio=3", 1000, -20, 0);
     assert_gain(plugin, "", 1000, -40, -20);
     assert_gain(plugin, "", 1000, -60, -24);
     rig_free(plugin);
