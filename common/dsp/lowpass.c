@@ -22,13 +22,31 @@ static const double BESSEL_TERMS[] = {1.0,
                                       1.0 / 1.710012252724199e24,
                                       1.0 / 4.377631366973951e26};
 
-static inline double bessel_less_one(double quarter_square)
+enum {
+    CHAINS = 4 // Recurrences run as this many interleaved ones, which don't wait for each other
+};
+
+static inline double bessel_less_one(double y)
 {
+    const double square = y * y, fourth = square * square;
     double sum = 0;
-    for (size_t k = COUNT_OF(BESSEL_TERMS); k > 0; k--) {
-        sum = (sum + BESSEL_TERMS[k - 1]) * quarter_square;
+    for (size_t k = COUNT_OF(BESSEL_TERMS); k > 0; k -= 4) {
+        const double *c = &BESSEL_TERMS[k - 4];
+        sum = sum * fourth + ((c[0] + c[1] * y) + (c[2] + c[3] * y) * square);
     }
-    return sum;
+    return sum * y;
+}
+
+/// sines[n] = sin(n * angle)
+static void write_sines(double *sines, int32_t count, double angle)
+{
+    const double near = 2 * cos(angle), far = 2 * cos(CHAINS * angle);
+    for (int32_t n = 0; n < count && n < 2 * CHAINS; n++) {
+        sines[n] = n < 2 ? n * sin(angle) : near * sines[n - 1] - sines[n - 2];
+    }
+    for (int32_t n = 2 * CHAINS; n < count; n++) {
+        sines[n] = far * sines[n - CHAINS] - sines[n - 2 * CHAINS];
+    }
 }
 
 uint32_t lowpass_half_taps(const lowpass *filter, double rate)
@@ -39,14 +57,8 @@ uint32_t lowpass_half_taps(const lowpass *filter, double rate)
 void lowpass_design(const lowpass *filter, double rate, double *taps, uint32_t count)
 {
     const int32_t used = (int32_t)MIN(count, lowpass_half_taps(filter, rate));
-    const double angle = 2 * M_PI * filter->cutoff_hz / rate, twice_cosine = 2 * cos(angle);
-    double before = 0, sine = sin(angle);
-    for (int32_t n = 1; n < used; n++) {
-        taps[n] = sine;
-        const double next = twice_cosine * sine - before;
-        before = sine;
-        sine = next;
-    }
+    const double angle = 2 * M_PI * filter->cutoff_hz / rate;
+    write_sines(taps, used, angle);
 
     const double peak = filter->beta * filter->beta / 4;
     const double scale = 1 / (M_PI * bessel_less_one(peak));

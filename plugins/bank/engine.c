@@ -22,7 +22,7 @@ typedef struct {
     bank_kind kind;
     uint32_t channels, inputs, outputs; ///< The last two count each channel
     bank_timing timing;
-    bank_tables tables;
+    const bank_tables *tables;
     const bank_layout *layouts; ///< Those of the precision in use
     gpu_queue *queue;
 
@@ -76,9 +76,10 @@ void *bank_create(bank_kind kind, uint32_t channels, double rate)
     self->outputs = kind == BANK_SPLITTER ? BANK_OCTAVES * channels : channels;
     self->timing = bank_timing_for(rate, kind == BANK_SPLITTER ? BANK_NORMAL : BANK_FULL);
     view_init(&self->view, &self->timing);
-    if (make_trees(self) && tables_init(&self->tables, rate, kind == BANK_SPLITTER)) {
+    self->tables = tables_acquire(rate, kind == BANK_SPLITTER);
+    if (self->tables && make_trees(self)) {
         const gpu_queue_spec spec =
-            bank_queue_spec(&self->cpu, &self->tables, &self->timing, channels);
+            bank_queue_spec(&self->cpu, self->tables, &self->timing, channels);
         self->queue = gpu_queue_new(&spec);
     }
     if (!self->queue) {
@@ -92,7 +93,7 @@ void bank_destroy(void *engine)
 {
     bank_engine *self = engine;
     gpu_queue_free(self->queue);
-    tables_free(&self->tables);
+    tables_release(self->tables);
     for (uint32_t i = 0; i < self->inputs; i++) {
         octaves_free(&self->down[i]);
     }
@@ -115,7 +116,7 @@ uint32_t bank_reset(void *engine, const float *controls)
     bank_engine *self = engine;
     const bank_precision precision = (bank_precision)controls[BANK_PRECISION];
     self->timing = bank_timing_for(self->timing.rate, precision);
-    self->layouts = self->tables.layouts[precision];
+    self->layouts = self->tables->layouts[precision];
     self->now = 0;
     gpu_queue_clear(self->queue);
     for (uint32_t i = 0; i < self->inputs; i++) {
@@ -170,7 +171,7 @@ static void submit_job(bank_engine *self)
         .sliders = &self->layouts[0],
         .shaping = shaping,
         .dynamic = dynamic_layout(self),
-        .meters = self->pending_meters ? &self->tables.meters : NULL,
+        .meters = self->pending_meters ? &self->tables->meters : NULL,
     };
     plan_job(&request, job);
     const gpu_job_size size = bank_job_size(job);
@@ -229,7 +230,7 @@ static void collect_job(bank_engine *self)
         self->gains.envelopes = result->envelopes;
     }
     if (self->pending_meters) {
-        meters_update(&self->meters, result->meter_power, self->tables.meters.bands);
+        meters_update(&self->meters, result->meter_power, self->tables->meters.bands);
     } else {
         meters_reset(&self->meters, &self->timing);
     }

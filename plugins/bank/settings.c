@@ -56,7 +56,8 @@ static void make_vocoding(bank_law *law, const float *controls)
 static void set_equaliser(bank_settings *settings, const bank_timing *timing, const float *controls)
 {
     for (uint32_t i = 0; i < BANK_THIRDS; i++) {
-        settings->glides.sliders[i] = gain_of(controls[BANK_FIRST_SLIDER + i] + controls[BANK_GAIN]);
+        settings->glides.sliders[i] =
+            gain_of(controls[BANK_FIRST_SLIDER + i] + controls[BANK_GAIN]);
     }
     settings->dynamics.on = controls[BANK_MODE] != BANK_DYNAMICS_OFF;
     settings->law = law_for(timing, controls, controls[BANK_MODE] == BANK_DYNAMICS_GATE);

@@ -4,8 +4,9 @@
 #include "common/util.h"
 #include "plugins/bank/bands.h"
 
+#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/queue.h>
 
 // Power in a band changes as fast as the band is wide. Looking this much more often misses nothing.
 static const double LOOKS_PER_HZ = 1.25;
@@ -156,18 +157,62 @@ static void pack(bank_tables *tables, double rate, bool splitter)
     }
 }
 
-bool tables_init(bank_tables *tables, double rate, bool splitter)
+typedef struct shared_tables {
+    bank_tables tables;
+    double rate;
+    bool splitter;
+    unsigned users;
+    LIST_ENTRY(shared_tables) link;
+} shared_tables;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, shared_tables) in_use = LIST_HEAD_INITIALIZER(in_use);
+
+static shared_tables *design(double rate, bool splitter)
 {
-    memset(tables, 0, sizeof *tables);
-    pack(tables, rate, splitter);
-    tables->constants = alloc_zeroed(tables->floats, sizeof(float));
-    if (tables->constants) {
-        pack(tables, rate, splitter);
+    shared_tables *made = alloc_zeroed(1, sizeof *made);
+    if (!made) {
+        return NULL;
     }
-    return tables->constants;
+    pack(&made->tables, rate, splitter);
+    made->tables.constants = alloc_zeroed(made->tables.floats, sizeof(float));
+    if (!made->tables.constants) {
+        free(made);
+        return NULL;
+    }
+    pack(&made->tables, rate, splitter);
+    made->rate = rate;
+    made->splitter = splitter;
+    LIST_INSERT_HEAD(&in_use, made, link);
+    return made;
 }
 
-void tables_free(bank_tables *tables)
+const bank_tables *tables_acquire(double rate, bool splitter)
 {
-    free(tables->constants);
+    pthread_mutex_lock(&lock);
+    shared_tables *found = LIST_FIRST(&in_use);
+    while (found && (found->rate != rate || found->splitter != splitter)) {
+        found = LIST_NEXT(found, link);
+    }
+    found = found ? found : design(rate, splitter);
+    if (found) {
+        found->users++;
+    }
+    pthread_mutex_unlock(&lock);
+    return found ? &found->tables : NULL;
+}
+
+void tables_release(const bank_tables *tables)
+{
+    pthread_mutex_lock(&lock);
+    shared_tables *found = LIST_FIRST(&in_use);
+    while (found && &found->tables != tables) {
+        found = LIST_NEXT(found, link);
+    }
+    if (found && --found->users == 0) {
+        LIST_REMOVE(found, link);
+        free(found->tables.constants);
+        free(found);
+    }
+    pthread_mutex_unlock(&lock);
 }

@@ -1,4 +1,5 @@
-// Every filter that a plugin can need, designed once and packed as its job's constants.
+// Every filter that a plugin can need, packed as its job's constants. Instances at one rate share
+// them, which saves their design time and keeps them in the cache.
 #ifndef WARPFX_PLUGINS_BANK_TABLES_H
 #define WARPFX_PLUGINS_BANK_TABLES_H
 
@@ -39,8 +40,8 @@ typedef struct {
     bank_layout layouts[BANK_PRECISION_COUNT][TABLES_RESOLUTIONS];
 } bank_tables;
 
-/// False if memory is short.
-bool tables_init(bank_tables *tables, double rate, bool splitter);
-void tables_free(bank_tables *tables);
+/// NULL if memory is short. Both are thread-safe, and the second takes NULL.
+const bank_tables *tables_acquire(double rate, bool splitter);
+void tables_release(const bank_tables *tables);
 
 #endif

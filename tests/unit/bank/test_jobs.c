@@ -80,9 +80,9 @@ static void compare_results(const bank_job *job, const bank_result *got, const b
 
 static void check_bank_job(const test_target *target, const job_case *which, uint64_t seed)
 {
-    static bank_tables tables;
     static bank_cpu cpu;
-    assert_true(tables_init(&tables, which->rate, which->splitter));
+    const bank_tables *tables = tables_acquire(which->rate, which->splitter);
+    assert_non_null(tables);
     const bank_timing timing = bank_timing_for(which->rate, which->precision);
     octave_tree trees[2 * BANK_CHANNELS];
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
@@ -91,10 +91,10 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
             fill_with_noise(trees[i].levels[level].samples, trees[i].levels[level].length, &seed);
         }
     }
-    const gpu_queue_spec spec = bank_queue_spec(&cpu, &tables, &timing, which->channels);
+    const gpu_queue_spec spec = bank_queue_spec(&cpu, tables, &timing, which->channels);
     gpu_queue *queue = must(gpu_queue_new(&spec));
 
-    const bank_layout *layouts = tables.layouts[which->precision];
+    const bank_layout *layouts = tables->layouts[which->precision];
     const plan_request request = {&timing,
                                   which->channels,
                                   0,
@@ -103,7 +103,7 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
                                   layouts,
                                   true,
                                   which->resolution < 0 ? NULL : &layouts[which->resolution],
-                                  &tables.meters};
+                                  &tables->meters};
     bank_job *job = gpu_queue_input(queue);
     job->ticks = timing.ticks;
     make_up_gains(job, which, &seed);
@@ -111,12 +111,12 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
     const gpu_job_size size = bank_job_size(job);
     assert_true(size.input_bytes <= spec.input_bytes && size.output_bytes <= spec.output_bytes);
     bank_result *wanted = must(malloc(size.output_bytes));
-    reference_bank_job(job, tables.constants, wanted);
+    reference_bank_job(job, tables->constants, wanted);
     compare_results(job, run_on(target, queue, &size), wanted);
 
     free(wanted);
     gpu_queue_free(queue);
-    tables_free(&tables);
+    tables_release(tables);
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
         octaves_free(&trees[i]);
     }
