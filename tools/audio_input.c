@@ -98,21 +98,24 @@ static SNDFILE *open_sndfile(const audio_input *input, SF_INFO *info)
     return file;
 }
 
-static bool open_descriptor(audio_input *input)
+int audio_input_descriptor(const char *path)
 {
-    input->descriptor =
-        strcmp(input->path, "-") == 0 ? dup(STDIN_FILENO) : open(input->path, O_RDONLY);
+    output_files_protect(path);
+    const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
     struct stat status;
-    if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0) {
-        return report_error("cannot read %s: %s", input->path, strerror(errno));
+    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+        report_error("cannot read %s: %s", path, strerror(errno));
+    } else if (S_ISDIR(status.st_mode)) {
+        report_error("cannot read %s: %s", path, strerror(EISDIR));
+    } else if (S_ISREG(status.st_mode) && status.st_size == 0) {
+        report_error("cannot read %s: the file is empty", path);
+    } else {
+        return descriptor;
     }
-    if (S_ISDIR(status.st_mode)) {
-        return report_error("cannot read %s: %s", input->path, strerror(EISDIR));
+    if (descriptor >= 0) {
+        close(descriptor);
     }
-    if (S_ISREG(status.st_mode) && status.st_size == 0) {
-        return report_error("cannot read %s: the file is empty", input->path);
-    }
-    return true;
+    return -1;
 }
 
 static bool open_audio(audio_input *input)
@@ -127,15 +130,19 @@ static bool open_audio(audio_input *input)
            report_error("%s is cut off: it ends before its audio does", input->path);
 }
 
-bool audio_input_open(audio_input *input, const char *path)
+bool audio_input_open_descriptor(audio_input *input, const char *path, int descriptor)
 {
-    *input = (audio_input){.path = path};
-    output_files_protect(path);
-    if (!open_descriptor(input) || !open_audio(input)) {
+    *input = (audio_input){.path = path, .descriptor = descriptor};
+    if (descriptor < 0 || !open_audio(input)) {
         audio_input_close(input);
         return false;
     }
     return true;
+}
+
+bool audio_input_open(audio_input *input, const char *path)
+{
+    return audio_input_open_descriptor(input, path, audio_input_descriptor(path));
 }
 
 int audio_format_bits(int sndfile_format)
@@ -183,7 +190,31 @@ static bool pass_placeholder(audio_input *input)
     return input->overrun != NULL;
 }
 
-static int64_t read_some(audio_input *input, void *samples, int64_t frames, bool as_float)
+bool audio_input_is_raw(const audio_input *input)
+{
+    const int type = input->info.format & SF_FORMAT_TYPEMASK;
+    const int samples = input->info.format & SF_FORMAT_SUBMASK;
+    return (type == SF_FORMAT_WAV || type == SF_FORMAT_WAVEX || type == SF_FORMAT_RF64 ||
+            type == SF_FORMAT_W64) &&
+           (samples == SF_FORMAT_PCM_16 || samples == SF_FORMAT_PCM_24 ||
+            samples == SF_FORMAT_PCM_32) &&
+           sf_command(input->file, SFC_RAW_DATA_NEEDS_ENDSWAP, NULL, 0) == SF_FALSE;
+}
+
+typedef enum {
+    AS_FLOAT,
+    AS_INT,
+    AS_RAW
+} sample_form;
+
+static int64_t bytes_per_frame(const audio_input *input, sample_form form)
+{
+    _Static_assert(sizeof(float) == sizeof(int32_t), "both kinds of sample take the same room");
+    const int bits = form == AS_RAW ? audio_format_bits(input->info.format) : 32;
+    return input->info.channels * bits / 8;
+}
+
+static int64_t read_some(audio_input *input, void *samples, int64_t frames, sample_form form)
 {
     const int64_t stated_left = input->info.frames - input->frames_read;
     if (stated_left == 0 && !input->length_known && !pass_placeholder(input)) {
@@ -193,8 +224,11 @@ static int64_t read_some(audio_input *input, void *samples, int64_t frames, bool
     if (input->overrun == NULL && frames > stated_left) {
         frames = stated_left; // or libsndfile would take and drop what follows
     }
-    const int64_t count =
-        as_float ? sf_readf_float(file, samples, frames) : sf_readf_int(file, samples, frames);
+    const int64_t frame_bytes = bytes_per_frame(input, form);
+    const int64_t count = form == AS_FLOAT ? sf_readf_float(file, samples, frames)
+                          : form == AS_INT
+                              ? sf_readf_int(file, samples, frames)
+                              : sf_read_raw(file, samples, frames * frame_bytes) / frame_bytes;
     input->frames_read += count;
     if (sf_error(file) != SF_ERR_NO_ERROR) {
         report_error("%s is damaged or cut off: %s", input->path, sf_strerror(file));
@@ -208,14 +242,13 @@ static int64_t read_some(audio_input *input, void *samples, int64_t frames, bool
     return count;
 }
 
-static int64_t read_frames(audio_input *input, void *samples, int64_t frames, bool as_float)
+static int64_t read_frames(audio_input *input, void *samples, int64_t frames, sample_form form)
 {
-    _Static_assert(sizeof(float) == sizeof(int32_t), "both kinds of sample take the same room");
-    const int64_t frame_bytes = input->info.channels * (int64_t)sizeof(float);
+    const int64_t frame_bytes = bytes_per_frame(input, form);
     int64_t done = 0;
     while (done < frames && !input->ended) {
         const int64_t count =
-            read_some(input, (char *)samples + done * frame_bytes, frames - done, as_float);
+            read_some(input, (char *)samples + done * frame_bytes, frames - done, form);
         if (count < 0) {
             return -1;
         }
@@ -227,12 +260,17 @@ static int64_t read_frames(audio_input *input, void *samples, int64_t frames, bo
 
 int64_t audio_input_read_float(audio_input *input, float *samples, int64_t frames)
 {
-    return read_frames(input, samples, frames, true);
+    return read_frames(input, samples, frames, AS_FLOAT);
 }
 
 int64_t audio_input_read_int(audio_input *input, int32_t *samples, int64_t frames)
 {
-    return read_frames(input, samples, frames, false);
+    return read_frames(input, samples, frames, AS_INT);
+}
+
+int64_t audio_input_read_raw(audio_input *input, void *samples, int64_t frames)
+{
+    return read_frames(input, samples, frames, AS_RAW);
 }
 
 void audio_input_close(audio_input *input)

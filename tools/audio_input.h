@@ -23,6 +23,10 @@ typedef struct {
 /// being replaced by an output. After a failure there is nothing to close.
 bool audio_input_open(audio_input *input, const char *path);
 
+/// The same in two steps, for a look at the file between them. The first returns -1 on failure.
+int audio_input_descriptor(const char *path);
+bool audio_input_open_descriptor(audio_input *input, const char *path, int descriptor);
+
 /// The width of an integer sample format, or 0 for floats and lossy codecs.
 int audio_format_bits(int sndfile_format);
 
@@ -30,6 +34,10 @@ int audio_format_bits(int sndfile_format);
 /// or -1 on an error. Floats have a full scale of 1, and integers are aligned to the top bit.
 int64_t audio_input_read_float(audio_input *input, float *samples, int64_t frames);
 int64_t audio_input_read_int(audio_input *input, int32_t *samples, int64_t frames);
+
+/// Whether the file holds plain little-endian PCM, which can be read just as it is.
+bool audio_input_is_raw(const audio_input *input);
+int64_t audio_input_read_raw(audio_input *input, void *samples, int64_t frames);
 
 /// Does nothing to a zeroed input.
 void audio_input_close(audio_input *input);
