@@ -28,7 +28,11 @@ typedef long int64_t;
 typedef ulong uint64_t;
 
 #define GPU_DEVICE_CODE
-#define GPU_INLINE static inline
+#define GPU_INLINE static inline __attribute__((always_inline))
+/// For the large steps between the barriers of a long kernel. Kept whole, they spare PoCL's
+/// compiler minutes. They may call neither gpu_thread() nor gpu_barrier(). PoCL 3 crashes on a
+/// static function that is not inlined, if it is only ever given one piece of group memory.
+#define GPU_OUTLINE __attribute__((noinline))
 #define GPU_GLOBAL __global
 #define GPU_LOCAL __local  ///< Qualifies a pointer to a group's memory
 #define GPU_SHARED __local ///< Declares a group's memory, at the top of a kernel
@@ -69,6 +73,7 @@ typedef ulong uint64_t;
 
 #define GPU_DEVICE_CODE
 #define GPU_INLINE static __device__ __forceinline__
+#define GPU_OUTLINE GPU_INLINE
 #define GPU_GLOBAL
 #define GPU_LOCAL
 #define GPU_SHARED __shared__
