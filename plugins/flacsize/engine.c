@@ -1,0 +1,222 @@
+// The audio is rounded to the file's integers and gathered into a span. A full span goes to the
+// search, and its plan is added to the tally one step later.
+//
+// A span that isn't full can be searched too, as the short frame that would end the file. That
+// happens when the count pauses, and at sample rates where a span would take too long to fill. Its
+// samples stay, and the full span later takes its place, so the total is always that of a real
+// file.
+#include "plugins/flacsize/engine.h"
+
+#include "common/util.h"
+#include "plugins/flacsize/job.h"
+#include "plugins/flacsize/ports.h"
+#include "plugins/flacsize/quantiser.h"
+#include "plugins/flacsize/tally.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const double LONGEST_STEP_SECONDS = 0.24; // the readings lag by up to two steps
+
+typedef struct {
+    int32_t rate, channels;
+    int32_t longest_step;
+    flac_searcher searcher;
+    bool holding, transport_stopped, reset_pressed;
+    int32_t level;
+    flac_stream stream;
+
+    struct { // All zero at the start of a count
+        flac_quantiser quantiser;
+        int32_t span_filled;
+        int32_t since_search;
+        int64_t span_position;
+        flacsize_tally tally;
+        uint32_t all_magnitudes;
+        uint32_t recent_magnitudes[2]; ///< Of this longest step, and of the one before
+        int32_t recent_length;
+    } count;
+
+    float interleaved[PLUGIN_MAX_BLOCK * PLUGIN_MAX_CHANNELS];
+    uint8_t span[FLAC_MAX_BLOCK * PLUGIN_MAX_CHANNELS * FLACSIZE_MAX_BITS / 8 + FLAC_PCM_SLACK];
+} meter;
+
+void flacsize_destroy(void *engine)
+{
+    meter *self = engine;
+    flac_searcher_free(&self->searcher);
+    free(self);
+}
+
+void *flacsize_create(const plugin_class *plugin, double rate)
+{
+    meter *self = alloc_zeroed(1, sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    self->rate = (int32_t)lround(rate);
+    self->channels = (int32_t)plugin->channels;
+    self->longest_step = (int32_t)(LONGEST_STEP_SECONDS * rate);
+    const flac_stream largest =
+        flac_stream_at_level(self->rate, self->channels, FLACSIZE_MAX_BITS, FLAC_MAX_LEVEL);
+    if (!flac_searcher_init(&self->searcher, flac_job_needs(&largest, FLAC_MAX_BLOCK),
+                            (float)rate / FLAC_MAX_BLOCK)) {
+        flacsize_destroy(self);
+        return NULL;
+    }
+    return self;
+}
+
+static void start_count(meter *self, const float *controls)
+{
+    gpu_queue_clear(self->searcher.queue);
+    memset(&self->count, 0, sizeof self->count);
+    self->count.quantiser.bits = (int32_t)controls[FLACSIZE_BITS];
+    self->count.quantiser.dithers = controls[FLACSIZE_DITHER] != 0;
+    self->level = (int32_t)controls[FLACSIZE_LEVEL];
+    self->stream =
+        flac_stream_at_level(self->rate, self->channels, self->count.quantiser.bits, self->level);
+}
+
+static void collect_plan(meter *self)
+{
+    if (gpu_queue_pending(self->searcher.queue) > 0) {
+        const flac_plan plan = flac_searcher_collect(&self->searcher);
+        flacsize_tally_add(&self->count.tally, &self->stream, &plan);
+    }
+}
+
+static void search_span(meter *self)
+{
+    collect_plan(self);
+    memcpy(flac_searcher_audio(&self->searcher), self->span,
+           flac_pcm_bytes(&self->stream, self->count.span_filled));
+    flac_searcher_submit(&self->searcher, &self->stream, self->count.span_position,
+                         self->count.span_filled);
+    self->count.since_search = 0;
+    if (self->count.span_filled == self->stream.level.span_length) {
+        self->count.span_position += self->count.span_filled;
+        self->count.span_filled = 0;
+    }
+}
+
+/// Brings the tally up to the last sample, since no later step may come.
+static void close_file(meter *self)
+{
+    if (self->count.since_search > 0) {
+        search_span(self);
+    }
+    collect_plan(self);
+}
+
+void flacsize_configure(void *engine, const float *controls)
+{
+    meter *self = engine;
+    const bool reset_pressed = controls[FLACSIZE_RESET] != 0;
+    if ((reset_pressed && !self->reset_pressed) ||
+        (int32_t)controls[FLACSIZE_BITS] != self->stream.bits ||
+        (int32_t)controls[FLACSIZE_LEVEL] != self->level ||
+        (controls[FLACSIZE_DITHER] != 0) != self->count.quantiser.dithers) {
+        start_count(self, controls);
+    }
+    self->reset_pressed = reset_pressed;
+    gpu_queue_select(self->searcher.queue, (backend_id)controls[PLUGIN_BACKEND]);
+    self->holding = controls[FLACSIZE_MEASURE] == 0;
+    if (self->holding) {
+        close_file(self);
+    }
+}
+
+uint32_t flacsize_reset(void *engine, const float *controls)
+{
+    start_count(engine, controls);
+    flacsize_configure(engine, controls);
+    return 0;
+}
+
+static void note_used_bits(meter *self, int32_t length)
+{
+    if (self->count.recent_length >= self->longest_step) {
+        self->count.recent_magnitudes[1] = self->count.recent_magnitudes[0];
+        self->count.recent_magnitudes[0] = 0;
+        self->count.recent_length = 0;
+    }
+    self->count.recent_length += length;
+    self->count.recent_magnitudes[0] |= self->count.quantiser.magnitudes;
+    self->count.all_magnitudes |= self->count.quantiser.magnitudes;
+    self->count.quantiser.magnitudes = 0;
+}
+
+void flacsize_process(void *engine, const plugin_block *block)
+{
+    meter *self = engine;
+    self->transport_stopped = block->transport_stopped;
+    if (self->holding || self->transport_stopped) {
+        close_file(self);
+        return;
+    }
+    const int32_t length = (int32_t)block->frames;
+    for (int32_t channel = 0; channel < self->channels; channel++) {
+        for (int32_t i = 0; i < length; i++) {
+            self->interleaved[i * self->channels + channel] = block->in[channel][i];
+        }
+    }
+    for (int32_t done = 0; done < length;) {
+        const int32_t to_search = MIN(self->stream.level.span_length - self->count.span_filled,
+                                      self->longest_step - self->count.since_search);
+        const int32_t piece = MIN(length - done, to_search);
+        flac_quantise_samples(&self->count.quantiser, self->interleaved + done * self->channels,
+                              (size_t)piece * (size_t)self->channels,
+                              self->span + flac_pcm_bytes(&self->stream, self->count.span_filled));
+        self->count.span_filled += piece;
+        self->count.since_search += piece;
+        done += piece;
+        if (piece == to_search) {
+            search_span(self);
+        }
+    }
+    note_used_bits(self, length);
+}
+
+backend_status flacsize_report(void *engine, float *controls)
+{
+    const meter *self = engine;
+    const flacsize_tally *tally = &self->count.tally;
+    const int64_t bytes = FLAC_LEAST_FILE_BYTES + tally->bytes;
+    const double kbps = flac_kbps(&self->stream, tally->bytes, tally->length);
+    const uint32_t magnitudes = self->count.all_magnitudes;
+    controls[FLACSIZE_SIZE_MB] = (float)((double)bytes / 1e6);
+    controls[FLACSIZE_SIZE_DIGITS] = (float)(bytes % 1000000);
+    controls[FLACSIZE_SECONDS] = (float)((double)tally->length / self->rate);
+    controls[FLACSIZE_KBPS] = (float)kbps;
+    controls[FLACSIZE_MOMENTARY_KBPS] = (float)flacsize_momentary_kbps(tally, &self->stream);
+    controls[FLACSIZE_RATIO] = (float)(100 * kbps / flac_pcm_kbps(&self->stream));
+    controls[FLACSIZE_HOUR_MB] = (float)(kbps / 8 * 3600 / 1000);
+    controls[FLACSIZE_USED_BITS] =
+        magnitudes == 0 ? 0 : (float)(self->stream.bits - __builtin_ctz(magnitudes));
+    controls[FLACSIZE_CLIPPED] = (float)self->count.quantiser.clipped;
+    controls[FLACSIZE_STEREO_MODE] = (float)tally->stereo_mode;
+    controls[FLACSIZE_ORDER] = (float)tally->order;
+    return gpu_queue_status(self->searcher.queue);
+}
+
+/// Any sample but zero needs the sign bit.
+static bool uses_bit(uint32_t magnitudes, int32_t bits, int32_t from_top)
+{
+    return from_top == 0 ? magnitudes != 0 : (magnitudes >> (bits - 1 - from_top) & 1) != 0;
+}
+
+void flacsize_show(void *engine, void *memory)
+{
+    const meter *self = engine;
+    flacsize_display *shown = memory;
+    *shown = (flacsize_display){.pcm_kbps = (float)flac_pcm_kbps(&self->stream),
+                                .running = self->holding || self->transport_stopped ? 0 : 1};
+    flacsize_show_history(&self->count.tally, &self->stream, shown);
+    const uint32_t recent = self->count.recent_magnitudes[0] | self->count.recent_magnitudes[1];
+    for (int32_t bit = 0; bit < self->stream.bits; bit++) {
+        shown->bit_use[bit] = uses_bit(recent, self->stream.bits, bit)                       ? 1
+                              : uses_bit(self->count.all_magnitudes, self->stream.bits, bit) ? 0.5F
+                                                                                             : 0;
+    }
+}

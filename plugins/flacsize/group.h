@@ -1,0 +1,156 @@
+// The search is written once, for a group of threads that works on one signal in one block. This
+// file says what a group is on each kind of processor.
+//
+// The block is cut into up to 64 lanes, each a run of consecutive samples; row r is the r-th sample
+// of every lane. On a device each lane has a thread. On the CPU the group is one thread, and takes
+// a vector of lanes at a time. Either way a sum runs down each lane and then across the lanes, in
+// the same order, so it has the same bits.
+//
+// A GROUP_STEP is work that every thread calls, and whose results all see after a group_sync().
+// Only search_math.h, which strings the steps together, has any of those.
+//
+// Samples are doubles. These hold a prediction from 32 samples of 33 bits exactly, so one loop
+// serves every depth.
+#ifndef WARPFX_PLUGINS_FLACSIZE_GROUP_H
+#define WARPFX_PLUGINS_FLACSIZE_GROUP_H
+
+#include "plugins/flacsize/layout.h"
+
+enum {
+    FLAC_STRIP = 8, ///< The lanes of the widest vector; a block has a whole number of strips
+    FLAC_MAX_ROWS = FLAC_MAX_BLOCK / FLAC_LANES
+};
+
+/// A thread's view of its group and of the block.
+typedef struct {
+    int32_t thread;
+    int32_t length;
+    int32_t lanes;
+    int32_t rows; ///< Of the longest lanes; the others are one short
+} flac_group;
+
+GPU_INLINE flac_group flac_group_for(int32_t thread, int32_t length)
+{
+    flac_group group;
+    group.thread = thread;
+    group.length = length;
+    group.lanes = FLAC_STRIP;
+    while (group.lanes < FLAC_LANES && length >= 2 * group.lanes * FLAC_MAX_ORDER) {
+        group.lanes *= 2; // lanes stay as long as a predictor, where the block allows
+    }
+    group.rows = (length + group.lanes - 1) / group.lanes;
+    return group;
+}
+
+/// Every boundary between Rice partitions is the start of a lane.
+GPU_INLINE int32_t flac_lane_start(flac_group group, int32_t lane)
+{
+    return (lane * group.length) >> (31 - leading_zeros((uint32_t)group.lanes));
+}
+
+#ifdef GPU_DEVICE_CODE
+
+/// One value for each lane that a thread has in hand.
+typedef double lane_values;
+
+#define GROUP_STEP GPU_OUTLINE
+#define GROUP_THREAD(group) (group).thread
+#define GROUP_THREADS FLAC_LANES
+#define GROUP_LANES_IN_HAND 1
+#define group_sync gpu_barrier
+
+#define lanes_splat(x) ((double)(x))
+#define lanes_load(from) (*(from))
+#define lanes_store(to, x) (*(to) = (x))
+#define lanes_abs fabs
+#define lanes_min(a, b) ((a) < (b) ? (a) : (b))
+#define lanes_max(a, b) ((a) > (b) ? (a) : (b))
+#define lanes_mul_add fma
+#define lanes_keep_if_below(x, a, b) ((a) < (b) ? (x) : 0.0)
+
+enum {
+    FLAC_SIGNAL_SLOTS = (FLAC_MAX_ORDER + FLAC_MAX_BLOCK) / 64 * 65 + 64
+};
+
+/// Doubles would not fit into a group's memory, so a sample is 2 * upper + odd.
+typedef struct {
+    int32_t upper[FLAC_SIGNAL_SLOTS];
+    uint8_t odd[FLAC_SIGNAL_SLOTS];
+    double scale; ///< Drops the wasted bits
+} flac_signal;
+
+/// A gap after every 64 samples puts a row's samples into different memory banks.
+GPU_INLINE int32_t flac_signal_slot(int32_t position)
+{
+    return position + FLAC_MAX_ORDER + ((position + FLAC_MAX_ORDER) >> 6);
+}
+
+GPU_INLINE double flac_sample(const GPU_LOCAL flac_signal *signal, flac_group group, int32_t lane,
+                              int32_t row)
+{
+    const int32_t slot = flac_signal_slot(flac_lane_start(group, lane) + row);
+    return fma((double)signal->upper[slot], 2.0, signal->odd[slot] ? 1.0 : 0.0) * signal->scale;
+}
+
+#define flac_row flac_sample
+
+#else
+
+#include "common/simd/vector.h"
+
+typedef simd_f64 lane_values;
+
+#define GROUP_STEP __attribute__((unused)) static
+#define GROUP_THREAD(group) ((void)(group), 0)
+#define GROUP_THREADS 1
+#define GROUP_LANES_IN_HAND SIMD_LANES_F64
+#define group_sync() ((void)0)
+
+#define lanes_splat(x) simd_splat_f64((double)(x))
+#define lanes_load simd_load_f64
+#define lanes_store simd_store_f64
+#define lanes_abs simd_abs_f64
+#define lanes_min simd_min_f64
+#define lanes_max simd_max_f64
+#define lanes_mul_add simd_mul_add_f64
+#define lanes_keep_if_below(x, a, b) ((simd_f64)((simd_i64)(x) & ((a) < (b))))
+
+/// Each strip starts with the rows that precede its lanes.
+typedef struct {
+    _Alignas(64) double strips[FLAC_LANES / FLAC_STRIP][FLAC_MAX_ORDER + FLAC_MAX_ROWS][FLAC_STRIP];
+} flac_signal;
+
+/// Negative rows reach back into the lane before, and are zero before the block.
+GPU_INLINE const double *flac_sample_address(const flac_signal *signal, flac_group group,
+                                             int32_t lane, int32_t row)
+{
+    (void)group;
+    const uint32_t index = (uint32_t)lane;
+    return &signal->strips[index / FLAC_STRIP][FLAC_MAX_ORDER + row][index % FLAC_STRIP];
+}
+
+#define flac_sample(...) (*flac_sample_address(__VA_ARGS__))
+#define flac_row(...) simd_load_f64(flac_sample_address(__VA_ARGS__))
+
+#endif
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the second argument is a name to declare
+
+/// Shares out items among the threads.
+#define GROUP_FOR_EACH(group, item, count)                                                         \
+    for (int32_t item = GROUP_THREAD(group); item < (count); item += GROUP_THREADS)
+
+/// Shares out the lanes: `lane` is the first of those in hand.
+#define GROUP_FOR_LANES(group, lane)                                                               \
+    for (int32_t lane = GROUP_THREAD(group); lane < (group).lanes;                                 \
+         lane += GROUP_THREADS * GROUP_LANES_IN_HAND)
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+/// Whether this is the thread that makes the decisions.
+#define group_leads(group) (GROUP_THREAD(group) == 0)
+
+/// Rounds to the nearest whole number, below 2^51.
+#define ROUND_EXACTLY(x) ((x) + 0x1.8p52 - 0x1.8p52)
+
+#endif

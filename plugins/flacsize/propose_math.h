@@ -1,0 +1,108 @@
+// The candidates of levels 0 to 8: verbatim, constant, a fixed predictor, and one LPC predictor for
+// each window.
+#ifndef WARPFX_PLUGINS_FLACSIZE_PROPOSE_MATH_H
+#define WARPFX_PLUGINS_FLACSIZE_PROPOSE_MATH_H
+
+#include "plugins/flacsize/correlate_math.h"
+#include "plugins/flacsize/levinson_math.h"
+#include "plugins/flacsize/rice_math.h"
+
+/// The low bits that are zero in all samples, from the bits that are set in any.
+GPU_INLINE int32_t flac_wasted_bits(uint32_t set_bits)
+{
+    return set_bits == 0 ? 0 : 31 - leading_zeros(set_bits & (0 - set_bits));
+}
+
+/// Starts a survey, with the plain samples as the best subframe.
+GROUP_STEP void flac_propose_verbatim(GPU_LOCAL flac_work *work, const flac_job *job,
+                                      flac_group group, int32_t signal, int32_t wasted_bits)
+{
+    if (!group_leads(group)) {
+        return;
+    }
+    GPU_LOCAL flac_subframe *best = &work->survey.best;
+    best->length = (int16_t)group.length;
+    best->signal = (uint8_t)signal;
+    best->wasted_bits = (uint8_t)wasted_bits;
+    best->sample_bits = (uint8_t)(job->bits + (signal == FLAC_SIGNAL_SIDE) - wasted_bits);
+    flac_make_verbatim(best);
+    work->candidate = *best;
+}
+
+/// From the sums of differences: notes a constant signal, and makes the fixed predictor with the
+/// least error the candidate. Its coefficients are binomials.
+GROUP_STEP void flac_propose_fixed(GPU_LOCAL flac_work *work, flac_group group)
+{
+    if (!group_leads(group)) {
+        return;
+    }
+    GPU_LOCAL flac_subframe *best = &work->survey.best;
+    work->survey.roughness = work->totals[1] * flac_power_of_two(best->wasted_bits);
+    if (work->totals[1] == 0) {
+        best->type = FLAC_CONSTANT;
+        best->size_bits = flac_subframe_head_bits(best) + best->sample_bits;
+    }
+    int32_t order = 0;
+    for (int32_t k = 1; k <= FLAC_MAX_FIXED_ORDER && k < group.length; k++) {
+        order = work->totals[k] < work->totals[order] ? k : order;
+    }
+    work->candidate.type = FLAC_FIXED;
+    work->candidate.order = (uint8_t)order;
+    work->candidate.shift = 0;
+    int32_t binomial = -1;
+    for (int32_t k = 0; k < order; k++) {
+        binomial = -binomial * (order - k) / (k + 1);
+        work->candidate.coefficients[k] = (int16_t)binomial;
+    }
+    for (int32_t lane = 0; lane < group.lanes; lane++) {
+        work->as.partitions.errors[lane] = work->as.lane_sums[order][lane];
+    }
+}
+
+/// libFLAC's subdivided Tukey windows, in order: the whole block; each half; each third, and the
+/// whole without that third. The last kind is the first window's sums less those of the third.
+typedef struct {
+    flac_window window;
+    bool inverts_last;
+} flac_window_step;
+
+GPU_INLINE flac_window_step flac_window_at(const flac_job *job, flac_group group, int32_t step)
+{
+    const int32_t parts = step == 0 ? 1 : step < 3 ? 2 : 3;
+    const int32_t part = step == 0 ? 0 : step < 3 ? step - 1 : (step - 3) / 2;
+    const int32_t taper = group.length / (4 * job->level.window_parts) - 1;
+    flac_window_step result;
+    result.window.first = part * group.length / parts;
+    result.window.last = result.window.first + group.length / parts - 1;
+    result.window.taper = taper > 1 ? taper : 1;
+    result.inverts_last = step > 3 && step % 2 == 0;
+    return result;
+}
+
+GPU_INLINE int32_t flac_windows(const flac_job *job)
+{
+    const int32_t parts = job->level.window_parts;
+    return parts < 2 ? parts : parts == 2 ? 3 : 9;
+}
+
+/// From the autocorrelation in the totals: this step's own, or else that of the step before.
+GROUP_STEP void flac_propose_windowed(GPU_LOCAL flac_work *work, const flac_job *job,
+                                      flac_group group, int32_t step)
+{
+    if (!group_leads(group)) {
+        return;
+    }
+    const int32_t max_order =
+        job->level.max_order < group.length ? job->level.max_order : group.length - 1;
+    const bool inverts_last = flac_window_at(job, group, step).inverts_last;
+    for (int32_t lag = 0; lag <= max_order; lag++) {
+        if (step == 0) {
+            work->survey.autocorrelation[lag] = work->totals[lag];
+        } else if (inverts_last) {
+            work->totals[lag] = work->survey.autocorrelation[lag] - work->totals[lag];
+        }
+    }
+    flac_propose_from_lags(work, job, group, max_order);
+}
+
+#endif

@@ -1,0 +1,165 @@
+// The passes that predict a block's samples and measure what is left. Every step is exact.
+#ifndef WARPFX_PLUGINS_FLACSIZE_RESIDUAL_MATH_H
+#define WARPFX_PLUGINS_FLACSIZE_RESIDUAL_MATH_H
+
+#include "plugins/flacsize/work.h"
+
+/// `x`, or 0 where the row lies past its lane's end or among the block's first `warm_up` samples.
+GPU_INLINE lane_values flac_keep_predicted(const GPU_LOCAL flac_work *work, int32_t lane,
+                                           int32_t row, int32_t warm_up, lane_values x)
+{
+    const lane_values position = lanes_load(work->lane_starts + lane) + (double)row;
+    const lane_values inside =
+        lanes_keep_if_below(x, position, lanes_load(work->lane_starts + lane + 1));
+    return lanes_keep_if_below(inside, lanes_splat(warm_up - 1), position);
+}
+
+/// Sums |residual| of each fixed predictor, the k-th difference, into lane_sums[k].
+GROUP_STEP void flac_sum_differences(GPU_LOCAL flac_work *work, flac_group group)
+{
+    GROUP_FOR_LANES (group, lane) {
+        lane_values before[FLAC_MAX_FIXED_ORDER + 1];
+        lane_values sums[FLAC_MAX_FIXED_ORDER + 1];
+        GPU_UNROLL
+        for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
+            before[k] = sums[k] = lanes_splat(0);
+        }
+        for (int32_t row = -FLAC_MAX_FIXED_ORDER; row < group.rows; row++) {
+            lane_values now[FLAC_MAX_FIXED_ORDER + 1];
+            now[0] = flac_row(&work->signal, group, lane, row);
+            GPU_UNROLL
+            for (int32_t k = 0; k < FLAC_MAX_FIXED_ORDER; k++) {
+                now[k + 1] = now[k] - before[k];
+                before[k] = now[k];
+            }
+            if (row < 0) {
+                continue;
+            }
+            if (row < FLAC_MAX_FIXED_ORDER || row == group.rows - 1) {
+                GPU_UNROLL
+                for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
+                    now[k] = flac_keep_predicted(work, lane, row, k, now[k]);
+                }
+            }
+            GPU_UNROLL
+            for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
+                sums[k] += lanes_abs(now[k]);
+            }
+        }
+        GPU_UNROLL
+        for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
+            lanes_store(work->as.lane_sums[k] + lane, sums[k]);
+        }
+    }
+}
+
+/// What a pass over the residual leaves for each lane.
+typedef enum {
+    FLAC_SUM_ERRORS,   ///< The sum of |residual|, in partitions.errors
+    FLAC_SUM_QUOTIENTS ///< The lane sums below, for the Rice parameter k with lane_factors = 2^-k
+} flac_residual_sum;
+
+enum {
+    FLAC_RICE_CHOICES = 3, ///< Lane sums 0 to 2 add the quotients for k - 1, k and k + 1
+    FLAC_LARGEST_CODE = FLAC_RICE_CHOICES ///< The next holds the largest folded residual
+};
+
+/// A residual is x - floor(prediction) = round(x - prediction + this), with no tie to break.
+GPU_INLINE double flac_floor_bias(int32_t shift)
+{
+    return 0.5 - flac_power_of_two(-shift - 1);
+}
+
+/// Minus the weight of the sample that lies `tap` + 1 back.
+GPU_INLINE double flac_tap(const GPU_LOCAL flac_subframe *predictor, int32_t tap)
+{
+    return tap < predictor->order
+               ? -predictor->coefficients[tap] * flac_power_of_two(-predictor->shift)
+               : 0.0;
+}
+
+/// The number that Rice codes for a residual, plus a half: 0.5, 1.5, 2.5 for 0, -1, 1.
+GPU_INLINE lane_values flac_fold(lane_values residual)
+{
+    return lanes_abs(lanes_mul_add(residual, lanes_splat(2), lanes_splat(0.5)));
+}
+
+/// A filter in transposed form, so that no step of a row waits for another. The last two arguments
+/// are constants, for the compiler to specialise on.
+GPU_INLINE void flac_sum_residual_with(GPU_LOCAL flac_work *work, flac_group group,
+                                       const GPU_LOCAL flac_subframe *predictor, int32_t taps,
+                                       flac_residual_sum kind)
+{
+    const int32_t order = predictor->order;
+    lane_values weights[FLAC_MAX_ORDER];
+    GPU_UNROLL
+    for (int32_t k = 0; k < taps; k++) {
+        weights[k] = lanes_splat(flac_tap(predictor, k));
+    }
+    GROUP_FOR_LANES (group, lane) {
+        lane_values carried[FLAC_MAX_ORDER + 1];
+        GPU_UNROLL
+        for (int32_t k = 0; k <= taps; k++) {
+            carried[k] = lanes_splat(flac_floor_bias(predictor->shift));
+        }
+        const lane_values factor = lanes_load(work->lane_factors + lane);
+        lane_values sums[FLAC_RICE_CHOICES + 1];
+        sums[0] = sums[1] = sums[2] = sums[3] = lanes_splat(0);
+        for (int32_t row = -order; row < group.rows; row++) {
+            const lane_values x = flac_row(&work->signal, group, lane, row);
+            lane_values residual = ROUND_EXACTLY(x + carried[0]);
+            GPU_UNROLL
+            for (int32_t k = 0; k < taps; k++) {
+                carried[k] = lanes_mul_add(weights[k], x, carried[k + 1]);
+            }
+            if (row < 0) {
+                continue;
+            }
+            if (row < order || row == group.rows - 1) {
+                residual = flac_keep_predicted(work, lane, row, order, residual);
+            }
+            if (kind == FLAC_SUM_ERRORS) {
+                sums[0] += lanes_abs(residual);
+                continue;
+            }
+            const lane_values code = flac_fold(residual);
+            const lane_values minus_half = lanes_splat(-0.5);
+            sums[0] += ROUND_EXACTLY(
+                lanes_mul_add(code, lanes_min(factor * 2.0, lanes_splat(1)), minus_half));
+            sums[1] += ROUND_EXACTLY(lanes_mul_add(code, factor, minus_half));
+            sums[2] += ROUND_EXACTLY(lanes_mul_add(code, factor * 0.5, minus_half));
+            sums[FLAC_LARGEST_CODE] = lanes_max(sums[FLAC_LARGEST_CODE], code);
+        }
+        if (kind == FLAC_SUM_ERRORS) {
+            lanes_store(work->as.partitions.errors + lane, sums[0]);
+            continue;
+        }
+        GPU_UNROLL
+        for (int32_t i = 0; i <= FLAC_RICE_CHOICES; i++) {
+            lanes_store(work->as.lane_sums[i] + lane, sums[i]);
+        }
+    }
+}
+
+GPU_INLINE void flac_sum_residual(GPU_LOCAL flac_work *work, flac_group group,
+                                  const GPU_LOCAL flac_subframe *predictor, flac_residual_sum kind)
+{
+    if (predictor->order <= 4) {
+        flac_sum_residual_with(work, group, predictor, 4, kind);
+    } else if (predictor->order <= 8) {
+        flac_sum_residual_with(work, group, predictor, 8, kind);
+    } else if (predictor->order <= 12) {
+        flac_sum_residual_with(work, group, predictor, 12, kind);
+    } else {
+        flac_sum_residual_with(work, group, predictor, FLAC_MAX_ORDER, kind);
+    }
+}
+
+GROUP_STEP void flac_sum_candidate_errors(GPU_LOCAL flac_work *work, flac_group group)
+{
+    if (work->candidate.type >= FLAC_FIXED) {
+        flac_sum_residual(work, group, &work->candidate, FLAC_SUM_ERRORS);
+    }
+}
+
+#endif

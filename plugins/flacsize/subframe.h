@@ -1,0 +1,86 @@
+// What the search decides about one channel of one frame (RFC 9639, section 9.2). It fixes the
+// subframe's size, and with the audio it fixes every bit.
+#ifndef WARPFX_PLUGINS_FLACSIZE_SUBFRAME_H
+#define WARPFX_PLUGINS_FLACSIZE_SUBFRAME_H
+
+#include "gpu/dialect.h"
+
+enum {
+    FLAC_MAX_CHANNELS = 8,
+    FLAC_MAX_BLOCK = 4096, ///< The format allows more, the streamable subset hardly
+    FLAC_MAX_ORDER = 32,
+    FLAC_MAX_FIXED_ORDER = 4,
+    FLAC_MAX_PRECISION = 15,
+    FLAC_MAX_SHIFT = 15,
+    FLAC_MAX_PARTITIONS = 64,
+    FLAC_MAX_SHORT_RICE = 14, ///< The largest Rice parameter of 4 bits
+    FLAC_MAX_LONG_RICE = 30   ///< The largest of 5 bits
+};
+
+typedef enum {
+    FLAC_CONSTANT,
+    FLAC_VERBATIM,
+    FLAC_FIXED,
+    FLAC_LPC
+} flac_subframe_type;
+
+/// A subframe codes one of these, or the channel with a lower number.
+enum {
+    FLAC_SIGNAL_MID = FLAC_MAX_CHANNELS,
+    FLAC_SIGNAL_SIDE
+};
+
+typedef enum {
+    FLAC_INDEPENDENT,
+    FLAC_LEFT_SIDE,
+    FLAC_SIDE_RIGHT,
+    FLAC_MID_SIDE,
+    FLAC_STEREO_MODES
+} flac_stereo_mode;
+
+typedef struct {
+    int32_t size_bits;
+    int16_t length;      ///< In samples
+    uint8_t stereo_mode; ///< Of its frame
+    uint8_t signal;
+    uint8_t wasted_bits;
+    uint8_t sample_bits; ///< Without the wasted ones; up to 33
+    uint8_t type;
+    uint8_t order; ///< 0 unless the type has a predictor
+    uint8_t precision;
+    uint8_t shift;
+    uint8_t partition_order;
+    uint8_t parameter_bits;               ///< Of each Rice parameter
+    int16_t coefficients[FLAC_MAX_ORDER]; ///< A fixed predictor's too; the latest sample's first
+    uint8_t rice[FLAC_MAX_PARTITIONS];
+} flac_subframe;
+
+/// The signal that a frame codes in the place of `channel`.
+GPU_INLINE int32_t flac_coded_signal(int32_t stereo_mode, int32_t channel)
+{
+    if (stereo_mode == FLAC_MID_SIDE) {
+        return FLAC_SIGNAL_MID + channel;
+    }
+    const int32_t side_channel = stereo_mode == FLAC_LEFT_SIDE ? 1 : 0;
+    return stereo_mode != FLAC_INDEPENDENT && channel == side_channel ? FLAC_SIGNAL_SIDE : channel;
+}
+
+/// (left + right) >> 1, without the overflow.
+GPU_INLINE int32_t flac_mid(int32_t left, int32_t right)
+{
+    return (left & right) + ((left ^ right) >> 1);
+}
+
+/// All that precedes the Rice partitions of a fixed or LPC subframe, or the samples of another.
+GPU_INLINE int32_t flac_subframe_head_bits(const GPU_LOCAL flac_subframe *subframe)
+{
+    const int32_t header_bits = 8 + subframe->wasted_bits;
+    if (subframe->type < FLAC_FIXED) {
+        return header_bits;
+    }
+    const int32_t lpc_bits =
+        subframe->type == FLAC_LPC ? 4 + 5 + subframe->order * subframe->precision : 0;
+    return header_bits + subframe->order * subframe->sample_bits + lpc_bits + 2 + 4;
+}
+
+#endif

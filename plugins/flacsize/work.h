@@ -1,0 +1,86 @@
+// A group's memory while it searches one subframe.
+#ifndef WARPFX_PLUGINS_FLACSIZE_WORK_H
+#define WARPFX_PLUGINS_FLACSIZE_WORK_H
+
+#include "plugins/flacsize/group.h"
+
+enum {
+    FLAC_LAGS = FLAC_MAX_ORDER + 1,
+    FLAC_LANE_SUMS = 13 ///< Sums that one pass keeps for each lane; all stay in registers
+};
+
+/// A tree of Rice partitions, numbered as a heap: node 1 is the block, and the lanes are leaves.
+typedef struct {
+    double errors[FLAC_LANES]; ///< Each lane's sum of |residual|
+    double sums[2 * FLAC_LANES];
+    double bits[2 * FLAC_LANES];
+    double parameters[2 * FLAC_LANES];
+} flac_partitions;
+
+typedef struct {
+    flac_signal signal;
+    union { // in use one after the other
+        double lane_sums[FLAC_LANE_SUMS][FLAC_LANES];
+        double matrix[FLAC_LAGS][FLAC_LAGS];
+        flac_partitions partitions;
+    } as;
+    double lane_starts[FLAC_LANES + 1]; ///< Then the block's end
+    double lane_factors[FLAC_LANES];    ///< What a pass needs to know of each lane
+    double weight_steps[FLAC_LANES];    ///< From the lane before, in weighted least squares
+    double totals[FLAC_LAGS];           ///< Sums over all lanes
+    flac_survey survey;
+    flac_subframe candidate; ///< A predictor on trial; of type FLAC_VERBATIM if there is none
+    int32_t solved_order;
+    int32_t improved; ///< The latest candidate became the best
+} flac_work;
+
+GPU_INLINE double flac_sum_strip(const double *x)
+{
+    return ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]));
+}
+
+/// Adds up one value of each lane: the strips first, then the lanes of a strip.
+GPU_INLINE double flac_sum_lanes(const GPU_LOCAL double *values, int32_t lanes)
+{
+    double sums[FLAC_STRIP] = {0};
+    for (int32_t strip = 0; strip < lanes; strip += FLAC_STRIP) {
+        GPU_UNROLL
+        for (int32_t i = 0; i < FLAC_STRIP; i++) {
+            sums[i] += values[strip + i];
+        }
+    }
+    return flac_sum_strip(sums);
+}
+
+/// Adds up the first `count` lane sums into the totals, from `first_total` on.
+GROUP_STEP void flac_total_lane_sums(GPU_LOCAL flac_work *work, flac_group group, int32_t count,
+                                     int32_t first_total)
+{
+    GROUP_FOR_EACH (group, i, count) {
+        work->totals[first_total + i] = flac_sum_lanes(work->as.lane_sums[i], group.lanes);
+    }
+}
+
+/// 2 to a whole power.
+GPU_INLINE double flac_power_of_two(int32_t exponent)
+{
+    return double_from_bits((uint64_t)(exponent + 1023) << 52);
+}
+
+/// floor(log2(x)), for x > 0.
+GPU_INLINE int32_t flac_exponent(double x)
+{
+    return (int32_t)(double_bits(x) >> 52) - 1023;
+}
+
+/// log2(x) to 2e-6, for x > 0, by the series of atanh. A library's would differ between devices.
+GPU_INLINE double flac_log2(double x)
+{
+    const double root_two = 1.4142135623730951;
+    const int32_t exponent = flac_exponent(x * root_two);
+    const double mantissa = x * flac_power_of_two(-exponent);
+    const double z = (mantissa - 1) / (mantissa + 1);
+    return exponent + z * (2.8853900817779268 + z * z * (0.9617966939259756 + z * z * 0.58));
+}
+
+#endif
