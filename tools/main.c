@@ -18,6 +18,8 @@ typedef struct {
 static const subcommand commands[] = {
     {"render", render_main, "play an audio file through a chain of plugins"},
     {"bank", bank_main, "write the bands of an audio file, or their levels over time"},
+    {"flac", flac_main, "encode audio files as FLAC"},
+    {"size", size_main, "print the size that audio files take as FLAC"},
     {"devices", devices_main, "list the GPUs, and say why a back end is missing"},
     {NULL, NULL, NULL},
 };

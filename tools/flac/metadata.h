@@ -1,0 +1,68 @@
+// All that precedes a FLAC file's frames (RFC 9639, section 8).
+#ifndef WARPFX_TOOLS_FLAC_METADATA_H
+#define WARPFX_TOOLS_FLAC_METADATA_H
+
+#include "plugins/flacsize/stream.h"
+
+enum {
+    MD5_BYTES = 16,
+    BLOCK_HEADER_BYTES = 4,
+    LAST_BLOCK = 0x80 ///< In a block's first byte, beside its type
+};
+
+/// Growing bytes; all zero when empty, and freed with free().
+typedef struct {
+    uint8_t *at;
+    size_t count, room;
+} byte_list;
+
+/// Returns the place of `count` more bytes, which are zero.
+uint8_t *byte_list_extend(byte_list *list, size_t count);
+
+typedef struct {
+    int64_t position, offset_bytes;
+    int32_t length;
+} seek_point;
+
+/// Start from zeros. The source fills in the first two, and the encoder the rest.
+typedef struct {
+    byte_list tags;         ///< A Vorbis comment's list: the count, then each field
+    byte_list other_blocks; ///< Pictures and so on, with their headers
+
+    int64_t length; ///< 0 if it is not known
+    size_t least_frame_bytes, most_frame_bytes;
+    int64_t frame_bytes;
+    uint8_t md5[MD5_BYTES];
+
+    seek_point *seek_points;
+    size_t seek_count, seek_room;
+    int64_t seek_interval;
+} flac_metadata;
+
+/// `value` is UTF-8, or else taken as Windows-1252.
+void metadata_add_tag(flac_metadata *metadata, const char *name, const char *value);
+
+/// Takes over a block of another FLAC file, header and all, unless it describes that file's coding.
+/// False if it is malformed.
+bool metadata_adopt_block(flac_metadata *metadata, const uint8_t *block, size_t bytes);
+
+/// Makes room for a seek table, before the first frame.
+void metadata_plan_seek_table(flac_metadata *metadata, const flac_stream *stream);
+
+/// Takes each frame in turn.
+void metadata_note_frame(flac_metadata *metadata, const flac_stream *stream,
+                         const flac_frame *frame);
+
+/// The marker and STREAMINFO, as the only block.
+void metadata_least_head(const flac_metadata *metadata, const flac_stream *stream,
+                         uint8_t head[FLAC_LEAST_FILE_BYTES]);
+
+/// The marker and all blocks. Their size doesn't change with the frames noted.
+byte_list metadata_head(const flac_metadata *metadata, const flac_stream *stream);
+
+void metadata_free(flac_metadata *metadata);
+
+/// A copy of `text` to be freed, converted from Windows-1252 unless it is UTF-8.
+char *text_as_utf8(const char *text);
+
+#endif

@@ -1,0 +1,190 @@
+#include "tools/flac/source.h"
+
+#include "common/util.h"
+#include "plugins/flacsize/pcm.h"
+#include "tools/flac/labels.h"
+#include "tools/report.h"
+
+enum {
+    PIECE_SAMPLES = 16384 // converted at a time, within the cache
+};
+
+static bool report_decoder_problem(const flac_source *source)
+{
+    return report_error("cannot read %s: %s", source->path, source->decoder.problem);
+}
+
+static bool set_format(flac_source *source, int rate, int channels)
+{
+    const int32_t bits = source->request->bits > 0 ? source->request->bits : source->own_bits;
+    if (channels > FLAC_MAX_CHANNELS) {
+        return report_error("%s has %d channels, and FLAC holds at most %d", source->path, channels,
+                            FLAC_MAX_CHANNELS);
+    }
+    if (rate < 1 || rate > FLAC_MAX_RATE) {
+        return report_error("%s has a sample rate of %d Hz, and FLAC takes 1 to %d", source->path,
+                            rate, FLAC_MAX_RATE);
+    }
+    if (bits < FLAC_MIN_BITS) {
+        return report_error("%s is not integer PCM, so FLAC can't keep it exactly; give a depth to "
+                            "round it to, such as --bits 24",
+                            source->path);
+    }
+    source->stream = flac_stream_at_level(rate, channels, bits, source->request->level);
+    source->quantiser.bits = bits;
+    return true;
+}
+
+static bool open_flac(flac_source *source, int descriptor, flac_metadata *metadata)
+{
+    if (!decoder_open(&source->decoder, fdopen(descriptor, "rb"), metadata)) {
+        return report_decoder_problem(source);
+    }
+    const FLAC__StreamMetadata_StreamInfo *info = &source->decoder.info;
+    source->own_bits = (int32_t)info->bits_per_sample;
+    source->length = (int64_t)info->total_samples;
+    source->needs_no_conversion = true;
+    return set_format(source, (int)info->sample_rate, (int)info->channels);
+}
+
+static bool open_other(flac_source *source, int descriptor, flac_metadata *metadata)
+{
+    audio_input *input = &source->input;
+    if (!audio_input_open_descriptor(input, source->path, descriptor)) {
+        return false;
+    }
+    source->own_bits = audio_format_bits(input->info.format);
+    source->length = input->length_known ? input->info.frames : 0;
+    source->needs_no_conversion = audio_input_is_raw(input);
+    if (!set_format(source, input->info.samplerate, input->info.channels)) {
+        return false;
+    }
+    labels_copy_tags(input, metadata);
+    source->moves_channels = labels_place_channels(input, metadata, source->places);
+    return true;
+}
+
+bool flac_source_open(flac_source *source, const char *path, const flac_request *request,
+                      flac_metadata *metadata)
+{
+    *source = (flac_source){.path = path, .request = request};
+    const int descriptor = audio_input_descriptor(path);
+    if (descriptor < 0) {
+        return false;
+    }
+    const bool opened = decoder_recognises(descriptor) ? open_flac(source, descriptor, metadata)
+                                                       : open_other(source, descriptor, metadata);
+    source->needs_no_conversion &= source->own_bits == source->stream.bits;
+    return opened;
+}
+
+/// At the input's own depth.
+static int64_t read_packed(flac_source *source, uint8_t *pcm, int64_t length)
+{
+    if (!source->decoder.file) {
+        return audio_input_read_raw(&source->input, pcm, length);
+    }
+    const int64_t count = decoder_read(&source->decoder, pcm, length);
+    if (count < 0) {
+        report_decoder_problem(source);
+    }
+    return count;
+}
+
+/// Aligned to the top bit.
+static int64_t read_integers(flac_source *source, int32_t *samples, int64_t length)
+{
+    if (!source->decoder.file) {
+        return audio_input_read_int(&source->input, samples, length);
+    }
+    uint8_t packed[PIECE_SAMPLES * sizeof *samples + FLAC_PCM_SLACK] = {0};
+    const int64_t count = read_packed(source, packed, length);
+    for (int64_t i = 0; i < count * source->stream.channels; i++) {
+        const uint32_t word = flac_pcm_word(packed + i * flac_sample_bytes(source->own_bits));
+        samples[i] = (int32_t)(word << (32 - source->own_bits));
+    }
+    return count;
+}
+
+static int64_t convert_integers(flac_source *source, uint8_t *pcm, int64_t length)
+{
+    int32_t samples[PIECE_SAMPLES];
+    const int64_t count = read_integers(source, samples, length);
+    const int64_t total = count * source->stream.channels;
+    const int32_t bits = source->stream.bits;
+    uint32_t set_bits = 0;
+    for (int64_t i = 0; i < total; i++) {
+        set_bits |= (uint32_t)samples[i];
+        flac_pcm_put(pcm + i * flac_sample_bytes(bits), samples[i] >> (32 - bits));
+    }
+    if (set_bits != 0 && __builtin_ctz(set_bits) < 32 - bits) {
+        report_error("%s uses more than %d bits, so --bits %d would lose some of it", source->path,
+                     bits, bits);
+        return -1;
+    }
+    return count;
+}
+
+static int64_t convert_floats(flac_source *source, uint8_t *pcm, int64_t length)
+{
+    float samples[PIECE_SAMPLES];
+    const int64_t count = audio_input_read_float(&source->input, samples, length);
+    const size_t total = (size_t)(MAX(count, 0) * source->stream.channels);
+    for (size_t i = 0; i < total; i++) {
+        if (!isfinite(samples[i])) {
+            report_error("%s has a sample that is infinite or not a number", source->path);
+            return -1;
+        }
+        if (fabsf(samples[i]) > 1 && !source->request->clip) {
+            report_error("%s goes over full scale; lower it, or give --clip", source->path);
+            return -1;
+        }
+    }
+    flac_quantise_samples(&source->quantiser, samples, total, pcm);
+    return count;
+}
+
+static int64_t read_converted(flac_source *source, uint8_t *pcm, int64_t length)
+{
+    int64_t done = 0;
+    while (done < length) {
+        const int64_t piece = MIN(length - done, PIECE_SAMPLES / source->stream.channels);
+        uint8_t *to = pcm + flac_pcm_bytes(&source->stream, done);
+        const int64_t count = source->own_bits > 0 ? convert_integers(source, to, piece)
+                                                   : convert_floats(source, to, piece);
+        if (count < piece) {
+            return count < 0 ? -1 : done + count;
+        }
+        done += count;
+    }
+    return done;
+}
+
+static void move_channels(const flac_source *source, uint8_t *pcm, int64_t length)
+{
+    const size_t bytes = (size_t)flac_sample_bytes(source->stream.bits);
+    const size_t step = flac_pcm_bytes(&source->stream, 1);
+    for (int64_t i = 0; i < length; i++, pcm += step) {
+        uint8_t before[FLAC_MAX_CHANNELS * sizeof(int32_t)];
+        memcpy(before, pcm, step);
+        for (size_t channel = 0; channel < (size_t)source->stream.channels; channel++) {
+            memcpy(pcm + (size_t)source->places[channel] * bytes, before + channel * bytes, bytes);
+        }
+    }
+}
+
+int64_t flac_source_read(flac_source *source, uint8_t *pcm, int64_t length)
+{
+    const int64_t count = source->needs_no_conversion ? read_packed(source, pcm, length)
+                                                      : read_converted(source, pcm, length);
+    if (source->moves_channels) {
+        move_channels(source, pcm, count);
+    }
+    return count;
+}
+
+void flac_source_close(flac_source *source)
+{
+    decoder_close(&source->decoder);
+    audio_input_close(&source->input);
+}

@@ -1,0 +1,37 @@
+// One input, as the packed audio that the search and the MD5 take.
+// A function that fails has reported why. A source belongs to one thread at a time.
+#ifndef WARPFX_TOOLS_FLAC_SOURCE_H
+#define WARPFX_TOOLS_FLAC_SOURCE_H
+
+#include "plugins/flacsize/quantiser.h"
+#include "tools/audio_input.h"
+#include "tools/flac/decoder.h"
+#include "tools/flac/request.h"
+
+typedef struct {
+    flac_stream stream; ///< What it is to become
+    int64_t length;     ///< 0 if it is not known
+
+    const char *path;
+    const flac_request *request;
+    flac_decoder decoder; ///< One of these two is open
+    audio_input input;
+    int32_t own_bits; ///< 0 for floats
+    bool needs_no_conversion;
+    flac_quantiser quantiser;
+    bool moves_channels;
+    int places[FLAC_MAX_CHANNELS];
+} flac_source;
+
+/// Adds the input's tags and pictures to `metadata`. The source must stay where it is, and is to
+/// be closed even after a failure.
+bool flac_source_open(flac_source *source, const char *path, const flac_request *request,
+                      flac_metadata *metadata);
+
+/// Reads up to `length` samples of each channel, and may overwrite FLAC_PCM_SLACK bytes after
+/// them. Returns the count, which is short only at the end, or -1.
+int64_t flac_source_read(flac_source *source, uint8_t *pcm, int64_t length);
+
+void flac_source_close(flac_source *source);
+
+#endif
