@@ -112,6 +112,10 @@ static LADSPA_PortRangeHint range_hint(const port_info *port)
     range.HintDescriptor |= LADSPA_HINT_BOUNDED_BELOW | LADSPA_HINT_BOUNDED_ABOVE;
     if (port->choices || port->flags & PORT_INTEGER) {
         range.HintDescriptor |= LADSPA_HINT_INTEGER;
+        if (LADSPA_IS_HINT_DEFAULT_MIDDLE(range.HintDescriptor)) {
+            // 5 is not the middle of 0 to 9, but it is of 0 to 10, and a 10 is taken as a 9.
+            range.UpperBound = MAX(port->maximum, 2 * port->initial - port->minimum);
+        }
     }
     if (port->flags & PORT_LOGARITHMIC) {
         range.HintDescriptor |= LADSPA_HINT_LOGARITHMIC;
