@@ -166,6 +166,7 @@ GPU_KERNEL(bank_filter_levels, BANK_THREADS)
 #pragma unroll 4
         for (uint32_t tap = thread / width; tap < filter.half_taps; tap += BANK_THREADS / width) {
             const float both = centre[tap] + (tap > 0 ? *(centre - tap) : 0);
+            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): other threads wrote it
             sum = mul_add(bank_blend(summed[tap].from, summed[tap].to, part), both, sum);
         }
         partial[thread] = sum;

@@ -1,10 +1,6 @@
 #include "plugins/bank/octaves.h"
 
-#include "common/dsp/lowpass.h"
-
 #include <stdlib.h>
-
-static const double HALF_BAND_BETA = 11.7; // The deepest stop band that fits between 1/6 and 1/3
 
 enum {
     REACH = 2 * OCTAVES_PAIRS,
@@ -15,12 +11,6 @@ enum {
 bool octaves_init(octave_tree *tree, uint32_t last_level, uint32_t frames, uint32_t margin)
 {
     *tree = (octave_tree){.last_level = last_level, .loops = SIMD_SELECT(octaves)};
-    double taps[REACH];
-    lowpass_design(&(lowpass){0.25, REACH, HALF_BAND_BETA}, 1, taps, REACH);
-    for (uint32_t i = 0; i < OCTAVES_PAIRS; i++) {
-        tree->pairs[i] = (float)taps[2 * i + 1];
-    }
-
     for (uint32_t k = 0; k <= last_level; k++) {
         const uint32_t length = ring_length_for((frames >> k) + margin + 3 * REACH);
         tree->levels[k] = (ring){alloc_zeroed(length, sizeof(float)), length};
@@ -63,7 +53,7 @@ void octaves_descend(octave_tree *tree, uint32_t start, uint32_t frames)
         const uint32_t first = (start >> k) - OCTAVES_LAG, count = frames >> k;
         const float *above =
             window_of(&tree->levels[k - 1], 2 * first - (REACH - 1), 2 * (count + REACH), copy);
-        tree->loops->halve(halved, above, tree->pairs, count);
+        tree->loops->halve(halved, above, count);
         ring_write(&tree->levels[k], first, halved, count);
     }
 }
@@ -80,7 +70,7 @@ static void rise(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t fra
         const uint32_t kept = adding ? 2 * count : 0;
         ring_read(&tree->levels[k - 1], 2 * first, sum, kept);
         memset(sum + kept, 0, (2 * count - kept + OVERRUN) * sizeof(float));
-        tree->loops->add_doubled(sum, below, tree->pairs, count);
+        tree->loops->add_doubled(sum, below, count);
         if (k > 1) {
             ring_write(&tree->levels[k - 1], 2 * first, sum, 2 * count);
         }

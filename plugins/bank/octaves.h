@@ -1,6 +1,6 @@
 // The octave tree: a signal at its own rate, at half of it, at a quarter, and so on. Half-band
 // filters lead from level to level; each passes the lowest third of the lower rate, and keeps
-// aliases of it under -110 dB. Sample n of level k belongs to frame n * 2^k, so the levels of a
+// aliases of it under -128 dB. Sample n of level k belongs to frame n * 2^k, so the levels of a
 // tree are aligned in time, and differ only in how far they have got.
 //
 // All but init and free is real-time safe.
@@ -28,11 +28,11 @@ enum {
 typedef struct {
     /// Reads 2 * count + 4 * OCTAVES_PAIRS samples; the first result lies at sample
     /// 2 * OCTAVES_PAIRS - 1.
-    void (*halve)(float *to, const float *from, const float *pairs, uint32_t count);
+    void (*halve)(float *to, const float *from, uint32_t count);
 
     /// Adds 2 * count samples to `to`. Reads count + 2 * OCTAVES_PAIRS - 1; the first result lies
     /// at sample OCTAVES_PAIRS - 1.
-    void (*add_doubled)(float *to, const float *from, const float *pairs, uint32_t count);
+    void (*add_doubled)(float *to, const float *from, uint32_t count);
 } octaves_loops;
 
 SIMD_DECLARE(octaves_loops, octaves);
@@ -40,7 +40,6 @@ SIMD_DECLARE(octaves_loops, octaves);
 typedef struct {
     ring levels[OCTAVES_MAX_LEVELS];
     uint32_t last_level;
-    float pairs[OCTAVES_PAIRS];
     const octaves_loops *loops;
 } octave_tree;
 

@@ -91,7 +91,7 @@ static void pack_probes(bank_tables *tables, probe_set *set, const bank_timing *
                         uint32_t per_octave, uint32_t first_slot)
 {
     *set = (probe_set){.bands = bands_in_use(timing->rate, per_octave)};
-    band_shape shapes[BANK_MAX_BANDS];
+    band_shape shapes[BANK_MAX_BANDS] = {0};
     for (uint32_t band = 0, first = 0; band <= set->bands; band++) {
         if (band < set->bands) {
             shapes[band] = band_for_measuring(timing, per_octave, band);

@@ -108,6 +108,7 @@ def test_a_bad_line_is_named_by_its_number():
     write("in.wav", noise(100))
     for line, cause in (("2 0.5 O.5", "'O.5' in column 3"), ("2,0.5,,0.5", "column 3 is empty"),
                         ("0.5 0.5", "not 0.5"), ("0 1", "not 0"), ("70000 1", "not 70000"),
+                        ("2,0.5,#N/A", "'#N/A'"), ("#REF!,0.5", "'#REF!'"),
                         ("2", "no taps"), ("2 nan", "'nan'"), ("2 1e39", "'1e39'"),
                         ("2 1,2,3", "'1,2,3'"), ("low pass", "'low'"), (",0.5,1", "not 0.5"),
                         ("1" + " 1" * 65537, "65536 taps")):

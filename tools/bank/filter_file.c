@@ -142,7 +142,7 @@ static bool check_cells(const filter_reader *reader, const line_cells *found)
 {
     const double factor = reader->cells[0];
     if (found->first_word) {
-        return BAD_LINE(reader, "'%.40s' in column %u is not a number (# starts a remark)",
+        return BAD_LINE(reader, "'%.40s' in column %u is not a number (a remark starts with '# ')",
                         found->first_word, found->word_column);
     }
     if (found->empty_column) {
@@ -162,12 +162,23 @@ static bool check_cells(const filter_reader *reader, const line_cells *found)
            BAD_LINE(reader, "a filter may have at most %d taps", FILTER_MAX_TAPS);
 }
 
+/// A remark starts with # or %; after cells, # needs a space behind it. A spreadsheet's #N/A or
+/// #DIV/0! is no remark, but a bad cell.
+static void cut_remark(char *line)
+{
+    char *first = line + strspn(line, PADDING), *trailing = strstr(line, "# ");
+    const size_t capitals = *first == '#' ? strspn(first + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") : 0;
+    const bool failed_cell = capitals > 0 && strspn(first + 1 + capitals, "/!?") > 0;
+    if ((*first == '#' && !failed_cell) || *first == '%') {
+        *first = '\0';
+    } else if (trailing) {
+        *trailing = '\0';
+    }
+}
+
 static bool read_line(filter_reader *reader, char *line, band_list *list)
 {
-    line[strcspn(line, "#")] = '\0';
-    if (line[strspn(line, PADDING)] == '%') {
-        return true;
-    }
+    cut_remark(line);
     const line_cells found = split_line(reader, line);
     if (found.numbers == 0 && (!found.first_word || list->count == 0)) {
         return true;

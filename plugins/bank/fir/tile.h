@@ -130,7 +130,7 @@ GPU_INLINE void fir_run_tile(GPU_LOCAL fir_chunk *chunk, const fir_tile tile, ui
 {
     const uint32_t lanes = pass < FIR_THREADS ? pass : FIR_THREADS;
     const uint32_t quads = FIR_ROW_QUADS * lanes / FIR_THREADS;
-    const bool one_chunk = tile.stride == 1 && tile.taps <= FIR_CHUNK_TAPS;
+    const bool one_chunk = (bool)(tile.stride == 1 && tile.taps <= FIR_CHUNK_TAPS);
     for (uint32_t first = 0; first < FIR_LONG_PASS && first < tile.outputs; first += pass) {
         const fir_share own = {quads, pass / lanes, gpu_thread() / lanes * quads,
                                first + gpu_thread() % lanes};

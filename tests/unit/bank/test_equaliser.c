@@ -188,7 +188,7 @@ static void a_sine_comes_out_with_no_aliases(void **state)
         rig *plugin = rig_new("bank_mono", STUDIO_RATES[r]);
         for (uint64_t i = 0; i < 30; i++) {
             rig_set(plugin, PRECISIONS[i % COUNT_OF(PRECISIONS)]);
-            scatter_sliders(plugin, i, 18);
+            scatter_sliders(plugin, i, 24);
             // The tree's filters are weakest at a third of each level's rate.
             const double edge_hz =
                 STUDIO_RATES[r] / 3 / (1 << (i / 3)) * random_between(&seed, 0.9, 1.1);
