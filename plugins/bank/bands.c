@@ -146,7 +146,7 @@ uint32_t band_half_taps(const bank_timing *timing, const band_shape *shape)
 void band_design(const bank_timing *timing, const band_shape *shape, double *taps, uint32_t count)
 {
     const double rate = bank_level_rate(timing, shape->level);
-    if (shape->upper.reach_seconds > 0 && shape->upper.cutoff_hz < rate / 2) {
+    if (shape->upper.reach_seconds > 0) {
         lowpass_design(&shape->upper, rate, taps, count);
     } else {
         memset(taps, 0, count * sizeof *taps);
@@ -159,4 +159,31 @@ void band_design(const bank_timing *timing, const band_shape *shape, double *tap
             taps[n] -= below[n];
         }
     }
+}
+
+// A low-pass filter as wide as the band, turned up to its centre.
+uint32_t band_design_complex(const bank_timing *timing, const band_shape *shape, double *re,
+                             double *im)
+{
+    const double rate = bank_level_rate(timing, shape->level);
+    lowpass envelope = shape->upper;
+    envelope.cutoff_hz = (shape->upper.cutoff_hz - shape->lower.cutoff_hz) / 2;
+    const uint32_t count = lowpass_half_taps(&envelope, rate);
+    lowpass_design(&envelope, rate, re, count);
+
+    double half_gain = re[0] / 2;
+    for (uint32_t n = 1; n < count; n++) {
+        half_gain += re[n];
+    }
+    const double angle = 2 * M_PI * (shape->lower.cutoff_hz + envelope.cutoff_hz) / rate;
+    const double turn_re = cos(angle), turn_im = sin(angle);
+    double phasor_re = 1 / half_gain, phasor_im = 0;
+    for (uint32_t n = 0; n < count; n++) {
+        im[n] = re[n] * phasor_im;
+        re[n] *= phasor_re;
+        const double next_re = phasor_re * turn_re - phasor_im * turn_im;
+        phasor_im = phasor_re * turn_im + phasor_im * turn_re;
+        phasor_re = next_re;
+    }
+    return count;
 }

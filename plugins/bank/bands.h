@@ -39,4 +39,9 @@ uint32_t band_half_taps(const bank_timing *timing, const band_shape *shape);
 /// Writes `count` taps of a band's filter from its centre on; at most BANK_MAX_HALF_TAPS.
 void band_design(const bank_timing *timing, const band_shape *shape, double *taps, uint32_t count);
 
+/// The same for a measuring band, as a complex filter whose output's magnitude is a sine's peak.
+/// Tap -n is the conjugate of tap n. Returns how many it wrote: band_half_taps().
+uint32_t band_design_complex(const bank_timing *timing, const band_shape *shape, double *re,
+                             double *im);
+
 #endif

@@ -38,31 +38,15 @@ static bank_rows pack_rows(bank_tables *tables, const bank_timing *timing, const
     return rows;
 }
 
-/// A low-pass filter as wide as the band, turned up to its centre. A sine there reads its peak.
 static void write_complex(float *centre, const bank_timing *timing, const band_shape *shape)
 {
-    const double rate = bank_level_rate(timing, shape->level);
-    lowpass envelope = shape->upper;
-    envelope.cutoff_hz = (shape->upper.cutoff_hz - shape->lower.cutoff_hz) / 2;
-    const ptrdiff_t count = lowpass_half_taps(&envelope, rate);
-    double taps[BANK_MAX_HALF_TAPS];
-    lowpass_design(&envelope, rate, taps, (uint32_t)count);
-
-    double half_gain = taps[0] / 2;
-    for (ptrdiff_t n = 1; n < count; n++) {
-        half_gain += taps[n];
-    }
-    const double angle = 2 * M_PI * (shape->lower.cutoff_hz + envelope.cutoff_hz) / rate;
-    const double turn_re = cos(angle), turn_im = sin(angle);
-    double re = 1 / half_gain, im = 0;
+    double re[BANK_MAX_HALF_TAPS], im[BANK_MAX_HALF_TAPS];
+    const ptrdiff_t count = band_design_complex(timing, shape, re, im);
     for (ptrdiff_t n = 0; n < count; n++) {
         float *after = centre + n * BANK_COLUMNS, *before = centre - n * BANK_COLUMNS;
-        after[0] = before[0] = (float)(taps[n] * re);
-        after[BANK_PROBE_BANDS] = (float)(taps[n] * im);
-        before[BANK_PROBE_BANDS] = -after[BANK_PROBE_BANDS];
-        const double next_re = re * turn_re - im * turn_im;
-        im = re * turn_im + im * turn_re;
-        re = next_re;
+        after[0] = before[0] = (float)re[n];
+        after[BANK_PROBE_BANDS] = (float)im[n];
+        before[BANK_PROBE_BANDS] = (float)-im[n];
     }
 }
 

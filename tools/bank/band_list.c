@@ -14,22 +14,38 @@ float *band_list_add(band_list *list, fir_filter filter)
     return taps;
 }
 
+/// `sign` is -1 for an odd filter.
+static void add_centred(band_list *list, const double *half_taps, uint32_t half, double sign,
+                        fir_filter filter)
+{
+    filter.count = 2 * half - 1;
+    filter.advance = half - 1;
+    float *centre = band_list_add(list, filter) + filter.advance;
+    for (uint32_t n = 0; n < half; n++) {
+        *(centre - n) = (float)(sign * half_taps[n]);
+        centre[n] = (float)half_taps[n];
+    }
+}
+
 void band_list_design(band_list *list, double rate, uint32_t per_octave, bool measuring)
 {
     bank_timing timing = bands_unlimited(rate);
     timing.depth += OCTAVES_BELOW_TICKS;
+    list->complex_pairs = measuring;
     for (uint32_t band = 0; band < bands_in_use(rate, per_octave); band++) {
-        const band_shape shape =
-            (measuring ? band_for_measuring : band_for_filtering)(&timing, per_octave, band);
-        const uint32_t half = band_half_taps(&timing, &shape);
-        double designed[BANK_MAX_HALF_TAPS];
-        band_design(&timing, &shape, designed, half);
-
         list->centres_hz[list->count] = bank_centre_hz(per_octave, band);
-        float *taps =
-            band_list_add(list, (fir_filter){NULL, 2 * half - 1, half - 1, shape.level, 1});
-        for (uint32_t n = 0; n < half; n++) {
-            taps[half - 1 - n] = taps[half - 1 + n] = (float)designed[n];
+        double re[BANK_MAX_HALF_TAPS], im[BANK_MAX_HALF_TAPS];
+        if (measuring) { // This stride still looks twice as often as any band is wide
+            const band_shape shape = band_for_measuring(&timing, per_octave, band);
+            const fir_filter filter = {.level = shape.level, .stride = per_octave * 4 / 3};
+            const uint32_t half = band_design_complex(&timing, &shape, re, im);
+            add_centred(list, re, half, 1, filter);
+            add_centred(list, im, half, -1, filter);
+        } else {
+            const band_shape shape = band_for_filtering(&timing, per_octave, band);
+            const uint32_t half = band_half_taps(&timing, &shape);
+            band_design(&timing, &shape, re, half);
+            add_centred(list, re, half, 1, (fir_filter){.level = shape.level, .stride = 1});
         }
     }
 }

@@ -10,6 +10,7 @@ enum {
 
 typedef struct {
     uint32_t count;
+    bool complex_pairs; ///< Each two filters are one band: its real part, then its imaginary part
     fir_filter filters[BAND_LIST_MAX];
     float *taps[BAND_LIST_MAX];
     double centres_hz[BAND_LIST_MAX]; ///< 0 for the user's filters
@@ -18,8 +19,8 @@ typedef struct {
 /// Appends a filter with `count` taps, and returns those to be filled in. The list must have room.
 float *band_list_add(band_list *list, fir_filter filter);
 
-/// Adds the bank's bands below half the rate, with no delay: those that sum to the input, or those
-/// that measure its power.
+/// Adds the bank's bands below half the rate, with no delay: those that sum to the input, or the
+/// complex ones that measure its power.
 void band_list_design(band_list *list, double rate, uint32_t per_octave, bool measuring);
 
 void band_list_free(band_list *list);

@@ -18,6 +18,7 @@ typedef struct {
     const analysis *source;
     output_file *file;
     uint32_t interval_ms;
+    uint32_t parts;      ///< Filters for each column
     uint64_t row, frame; ///< Where the sums have got to
     band_level bands[BAND_LIST_MAX];
     char line[32 * (BAND_LIST_MAX + 1)];
@@ -38,7 +39,7 @@ static bool write_headings(level_table *table)
 {
     const band_list *bands = table->source->bands;
     char *end = stpcpy(table->line, "seconds");
-    for (uint32_t band = 0; band < bands->count; band++) {
+    for (uint32_t band = 0; band < bands->count; band += table->parts) {
         end += bands->centres_hz[band] > 0 ? sprintf(end, ",%.6g", bands->centres_hz[band])
                                            : sprintf(end, ",filter_%03u", band + 1);
     }
@@ -49,7 +50,7 @@ static bool write_row(level_table *table)
 {
     char *end = table->line;
     end += sprintf(end, "%.3f", (double)(table->row++ * table->interval_ms) / 1000);
-    for (uint32_t band = 0; band < table->source->bands->count; band++) {
+    for (uint32_t band = 0; band < table->source->bands->count / table->parts; band++) {
         band_level *own = &table->bands[band];
         if (own->samples > 0) {
             const double power = 2 * own->squares / (double)own->samples;
@@ -74,8 +75,8 @@ static void add_squares(level_table *table, uint64_t end_frame)
             for (size_t i = first; i < end; i++) {
                 squares += (double)samples[i] * (double)samples[i];
             }
-            table->bands[band].squares += squares;
-            table->bands[band].samples += end - first;
+            table->bands[band / table->parts].squares += squares;
+            table->bands[band / table->parts].samples += end - first;
         }
     }
     table->frame = end_frame;
@@ -106,6 +107,7 @@ bool write_levels(analysis *source, const char *folder, bool replace, uint32_t i
     table->source = source;
     table->file = output_file_open(path, replace);
     table->interval_ms = interval_ms;
+    table->parts = source->bands->complex_pairs ? 2 : 1;
     bool good = table->file && write_headings(table) && write_rows(table, source);
     if (good) {
         good = output_file_commit(table->file);
