@@ -1,6 +1,7 @@
 #include "plugins/resynth/analysis.h"
 
 #include "common/util.h"
+#include "plugins/resynth/neighbours.h"
 #include "plugins/resynth/oscillator_math.h"
 
 #include <stdlib.h>
@@ -42,6 +43,7 @@ void resynth_analysis_reset(resynth_analysis *self, const resynth_layout *layout
                             resynth_window window)
 {
     self->plan = self->plans[window];
+    self->spectrum.peak_count = 0;
     memset(self->history, 0, layout->window_frames * sizeof(float[2]));
 }
 
@@ -67,31 +69,34 @@ static void trace_ancestors(resynth_spectrum *spectrum, const resynth_layout *la
     }
 }
 
-static void sum_peaks(resynth_spectrum *spectrum)
+static void sum_peaks(resynth_spectrum *spectrum, uint32_t hop_frames)
 {
     float top = 0, total = 0, starting = RESYNTH_SILENT_POWER, delay_frames = 0;
     for (const resynth_peak *peak = spectrum->peaks; peak < spectrum->peaks + spectrum->peak_count;
          peak++) {
         top = MAX(top, peak->power);
         total += peak->power;
-        if (peak->rise > RESYNTH_ONSET_RISE) {
+        if (peak->is_starting) {
             starting += peak->power;
             delay_frames += peak->power * peak->delay_frames;
         }
     }
     spectrum->top_power = top;
     spectrum->total_power = total;
-    spectrum->onset_frames = delay_frames / starting;
+    const float hops = delay_frames / (starting * (float)hop_frames);
+    spectrum->onset_frames = hop_frames * (uint32_t)(MAX(hops, 0) + 0.5F);
 }
 
 void resynth_analyse(resynth_analysis *self, const resynth_layout *layout)
 {
     fft_run(self->plan, self->history, self->transform);
     self->loops->filter(self, layout);
+    resynth_keep_neighbours_apart(self->power, &self->spectrum, layout);
     self->spectrum.peak_count = resynth_find_valleys(self->edges, self->power, layout->bins);
     self->loops->fit(self, layout);
     trace_ancestors(&self->spectrum, layout);
-    sum_peaks(&self->spectrum);
+    sum_peaks(&self->spectrum, layout->hop_frames);
+    resynth_unmix_neighbours(&self->spectrum, layout);
 }
 
 void resynth_analysis_advance(resynth_analysis *self, const resynth_layout *layout)

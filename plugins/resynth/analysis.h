@@ -13,9 +13,6 @@
 #define RESYNTH_WINDOW_1 0.5F
 #define RESYNTH_WINDOW_2 0.0757F
 
-/// A peak that rises faster than this is still silent at the centre of the frame.
-#define RESYNTH_ONSET_RISE 1.2F
-
 enum {
     RESYNTH_WINDOW_REACH = 4 ///< Each windowed bin is made from this many plain bins on either side
 };

@@ -13,9 +13,13 @@
 
 static const float TRUSTED_MISFIT = 0.6F;      // A looser fit says nothing about the glide
 static const float FASTEST_GLIDE = 40;         // Bins in a window
-static const float ATTACK_RISE = 0.25F;        // Steeper peaks would ring before they start
+static const float ATTACK_RISE = 0.32F;        // Steeper peaks would ring before they start
 static const float ATTACK_DURATION = 0.003F;   // So would shorter ones; a steady sine has 0.013
-static const float LOWEST_ATTACK_TURNS = 1.5F; // In a hop; the short window can't resolve less
+static const float LOWEST_ATTACK_TURNS = 2.5F; // In a hop; the short window can't resolve less
+
+// A crescendo rises too, but only what follows a silence is also short.
+static const float STARTING_RISE = 0.65F;
+static const float STARTING_DURATION = 0.008F;
 
 /// A sine's squared amplitude, over the power of its bins.
 static const float POWER_SCALE =
@@ -167,12 +171,15 @@ static void describe(resynth_peak *peak, const peak_fits *fits, uint32_t lane,
         .glide = fits->glide[lane] * per_frame * per_frame,
         .power = fits->power[lane],
         .rise = fits->rise[lane],
+
         .misfit = fits->misfit[lane],
         .delay_frames = fits->delay[lane] * frames,
         .first = edges[0],
         .end = edges[1],
         .is_attack =
             (int)sudden & (int)(frequency * (float)layout->hop_frames > LOWEST_ATTACK_TURNS),
+        .is_starting = (int)(fits->rise[lane] > STARTING_RISE) &
+                       (int)(fits->duration[lane] < STARTING_DURATION),
         .is_dropped = fits->power[lane] < RESYNTH_SILENT_POWER,
     };
 }

@@ -58,7 +58,7 @@ void resynth_engine_display(void *engine, void *display)
     resynth_frame *frame = &self->frame;
     const resynth_spectrum *live = &frame->analysis.spectrum;
     if (!frame->is_analysed) {
-        resynth_analyse(&frame->analysis, &frame->layout); // No part sounds, so none depends on it
+        resynth_analyse(&frame->analysis, &frame->layout);
     }
 
     resynth_display *shown = display;

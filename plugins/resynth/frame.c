@@ -164,6 +164,9 @@ float resynth_frame_step(resynth_frame *self, resynth_job *job)
     resynth_hold_listen(&self->hold, resynth_analysis_last_hop(&self->analysis, layout), layout);
     self->main_is_input = main_changes_nothing(self);
 
+    if (!self->is_analysed) {
+        live->peak_count = 0; // The peaks are old, or the display's
+    }
     self->is_analysed = needs_analysis(self);
     if (self->is_analysed) {
         resynth_analyse(&self->analysis, layout);

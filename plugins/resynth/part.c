@@ -7,7 +7,7 @@
 #include "plugins/resynth/part.h"
 
 #include "common/util.h"
-#include "plugins/resynth/analysis.h"
+
 #include "plugins/resynth/snap.h"
 
 #include <stdlib.h>
@@ -15,11 +15,15 @@
 static const float CEILING_EDGE = 0.02F;   // Partials fade out over this part of the ceiling
 static const float FLOOR_EDGE_HZ = 10;     // and on their way to negative frequencies
 static const float MOST_FORMANT_LEVEL = 5; // 30 dB, in octaves of amplitude
-static const float LOCKED_POWER = 0.1F;    // Of the whole; weaker notes are masked, and unsure
-static const float LOCK_SHARE = 0.3F;      // Of a harmonic's error, in each hop
+static const float LOCKED_POWER = 0.5F;    // Of the whole; weaker notes are masked, and unsure
+static const float LOCK_SHARE = 0.2F;      // Of a harmonic's error, in each hop
 static const float LOCK_DETUNE = 0.003F;   // Of its shift: the most that locking may detune it
 static const float LOCK_GLIDE_WINDOWS =
-    0.25F; // A glide hides as much more as it covers in this time
+    0.08F; // A glide hides as much more as it covers in this time
+
+static const float SWELL_RISE = 0.1F;  // A harmonic that swells faster hides more too:
+static const float SWELL_TURNS = 0.1F; // so many turns in a hop, for each unit of its rise
+static const float INFRASOUND_HZ = 18;
 
 enum {
     LOCKED_OVERTONES = 3 // Fewer could be chance
@@ -82,16 +86,28 @@ static void tune(resynth_part *self, const resynth_scene *scene, float ratio)
     }
 }
 
+/// An offset or a rumble has no pitch, and would only start to wobble.
+static void leave_infrasound(resynth_part *self, const resynth_scene *scene)
+{
+    const resynth_spectrum *spectrum = scene->spectrum;
+    const float lowest = INFRASOUND_HZ / scene->layout->rate;
+    for (uint32_t i = 0; i < spectrum->peak_count && spectrum->peaks[i].frequency < lowest; i++) {
+        self->tracks[i] = (resynth_track){.frequency = spectrum->peaks[i].frequency,
+                                          .gain = spectrum->peaks[i].is_dropped ? 0 : 1,
+                                          .semitone = INT16_MIN};
+    }
+}
+
 static void advance(resynth_part *self, const resynth_scene *scene)
 {
     const resynth_spectrum *spectrum = scene->spectrum;
     const uint32_t half_hop = scene->layout->hop_frames / 2;
-    const uint32_t onset_frames = (uint32_t)(int32_t)spectrum->onset_frames;
+
     for (uint32_t i = 0; i < spectrum->peak_count; i++) {
         const resynth_track *before = ancestor_of(self, &spectrum->peaks[i]);
         resynth_track *track = &self->tracks[i];
-        track->phase = spectrum->peaks[i].rise > RESYNTH_ONSET_RISE
-                           ? -track->step * onset_frames
+        track->phase = spectrum->peaks[i].is_starting
+                           ? -track->step * spectrum->onset_frames
                            : before->phase + half_hop * (before->step + track->step);
         track->detune_phase =
             before->detune_phase + half_hop * (before->detune_step + track->detune_step);
@@ -116,7 +132,8 @@ static void lock_note(resynth_part *self, const resynth_scene *scene, const resy
         resynth_track *track = &self->tracks[spectrum->overtones[i]];
         const float number = peak->harmonic, weight = peak->power * number * number;
         const float error = resynth_turns(track->phase - peak->harmonic * phase);
-        track->phase -= resynth_fixed(CLAMP(LOCK_SHARE * error, -number * leeway, number * leeway));
+        const float most = number * leeway + SWELL_TURNS * MAX(peak->rise - SWELL_RISE, 0);
+        track->phase -= resynth_fixed(CLAMP(LOCK_SHARE * error, -most, most));
         total_weight += weight;
         phase += resynth_fixed(error * (weight / (total_weight * number)));
     }
@@ -174,6 +191,7 @@ void resynth_part_step(resynth_part *self, const resynth_scene *scene, uint32_t 
     *self = (resynth_part){self->earlier, self->tracks, self->is_sounding};
     tune(self, scene, part->ratio);
     advance(self, scene);
+    leave_infrasound(self, scene);
     if (number == 0 && settings->keeps_frequencies) {
         come_to_rest(self, scene);
     } else if (settings->shift == 0 && settings->stretch == 0) {

@@ -30,6 +30,7 @@ typedef struct {
     uint8_t note;           ///< Its own, or else the loudest
     uint8_t harmonic;       ///< 1 for a fundamental; 0 if it belongs to no note
     bool is_attack;         ///< It sounds through the short window
+    bool is_starting;       ///< It is still almost silent at the centre
     bool is_dropped;
 } resynth_peak;
 
@@ -45,7 +46,7 @@ typedef struct {
     resynth_peak *peaks; ///< From low to high
     uint32_t peak_count;
     float top_power, total_power;
-    float onset_frames; ///< When the peaks that are about to start will sound
+    uint32_t onset_frames; ///< When the starting peaks will sound, in whole hops
 
     resynth_note notes[RESYNTH_MAX_NOTES];
     uint32_t note_count, loudest_note;

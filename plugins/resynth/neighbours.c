@@ -1,0 +1,71 @@
+#include "plugins/resynth/neighbours.h"
+
+#include "common/util.h"
+
+static const float PAIR_POWER = 0.02F;  // Of the strongest peak's; weaker pairs are often noise
+static const float PAIR_RISE = 0.3F;    // Steeper peaks are no steady sines
+static const float NEAREST_BINS = 1.9F; // Closer sines can't be told apart
+static const float FARTHEST_BINS = 3;   // and farther ones never merge
+static const float FLAT_BULGE = 1.5F;   // The middle of a single sine stands higher over its flanks
+
+static const float UNMIXED_POWER = 1e-3F; // Of the strongest peak's; weaker crosstalk is masked
+static const float UNMIXED_MISFIT = 1.5F;
+static const float LOBE_BINS = 2.05F; // Half the width of a sine's main lobe
+static const float MOST_LEAK = 0.3F;  // Keeps the two equations apart
+
+void resynth_keep_neighbours_apart(float *power, const resynth_spectrum *before,
+                                   const resynth_layout *layout)
+{
+    const float frames = (float)layout->window_frames, weakest = PAIR_POWER * before->top_power;
+    for (uint32_t i = 1; i + 1 < before->peak_count; i++) {
+        const resynth_peak *low = &before->peaks[i - 1], *high = low + 1;
+        const float low_bin = frames * low->frequency, high_bin = frames * high->frequency;
+        if (MIN(low->power, high->power) <= weakest || high_bin - low_bin > FARTHEST_BINS ||
+            high_bin - low_bin < NEAREST_BINS ||
+            MAX(fabsf(low->rise), fabsf(high->rise)) > PAIR_RISE) {
+            continue;
+        }
+        const uint32_t edge = (uint32_t)((low_bin + high_bin) / 2) + 1;
+        const float middle = (power[edge - 1] + power[edge]) / 2;
+        if (middle < FLAT_BULGE * fminf(power[lrintf(low_bin)], power[lrintf(high_bin)])) {
+            power[edge] = 0;
+        }
+    }
+}
+
+/// The part of a sine's amplitude that lies beyond an edge so many bins away, to within 0.01.
+static float leak_at(float bins)
+{
+    const float inside = 1 - bins / LOBE_BINS;
+    return inside > 0 ? MIN(0.5F * inside * inside, MOST_LEAK) : 0;
+}
+
+static quad value_at_centre(const resynth_spectrum *spectrum, const resynth_peak *peak)
+{
+    quad sum = {0};
+    for (uint32_t k = peak->first; k < peak->end; k++) {
+        sum += spectrum->bins[k];
+    }
+    return sum;
+}
+
+void resynth_unmix_neighbours(resynth_spectrum *spectrum, const resynth_layout *layout)
+{
+    const float frames = (float)layout->window_frames,
+                weakest = UNMIXED_POWER * spectrum->top_power;
+    for (uint32_t i = 1; i < spectrum->peak_count; i++) {
+        const resynth_peak *low = &spectrum->peaks[i - 1], *high = low + 1;
+        if (MIN(low->power, high->power) <= weakest || low->is_attack || high->is_attack ||
+            MAX(low->misfit, high->misfit) > UNMIXED_MISFIT) {
+            continue;
+        }
+        const float edge = (float)high->first - 0.5F;
+        const float up = leak_at(edge - frames * low->frequency);
+        const float down = leak_at(frames * high->frequency - edge);
+        const quad excess =
+            (up * value_at_centre(spectrum, low) - down * value_at_centre(spectrum, high)) *
+            (1 / (1 - up - down));
+        spectrum->bins[high->first - 1] += excess;
+        spectrum->bins[high->first] -= excess;
+    }
+}

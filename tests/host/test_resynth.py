@@ -1,0 +1,223 @@
+#!/usr/bin/python3
+"""What Resynth sounds like, through `warpfx render`."""
+
+import numpy as np
+from scipy import linalg, signal
+
+import harness
+from shifter_scores import (EDGES, FRAMES, MIDDLE, RATE, TARGETS, TAU, TIME, harmonics, kurtosis_db,
+                            line_hz, lines, off_lines_db, power_db, sine, spectrogram, worst_scores)
+
+SAW = 0.1 / np.arange(1, 9)
+
+
+def play(samples, *options, **controls):
+    """Mono samples come back without an axis of channels."""
+    for symbol, value in controls.items():
+        options += ("--set", f"{symbol}={value}")
+    return harness.render("resynth", samples, "--backend", "cpu", *options).reshape(samples.shape)
+
+
+def both_sides(samples):
+    return np.stack([samples, samples], axis=1)
+
+
+def note_hz(semitones_from_a):
+    return 440 * 2 ** (semitones_from_a / 12)
+
+
+def line_db(samples, hz):
+    """A full-scale sine reads 0."""
+    return power_db(lines(samples)[round(hz) - 6:round(hz) + 7], lines(sine(1000)))
+
+
+def assert_near(value, wanted, tolerance):
+    assert np.all(np.abs(np.asarray(value) - wanted) <= tolerance), (value, wanted)
+
+
+def assert_only_lines(samples, frequencies, rest_db=-40):
+    assert off_lines_db(samples, frequencies) < rest_db, off_lines_db(samples, frequencies)
+    assert_near([1200 * np.log2(line_hz(samples, hz, 6) / hz) for hz in frequencies], 0, 1)
+
+
+def test_shifts_meet_the_scores():
+    scores = worst_scores(lambda samples, semitones: play(samples, pitch=semitones),
+                          [(101, -12), (102, -4.7), (103, 7), (104, 12)])
+    assert all(scores[name] <= target for name, target in TARGETS.items()), scores
+
+
+def test_pitch_reaches_two_octaves_in_every_window():
+    for window, pitch in ("live", 24), ("normal", -24), ("fine", 0.37):
+        got = play(EDGES * harmonics(330, SAW), window=window, pitch=pitch)
+        assert_only_lines(got, 330 * 2 ** (pitch / 12) * np.arange(1, 9), -60)
+
+
+def test_a_held_note_keeps_its_waveform_through_a_change_of_pitch():
+    pulses = harmonics(140, np.full(30, 0.02))
+    got = play(pulses, "--automate", "pitch=0:-5,0.1:-5,0.11:3")
+    assert_near(kurtosis_db(got), kurtosis_db(pulses), 0.5)
+
+
+def test_frequency_shift_moves_every_partial_alike_and_drops_negative_ones():
+    tone = EDGES * harmonics(200, SAW)
+    assert_only_lines(play(tone, frequency_shift=57), 200 * np.arange(1, 9) + 57)
+    assert_only_lines(play(tone, frequency_shift=-330, pitch=-12), 100 * np.arange(4, 9) - 330)
+
+
+def test_stretch_moves_the_overtones_and_not_the_fundamental():
+    for stretch in -20, 30:
+        got = play(EDGES * harmonics(220, SAW), stretch=stretch)
+        assert_only_lines(got, 220 * np.arange(1, 9) ** (1 + stretch / 100))
+
+
+def vowel(hz, formants):
+    frequencies = hz * np.arange(1, 5000 // hz)
+    response = np.prod([1 / (1 - (frequencies / centre) ** 2 + 1j * frequencies * 90 / centre ** 2)
+                        for centre in formants], axis=0)
+    return EDGES * harmonics(hz, 0.02 * np.abs(response), np.angle(response))
+
+
+def fitted_formants(samples, hz):
+    """Those of the three resonances that best explain the levels of a vowel's harmonics."""
+    frequencies = hz * np.arange(1, 3000 // hz)
+    levels = 10 ** (np.array([line_db(samples, line) for line in frequencies]) / 10)
+    squares = (frequencies / 1000) ** 2  # 1 / power is a polynomial in them
+    rows = np.vander(squares, 7) * levels[:, None]
+    roots = np.sqrt(np.roots(linalg.lstsq(rows, np.ones(len(rows)))[0]).astype(complex))
+    return 1000 * np.sort(roots.real[roots.imag > 0])
+
+
+def test_formants_stay_within_three_percent():
+    for hz, formants in (110, np.array([700, 1220, 2600])), (140, np.array([400, 2000, 2550])):
+        source = vowel(hz, formants)
+        for pitch in -7, -3, 4, 7:
+            got = play(source, pitch=pitch, formant="on")
+            assert_near(fitted_formants(got, hz * 2 ** (pitch / 12)) / formants, 1, 0.03)
+            assert_near(power_db(got[MIDDLE], source[MIDDLE]), 0, 0.5)
+
+
+def test_formant_shift_moves_the_formants_and_not_the_pitch():
+    formants = np.array([600, 1200, 2300])
+    for shift in -3, 2:
+        got = play(vowel(110, formants), formant_shift=shift)
+        assert_near(fitted_formants(got, 110) / formants / 2 ** (shift / 12), 1, 0.03)
+        assert off_lines_db(got, 110 * np.arange(1, 46)) < -50
+
+
+def test_each_harmony_has_its_interval_level_and_pan():
+    got = play(both_sides(EDGES * 0.1 * sine(440)), pitch=2,
+               harmony_1_interval=4, harmony_1_level=-6, harmony_1_pan=-100,
+               harmony_2_interval=7, harmony_2_level=0, harmony_2_pan=100,
+               harmony_3_interval=-12, harmony_3_level=-20)
+    for channel, semitones, levels in (0, [2, 6, -10], [-20, -23, -40]), (1, [2, 9, -10], [-20, -17, -40]):
+        frequencies = note_hz(np.array(semitones))
+        assert_only_lines(got[:, channel], frequencies, -60)
+        assert_near([line_db(got[:, channel], hz) for hz in frequencies], levels, 0.1)
+
+
+def test_unison_keeps_its_loudness_at_any_count_and_detune():
+    music = harness.music(2, 4)
+    for voices, detune in (2, 25), (3, 10), (8, 0), (16, 50), (64, 25), (64, 100):
+        assert_near(power_db(play(music, voices=voices, detune=detune, gain=-6), music), -6, 1.5)
+
+
+def test_unison_fills_the_detune_and_no_more():
+    got = play(EDGES * 0.1 * sine(4000), voices=64, detune=50)
+    spectrum, reach = lines(got), 4000 * (2 ** (50 / 1200) - 1)
+    quarters = np.linspace(4000 - reach - 4, 4000 + reach + 4, 5).round().astype(int)
+    assert_near([power_db(spectrum[a:b], spectrum) for a, b in zip(quarters, quarters[1:])], -6, 2)
+    assert power_db(spectrum[quarters[0] - 4:quarters[-1] + 4], spectrum) > -0.001
+
+
+def test_spread_widens_a_mono_sound():
+    noise = both_sides(0.05 * np.random.default_rng(1).standard_normal(FRAMES))
+    likeness = [np.corrcoef(play(noise, voices=8, spread=spread).T)[0, 1] for spread in (0, 50, 100)]
+    assert likeness[0] > 0.9999 and likeness[0] > likeness[1] > likeness[2] + 0.1, likeness
+
+
+def test_snap_moves_a_note_with_its_harmonics_by_the_amount():
+    tone = EDGES * harmonics(note_hz(-11.3), SAW)  # A flat A sharp
+    for wanted, controls in ((-11, dict(snap=100)), (-11.15, dict(snap=50)),
+                             (-12, dict(snap=100, scale="major")),
+                             (-11, dict(snap=100, scale="major", key="F")),
+                             (-11 + 12 * np.log2(432 / 440), dict(snap=100, tuning=432)),
+                             (-4, dict(snap=100, pitch=7))):
+        assert_only_lines(play(tone, **controls), note_hz(wanted) * np.arange(1, 9))
+
+
+def test_snap_tunes_each_note_of_a_chord_by_itself():
+    chord = sum(harmonics(note_hz(note), SAW[:4]) for note in (-9.3, -5.65, -1.7))
+    got = play(EDGES * chord, snap=100, scale="major")
+    wanted = note_hz(np.array([-9, -5, -2]))
+    assert_near([1200 * np.log2(line_hz(got, hz, 6) / hz) for hz in np.r_[wanted, 2 * wanted]], 0, 2)
+    assert off_lines_db(got, np.outer(wanted, np.arange(1, 5)).ravel()) < -20
+
+
+def test_snap_does_not_trill_between_two_notes():
+    wavering = harmonics(note_hz(0.45 + 0.15 * sine(5, np.pi)), SAW)
+    assert off_lines_db(play(EDGES * wavering, snap=100), 440 * np.arange(1, 9)) < -25
+
+
+def test_freeze_holds_a_sound_steady_and_follows_the_pitch():
+    melody = both_sides(np.where(TIME < 0.22, harmonics(220, SAW), harmonics(300, SAW))) * [1, -0.5]
+    got = play(melody, "--automate", "freeze=0:0,0.1:0,0.101:1", pitch=7)
+    assert_only_lines(got[:, 0], 220 * 2 ** (7 / 12) * np.arange(1, 9), -50)
+    assert_near(power_db(got[MIDDLE], melody[MIDDLE]), 0, 0.2)
+    assert power_db(got[MIDDLE, 1] + 0.5 * got[MIDDLE, 0], got[MIDDLE, 1]) < -60
+
+
+def test_freeze_in_silence_waits_for_a_sound():
+    got = play(np.where((TIME > 0.05) & (TIME < 0.2), 0.3 * sine(500), 0), freeze="on")
+    assert_near(line_db(got, 500), 20 * np.log10(0.3), 0.5)
+
+
+def test_blur_fades_in_the_time_that_is_set():
+    got = play(np.where(TIME < 0.5, 0.3 * sine(500), 0), blur=2)
+    assert_near(power_db(got[RATE * 12 // 10:][:4800], got[RATE * 7 // 10:][:4800]), -15, 0.5)
+    assert_near(power_db(got[RATE * 4 // 10:][:2400], 0.3 * sine(500)[:2400]), 0, 1)
+
+
+def test_only_the_strongest_partials_stay():
+    tone = EDGES * harmonics(300, [0.02, 0.2, 0.05, 0.1, 0.01, 0.15])
+    assert_only_lines(play(tone, partials=3), [600, 1200, 1800], -60)
+    assert_only_lines(play(tone, partials=1, pitch=12), [1200], -60)
+
+
+def test_the_highest_frequency_counts_after_the_shift():
+    got = play(EDGES * harmonics(300, SAW), pitch=12, max_frequency=2000)
+    assert_only_lines(got, [600, 1200, 1800], -60)
+
+
+def test_mix_and_gain_blend_with_the_aligned_input():
+    music = harness.music()
+    wet, blend = play(music, pitch=3), play(music, pitch=3, mix=25, gain=-6)
+    assert harness.error_db(blend, 10 ** (-6 / 20) * (0.25 * wet + 0.75 * music)) < -100
+
+
+def test_the_output_nulls_again_within_two_seconds():
+    music = harness.music(2, 3.5)
+    got = play(music, "--automate", "pitch=0:5,1:-3,1.01:0", "--automate", "voices=0:4,1:4,1.01:1")
+    assert harness.error_db(got[:RATE], music[:RATE]) > -6
+    assert harness.error_db(got[3 * RATE:], music[3 * RATE:]) < -120
+
+
+def test_the_level_holds_while_the_pitch_leaves_and_returns():
+    tone = 0.3 * np.sin(TAU * 440 * np.arange(3 * RATE) / RATE)
+    got = play(tone, "--automate", "pitch=0:0,0.3:0,0.31:7,0.8:-5,1:0")
+    assert_near(20 * np.log10(np.abs(signal.hilbert(got))[RATE // 5:-RATE // 5] / 0.3), 0, 1)
+
+
+def test_a_sudden_start_does_not_pop():
+    for pitch in -12, 7:
+        got = play(0.25 * sine(200), pitch=pitch)[:RATE]
+        assert np.max(np.abs(got)) < 0.25 * 10 ** (2 / 20)
+        treble = spectrogram(np.pad(got, 512), 512)[:-8, 32:]
+        assert np.max(treble) / 128 < 10 ** (-60 / 20)
+
+
+def test_an_offset_stays_an_offset():
+    assert_near(play(0.1 + 0.1 * sine(440), pitch=5)[MIDDLE].reshape(10, -1).mean(axis=1), 0.1, 0.001)
+
+
+if __name__ == "__main__":
+    harness.main(globals())
