@@ -68,8 +68,8 @@ void resynth_engine_display(void *engine, void *display)
     if (frame->main_is_input) {
         offer_peaks(&shown->out, live, NULL, per_channel * (1 - held), frame->layout.rate);
     }
-    offer_parts(&shown->out, frame, live, frame->live_parts, per_channel * (1 - held));
-    offer_parts(&shown->out, frame, &frame->hold.spectrum, frame->held_parts, per_channel * held);
+    offer_parts(&shown->out, frame, live, frame->live.parts, per_channel * (1 - held));
+    offer_parts(&shown->out, frame, &frame->hold.spectrum, frame->held.parts, per_channel * held);
     convert_to_db(&shown->in);
     convert_to_db(&shown->out);
 }

@@ -1,70 +1,179 @@
 // The envelope passes through the strongest peak of each span that is one fundamental wide, so it
-// rests on the harmonics and ignores what lies between them. A cubic joins these points.
+// rests on the harmonics and ignores what lies between them. A resonance between two harmonics gets
+// a point of its own, and a cubic joins the points. A chord has no such envelope, and gets a coarse
+// and slow one, which leaves its notes steady.
 #include "plugins/resynth/formant.h"
 
 #include "common/util.h"
 
-static const float NARROWEST_SPAN_HZ = 80, WIDEST_SPAN_HZ = 1000;
-static const float UNPITCHED_SPAN_HZ = 200;
-static const float FLOOR_POWER = 1e-7F; // Of the strongest peak's; what is weaker has no shape
+#include <stdlib.h>
 
-static float span_of(const resynth_spectrum *spectrum, float rate)
+static const float NARROWEST_SPAN_HZ = 70;
+static const float WIDEST_SPAN_HZ = 1000;
+static const float CHORD_SPAN_HZ = 400;
+static const float SOLO_POWER = 0.7F; // A note with this part of the whole is alone
+static const float SOLO_SECONDS = 0.012F;
+static const float CHORD_SECONDS = 0.1F;
+static const float FLOOR_POWER = 1e-10F;  // Of the strongest peak's
+static const float SHARPEST_POWER = 3;    // A resonance's, over that of its strongest harmonic
+static const float NEAREST_SPANS = 0.15F; // A resonance so near a harmonic needs no point
+
+static const float DEEPEST_CUT = 7;    // 42 dB, as a level
+static const float HIGHEST_BOOST = 10; // 60 dB, for a clean sine
+static const float NOISE_BOOST = 10;   // 20 dB, as a gain, for what is none
+static const float CLEAN_MISFIT = 0.15F;
+
+bool resynth_envelope_allocate(resynth_envelope *self, uint32_t bins)
 {
-    const float hz = spectrum->note_count
-                         ? spectrum->notes[spectrum->loudest_note].fundamental * rate
-                         : UNPITCHED_SPAN_HZ;
-    return CLAMP(hz, NARROWEST_SPAN_HZ, WIDEST_SPAN_HZ) / rate;
+    self->levels = alloc_zeroed(bins, sizeof *self->levels);
+    self->points = alloc_zeroed(2 * bins, sizeof *self->points); // A span is at least 2.5 bins
+    return self->levels && self->points;
 }
 
-void resynth_envelope_find(resynth_envelope *self, const resynth_spectrum *spectrum,
-                           const resynth_layout *layout)
+void resynth_envelope_free(resynth_envelope *self)
 {
-    const float span = span_of(spectrum, layout->rate);
+    free(self->levels);
+    free(self->points);
+}
+
+/// Near a resonance, 1 / power is a parabola. Returns its vertex.
+static resynth_envelope_point resonance_of(const resynth_envelope_point three[3])
+{
+    const float below = three[1].bin - three[0].bin, above = three[2].bin - three[1].bin;
+    const float fall = (exp2f(2 * (three[1].level - three[0].level)) - 1) / below;
+    const float rise = (exp2f(2 * (three[1].level - three[2].level)) - 1) / above;
+    const float curvature = (fall + rise) / (below + above);
+    const float offset = (fall - curvature * below) / (2 * curvature);
+    const float lowest = 1 - curvature * offset * offset;
+    return (resynth_envelope_point){three[1].bin + offset,
+                                    three[1].level - log2f(MAX(lowest, 1 / SHARPEST_POWER)) / 2};
+}
+
+/// Adds a point to a list, and a resonance if the list has just passed a maximum.
+static uint32_t append(resynth_envelope_point *points, uint32_t count, resynth_envelope_point point,
+                       bool is_harmonic, float span)
+{
+    points[count] = point;
+    if (!is_harmonic || count < 2 || points[count - 1].level <= point.level + 1e-3F ||
+        points[count - 1].level <= points[count - 2].level) {
+        return count + 1;
+    }
+    const resynth_envelope_point top = points[count - 1], peak = resonance_of(points + count - 2);
+    if (fabsf(peak.bin - top.bin) < NEAREST_SPANS * span) {
+        return count + 1;
+    }
+    points[count - 1] = peak.bin < top.bin ? peak : top;
+    points[count] = peak.bin < top.bin ? top : peak;
+    points[count + 1] = point;
+    return count + 2;
+}
+
+static uint32_t find_points(resynth_envelope_point *points, const resynth_spectrum *spectrum,
+                            float span, const resynth_layout *layout)
+{
+    const float frames = (float)layout->window_frames;
     const float floor = FLOOR_POWER * spectrum->top_power + RESYNTH_SILENT_POWER;
-    const float highest = (float)layout->bins / (float)layout->window_frames;
-    const resynth_peak *peak = spectrum->peaks, *end = peak + spectrum->peak_count;
-    float frequency = 0;
-    self->count = 0;
-    while (frequency < highest) {
-        const float low = frequency + span / 2;
+    const resynth_peak *first = spectrum->peaks, *end = first + spectrum->peak_count;
+    uint32_t count = 0;
+    float bin = 0;
+    while (bin < (float)layout->bins) {
+        const float low = bin + span / 2;
         float power = floor;
-        frequency += span;
-        for (; peak < end && peak->frequency < low + span; peak++) {
-            if (peak->frequency >= low && peak->power > power) {
+        bool is_harmonic = false;
+        bin += span;
+        while (first < end && frames * first->frequency < low) {
+            first++;
+        }
+        for (const resynth_peak *peak = first; peak < end && frames * peak->frequency < low + span;
+             peak++) {
+            if (peak->power > power && frames * peak->frequency >= low) {
                 power = peak->power;
-                frequency = peak->frequency;
+                bin = frames * peak->frequency;
+                is_harmonic = peak->harmonic;
             }
         }
-        self->points[self->count++] = (resynth_envelope_point){frequency, log2f(power) / 2};
-        while (peak > spectrum->peaks && peak[-1].frequency > frequency) {
-            peak--;
+        count = append(points, count, (resynth_envelope_point){bin, log2f(power) / 2}, is_harmonic,
+                       span);
+    }
+    return count;
+}
+
+static float slope_at(const resynth_envelope_point *points, uint32_t count, uint32_t index)
+{
+    const resynth_envelope_point below = points[MAX(index, 1) - 1];
+    const resynth_envelope_point above = points[MIN(index + 1, count - 1)];
+    return (above.level - below.level) / (above.bin - below.bin);
+}
+
+static void blend_curve(resynth_envelope *self, uint32_t count, float share, uint32_t bins)
+{
+    const resynth_envelope_point *points = self->points;
+    uint32_t bin = 0;
+    for (uint32_t at = 0; at + 1 < count; at++) {
+        const resynth_envelope_point from = points[at], to = points[at + 1];
+        const float width = to.bin - from.bin, rise = to.level - from.level, per_bin = 1 / width;
+        const float start_bulge = width * slope_at(points, count, at) - rise;
+        const float end_bulge = rise - width * slope_at(points, count, at + 1);
+        for (; bin < bins && (float)bin < to.bin; bin++) {
+            const float x = MAX((float)bin - from.bin, 0) * per_bin;
+            const float level =
+                from.level + x * (rise + (1 - x) * ((1 - x) * start_bulge + x * end_bulge));
+            self->levels[bin] = (1 - share) * self->levels[bin] + share * level;
         }
     }
 }
 
-static float slope_at(const resynth_envelope *self, uint32_t index)
+void resynth_envelope_follow(resynth_envelope *self, const resynth_spectrum *spectrum,
+                             const resynth_layout *layout)
 {
-    const resynth_envelope_point below = self->points[MAX(index, 1) - 1];
-    const resynth_envelope_point above = self->points[MIN(index + 1, self->count - 1)];
-    return (above.level - below.level) / (above.frequency - below.frequency);
+    const resynth_note *note = &spectrum->notes[spectrum->loudest_note];
+    const bool is_solo = spectrum->note_count && note->power > SOLO_POWER * spectrum->total_power;
+    const float span_hz =
+        is_solo ? CLAMP(note->fundamental * layout->rate, NARROWEST_SPAN_HZ, WIDEST_SPAN_HZ)
+                : CHORD_SPAN_HZ;
+    const float span = fmaxf(span_hz * (float)layout->window_frames / layout->rate, 2.5F);
+
+    // What is new in a sound that grows louder is not smoothed.
+    const float total_power = spectrum->total_power + RESYNTH_SILENT_POWER;
+    const float kept =
+        expf(-resynth_hop_seconds(layout) / (is_solo ? SOLO_SECONDS : CHORD_SECONDS)) *
+        MIN(self->total_power / total_power, 1);
+    self->total_power = total_power;
+    blend_curve(self, find_points(self->points, spectrum, span, layout), 1 - kept, layout->bins);
 }
 
-float resynth_envelope_level(const resynth_envelope *self, float frequency, uint32_t *cursor)
+static float level_at(const resynth_envelope *self, float frequency, const resynth_layout *layout)
 {
-    const resynth_envelope_point *points = self->points;
-    uint32_t at = *cursor;
-    while (at + 2 < self->count && frequency >= points[at + 1].frequency) {
-        at++;
-    }
-    while (at > 0 && frequency < points[at].frequency) {
-        at--;
-    }
-    *cursor = at;
+    const float place =
+        CLAMP(frequency * (float)layout->window_frames, 0, (float)(layout->bins - 2));
+    const float *levels = self->levels + (uint32_t)place;
+    return levels[0] + (place - (float)(uint32_t)place) * (levels[1] - levels[0]);
+}
 
-    const float width = points[at + 1].frequency - points[at].frequency;
-    const float place = (frequency - points[at].frequency) / width, x = CLAMP(place, 0, 1);
-    const float rise = points[at + 1].level - points[at].level;
-    const float bulge =
-        (1 - x) * (width * slope_at(self, at) - rise) - x * (width * slope_at(self, at + 1) - rise);
-    return points[at].level + x * (rise + (1 - x) * bulge);
+static float limited(float gain, const resynth_peak *peak)
+{
+    const float most =
+        NOISE_BOOST * (1 + CLEAN_MISFIT * CLEAN_MISFIT / (peak->misfit * peak->misfit + 1e-4F));
+    return MIN(gain, most);
+}
+
+void resynth_move_formants(resynth_track *tracks, const resynth_envelope *envelope,
+                           const resynth_scene *scene, float ratio)
+{
+    const resynth_spectrum *spectrum = scene->spectrum;
+    const float inverse_ratio = 1 / ratio;
+    float before = RESYNTH_SILENT_POWER, after = RESYNTH_SILENT_POWER;
+    for (uint32_t i = 0; i < spectrum->peak_count; i++) {
+        const resynth_peak *peak = &spectrum->peaks[i];
+        const float change =
+            level_at(envelope, tracks[i].frequency * inverse_ratio, scene->layout) -
+            level_at(envelope, peak->frequency, scene->layout);
+        before += peak->power * tracks[i].gain * tracks[i].gain;
+        tracks[i].gain *= limited(exp2f(CLAMP(change, -DEEPEST_CUT, HIGHEST_BOOST)), peak);
+        after += peak->power * tracks[i].gain * tracks[i].gain;
+    }
+    const float make_up = sqrtf(before / after);
+    for (uint32_t i = 0; i < spectrum->peak_count; i++) {
+        tracks[i].gain = limited(tracks[i].gain * make_up, &spectrum->peaks[i]);
+    }
 }

@@ -1,24 +1,31 @@
-// A spectrum's envelope: the resonances that its partials sample.
+// Formants: the resonances that a spectrum's partials sample.
 #ifndef WARPFX_PLUGINS_RESYNTH_FORMANT_H
 #define WARPFX_PLUGINS_RESYNTH_FORMANT_H
 
-#include "plugins/resynth/layout.h"
-#include "plugins/resynth/spectrum.h"
+#include "plugins/resynth/part.h"
 
+/// Levels are log2 of an amplitude.
 typedef struct {
-    float frequency, level; ///< The level is log2 of an amplitude
+    float bin, level;
 } resynth_envelope_point;
 
 typedef struct {
-    resynth_envelope_point *points; ///< From low to high; room for a point in each bin
-    uint32_t count;
+    float *levels;     ///< One for each bin
+    float total_power; ///< Of the spectrum that it last followed; set it to 0 to start afresh
+    resynth_envelope_point *points;
 } resynth_envelope;
 
-/// The spectrum needs its notes.
-void resynth_envelope_find(resynth_envelope *self, const resynth_spectrum *spectrum,
-                           const resynth_layout *layout);
+/// False if memory is short; free it all the same.
+bool resynth_envelope_allocate(resynth_envelope *self, uint32_t bins);
+void resynth_envelope_free(resynth_envelope *self);
 
-/// `cursor` starts at 0, and makes it quick to ask for frequencies in order.
-float resynth_envelope_level(const resynth_envelope *self, float frequency, uint32_t *cursor);
+/// The spectrum needs its notes.
+void resynth_envelope_follow(resynth_envelope *self, const resynth_spectrum *spectrum,
+                             const resynth_layout *layout);
+
+/// Gives each peak the level that the envelope, moved by `ratio`, has at the peak's new frequency.
+/// The total power stays.
+void resynth_move_formants(resynth_track *tracks, const resynth_envelope *envelope,
+                           const resynth_scene *scene, float ratio);
 
 #endif

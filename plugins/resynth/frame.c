@@ -6,7 +6,6 @@
 #include "common/util.h"
 #include "plugins/resynth/emit.h"
 #include "plugins/resynth/job.h"
-#include "plugins/resynth/notes.h"
 
 #include <stdlib.h>
 
@@ -19,18 +18,13 @@ enum {
 bool resynth_frame_allocate(resynth_frame *self, double rate)
 {
     const resynth_layout most = resynth_layout_for(rate, RESYNTH_FINE);
-    self->envelope.points = alloc_zeroed(most.bins, sizeof *self->envelope.points);
     self->fade = alloc_zeroed(2 * most.hop_frames, sizeof(float));
     self->unwindowed = alloc_zeroed(2 * most.hop_frames, sizeof(float));
-    bool complete = self->envelope.points && self->fade && self->unwindowed &&
-                    resynth_analysis_allocate(&self->analysis, rate) &&
-                    resynth_attacks_allocate(&self->attacks, rate) &&
-                    resynth_hold_allocate(&self->hold, most.bins);
-    for (uint32_t i = 0; i < RESYNTH_PARTS; i++) {
-        complete = complete && resynth_part_allocate(&self->live_parts[i], most.bins / 2) &&
-                   resynth_part_allocate(&self->held_parts[i], most.bins);
-    }
-    return complete;
+    return self->fade && self->unwindowed && resynth_analysis_allocate(&self->analysis, rate) &&
+           resynth_attacks_allocate(&self->attacks, rate) &&
+           resynth_hold_allocate(&self->hold, most.bins) &&
+           resynth_ensemble_allocate(&self->live, most.bins, most.bins / 2) &&
+           resynth_ensemble_allocate(&self->held, most.bins, most.bins);
 }
 
 void resynth_frame_free(resynth_frame *self)
@@ -38,11 +32,8 @@ void resynth_frame_free(resynth_frame *self)
     resynth_analysis_free(&self->analysis);
     resynth_attacks_free(&self->attacks);
     resynth_hold_free(&self->hold);
-    for (uint32_t i = 0; i < RESYNTH_PARTS; i++) {
-        resynth_part_free(&self->live_parts[i]);
-        resynth_part_free(&self->held_parts[i]);
-    }
-    free(self->envelope.points);
+    resynth_ensemble_free(&self->live);
+    resynth_ensemble_free(&self->held);
     free(self->fade);
     free(self->unwindowed);
 }
@@ -53,13 +44,6 @@ uint32_t resynth_frame_max_oscillators(double rate)
     return RESYNTH_PARTS * (2 * bins + bins / RESYNTH_MAX_DECIMATION);
 }
 
-static void silence(resynth_part *parts)
-{
-    for (uint32_t i = 0; i < RESYNTH_PARTS; i++) {
-        parts[i].is_sounding = false;
-    }
-}
-
 void resynth_frame_reset(resynth_frame *self, resynth_window window)
 {
     const resynth_layout *layout = &self->layout;
@@ -67,8 +51,8 @@ void resynth_frame_reset(resynth_frame *self, resynth_window window)
     resynth_attacks_reset(&self->attacks, layout, window);
     resynth_hold_reset(&self->hold);
     resynth_unison_reset(&self->unison, &self->settings);
-    silence(self->live_parts);
-    silence(self->held_parts);
+    resynth_ensemble_silence(&self->live);
+    resynth_ensemble_silence(&self->held);
     self->resting_seconds = RESYNTH_REST_SECONDS;
     self->is_analysed = false;
 
@@ -78,11 +62,6 @@ void resynth_frame_reset(resynth_frame *self, resynth_window window)
         self->fade[i] = i ? 0.5F - 0.5F * resynth_cos(i * resynth_bin_step(2 * hop)) : 0;
         self->unwindowed[i] = self->fade[i] / resynth_window_at(time);
     }
-}
-
-static bool is_on(const resynth_part_settings *part)
-{
-    return part->left > 0 || part->right > 0;
 }
 
 static bool main_changes_nothing(resynth_frame *self)
@@ -98,41 +77,17 @@ static bool needs_analysis(const resynth_frame *self)
 {
     bool needed = !self->main_is_input || resynth_hold_is_active(&self->hold, &self->settings);
     for (uint32_t i = 1; i < RESYNTH_PARTS; i++) {
-        needed = needed || is_on(&self->settings.parts[i]);
+        needed = needed || resynth_part_is_on(&self->settings.parts[i]);
     }
     return needed;
-}
-
-static resynth_scene scene_of(const resynth_frame *self, const resynth_spectrum *spectrum)
-{
-    return (resynth_scene){spectrum, &self->envelope, &self->settings, &self->layout};
-}
-
-/// Steps the parts that are on, from `first_part`, and silences the others.
-static void play(resynth_frame *self, resynth_spectrum *spectrum, resynth_part *parts,
-                 uint32_t first_part)
-{
-    resynth_spectrum_keep_strongest(spectrum, self->settings.partials);
-    resynth_find_notes(spectrum, &self->layout);
-    if (self->settings.moves_formants) {
-        resynth_envelope_find(&self->envelope, spectrum, &self->layout);
-    }
-    const resynth_scene scene = scene_of(self, spectrum);
-    for (uint32_t i = 0; i < RESYNTH_PARTS; i++) {
-        if (i >= first_part && is_on(&self->settings.parts[i])) {
-            resynth_part_step(&parts[i], &scene, i);
-        } else {
-            parts[i].is_sounding = false;
-        }
-    }
 }
 
 static void fill_layer(resynth_frame *self, resynth_job *job, uint32_t layer, float gain)
 {
     const bool is_held = layer == HELD_LAYER;
-    const resynth_part *parts = is_held ? self->held_parts : self->live_parts;
-    const resynth_scene scene =
-        scene_of(self, is_held ? &self->hold.spectrum : &self->analysis.spectrum);
+    const resynth_part *parts = is_held ? self->held.parts : self->live.parts;
+    const resynth_scene scene = {is_held ? &self->hold.spectrum : &self->analysis.spectrum,
+                                 &self->settings, &self->layout};
     const uint32_t first = layer ? job->shape.layers[layer - 1].end : 0;
     resynth_oscillator *start = resynth_job_oscillators(job), *end = start + first;
     for (uint32_t i = 0; i < RESYNTH_PARTS && gain > 0; i++) {
@@ -173,15 +128,15 @@ float resynth_frame_step(resynth_frame *self, resynth_job *job)
         resynth_hold_step(&self->hold, live, settings, layout);
     }
     if (self->is_analysed && self->hold.share < 1) {
-        play(self, live, self->live_parts, self->main_is_input);
+        resynth_ensemble_step(&self->live, live, self->main_is_input, settings, layout);
         resynth_attacks_find(&self->attacks, live, layout);
     } else {
-        silence(self->live_parts);
+        resynth_ensemble_silence(&self->live);
     }
     if (self->hold.share > 0) {
-        play(self, &self->hold.spectrum, self->held_parts, 0);
+        resynth_ensemble_step(&self->held, &self->hold.spectrum, 0, settings, layout);
     } else {
-        silence(self->held_parts);
+        resynth_ensemble_silence(&self->held);
     }
 
     const float live_gain = settings->wet_gain * sqrtf(1 - self->hold.share);

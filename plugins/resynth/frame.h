@@ -4,8 +4,8 @@
 
 #include "plugins/resynth/analysis.h"
 #include "plugins/resynth/attacks.h"
+#include "plugins/resynth/ensemble.h"
 #include "plugins/resynth/hold.h"
-#include "plugins/resynth/part.h"
 #include "plugins/resynth/unison.h"
 
 typedef struct {
@@ -15,8 +15,7 @@ typedef struct {
     resynth_analysis analysis;
     resynth_attacks attacks;
     resynth_hold hold;
-    resynth_envelope envelope;
-    resynth_part live_parts[RESYNTH_PARTS], held_parts[RESYNTH_PARTS];
+    resynth_ensemble live, held;
     resynth_unison unison;
 
     float *fade;           ///< A raised cosine of two hops

@@ -10,6 +10,7 @@ static const float FADE_SECONDS = 0.06F;
 static const float FULL_BLUR_SECONDS = 0.5F; // A shorter blur leaves some of the input as it is
 static const float SILENT_POWER = 1e-6F;     // -60 dBFS; a freeze waits for more
 static const float AUDIBLE_POWER = 1e-10F;   // Of the strongest sine's
+static const float TYPICAL_MISFIT = 0.2F;    // A held sine may stand for noise as well
 
 bool resynth_hold_allocate(resynth_hold *self, uint32_t bins)
 {
@@ -126,6 +127,7 @@ static void list_peaks(resynth_hold *self, const resynth_layout *layout)
             spectrum->peaks[spectrum->peak_count++] = (resynth_peak){
                 .frequency = sine->frequency,
                 .power = power_of(sine),
+                .misfit = TYPICAL_MISFIT,
                 .phase = sine->phase,
                 .tuning = step - k * bin_step,
                 .first = (uint16_t)k,

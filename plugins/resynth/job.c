@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    SLICE_OSCILLATORS = 64, // Fewer would leave a group mostly waiting
-    MAX_GROUPS = 512,       // Fills a large GPU, and keeps the second stage short
+    SLICE_OSCILLATORS = 32, // Fewer would leave a group mostly waiting
+
     EMPTY_JOB_NS = 300,
     OSCILLATOR_NS = 2,
     LAYER_NS_PER_FRAME = 24
@@ -54,7 +54,7 @@ resynth_synth *resynth_synth_new(uint32_t shortest_hop, uint32_t longest_hop,
         .context = synth,
         .input_bytes = input_bytes(longest_hop, max_oscillators),
         .output_bytes = output_bytes(longest_hop),
-        .scratch_bytes = sizeof(quad[RESYNTH_TILE_FRAMES]) * MAX_GROUPS,
+        .scratch_bytes = sizeof(resynth_scratch),
         .depth = 1,
         .jobs_per_second = jobs_per_second,
     });
@@ -90,7 +90,7 @@ gpu_job_size resynth_job_finish(resynth_job *job)
     const uint32_t total = oscillators * job->shape.voice_count;
     // Each layer rounds its share of the slices up.
     const uint32_t per_slice =
-        MAX(total / (MAX_GROUPS / tiles - RESYNTH_LAYERS) + 1, SLICE_OSCILLATORS);
+        MAX(total / (RESYNTH_MAX_GROUPS / tiles - RESYNTH_LAYERS) + 1, SLICE_OSCILLATORS);
     job->shape.per_slice = per_slice;
 
     uint32_t slices = 0, work = EMPTY_JOB_NS + OSCILLATOR_NS * total;
@@ -105,7 +105,7 @@ gpu_job_size resynth_job_finish(resynth_job *job)
     return (gpu_job_size){
         .input_bytes = input_bytes(hop, oscillators),
         .output_bytes = output_bytes(hop),
-        .groups = {slices * tiles, hop / RESYNTH_MIX_FRAMES},
+        .groups = {MAX(slices, 1) * tiles, 4 * hop / RESYNTH_MIX_SAMPLES},
         .work = (float)work,
     };
 }

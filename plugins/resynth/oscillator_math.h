@@ -18,7 +18,8 @@ enum {
     RESYNTH_LAYERS = 3,
     RESYNTH_JOB_VOICES = 128,  ///< Two full sets, while one fades into the other
     RESYNTH_TILE_FRAMES = 256, ///< A group of the first stage sums this many frames on either side
-    RESYNTH_MIX_FRAMES = 4     ///< A group of the second stage finishes this many
+    RESYNTH_MIX_SAMPLES = 32,  ///< A group of the second stage finishes this many
+    RESYNTH_MAX_GROUPS = 512   ///< Of the first stage: they fill a large GPU
 };
 
 typedef struct {
@@ -52,6 +53,12 @@ typedef struct {
     resynth_job_shape shape;
     resynth_job_voice voices[RESYNTH_JOB_VOICES];
 } resynth_job;
+
+/// Between a device's stages: a finished frame for each slice.
+typedef struct {
+    float samples[RESYNTH_MAX_GROUPS * RESYNTH_TILE_FRAMES * 4];
+    uint32_t slices;
+} resynth_scratch;
 
 /// In bytes, from the start of the input.
 GPU_INLINE uint32_t resynth_window_offset(uint32_t hop_frames, uint32_t layer)

@@ -2,17 +2,17 @@
 //
 //   Re(a * exp(+-i w t)) = Re(a) * cos(w t) -+ Im(a) * sin(w t),
 //
-// one rotation and four multiply-adds give two frames of both channels. The first stage keeps
-// these four sums for a slice of one layer's oscillators in all voices. The second adds the slices
-// and applies the windows.
+// one rotation and four multiply-adds give two frames of both channels. The first stage makes
+// a windowed frame from each slice of a layer's oscillators in all voices. The second adds these.
 #include "plugins/resynth/oscillator_math.h"
 
 enum {
     TEAM_THREADS = 16, // They share an oscillator, and each takes every 16th frame
     TEAMS = RESYNTH_SUM_THREADS / TEAM_THREADS,
     THREAD_FRAMES = RESYNTH_TILE_FRAMES / TEAM_THREADS,
-    MIX_SUMS = RESYNTH_MIX_FRAMES * 4,
-    MIX_TEAMS = RESYNTH_MIX_THREADS / MIX_SUMS
+    TEAM_STRIDE = RESYNTH_TILE_FRAMES + TEAM_THREADS, // Keeps two teams in different memory banks
+    FINISHED_FRAMES = RESYNTH_TILE_FRAMES / RESYNTH_SUM_THREADS, // By a thread, on either side
+    MIX_TEAMS = RESYNTH_MIX_THREADS / RESYNTH_MIX_SAMPLES
 };
 
 /// One oscillator in one voice.
@@ -57,74 +57,108 @@ GPU_INLINE void accumulate(float sums[THREAD_FRAMES][4], voiced_oscillator voice
     }
 }
 
-GPU_INLINE resynth_job_layer layer_of_slice(const GPU_LOCAL resynth_job_layer *layers,
-                                            uint32_t slice)
+GPU_INLINE uint32_t layer_of_slice(const GPU_LOCAL resynth_job_shape *shape, uint32_t slice)
 {
-    while (slice >= layers->end_slice) {
-        layers++;
+    uint32_t layer = 0;
+    while (layer + 1 < RESYNTH_LAYERS && slice >= shape->layers[layer].end_slice) {
+        layer++;
     }
-    return *layers;
+    return layer;
 }
 
-/// The input may be in host memory, where each read is slow. So a group reads its fixed part once.
-GPU_INLINE void copy_words(GPU_LOCAL void *to, const GPU_GLOBAL void *from, uint32_t bytes)
+/// Where a frame at some distance before or after the centre is. The centre has no twin before it,
+/// which stands for the first frame instead, where the window is zero.
+GPU_INLINE uint32_t frame_at(uint32_t distance, uint32_t is_before, uint32_t hop_frames)
 {
-    if (gpu_thread() < bytes / 4) {
-        ((GPU_LOCAL uint32_t *)to)[gpu_thread()] =
-            ((const GPU_GLOBAL uint32_t *)from)[gpu_thread()];
-    }
+    return is_before ? (hop_frames - distance) & (hop_frames - 1) : hop_frames + distance;
 }
 
-GPU_KERNEL(resynth_sum, RESYNTH_SUM_THREADS)
+GPU_INLINE void sum_slice(float sums[THREAD_FRAMES][4], GPU_LOCAL voiced_oscillator *staged,
+                          const GPU_GLOBAL resynth_job *input,
+                          const GPU_LOCAL resynth_job_shape *shape, uint32_t slice,
+                          uint32_t first_distance)
 {
-    GPU_SHARED resynth_job_shape shape;
-    GPU_SHARED voiced_oscillator staged[RESYNTH_SUM_THREADS];
-    GPU_SHARED float team_sums[TEAMS][RESYNTH_TILE_FRAMES + TEAM_THREADS];
-    GPU_TAKE_JOB(job);
-    const GPU_GLOBAL resynth_job *input = (const GPU_GLOBAL resynth_job *)job.input;
-    copy_words(&shape, input, sizeof shape);
-    gpu_barrier();
-
     const GPU_GLOBAL resynth_oscillator *oscillators =
-        (const GPU_GLOBAL resynth_oscillator *)((const GPU_GLOBAL uint8_t *)job.input +
-                                                resynth_oscillators_offset(shape.hop_frames));
-    const uint32_t tiles = resynth_tile_count(shape.hop_frames), slice = job.group / tiles;
-    const resynth_job_layer layer = layer_of_slice(shape.layers, slice);
-    const uint32_t voices = shape.voice_count;
-    const uint32_t first = layer.first * voices + (slice - layer.first_slice) * shape.per_slice;
-    const uint32_t end = min(first + shape.per_slice, layer.end * voices);
-    const uint32_t thread = gpu_thread(), team = thread / TEAM_THREADS,
-                   lane = thread % TEAM_THREADS;
-    const uint32_t first_frame = job.group % tiles * RESYNTH_TILE_FRAMES + lane;
-
-    float sums[THREAD_FRAMES][4] = {{0}};
+        (const GPU_GLOBAL resynth_oscillator *)((const GPU_GLOBAL uint8_t *)input +
+                                                resynth_oscillators_offset(shape->hop_frames));
+    const resynth_job_layer layer = shape->layers[layer_of_slice(shape, slice)];
+    const uint32_t voices = shape->voice_count, thread = gpu_thread();
+    const uint32_t first = layer.first * voices + (slice - layer.first_slice) * shape->per_slice;
+    const uint32_t end = min(first + shape->per_slice, layer.end * voices);
     for (uint32_t at = first; at < end; at += RESYNTH_SUM_THREADS) {
         const uint32_t count = min(end - at, (uint32_t)RESYNTH_SUM_THREADS), mine = at + thread;
         if (thread < count) {
             staged[thread] = give_voice(oscillators[mine / voices], input->voices[mine % voices]);
         }
         gpu_barrier();
-        for (uint32_t i = team; i < count; i += TEAMS) {
-            accumulate(sums, staged[i], first_frame);
+        for (uint32_t i = thread / TEAM_THREADS; i < count; i += TEAMS) {
+            accumulate(sums, staged[i], first_distance + thread % TEAM_THREADS);
         }
         gpu_barrier();
     }
+}
 
-    GPU_GLOBAL float *result =
-        (GPU_GLOBAL float *)job.scratch + job.group * RESYNTH_TILE_FRAMES * 4;
+GPU_INLINE float sum_of_teams(const GPU_LOCAL float *first, uint32_t teams, uint32_t stride)
+{
+    float sum = 0;
+    for (uint32_t team = 0; team < teams; team++) {
+        sum += first[team * stride];
+    }
+    return sum;
+}
+
+GPU_KERNEL(resynth_sum, RESYNTH_SUM_THREADS)
+{
+    GPU_SHARED resynth_job_shape shape;
+    GPU_SHARED voiced_oscillator staged[RESYNTH_SUM_THREADS];
+    GPU_SHARED float team_sums[2][TEAMS][TEAM_STRIDE];
+    GPU_TAKE_JOB(job);
+    const uint32_t thread = gpu_thread();
+
+    // The input may be in host memory, where each read is slow. So reads are few, and start early.
+    if (thread < sizeof shape / 4) {
+        ((GPU_LOCAL uint32_t *)&shape)[thread] = ((const GPU_GLOBAL uint32_t *)job.input)[thread];
+    }
+    gpu_barrier();
+    const uint32_t hop = shape.hop_frames, tiles = resynth_tile_count(hop);
+    const uint32_t slice = job.group / tiles,
+                   first_distance = job.group % tiles * RESYNTH_TILE_FRAMES;
+    const GPU_GLOBAL float *window = (const GPU_GLOBAL float *)job.input +
+                                     resynth_window_offset(hop, layer_of_slice(&shape, slice)) / 4;
+    float gains[2 * FINISHED_FRAMES];
     GPU_UNROLL
-    for (int part = 0; part < 4; part++) {
+    for (uint32_t i = 0; i < 2 * FINISHED_FRAMES; i++) {
+        const uint32_t distance = first_distance + i / 2 * RESYNTH_SUM_THREADS + thread;
+        gains[i] = distance < hop ? window[frame_at(distance, i % 2, hop)] : 0;
+    }
+
+    float sums[THREAD_FRAMES][4] = {{0}};
+    sum_slice(sums, staged, (const GPU_GLOBAL resynth_job *)job.input, &shape, slice,
+              first_distance);
+
+    GPU_GLOBAL resynth_scratch *scratch = (GPU_GLOBAL resynth_scratch *)job.scratch;
+    if (job.group == 0 && thread == 0) {
+        scratch->slices = job.groups / tiles;
+    }
+    GPU_UNROLL
+    for (uint32_t channel = 0; channel < 2; channel++) {
         GPU_UNROLL
-        for (int i = 0; i < THREAD_FRAMES; i++) {
-            team_sums[team][i * TEAM_THREADS + lane] = sums[i][part];
+        for (uint32_t i = 0; i < THREAD_FRAMES; i++) {
+            const float even = sums[i][2 * channel], odd = sums[i][2 * channel + 1];
+            const uint32_t team = thread / TEAM_THREADS,
+                           at = i * TEAM_THREADS + thread % TEAM_THREADS;
+            team_sums[0][team][at] = even - odd;
+            team_sums[1][team][at] = even + odd;
         }
         gpu_barrier();
-        for (uint32_t frame = thread; frame < RESYNTH_TILE_FRAMES; frame += RESYNTH_SUM_THREADS) {
-            float sum = 0;
-            for (int other = 0; other < TEAMS; other++) {
-                sum += team_sums[other][frame];
+        GPU_UNROLL
+        for (uint32_t i = 0; i < 2 * FINISHED_FRAMES; i++) {
+            const uint32_t at = i / 2 * RESYNTH_SUM_THREADS + thread;
+            if (first_distance + at < hop) {
+                const uint32_t frame = slice * 2 * hop + frame_at(first_distance + at, i % 2, hop);
+                scratch->samples[2 * frame + channel] =
+                    gains[i] * sum_of_teams(&team_sums[i % 2][0][at], TEAMS, TEAM_STRIDE);
             }
-            result[frame * 4 + part] = sum;
         }
         gpu_barrier();
     }
@@ -132,45 +166,19 @@ GPU_KERNEL(resynth_sum, RESYNTH_SUM_THREADS)
 
 GPU_KERNEL(resynth_mix, RESYNTH_MIX_THREADS)
 {
-    GPU_SHARED resynth_job_shape shape;
-    GPU_SHARED float team_sums[RESYNTH_LAYERS][MIX_TEAMS][MIX_SUMS];
+    GPU_SHARED float team_sums[RESYNTH_MIX_THREADS];
     GPU_TAKE_JOB(job);
-    const uint32_t hop = job.groups * RESYNTH_MIX_FRAMES, tiles = resynth_tile_count(hop);
-    const uint32_t thread = gpu_thread(), team = thread / MIX_SUMS, lane = thread % MIX_SUMS;
-
-    // The first team's threads each finish one channel of one frame, before or after the centre.
-    const uint32_t distance = job.group * RESYNTH_MIX_FRAMES + lane / 4, before = lane % 2;
-    const uint32_t frame = before ? (distance ? hop - distance : 0) : hop + distance;
-    float windows[RESYNTH_LAYERS] = {0};
-    for (uint32_t layer = 0; layer < RESYNTH_LAYERS && team == 0; layer++) {
-        windows[layer] =
-            ((const GPU_GLOBAL float *)job.input)[resynth_window_offset(hop, layer) / 4 + frame];
+    const GPU_GLOBAL resynth_scratch *scratch = (const GPU_GLOBAL resynth_scratch *)job.scratch;
+    const uint32_t thread = gpu_thread(), slices = scratch->slices;
+    const uint32_t sample = job.group * RESYNTH_MIX_SAMPLES + thread % RESYNTH_MIX_SAMPLES;
+    float sum = 0;
+    for (uint32_t slice = thread / RESYNTH_MIX_SAMPLES; slice < slices; slice += MIX_TEAMS) {
+        sum += scratch->samples[slice * job.groups * RESYNTH_MIX_SAMPLES + sample];
     }
-    copy_words(&shape, job.input, sizeof shape);
+    team_sums[thread] = sum;
     gpu_barrier();
-
-    const GPU_GLOBAL float *results = (const GPU_GLOBAL float *)job.scratch + job.group * MIX_SUMS;
-    for (uint32_t layer = 0; layer < RESYNTH_LAYERS; layer++) {
-        const resynth_job_layer range = shape.layers[layer];
-        float sum = 0;
-        for (uint32_t slice = range.first_slice + team; slice < range.end_slice;
-             slice += MIX_TEAMS) {
-            sum += results[slice * tiles * RESYNTH_TILE_FRAMES * 4 + lane];
-        }
-        team_sums[layer][team][lane] = sum;
-    }
-    gpu_barrier();
-
-    if (team == 0) {
-        float sample = 0;
-        for (uint32_t layer = 0; layer < RESYNTH_LAYERS; layer++) {
-            float even = 0, odd = 0;
-            for (int other = 0; other < MIX_TEAMS; other++) {
-                even += team_sums[layer][other][lane - before];
-                odd += team_sums[layer][other][lane - before + 1];
-            }
-            sample += windows[layer] * (before ? even + odd : even - odd);
-        }
-        ((GPU_GLOBAL float *)job.output)[2 * frame + lane / 2 % 2] = sample;
+    if (thread < RESYNTH_MIX_SAMPLES) {
+        ((GPU_GLOBAL float *)job.output)[sample] =
+            sum_of_teams(team_sums + thread, MIX_TEAMS, RESYNTH_MIX_SAMPLES);
     }
 }

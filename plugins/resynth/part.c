@@ -12,22 +12,28 @@
 
 #include <stdlib.h>
 
-static const float CEILING_EDGE = 0.02F;   // Partials fade out over this part of the ceiling
-static const float FLOOR_EDGE_HZ = 10;     // and on their way to negative frequencies
-static const float MOST_FORMANT_LEVEL = 5; // 30 dB, in octaves of amplitude
-static const float LOCKED_POWER = 0.5F;    // Of the whole; weaker notes are masked, and unsure
-static const float LOCK_SHARE = 0.2F;      // Of a harmonic's error, in each hop
-static const float LOCK_DETUNE = 0.003F;   // Of its shift: the most that locking may detune it
+static const float CEILING_EDGE = 0.02F; // Partials fade out over this part of the ceiling
+static const float FLOOR_EDGE_HZ = 10;   // and on their way to negative frequencies
+static const float INFRASOUND_HZ = 18;
+
+static const float SAME_MULTIPLE = 0.04F; // Multiples this close are the same harmonic
+static const float DOUBT_SECONDS = 0.1F;
+static const float FRESH_RISE = 0.25F; // A peak that rises faster is a new sound
+
+static const float LOCKED_POWER = 0.5F;  // Of the whole; weaker notes are masked, and unsure
+static const float LOCK_SHARE = 0.2F;    // Of a harmonic's error, in each hop
+static const float LOCK_DETUNE = 0.003F; // Of its shift: the most that locking may detune it
 static const float LOCK_GLIDE_WINDOWS =
     0.08F; // A glide hides as much more as it covers in this time
 
 static const float SWELL_RISE = 0.1F;  // A harmonic that swells faster hides more too:
 static const float SWELL_TURNS = 0.1F; // so many turns in a hop, for each unit of its rise
-static const float INFRASOUND_HZ = 18;
 
 enum {
     LOCKED_OVERTONES = 3 // Fewer could be chance
 };
+
+static const resynth_track UNMOVED = {.retuning = 1, .semitone = INT16_MIN};
 
 bool resynth_part_allocate(resynth_part *self, uint32_t max_peaks)
 {
@@ -44,45 +50,70 @@ void resynth_part_free(resynth_part *self)
 
 static const resynth_track *ancestor_of(const resynth_part *self, const resynth_peak *peak)
 {
-    static const resynth_track unmoved = {.semitone = INT16_MIN};
-    return self->is_sounding ? &self->earlier[peak->ancestor] : &unmoved;
+    return self->is_sounding ? &self->earlier[peak->ancestor] : &UNMOVED;
+}
+
+/// Snap and stretch depend on a peak's note, and in a chord it may seem to change its note from
+/// frame to frame. A steady peak keeps its tuning until the change has lasted.
+static void retune(resynth_part *self, const resynth_scene *scene, float ratio)
+{
+    const resynth_spectrum *spectrum = scene->spectrum;
+    const resynth_settings *settings = scene->settings;
+    resynth_snapped snapped[RESYNTH_MAX_NOTES] = {{1, UNMOVED.semitone}};
+    for (uint32_t i = 0; i < spectrum->note_count; i++) {
+        const resynth_note *note = &spectrum->notes[i];
+        const int16_t before = ancestor_of(self, &spectrum->peaks[note->root])->semitone;
+        snapped[i] = resynth_snap(ratio * note->fundamental, before, settings);
+    }
+
+    const uint32_t patience = (uint32_t)(DOUBT_SECONDS / resynth_hop_seconds(scene->layout));
+    for (uint32_t i = 0; i < spectrum->peak_count; i++) {
+        const resynth_peak *peak = &spectrum->peaks[i];
+        const resynth_track *before = ancestor_of(self, peak);
+        const float multiple =
+            spectrum->note_count ? peak->frequency / spectrum->notes[peak->note].fundamental : 1;
+        const bool is_doubtful = fabsf(multiple - before->multiple) > SAME_MULTIPLE * multiple &&
+                                 before->multiple > 0 && peak->rise < FRESH_RISE;
+        resynth_track *track = &self->tracks[i];
+        if (is_doubtful && before->doubts < patience) {
+            *track = *before;
+            track->doubts++;
+        } else {
+            const float stretch =
+                settings->stretch != 0 ? powf(MAX(multiple, 1), settings->stretch) : 1;
+            *track = (resynth_track){.multiple = multiple,
+                                     .retuning = snapped[peak->note].ratio * stretch,
+                                     .semitone = snapped[peak->note].semitone};
+        }
+    }
 }
 
 static void tune(resynth_part *self, const resynth_scene *scene, float ratio)
 {
     const resynth_spectrum *spectrum = scene->spectrum;
     const resynth_settings settings = *scene->settings;
-    resynth_snapped snapped[RESYNTH_MAX_NOTES];
-    for (uint32_t i = 0; i < MAX(spectrum->note_count, 1); i++) {
-        const resynth_note *note = &spectrum->notes[i];
-        snapped[i] =
-            settings.snap > 0 && spectrum->note_count
-                ? resynth_snap(ratio * note->fundamental,
-                               ancestor_of(self, &spectrum->peaks[note->root])->semitone, &settings)
-                : (resynth_snapped){1, INT16_MIN};
+    const bool retunes = settings.snap > 0 || settings.stretch != 0;
+    if (retunes) {
+        retune(self, scene, ratio);
     }
-
-    const bool stretches = settings.stretch != 0 && spectrum->note_count;
     const float ceiling_slope = 1 / (CEILING_EDGE * settings.ceiling);
     const float floor_slope = settings.shift < 0 ? scene->layout->rate / FLOOR_EDGE_HZ : 0;
     for (uint32_t i = 0; i < spectrum->peak_count; i++) {
         const resynth_peak *peak = &spectrum->peaks[i];
-        float scale = ratio * snapped[peak->note].ratio;
-        if (stretches) {
-            const float multiple = peak->frequency / spectrum->notes[peak->note].fundamental;
-            scale *= powf(MAX(multiple, 1), settings.stretch);
+        resynth_track *track = &self->tracks[i];
+        if (!retunes) {
+            *track = UNMOVED;
         }
+        const float scale = ratio * track->retuning;
         const float frequency = scale * peak->frequency + settings.shift;
         const float below_ceiling = (settings.ceiling - frequency) * ceiling_slope;
         const float above_floor = floor_slope > 0 ? frequency * floor_slope : 1;
         const float room = MIN(below_ceiling, above_floor);
-        resynth_track *track = &self->tracks[i];
         track->frequency = frequency;
         track->step = resynth_fixed((scale - 1) * peak->frequency + settings.shift);
-        track->detune_step = resynth_fixed(frequency * settings.detune / RESYNTH_DETUNE_UNITS);
+        track->detune_step = resynth_fixed(frequency * (settings.detune / RESYNTH_DETUNE_UNITS));
         track->glide = (scale * (1 - settings.snap) - 1) * peak->glide;
         track->gain = peak->is_dropped ? 0 : CLAMP(room, 0, 1);
-        track->semitone = snapped[peak->note].semitone;
     }
 }
 
@@ -92,9 +123,9 @@ static void leave_infrasound(resynth_part *self, const resynth_scene *scene)
     const resynth_spectrum *spectrum = scene->spectrum;
     const float lowest = INFRASOUND_HZ / scene->layout->rate;
     for (uint32_t i = 0; i < spectrum->peak_count && spectrum->peaks[i].frequency < lowest; i++) {
-        self->tracks[i] = (resynth_track){.frequency = spectrum->peaks[i].frequency,
-                                          .gain = spectrum->peaks[i].is_dropped ? 0 : 1,
-                                          .semitone = INT16_MIN};
+        self->tracks[i] = UNMOVED;
+        self->tracks[i].frequency = spectrum->peaks[i].frequency;
+        self->tracks[i].gain = spectrum->peaks[i].is_dropped ? 0 : 1;
     }
 }
 
@@ -160,45 +191,18 @@ static void come_to_rest(resynth_part *self, const resynth_scene *scene)
     }
 }
 
-/// Gives each peak the level that the envelope has at its new place, and keeps the total power.
-static void move_formants(resynth_part *self, const resynth_scene *scene,
-                          const resynth_part_settings *part)
-{
-    const resynth_spectrum *spectrum = scene->spectrum;
-    uint32_t old_cursor = 0, new_cursor = 0;
-    float before = RESYNTH_SILENT_POWER, after = RESYNTH_SILENT_POWER;
-    for (uint32_t i = 0; i < spectrum->peak_count; i++) {
-        const resynth_peak *peak = &spectrum->peaks[i];
-        resynth_track *track = &self->tracks[i];
-        const float change =
-            resynth_envelope_level(scene->envelope, track->frequency / part->formant_ratio,
-                                   &new_cursor) -
-            resynth_envelope_level(scene->envelope, peak->frequency, &old_cursor);
-        before += peak->power * track->gain * track->gain;
-        track->gain *= exp2f(CLAMP(change, -MOST_FORMANT_LEVEL, MOST_FORMANT_LEVEL));
-        after += peak->power * track->gain * track->gain;
-    }
-    const float make_up = sqrtf(before / after);
-    for (uint32_t i = 0; i < spectrum->peak_count; i++) {
-        self->tracks[i].gain *= make_up;
-    }
-}
-
 void resynth_part_step(resynth_part *self, const resynth_scene *scene, uint32_t number)
 {
     const resynth_settings *settings = scene->settings;
-    const resynth_part_settings *part = &settings->parts[number];
+
     *self = (resynth_part){self->earlier, self->tracks, self->is_sounding};
-    tune(self, scene, part->ratio);
+    tune(self, scene, settings->parts[number].ratio);
     advance(self, scene);
     leave_infrasound(self, scene);
     if (number == 0 && settings->keeps_frequencies) {
         come_to_rest(self, scene);
     } else if (settings->shift == 0 && settings->stretch == 0) {
         lock_harmonics(self, scene);
-    }
-    if (settings->moves_formants) {
-        move_formants(self, scene, part);
     }
     self->is_sounding = true;
 }

@@ -3,8 +3,8 @@
 #ifndef WARPFX_PLUGINS_RESYNTH_PART_H
 #define WARPFX_PLUGINS_RESYNTH_PART_H
 
-#include "plugins/resynth/formant.h"
 #include "plugins/resynth/settings.h"
+#include "plugins/resynth/spectrum.h"
 
 enum {
     RESYNTH_DETUNE_UNITS = 1024 ///< From the centre to the outermost voice
@@ -20,7 +20,11 @@ typedef struct {
     float frequency;
     float glide; ///< Added to the peak's
     float gain;
-    int32_t semitone; ///< The note of the scale that it snaps to, counted from the key
+
+    float multiple;   ///< Of its note's fundamental
+    float retuning;   ///< The ratio that snap and stretch add
+    int16_t semitone; ///< The note of the scale that it snaps to, counted from the key
+    uint16_t doubts;  ///< For so many hops it has seemed to be another multiple
 } resynth_track;
 
 typedef struct {
@@ -31,7 +35,7 @@ typedef struct {
 /// Everything that the parts share in one frame.
 typedef struct {
     const resynth_spectrum *spectrum;
-    const resynth_envelope *envelope; ///< Needed only while formants move
+
     const resynth_settings *settings;
     const resynth_layout *layout;
 } resynth_scene;

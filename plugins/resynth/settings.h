@@ -16,6 +16,11 @@ typedef struct {
     float left, right;   ///< Both are 0 if it is off
 } resynth_part_settings;
 
+static inline bool resynth_part_is_on(const resynth_part_settings *part)
+{
+    return part->left > 0 || part->right > 0;
+}
+
 /// Frequencies are in turns a frame, and amounts run from 0 to 1.
 typedef struct {
     resynth_part_settings parts[RESYNTH_PARTS];

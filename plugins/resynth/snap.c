@@ -2,7 +2,7 @@
 
 static const float LOYALTY_SEMITONES = 0.3F; // Keeps a vibrato near the boundary from trilling
 
-resynth_snapped resynth_snap(float frequency, int32_t earlier_semitone,
+resynth_snapped resynth_snap(float frequency, int16_t earlier_semitone,
                              const resynth_settings *settings)
 {
     const float pitch = 12 * log2f(frequency / settings->key_frequency);
@@ -17,5 +17,5 @@ resynth_snapped resynth_snap(float frequency, int32_t earlier_semitone,
             best = semitone;
         }
     }
-    return (resynth_snapped){exp2f(settings->snap * ((float)best - pitch) / 12), best};
+    return (resynth_snapped){exp2f(settings->snap * ((float)best - pitch) / 12), (int16_t)best};
 }

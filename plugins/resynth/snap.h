@@ -6,11 +6,11 @@
 
 typedef struct {
     float ratio;      ///< Of the new frequency to the old
-    int32_t semitone; ///< The note of the scale, counted from the key
+    int16_t semitone; ///< The note of the scale, counted from the key
 } resynth_snapped;
 
 /// A note halfway between two stays with `earlier_semitone`.
-resynth_snapped resynth_snap(float frequency, int32_t earlier_semitone,
+resynth_snapped resynth_snap(float frequency, int16_t earlier_semitone,
                              const resynth_settings *settings);
 
 #endif

@@ -1,7 +1,6 @@
 #include "plugins/resynth/spectrum.h"
 
 #include "common/util.h"
-#include "gpu/dialect.h"
 
 #include <stdlib.h>
 
@@ -18,34 +17,6 @@ void resynth_spectrum_free(resynth_spectrum *self)
     free(self->bins);
     free(self->peak_of_bin);
     free(self->peaks);
-}
-
-static uint32_t count_above(const resynth_spectrum *self, float power)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < self->peak_count; i++) {
-        count += self->peaks[i].power >= power;
-    }
-    return count;
-}
-
-void resynth_spectrum_keep_strongest(resynth_spectrum *self, uint32_t limit)
-{
-    if (self->peak_count <= limit) {
-        return;
-    }
-    // Positive floats sort as their bits do. This finds the highest threshold that `limit` reach.
-    uint32_t threshold = 0;
-    for (uint32_t bit = 1U << 30; bit >= 1U << 12; bit /= 2) {
-        threshold |= count_above(self, float_from_bits(threshold | bit)) >= limit ? bit : 0;
-    }
-    uint32_t ties = limit - count_above(self, float_from_bits(threshold + (1U << 12)));
-    for (resynth_peak *peak = self->peaks; peak < self->peaks + self->peak_count; peak++) {
-        const uint32_t level = float_bits(peak->power) >> 12 << 12;
-        const bool wins_tie = level == threshold && ties > 0;
-        ties -= wins_tie;
-        peak->is_dropped = peak->is_dropped || (level <= threshold && !wins_tie);
-    }
 }
 
 uint32_t resynth_find_valleys(uint16_t *edges, const float *power, uint32_t bins)

@@ -57,9 +57,6 @@ typedef struct {
 bool resynth_spectrum_allocate(resynth_spectrum *self, uint32_t bins, uint32_t max_peaks);
 void resynth_spectrum_free(resynth_spectrum *self);
 
-/// Drops all but the `limit` strongest peaks.
-void resynth_spectrum_keep_strongest(resynth_spectrum *self, uint32_t limit);
-
 /// Lists the bins where a valley of `power` starts a new peak: 0 first, and `bins` last. Returns
 /// the number of peaks, which is at most (bins + 1) / 2.
 uint32_t resynth_find_valleys(uint16_t *edges, const float *power, uint32_t bins);

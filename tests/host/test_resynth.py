@@ -2,7 +2,7 @@
 """What Resynth sounds like, through `warpfx render`."""
 
 import numpy as np
-from scipy import linalg, signal
+from scipy import optimize, signal
 
 import harness
 from shifter_scores import (EDGES, FRAMES, MIDDLE, RATE, TARGETS, TAU, TIME, harmonics, kurtosis_db,
@@ -70,21 +70,25 @@ def test_stretch_moves_the_overtones_and_not_the_fundamental():
         assert_only_lines(got, 220 * np.arange(1, 9) ** (1 + stretch / 100))
 
 
+def resonances(frequencies, formants, widths):
+    return np.prod([1 / (1 - (frequencies / centre) ** 2 + 1j * frequencies * width / centre ** 2)
+                    for centre, width in zip(formants, widths)], axis=0)
+
+
 def vowel(hz, formants):
-    frequencies = hz * np.arange(1, 5000 // hz)
-    response = np.prod([1 / (1 - (frequencies / centre) ** 2 + 1j * frequencies * 90 / centre ** 2)
-                        for centre in formants], axis=0)
+    response = resonances(hz * np.arange(1, 5000 // hz), formants, [90] * 3)
     return EDGES * harmonics(hz, 0.02 * np.abs(response), np.angle(response))
 
 
-def fitted_formants(samples, hz):
+def fitted_formants(samples, hz, guess):
     """Those of the three resonances that best explain the levels of a vowel's harmonics."""
-    frequencies = hz * np.arange(1, 3000 // hz)
-    levels = 10 ** (np.array([line_db(samples, line) for line in frequencies]) / 10)
-    squares = (frequencies / 1000) ** 2  # 1 / power is a polynomial in them
-    rows = np.vander(squares, 7) * levels[:, None]
-    roots = np.sqrt(np.roots(linalg.lstsq(rows, np.ones(len(rows)))[0]).astype(complex))
-    return 1000 * np.sort(roots.real[roots.imag > 0])
+    frequencies = hz * np.arange(1, 3200 // hz)
+    levels = [line_db(samples, line) for line in frequencies]
+
+    def misfit(fit):
+        return 20 * np.log10(np.abs(resonances(frequencies, fit[:3], fit[3:6]))) + fit[6] - levels
+
+    return optimize.least_squares(misfit, [*guess, 150, 150, 150, -30]).x[:3]
 
 
 def test_formants_stay_within_three_percent():
@@ -92,7 +96,8 @@ def test_formants_stay_within_three_percent():
         source = vowel(hz, formants)
         for pitch in -7, -3, 4, 7:
             got = play(source, pitch=pitch, formant="on")
-            assert_near(fitted_formants(got, hz * 2 ** (pitch / 12)) / formants, 1, 0.03)
+            ratio = 2 ** (pitch / 12)
+            assert_near(fitted_formants(got, hz * ratio, formants * ratio ** 0.3) / formants, 1, 0.03)
             assert_near(power_db(got[MIDDLE], source[MIDDLE]), 0, 0.5)
 
 
@@ -100,7 +105,7 @@ def test_formant_shift_moves_the_formants_and_not_the_pitch():
     formants = np.array([600, 1200, 2300])
     for shift in -3, 2:
         got = play(vowel(110, formants), formant_shift=shift)
-        assert_near(fitted_formants(got, 110) / formants / 2 ** (shift / 12), 1, 0.03)
+        assert_near(fitted_formants(got, 110, formants) / formants / 2 ** (shift / 12), 1, 0.03)
         assert off_lines_db(got, 110 * np.arange(1, 46)) < -50
 
 
@@ -149,8 +154,10 @@ def test_snap_tunes_each_note_of_a_chord_by_itself():
     chord = sum(harmonics(note_hz(note), SAW[:4]) for note in (-9.3, -5.65, -1.7))
     got = play(EDGES * chord, snap=100, scale="major")
     wanted = note_hz(np.array([-9, -5, -2]))
-    assert_near([1200 * np.log2(line_hz(got, hz, 6) / hz) for hz in np.r_[wanted, 2 * wanted]], 0, 2)
-    assert off_lines_db(got, np.outer(wanted, np.arange(1, 5)).ravel()) < -20
+    unshared = np.r_[wanted, 2 * wanted[:2]]  # Only Fine tells the fifth's octave from the root's twelfth
+    assert_near([1200 * np.log2(line_hz(got, hz, 6) / hz) for hz in unshared], 0, 1)
+    got = play(EDGES * chord, snap=100, scale="major", window="fine")
+    assert off_lines_db(got, np.outer(wanted, np.arange(1, 5)).ravel()) < -25
 
 
 def test_snap_does_not_trill_between_two_notes():

@@ -1,0 +1,25 @@
+// All that happens to one spectrum between its analysis and its oscillators.
+#ifndef WARPFX_PLUGINS_RESYNTH_ENSEMBLE_H
+#define WARPFX_PLUGINS_RESYNTH_ENSEMBLE_H
+
+#include "plugins/resynth/formant.h"
+#include "plugins/resynth/limit.h"
+
+typedef struct {
+    resynth_limit limit;
+    resynth_envelope envelope;
+    resynth_part parts[RESYNTH_PARTS];
+} resynth_ensemble;
+
+/// False if memory is short; free it all the same.
+bool resynth_ensemble_allocate(resynth_ensemble *self, uint32_t bins, uint32_t max_peaks);
+void resynth_ensemble_free(resynth_ensemble *self);
+
+/// No part sounds, and the next step starts afresh.
+void resynth_ensemble_silence(resynth_ensemble *self);
+
+/// Steps the parts that are on, from `first_part`.
+void resynth_ensemble_step(resynth_ensemble *self, resynth_spectrum *spectrum, uint32_t first_part,
+                           const resynth_settings *settings, const resynth_layout *layout);
+
+#endif
