@@ -36,3 +36,5 @@ test-sanitizers:
 	    $(SANITIZED) BUILD=$(BUILD)/asan \
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 	+$(SANITIZED) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread'
+
+$(BUILD)/tests/unit/plugin/test_loading: | $(BUNDLE)/warpfx.so
