@@ -20,7 +20,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT) $(CORE)
 	$(LINK) -o $@ $(filter %.o,$^) $(SUPPORT) $(CORE) -lcmocka $(TOOL_LIBS) $(CORE_LIBS)
 
 .PHONY: test bench
-test: $(if $(strip $(SCRIPT_TESTS)),all) $(UNIT_TESTS)
+test: $(if $(strip $(SCRIPT_TESTS) $(filter %/test_loading %/test_recordings,$(UNIT_TESTS))),all) $(UNIT_TESTS)
 	$(TEST_ENVIRONMENT) tests/run $(UNIT_TESTS) $(SCRIPT_TESTS)
 
 bench: all $(BENCHES)
@@ -36,5 +36,3 @@ test-sanitizers:
 	    $(SANITIZED) BUILD=$(BUILD)/asan \
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 	+$(SANITIZED) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread'
-
-$(BUILD)/tests/unit/plugin/test_loading: | $(BUNDLE)/warpfx.so

@@ -58,7 +58,8 @@ int main(int argc, char **argv)
     }
     const int64_t before_ns = process_time_ns();
     clock_sleep_ns(IDLE_NS);
-    printf("Idle sessions: %.3f\n", 100.0 * (double)(process_time_ns() - before_ns) / (double)IDLE_NS);
+    printf("Idle sessions: %.3f\n",
+           100.0 * (double)(process_time_ns() - before_ns) / (double)IDLE_NS);
 
     for (size_t i = 0; i < (size_t)BACKEND_COUNT * HEAVY_WORKLOADS; i++) {
         if (anchors[i / HEAVY_WORKLOADS][i % HEAVY_WORKLOADS]) {

@@ -80,15 +80,24 @@ void rig_activate(rig *self)
     self->interface->activate(self);
 }
 
-float *rig_control(rig *self, const char *symbol)
+float *rig_find_control(rig *self, const char *symbol)
 {
     for (uint32_t i = 0; i < self->control_count; i++) {
         if (strcmp(self->symbols[i], symbol) == 0) {
             return &self->values[i];
         }
     }
-    fprintf(stderr, "there is no control %s\n", symbol);
-    abort();
+    return NULL;
+}
+
+float *rig_control(rig *self, const char *symbol)
+{
+    float *value = rig_find_control(self, symbol);
+    if (!value) {
+        fprintf(stderr, "there is no control %s\n", symbol);
+        abort();
+    }
+    return value;
 }
 
 void rig_set(rig *self, const char *settings)

@@ -46,7 +46,8 @@ void rig_free(rig *self);
 /// The next run starts afresh.
 void rig_activate(rig *self);
 
-/// A control's value, to read or to set.
+/// A control's value, to read or to set. Only the first allows that there is none.
+float *rig_find_control(rig *self, const char *symbol);
 float *rig_control(rig *self, const char *symbol);
 
 /// Sets controls from text such as "pitch=7 voices=8".
