@@ -61,7 +61,7 @@ void octaves_descend(octave_tree *tree, uint32_t start, uint32_t frames)
 static void rise(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t frames, float *out,
                  bool adding)
 {
-    _Alignas(CACHE_LINE_BYTES) float copy[WINDOW / 2], sum[WINDOW];
+    _Alignas(CACHE_LINE_BYTES) float copy[WINDOW], sum[WINDOW];
     for (uint32_t k = depth; k > 0; k--) {
         const uint32_t count = frames >> k;
         const uint32_t first = (start >> k) - octaves_rise_frames(depth - k) - OCTAVES_PAIRS;
