@@ -1,5 +1,6 @@
 # The library of the windows. It takes the port tables and none of the engines.
-# make test-windows: opens them in real hosts under Xvfb. make screenshots CORPUS=DIR: docs/images.
+# make test-windows: opens them in real hosts under Xvfb.
+# make screenshots [MUSIC=FILE] [VOICE=FILE]: takes those in docs/images anew.
 
 WINDOWS := $(BUNDLE)/warpfx_ui.so
 WINDOW_OBJECTS := $(call objects,$(UI_SOURCES))
@@ -11,3 +12,25 @@ $(WINDOWS): $(WINDOW_OBJECTS) $(call objects,$(wildcard plugins/*/ports.c) commo
             common/util.c $(addprefix common/plugin/,plugin.c port.c port_text.c))
 	@mkdir -p $(@D)
 	$(LINK_PLUGIN) -o $@ $^ $(WINDOW_LIBS) -lm
+
+PACKAGES += $(if $(filter test-windows screenshots bench,$(MAKECMDGOALS)),xvfb) \
+            $(if $(filter test-windows screenshots,$(MAKECMDGOALS)),jackd2 jalv libqt5x11extras5 \
+                 xdotool python3-pil) \
+            $(if $(filter screenshots,$(MAKECMDGOALS)),fonts-noto-core pngquant sndfile-tools)
+
+# Tests without a screen link the windows' code. Those with one load the library, as a host does.
+WINDOW_UNIT_TESTS := $(filter $(BUILD)/tests/unit/ui/%,$(UNIT_TESTS))
+STAGED := $(BUILD)/tests/windows/test_lifetime $(BUILD)/tests/bench/bench_windows
+
+$(WINDOW_UNIT_TESTS): $(WINDOW_OBJECTS) $(call objects,tests/unit/ui/desk.c)
+$(STAGED): $(call objects,tests/windows/stage.c)
+$(WINDOW_UNIT_TESTS) $(STAGED): TOOL_LIBS += $(WINDOW_LIBS)
+
+.PHONY: test-windows screenshots
+test-windows: all $(firstword $(STAGED))
+	$(TEST_ENVIRONMENT) PYTHONPATH=tests/host tests/run \
+	    $(call only,$(firstword $(STAGED)) tests/windows/test_jalv.py)
+
+screenshots: all $(CLIP)
+	$(TEST_ENVIRONMENT) PYTHONPATH=tests/host tests/windows/screenshots.py \
+	    "$${MUSIC:-$(CLIP)}" "$${VOICE:-$(CLIP)}"

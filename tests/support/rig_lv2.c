@@ -1,11 +1,10 @@
-// A rig's LV2 interface. The host offers urid:map, and empty event ports.
+// A rig's LV2 interface. The host offers urid:map, and event ports.
+#include "tests/support/rig_lv2.h"
+
 #include "common/util.h"
 #include "tests/support/check.h"
-#include "tests/support/rig.h"
 
-#include <lilv/lilv.h>
-#include <lv2/atom/atom.h>
-#include <lv2/urid/urid.h>
+#include <lv2/atom/util.h>
 
 #include <limits.h>
 #include <math.h>
@@ -21,7 +20,9 @@ enum {
 typedef struct {
     LilvInstance *instance;
     LV2_Atom_Sequence events_in;
+    uint64_t room_for_events_in[32];
     LV2_Atom *events_out;
+    uint32_t events_out_bytes;
     LV2_URID chunk;
 } lv2_host;
 
@@ -36,6 +37,13 @@ static LV2_URID map_uri(LV2_URID_Map_Handle handle, const char *uri)
         }
     }
     return 0;
+}
+
+const LV2_Feature rig_map_feature = {LV2_URID__map, &(LV2_URID_Map){NULL, map_uri}};
+
+LV2_URID rig_map(const char *uri)
+{
+    return map_uri(NULL, uri);
 }
 
 static LilvWorld *world(void)
@@ -65,9 +73,10 @@ static void activate_lv2(rig *self)
 
 static void run_lv2(rig *self, uint32_t frames)
 {
-    const lv2_host *host = self->plugin;
-    *host->events_out = (LV2_Atom){EVENT_BYTES - sizeof(LV2_Atom), host->chunk};
+    lv2_host *host = self->plugin;
+    *host->events_out = (LV2_Atom){host->events_out_bytes, host->chunk};
     lilv_instance_run(host->instance, frames);
+    lv2_atom_sequence_clear(&host->events_in);
 }
 
 static void destroy_lv2(rig *self)
@@ -112,10 +121,13 @@ static void add_ports(rig *self, const LilvPlugin *plugin)
 
 rig *rig_new_lv2(const char *uri, double rate)
 {
+    return rig_new_lv2_with(uri, rate, NULL);
+}
+
+rig *rig_new_lv2_with(const char *uri, double rate, const LV2_Feature *feature)
+{
     static const rig_interface lv2 = {connect_lv2, activate_lv2, run_lv2, destroy_lv2};
-    static LV2_URID_Map map = {NULL, map_uri};
-    static const LV2_Feature map_feature = {LV2_URID__map, &map};
-    static const LV2_Feature *const features[] = {&map_feature, NULL};
+    const LV2_Feature *const features[] = {&rig_map_feature, feature, NULL};
 
     LilvNode *name = lilv_new_uri(world(), uri);
     const LilvPlugin *plugin = lilv_plugins_get_by_uri(lilv_world_get_all_plugins(world()), name);
@@ -128,6 +140,7 @@ rig *rig_new_lv2(const char *uri, double rate)
     host->events_in.atom =
         (LV2_Atom){sizeof(LV2_Atom_Sequence_Body), map_uri(NULL, LV2_ATOM__Sequence)};
     host->events_out = must(alloc_zeroed(1, EVENT_BYTES));
+    host->events_out_bytes = EVENT_BYTES - sizeof(LV2_Atom);
     host->chunk = map_uri(NULL, LV2_ATOM__Chunk);
 
     rig *self = must(calloc(1, sizeof *self));
@@ -136,4 +149,34 @@ rig *rig_new_lv2(const char *uri, double rate)
     add_ports(self, plugin);
     lilv_instance_activate(host->instance);
     return self;
+}
+
+LilvInstance *rig_lv2_instance(const rig *self)
+{
+    return ((const lv2_host *)self->plugin)->instance;
+}
+
+void rig_lv2_send(rig *self, const LV2_Atom *atom)
+{
+    lv2_host *host = self->plugin;
+    const uint32_t at = host->events_in.atom.size - (uint32_t)sizeof host->events_in.body;
+    const uint32_t bytes = lv2_atom_pad_size((uint32_t)sizeof(LV2_Atom_Event) + atom->size);
+    assert_true(at + bytes <= sizeof host->room_for_events_in);
+    uint64_t *event = &host->room_for_events_in[at / sizeof *event];
+    event[0] = 0;
+    memcpy(event + 1, atom, lv2_atom_total_size(atom));
+    host->events_in.atom.size += bytes;
+}
+
+const LV2_Atom *rig_lv2_received(const rig *self)
+{
+    const lv2_host *host = self->plugin;
+    const LV2_Atom_Sequence *events = (const LV2_Atom_Sequence *)host->events_out;
+    const bool any = events->atom.type != host->chunk && events->atom.size > sizeof events->body;
+    return any ? &lv2_atom_sequence_begin(&events->body)->body : NULL;
+}
+
+void rig_lv2_limit_events(rig *self, uint32_t bytes)
+{
+    ((lv2_host *)self->plugin)->events_out_bytes = bytes;
 }

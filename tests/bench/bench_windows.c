@@ -1,0 +1,87 @@
+// What an open window costs at 30 frames a second, in the host and in an X server with no GPU.
+#include "common/plugin/lv2_messages.h"
+#include "common/util.h"
+#include "tests/support/factory.h"
+#include "tests/support/workloads.h"
+#include "tests/windows/stage.h"
+
+#include <stdio.h>
+
+enum {
+    RATE = 48000,
+    BLOCK = RATE / DISPLAY_FRAMES_PER_SECOND,
+    UNSEEN_FRAMES = 200, // Fill FLAC Size's history and Resynth's picture first
+    WARM_FRAMES = 8,
+    TIMED_FRAMES = 45
+};
+
+typedef struct {
+    double host_percent, server_percent;
+} cost;
+
+static double seconds_on(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static cost measure(const char *label, const char *settings, const audio *in, float scale,
+                    clockid_t server_clock)
+{
+    rig *plugin = factory_rig_lv2(label, RATE);
+    rig_set(plugin, settings);
+    stage *window = stage_open(plugin, label, scale);
+    double host_seconds = 0, server_start = 0;
+    for (uint32_t frame = 0; frame < UNSEEN_FRAMES + WARM_FRAMES + TIMED_FRAMES; frame++) {
+        const audio block = audio_part(in, frame * BLOCK, BLOCK);
+        stage_run(window, &block);
+        if (frame < UNSEEN_FRAMES) {
+            continue;
+        }
+        if (frame == UNSEEN_FRAMES + WARM_FRAMES) {
+            host_seconds = 0;
+            server_start = seconds_on(server_clock);
+        }
+        const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+        stage_update(window);
+        host_seconds += seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+        clock_sleep_ns(1000000000 / DISPLAY_FRAMES_PER_SECOND);
+    }
+    const double percent = 100.0 * DISPLAY_FRAMES_PER_SECOND / TIMED_FRAMES;
+    const cost spent = {percent * host_seconds,
+                        percent * (seconds_on(server_clock) - server_start)};
+    stage_close(window);
+    rig_free(plugin);
+    return spent;
+}
+
+int main(void)
+{
+    static const char *const cases[][2] = {
+        {"resynth_stereo", "pitch=5 harmony_1_level=0"},
+        {"bank_stereo", "band_100=6 band_2000=-9"},
+        {"bank_stereo", "dynamics=2 threshold=-50 resolution=3"},
+        {"bank_stereo", "dynamics=2 threshold=-60 resolution=24"},
+        {"vocoder_stereo", "resolution=24"},
+        {"split_stereo", ""},
+        {"flacsize_stereo", ""},
+    };
+    const uint32_t frames = (UNSEEN_FRAMES + WARM_FRAMES + TIMED_FRAMES) * BLOCK;
+    audio music = workload_music(frames, RATE), silence = audio_silence(2, frames, RATE);
+    clockid_t server = 0;
+    clock_getcpuclockid(stage_start_server(), &server);
+    printf("%% of a core, host + Xvfb%47s%15s\n", "zoom 1", "zoom 2");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const cost plain = measure(cases[i][0], cases[i][1], &music, 1, server);
+        const cost large = measure(cases[i][0], cases[i][1], &music, 2, server);
+        printf("%-16s %-41s %5.2f + %4.2f   %5.2f + %4.2f\n", cases[i][0], cases[i][1],
+               plain.host_percent, plain.server_percent, large.host_percent, large.server_percent);
+    }
+    const cost idle = measure("bank_stereo", "", &silence, 1, server);
+    printf("%-16s %-41s %5.2f + %4.2f\n", "bank_stereo", "in silence", idle.host_percent,
+           idle.server_percent);
+    audio_free(&music);
+    audio_free(&silence);
+    return 0;
+}

@@ -1,0 +1,42 @@
+// A window with no screen, a host that keeps what it is told, and a hand on the mouse.
+#ifndef WARPFX_TESTS_UNIT_UI_DESK_H
+#define WARPFX_TESTS_UNIT_UI_DESK_H
+
+#include "common/ui/input.h"
+#include "tests/support/rig.h"
+
+typedef struct {
+    ui_window *ui;
+    rig *plugin; ///< Its controls are the host's ports
+    cairo_surface_t *screen;
+    bool held[PLUGIN_MAX_PORTS];
+    unsigned held_count, touches;
+} desk;
+
+/// The host fails the test if a port is written without being touched, or gets an illegal value.
+desk *desk_new(const char *label, double zoom);
+void desk_free(desk *self);
+
+/// Runs the plugin, and passes on its outputs and one frame.
+void desk_play(desk *self, const audio *in);
+
+/// The host sets a port.
+void desk_set(desk *self, const char *symbol, float value);
+
+/// Paints the damage, and returns how many pixels that was.
+long desk_paint(desk *self);
+
+void desk_wait(desk *self, int64_t ms);
+
+/// The first widget of a control, or NULL.
+const ui_widget *desk_find(const desk *self, const char *symbol);
+ui_pointer desk_point_at(const desk *self, const char *symbol);
+
+void desk_click(desk *self, ui_pointer pointer);
+
+/// Moves by `x` and `y` in one step, long after any earlier click.
+void desk_drag(desk *self, ui_pointer from, double x, double y);
+
+void desk_type(desk *self, const char *keys);
+
+#endif

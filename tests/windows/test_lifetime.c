@@ -1,0 +1,214 @@
+// The built windows on an X server: opening, closing, sizes, and X's events.
+#include "common/util.h"
+#include "tests/support/check.h"
+#include "tests/support/factory.h"
+#include "tests/windows/stage.h"
+
+#include <X11/Xatom.h>
+#include <X11/Xutil.h>
+#include <X11/keysym.h>
+
+#include <dirent.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    RATE = 48000,
+    MAX_PLUGINS = 16,
+    ROUNDS = 50,
+    WARM_ROUNDS = 5, // Fonts and glyphs are loaded once
+    HEADER_COLOUR = 0x161a21,
+    PATIENCE_STEPS = 2000
+};
+
+#define eventually(window, condition)                                                              \
+    for (int step = 0; stage_update(window), !(condition); step++) {                               \
+        assert_true(step < PATIENCE_STEPS);                                                        \
+        clock_sleep_ns(10000000);                                                                  \
+    }
+
+static unsigned long pixel_at(const stage *window, int x, int y)
+{
+    XImage *image =
+        must(XGetImage(stage_display(), window->window, x, y, 1, 1, AllPlanes, ZPixmap));
+    const unsigned long pixel = XGetPixel(image, 0, 0) & 0xffffff;
+    XDestroyImage(image);
+    return pixel;
+}
+
+static void play(stage *window)
+{
+    audio noise = audio_silence(2, RATE / 30, RATE);
+    audio_add_noise(&noise, 0.3F, 1);
+    stage_run(window, &noise);
+    audio_free(&noise);
+}
+
+static int open_files(void)
+{
+    DIR *folder = must(opendir("/proc/self/fd"));
+    int count = 0;
+    while (readdir(folder)) {
+        count++;
+    }
+    closedir(folder);
+    return count;
+}
+
+static int shared_segments(void)
+{
+    FILE *maps = must(fopen("/proc/self/maps", "r"));
+    int count = 0;
+    for (char line[512]; fgets(line, sizeof line, maps);) {
+        count += strstr(line, "/SYSV") != NULL;
+    }
+    fclose(maps);
+    return count;
+}
+
+static size_t heap_bytes(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void open_and_close_all(rig *const *plugins, size_t count, size_t first_closed)
+{
+    stage *windows[MAX_PLUGINS];
+    for (size_t i = 0; i < count; i++) {
+        windows[i] = stage_open(plugins[i], plugin_bundle[i]->label, 1);
+        stage_update(windows[i]);
+        play(windows[i]);
+        eventually(windows[i], pixel_at(windows[i], 1, 1) == HEADER_COLOUR);
+        assert_at_least(windows[i]->frames, 1);
+    }
+    for (size_t i = 0; i < count; i++) {
+        stage_close(windows[(first_closed + i) % count]);
+    }
+}
+
+static void all_windows_open_and_close_fifty_times_without_a_leak(void **state)
+{
+    (void)state;
+    rig *plugins[MAX_PLUGINS];
+    size_t count = 0, heap = 0;
+    int files = 0;
+    for (; plugin_bundle[count]; count++) {
+        plugins[count] = factory_rig_lv2(plugin_bundle[count]->label, RATE);
+        rig_set(plugins[count], "backend=1");
+    }
+    for (size_t round = 0; round < WARM_ROUNDS + ROUNDS; round++) {
+        if (round == WARM_ROUNDS) {
+            heap = heap_bytes();
+            files = open_files();
+        }
+        open_and_close_all(plugins, count, round);
+    }
+    // Caches drift by a few kilobytes. The smallest thing that a window allocates is larger.
+    assert_at_most((double)heap_bytes() - (double)heap, 100 * ROUNDS * count);
+    assert_int_equal(open_files(), files);
+    assert_int_equal(shared_segments(), 0);
+    for (size_t i = 0; i < count; i++) {
+        rig_free(plugins[i]);
+    }
+}
+
+static int open_resynth(void **state)
+{
+    *state = stage_open(factory_rig_lv2("resynth_stereo", RATE), "resynth_stereo", 0);
+    return 0;
+}
+
+static int close_resynth(void **state)
+{
+    rig *plugin = ((stage *)*state)->plugin;
+    stage_close(*state);
+    rig_free(plugin);
+    return 0;
+}
+
+static void the_host_may_destroy_the_parent_first(void **state)
+{
+    stage *window = *state;
+    stage_update(window);
+    XDestroyWindow(stage_display(), window->parent);
+    XFlush(stage_display());
+    window->parent = 0;
+    play(window);
+    eventually(window, stage_update(window) == 1);
+}
+
+static void a_resized_window_is_painted_to_its_edges(void **state)
+{
+    stage *window = *state;
+    XResizeWindow(stage_display(), window->parent, 1700, 900);
+    XResizeWindow(stage_display(), window->window, 1700, 900);
+    XSync(stage_display(), False);
+    eventually(window, pixel_at(window, 1699, 899) == HEADER_COLOUR);
+}
+
+static void the_size_follows_the_hosts_scale_or_else_the_desktops(void **state)
+{
+    const stage *plain = *state;
+    stage *scaled = stage_open(plain->plugin, "resynth_stereo", 2);
+    assert_int_equal(scaled->width, 2 * plain->width);
+    stage_close(scaled);
+
+    static const unsigned char resources[] = "Xft.dpi:\t144\n";
+    Display *display = stage_display();
+    XChangeProperty(display, DefaultRootWindow(display), XA_RESOURCE_MANAGER, XA_STRING, 8,
+                    PropModeReplace, resources, sizeof resources - 1);
+    scaled = stage_open(plain->plugin, "resynth_stereo", 0);
+    XDeleteProperty(display, DefaultRootWindow(display), XA_RESOURCE_MANAGER);
+    assert_int_equal(scaled->height, plain->height * 3 / 2);
+    stage_close(scaled);
+}
+
+/// A key's code goes where a button's number does. The place is that of the Pitch knob.
+static void send(const stage *window, int type, unsigned detail, unsigned modifiers, int up)
+{
+    static Time time;
+    XEvent event = {.xbutton = {type, .window = window->window, .time = time += 1000, .x = 44,
+                                .y = 420 - up, .state = modifiers, .button = detail}};
+    XSendEvent(stage_display(), window->window, False, NoEventMask, &event);
+    XFlush(stage_display());
+}
+
+static void buttons_the_wheel_and_keys_reach_a_control(void **state)
+{
+    stage *window = *state;
+    const float *pitch = rig_control(window->plugin, "pitch");
+    send(window, ButtonPress, Button1, 0, 0);
+    send(window, MotionNotify, 0, 0, 25);
+    eventually(window, *pitch == 6);
+    assert_int_equal(window->touches - window->releases, 1);
+    send(window, ButtonRelease, Button1, 0, 25);
+    eventually(window, window->releases == 1);
+    send(window, ButtonPress, Button5, ShiftMask, 0);
+    eventually(window, *pitch == 5.99F);
+
+    static const KeySym keys[] = {XK_minus, XK_7, XK_Return};
+    send(window, ButtonPress, Button3, 0, 0);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        send(window, KeyPress, XKeysymToKeycode(stage_display(), keys[i]), 0, 0);
+    }
+    eventually(window, *pitch == -7);
+}
+
+int main(void)
+{
+    stage_start_server();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(all_windows_open_and_close_fifty_times_without_a_leak),
+        cmocka_unit_test_setup_teardown(the_host_may_destroy_the_parent_first, open_resynth,
+                                        close_resynth),
+        cmocka_unit_test_setup_teardown(a_resized_window_is_painted_to_its_edges, open_resynth,
+                                        close_resynth),
+        cmocka_unit_test_setup_teardown(the_size_follows_the_hosts_scale_or_else_the_desktops,
+                                        open_resynth, close_resynth),
+        cmocka_unit_test_setup_teardown(buttons_the_wheel_and_keys_reach_a_control, open_resynth,
+                                        close_resynth),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
