@@ -46,12 +46,22 @@ static double desktop_zoom(Display *display, const ui_view *view)
     return MAX(MIN(wanted, room), 1);
 }
 
+/// cairo forgets to free its record of a shared picture that the server may still be reading.
+static void free_picture(ui_x11 *self)
+{
+    if (self->picture) {
+        XSync(self->display, False);
+        cairo_surface_flush(self->picture);
+        cairo_surface_destroy(self->picture);
+    }
+}
+
 static void resize(ui_x11 *self, int width, int height)
 {
     self->width = width;
     self->height = height;
     cairo_xlib_surface_set_size(self->screen, width, height);
-    cairo_surface_destroy(self->picture);
+    free_picture(self);
     self->picture =
         cairo_surface_create_similar_image(self->screen, CAIRO_FORMAT_RGB24, width, height);
     ui_window_resize(self->ui, width, height);
@@ -113,7 +123,7 @@ ui_x11 *ui_x11_open(ui_window *ui, unsigned long parent, double zoom)
 
 void ui_x11_close(ui_x11 *self)
 {
-    cairo_surface_destroy(self->picture);
+    free_picture(self);
     cairo_surface_destroy(self->screen);
     XCloseDisplay(self->display);
     free(self);

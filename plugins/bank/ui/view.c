@@ -33,7 +33,7 @@ static void draw_bank_curves(ui_window *ui, cairo_t *cr)
 static void lay_out_bank(ui_window *ui, ui_rect area)
 {
     static const ui_panel panels[] = {
-        {"Filters", {{BANK_PRECISION}, {BANK_METERS}}},
+        {"Filters", {{BANK_PRECISION}, {BANK_GAIN}, {BANK_METERS}}},
         {"Dynamics",
          {{BANK_MODE, "Mode"},
           {BANK_RESOLUTION},
