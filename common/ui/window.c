@@ -154,6 +154,8 @@ void ui_window_paint(ui_window *ui, cairo_surface_t *surface)
     for (const ui_widget *widget = ui->widgets; widget < ui->widgets + ui->widget_count; widget++) {
         if (widget->type->draw && ui_is_damaged(ui, widget->rect)) {
             cairo_save(cr);
+            ui_path_box(cr, widget->rect);
+            cairo_clip(cr);
             widget->type->draw(ui, widget, cr);
             cairo_restore(cr);
         }

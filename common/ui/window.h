@@ -31,7 +31,7 @@ typedef struct {
 
 struct ui_widget {
     const ui_widget_type *type;
-    ui_rect rect;      ///< It draws nothing outside
+    ui_rect rect;      ///< It is clipped to this
     uint32_t control;  ///< An index into the control table, or UI_NO_CONTROL
     const char *label; ///< The control's name, unless the layout has a shorter one
     bool dimmed;       ///< The control does nothing at the present settings

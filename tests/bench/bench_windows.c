@@ -1,16 +1,18 @@
 // What an open window costs at 30 frames a second, in the host and in an X server with no GPU.
 #include "common/plugin/lv2_messages.h"
 #include "common/util.h"
+#include "tests/support/check.h"
 #include "tests/support/factory.h"
-#include "tests/support/workloads.h"
 #include "tests/windows/stage.h"
 
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     RATE = 48000,
     BLOCK = RATE / DISPLAY_FRAMES_PER_SECOND,
-    UNSEEN_FRAMES = 200, // Fill FLAC Size's history and Resynth's picture first
+    UNSEEN_FRAMES = 150, // These give FLAC Size a history
     WARM_FRAMES = 8,
     TIMED_FRAMES = 45
 };
@@ -67,8 +69,9 @@ int main(void)
         {"split_stereo", ""},
         {"flacsize_stereo", ""},
     };
-    const uint32_t frames = (UNSEEN_FRAMES + WARM_FRAMES + TIMED_FRAMES) * BLOCK;
-    audio music = workload_music(frames, RATE), silence = audio_silence(2, frames, RATE);
+    char clip[PATH_MAX];
+    snprintf(clip, sizeof clip, "%s/demo/clip.flac", (char *)must(getenv("BUILD")));
+    audio music = audio_read(clip, 2, 10), silence = audio_silence(2, music.frames, RATE);
     clockid_t server = 0;
     clock_getcpuclockid(stage_start_server(), &server);
     printf("%% of a core, host + Xvfb%47s%15s\n", "zoom 1", "zoom 2");
