@@ -5,10 +5,14 @@ void ui_layer_paint(ui_layer *layer, ui_window *ui, cairo_t *cr, ui_rect rect,
 {
     const cairo_rectangle_int_t box = ui_pixels(rect, ui->zoom);
     if (!layer->pixels) {
-        layer->pixels = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, box.width, box.height);
+        layer->pixels = cairo_image_surface_create(
+            layer->is_opaque ? CAIRO_FORMAT_RGB24 : CAIRO_FORMAT_ARGB32, box.width, box.height);
         cairo_t *layer_cr = cairo_create(layer->pixels);
         cairo_translate(layer_cr, -box.x, -box.y);
         cairo_scale(layer_cr, ui->zoom, ui->zoom);
+        if (layer->is_opaque) {
+            ui_fill_box(layer_cr, rect, UI_BACKGROUND);
+        }
         draw(ui, layer_cr);
         cairo_destroy(layer_cr);
     }

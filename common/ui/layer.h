@@ -6,9 +6,10 @@
 
 typedef struct {
     cairo_surface_t *pixels; ///< NULL until it is painted
+    bool is_opaque; ///< It starts from UI_BACKGROUND, not from transparency, and is quicker
 } ui_layer;
 
-/// Puts the layer over `rect`. If it has no pixels, `draw` makes them first, on transparency.
+/// Puts the layer over `rect`. If it has no pixels, `draw` makes them first.
 void ui_layer_paint(ui_layer *layer, ui_window *ui, cairo_t *cr, ui_rect rect,
                     void (*draw)(ui_window *ui, cairo_t *cr));
 

@@ -80,16 +80,26 @@ void ui_use(cairo_t *cr, ui_colour colour, double opacity)
                           (colour & 0xff) / 255.0, opacity);
 }
 
-static double zoom_of(cairo_t *cr)
+double ui_zoom_of(cairo_t *cr)
 {
     cairo_matrix_t matrix;
     cairo_get_matrix(cr, &matrix);
     return matrix.xx;
 }
 
+void ui_clip(cairo_t *cr, const cairo_region_t *region)
+{
+    for (int i = 0; i < cairo_region_num_rectangles(region); i++) {
+        cairo_rectangle_int_t box;
+        cairo_region_get_rectangle(region, i, &box);
+        cairo_rectangle(cr, box.x, box.y, box.width, box.height);
+    }
+    cairo_clip(cr);
+}
+
 static ui_rect snapped(cairo_t *cr, ui_rect rect)
 {
-    const double zoom = zoom_of(cr);
+    const double zoom = ui_zoom_of(cr);
     const cairo_rectangle_int_t box = ui_pixels(rect, zoom);
     return (ui_rect){box.x / zoom, box.y / zoom, box.width / zoom, box.height / zoom};
 }

@@ -85,6 +85,11 @@ cairo_rectangle_int_t ui_pixels(ui_rect rect, double zoom);
 ui_colour ui_blend(ui_colour from, ui_colour to, double amount);
 void ui_use(cairo_t *cr, ui_colour colour, double opacity);
 
+double ui_zoom_of(cairo_t *cr);
+
+/// Clips to a region of pixels, on a context that is not yet zoomed.
+void ui_clip(cairo_t *cr, const cairo_region_t *region);
+
 /// Adds a rectangle of whole pixels to the path. Those are sharp, and quick to fill.
 void ui_path_box(cairo_t *cr, ui_rect rect);
 void ui_fill_box(cairo_t *cr, ui_rect rect, ui_colour colour);

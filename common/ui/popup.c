@@ -48,7 +48,7 @@ static double tooltip_height(const ui_window *ui, const ui_widget *widget)
 }
 
 /// Under the pointer if there is room, else over it, and always inside the window.
-static ui_rect place(const ui_window *ui, double width, double height)
+static ui_rect near_pointer(const ui_window *ui, double width, double height)
 {
     const ui_point pointer = ui->gesture.at;
     const ui_rect room = ui_inset(ui->bounds, 2, 2);
@@ -61,12 +61,13 @@ static ui_rect place(const ui_window *ui, double width, double height)
 void ui_popup_open(ui_window *ui, ui_popup_kind kind, const ui_widget *widget)
 {
     ui_popup_close(ui);
-    ui_rect rect = place(ui, ENTRY_WIDTH, ENTRY_HEIGHT);
+    ui_rect rect = near_pointer(ui, ENTRY_WIDTH, ENTRY_HEIGHT);
     if (kind == UI_TOOLTIP) {
-        rect = place(ui, TOOLTIP_WIDTH + 2 * PADDING, tooltip_height(ui, widget) + 2 * PADDING);
+        rect =
+            near_pointer(ui, TOOLTIP_WIDTH + 2 * PADDING, tooltip_height(ui, widget) + 2 * PADDING);
     } else if (kind == UI_MENU) {
         const unsigned rows = port_choice_count(ui_info(ui, widget));
-        rect = place(ui, MENU_WIDTH, rows * MENU_ROW_HEIGHT + 2 * PADDING);
+        rect = near_pointer(ui, MENU_WIDTH, rows * MENU_ROW_HEIGHT + 2 * PADDING);
     }
     ui->popup = (ui_popup){kind, widget, rect, .choice = -1};
     ui_damage(ui, rect);
@@ -160,14 +161,11 @@ static void draw_entry(const ui_window *ui, cairo_t *cr, ui_rect box)
     ui_fill_box(cr, (ui_rect){line.x + width + 1, line.y, 1, line.height}, UI_TEXT);
 }
 
-void ui_popup_draw(ui_window *ui, cairo_t *cr)
+void ui_popup_draw(ui_window *ui, const ui_widget *place, cairo_t *cr)
 {
     const ui_popup *popup = &ui->popup;
-    if (popup->kind == UI_NO_POPUP || !ui_is_damaged(ui, popup->rect)) {
-        return;
-    }
-    const ui_rect box = ui_inset(popup->rect, PADDING, PADDING);
-    ui_fill_framed(cr, popup->rect, UI_RAISED, ui_blend(UI_LINE, UI_DIM_TEXT, 0.3));
+    const ui_rect box = ui_inset(place->rect, PADDING, PADDING);
+    ui_fill_framed(cr, place->rect, UI_RAISED, ui_blend(UI_LINE, UI_DIM_TEXT, 0.3));
     if (popup->kind == UI_TOOLTIP) {
         write_tooltip(ui, popup->widget, cr, box);
     } else if (popup->kind == UI_MENU) {

@@ -18,6 +18,7 @@ void ui_popup_point(ui_window *ui, ui_point point);
 /// A key for the entry. Return takes a number, and leaves anything else to be corrected.
 void ui_popup_type(ui_window *ui, char key);
 
-void ui_popup_draw(ui_window *ui, cairo_t *cr);
+/// Draws the open popup, as if it were a widget.
+void ui_popup_draw(ui_window *ui, const ui_widget *place, cairo_t *cr);
 
 #endif

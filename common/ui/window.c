@@ -145,22 +145,48 @@ void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t byte
     }
 }
 
-void ui_window_paint(ui_window *ui, cairo_surface_t *surface)
+/// Draws the damaged part of a widget that no opaque one from `first_above` on hides.
+static void paint_widget(ui_window *ui, cairo_t *cr, const ui_widget *widget, uint32_t first_above)
 {
-    cairo_t *cr = cairo_create(surface);
-    ui_clip_to_damage(ui, cr);
-    cairo_scale(cr, ui->zoom, ui->zoom);
-    ui_fill_box(cr, ui->bounds, UI_BACKGROUND);
-    for (const ui_widget *widget = ui->widgets; widget < ui->widgets + ui->widget_count; widget++) {
-        if (widget->type->draw && ui_is_damaged(ui, widget->rect)) {
-            cairo_save(cr);
-            ui_path_box(cr, widget->rect);
-            cairo_clip(cr);
-            widget->type->draw(ui, widget, cr);
-            cairo_restore(cr);
+    const cairo_rectangle_int_t box = ui_pixels(widget->rect, ui->zoom);
+    if (cairo_region_contains_rectangle(ui->damage, &box) == CAIRO_REGION_OVERLAP_OUT) {
+        return;
+    }
+    cairo_region_t *exposed = cairo_region_create_rectangle(&box);
+    for (uint32_t i = first_above; i < ui->widget_count; i++) {
+        if (ui->widgets[i].type->is_opaque) {
+            const cairo_rectangle_int_t hidden = ui_pixels(ui->widgets[i].rect, ui->zoom);
+            cairo_region_subtract_rectangle(exposed, &hidden);
         }
     }
-    ui_popup_draw(ui, cr);
+    cairo_region_intersect(exposed, ui->damage);
+    if (!cairo_region_is_empty(exposed)) {
+        cairo_save(cr);
+        ui_clip(cr, exposed);
+        cairo_scale(cr, ui->zoom, ui->zoom);
+        widget->type->draw(ui, widget, cr);
+        cairo_restore(cr);
+    }
+    cairo_region_destroy(exposed);
+}
+
+static void draw_background(ui_window *ui, const ui_widget *widget, cairo_t *cr)
+{
+    (void)ui;
+    ui_fill_box(cr, widget->rect, UI_BACKGROUND);
+}
+
+void ui_window_paint(ui_window *ui, cairo_surface_t *surface)
+{
+    static const ui_widget_type background = {draw_background}, popup = {ui_popup_draw};
+    cairo_t *cr = cairo_create(surface);
+    paint_widget(ui, cr, &(ui_widget){&background, ui->bounds}, 0);
+    for (uint32_t i = 0; i < ui->widget_count; i++) {
+        paint_widget(ui, cr, &ui->widgets[i], i + 1);
+    }
+    if (ui->popup.kind != UI_NO_POPUP) {
+        paint_widget(ui, cr, &(ui_widget){&popup, ui->popup.rect}, ui->widget_count);
+    }
     cairo_destroy(cr);
 }
 
@@ -219,20 +245,4 @@ void ui_damage_control(ui_window *ui, uint32_t control)
             ui_damage(ui, ui->widgets[i].rect);
         }
     }
-}
-
-bool ui_is_damaged(const ui_window *ui, ui_rect rect)
-{
-    const cairo_rectangle_int_t box = ui_pixels(rect, ui->zoom);
-    return cairo_region_contains_rectangle(ui->damage, &box) != CAIRO_REGION_OVERLAP_OUT;
-}
-
-void ui_clip_to_damage(const ui_window *ui, cairo_t *cr)
-{
-    for (int i = 0; i < cairo_region_num_rectangles(ui->damage); i++) {
-        cairo_rectangle_int_t box;
-        cairo_region_get_rectangle(ui->damage, i, &box);
-        cairo_rectangle(cr, box.x, box.y, box.width, box.height);
-    }
-    cairo_clip(cr);
 }

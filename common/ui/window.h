@@ -21,12 +21,14 @@ typedef struct {
     bool fine; ///< Shift is held
 } ui_pointer;
 
-/// Each may be NULL. A widget for a number also gets the wheel, the double-click and typed values.
+/// Only `draw` is needed. A widget for a number also gets the wheel, the double-click and typed
+/// values.
 typedef struct {
     void (*draw)(ui_window *ui, const ui_widget *widget, cairo_t *cr);
     void (*press)(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
     void (*drag)(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
     const char *help; ///< The last line of its tooltip
+    bool is_opaque;   ///< It covers its whole place, so nothing under it is painted
 } ui_widget_type;
 
 struct ui_widget {
@@ -169,7 +171,5 @@ void ui_end_gesture(ui_window *ui);
 
 void ui_damage(ui_window *ui, ui_rect rect);
 void ui_damage_control(ui_window *ui, uint32_t control);
-bool ui_is_damaged(const ui_window *ui, ui_rect rect);
-void ui_clip_to_damage(const ui_window *ui, cairo_t *cr);
 
 #endif

@@ -223,7 +223,7 @@ static void show_damage(ui_x11 *self)
     ui_window *ui = self->ui;
     ui_window_paint(ui, self->picture);
     cairo_t *cr = cairo_create(self->screen);
-    ui_clip_to_damage(ui, cr);
+    ui_clip(cr, ui->damage);
     cairo_set_operator(cr, CAIRO_OPERATOR_SOURCE);
     cairo_set_source_surface(cr, self->picture, 0, 0);
     cairo_paint(cr);

@@ -1,13 +1,12 @@
-// Between two frames only the ends of the bars move, so only those are damaged. The backdrop and
-// the curves are layers, which are drawn anew only when a control moves.
 #include "plugins/bank/ui/graph.h"
 
 #include "common/util.h"
 
 enum {
-    LABEL_ROW_HEIGHT = 20,
-    CAP_HEIGHT = 2
+    LABEL_ROW_HEIGHT = 20
 };
+
+_Static_assert((int)BANK_RESPONSE_POINTS <= UI_TRACE_MAX_POINTS, "a trace holds the response");
 
 static const double LOWEST_OCTAVE = -17.5 / 3; // The lower edge of the third at 20 Hz
 
@@ -25,7 +24,7 @@ static double y_at(ui_rect plot, double share_from_top)
 {
     const double overscan = MIN(BANK_GRAPH_OVERSCAN, plot.height / 30);
     const double y = plot.y + overscan + share_from_top * (plot.height - 2 * overscan);
-    return CLAMP(y, plot.y, ui_bottom(plot));
+    return fmin(fmax(y, plot.y), ui_bottom(plot));
 }
 
 double bank_graph_gain_y(ui_rect plot, double gain_db)
@@ -45,19 +44,19 @@ ui_rect bank_graph_column(ui_rect plot, uint32_t third)
     return plot;
 }
 
-static ui_rect level_bar(ui_rect plot, const bank_display *display, uint32_t third)
+ui_rect bank_graph_level_bar(ui_rect plot, const bank_display *display, uint32_t third)
 {
     ui_rect bar = bank_graph_column(plot, third);
     ui_cut_top(&bar, bank_graph_level_y(plot, (double)display->levels_db[third]) - plot.y);
     return ui_inset(bar, bar.width / 12, 0);
 }
 
-static uint32_t gain_count(const bank_display *display)
+uint32_t bank_graph_gain_count(const bank_display *display)
 {
     return (uint32_t)CLAMP(display->gain_count, 0, BANK_MAX_BANDS);
 }
 
-static ui_rect reduction_bar(ui_rect plot, const bank_display *display, uint32_t band)
+ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display *display, uint32_t band)
 {
     const double centre = bank_centre_octaves((uint32_t)display->per_octave, band);
     const double half_width = 0.5 / (double)display->per_octave;
@@ -72,9 +71,9 @@ static void draw_bars(cairo_t *cr, ui_rect plot, const bank_display *display)
     ui_rect caps[BANK_MAX_BANDS];
     uint32_t count = 0;
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {
-        ui_rect bar = level_bar(plot, display, third);
-        if (bar.height > CAP_HEIGHT) {
-            caps[count++] = ui_cut_top(&bar, CAP_HEIGHT);
+        ui_rect bar = bank_graph_level_bar(plot, display, third);
+        if (bar.height > BANK_GRAPH_CAP_HEIGHT) {
+            caps[count++] = ui_cut_top(&bar, BANK_GRAPH_CAP_HEIGHT);
             ui_path_box(cr, bar);
         }
     }
@@ -83,10 +82,10 @@ static void draw_bars(cairo_t *cr, ui_rect plot, const bank_display *display)
     ui_fill_boxes(cr, caps, count, UI_BLUE);
 
     count = 0;
-    for (uint32_t band = 0; band < gain_count(display); band++) {
-        ui_rect bar = reduction_bar(plot, display, band);
+    for (uint32_t band = 0; band < bank_graph_gain_count(display); band++) {
+        ui_rect bar = bank_graph_reduction_bar(plot, display, band);
         if (bar.height > 0.5) {
-            caps[count++] = ui_cut_bottom(&bar, MIN(CAP_HEIGHT, bar.height));
+            caps[count++] = ui_cut_bottom(&bar, MIN(BANK_GRAPH_CAP_HEIGHT, bar.height));
             ui_path_box(cr, bar);
         }
     }
@@ -101,16 +100,37 @@ void bank_graph_draw_inline(cairo_t *cr, ui_rect area, const float *values, cons
     draw_bars(cr, area, display);
 }
 
-void bank_graph_trace_response(cairo_t *cr, ui_rect plot, const bank_display *display)
+ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double line_width)
 {
+    ui_trace trace = {.baseline_y = bank_graph_gain_y(plot, 0), .line_width = line_width};
+    const double first = bank_graph_octaves(bank_response_hz(0));
+    const double step = bank_graph_octaves(bank_response_hz(1)) - first;
+    const double nyquist = bank_graph_octaves((double)display->nyquist_hz);
     for (uint32_t point = 0; point < BANK_RESPONSE_POINTS; point++) {
-        const double hz = bank_response_hz(point);
-        if (hz <= (double)display->nyquist_hz) {
-            const double x = bank_graph_x(plot, bank_graph_octaves(hz));
-            cairo_line_to(cr, CLAMP(x, plot.x, ui_right(plot)),
-                          bank_graph_gain_y(plot, (double)display->response_db[point]));
+        const double x = bank_graph_x(plot, first + point * step);
+        if (x > plot.x - 0.5 && x < ui_right(plot) + 0.5 && first + point * step <= nyquist) {
+            trace.at[trace.count++] =
+                (ui_point){x, bank_graph_gain_y(plot, (double)display->response_db[point])};
         }
     }
+    return trace;
+}
+
+static void draw_response(ui_window *ui, cairo_t *cr)
+{
+    bank_graph *graph = ui->state;
+    if (!graph->response) {
+        const ui_trace trace =
+            bank_graph_response(graph->plot, ui->display, BANK_GRAPH_RESPONSE_WIDTH);
+        graph->response = ui_trace_mask(&trace, ui->zoom);
+    }
+    ui_trace_paint(cr, graph->response, ui->view->accent);
+}
+
+void bank_graph_forget_response(bank_graph *graph)
+{
+    cairo_surface_destroy(graph->response);
+    graph->response = NULL;
 }
 
 void bank_graph_stroke_threshold(cairo_t *cr)
@@ -125,18 +145,24 @@ static void draw_graph(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
     bank_graph *graph = ui->state;
     ui_layer_paint(&graph->backdrop, ui, cr, widget->rect, bank_graph_draw_backdrop);
+    ui_path_box(cr, graph->plot);
+    cairo_clip(cr);
     if (ui->display) {
         draw_bars(cr, graph->plot, ui->display);
+    }
+    if (ui->display && bank_has_sliders(ui)) {
+        draw_response(ui, cr);
     }
     ui_layer_paint(&graph->curves, ui, cr, graph->plot, graph->draw_curves);
 }
 
 void bank_graph_add(ui_window *ui, ui_rect rect, void (*draw_curves)(ui_window *ui, cairo_t *cr))
 {
-    static const ui_widget_type type = {draw_graph};
+    static const ui_widget_type type = {draw_graph, .is_opaque = true};
     bank_graph *graph = ui->state;
     ui_add(ui, &type, rect, UI_NO_CONTROL);
     graph->rect = rect;
+    graph->backdrop.is_opaque = true;
     ui_cut_top(&rect, BANK_GRAPH_LEGEND_HEIGHT);
     ui_cut_bottom(&rect, LABEL_ROW_HEIGHT);
     graph->plot = ui_inset(rect, BANK_GRAPH_MARGIN, 0);
@@ -146,6 +172,7 @@ void bank_graph_add(ui_window *ui, ui_rect rect, void (*draw_curves)(ui_window *
 void bank_graph_release(ui_window *ui)
 {
     bank_graph *graph = ui->state;
+    bank_graph_forget_response(graph);
     ui_layer_clear(&graph->backdrop);
     ui_layer_clear(&graph->curves);
 }
@@ -161,59 +188,4 @@ void bank_graph_redraw_curves(ui_window *ui)
     bank_graph *graph = ui->state;
     ui_layer_clear(&graph->curves);
     ui_damage(ui, graph->plot);
-}
-
-/// Damages a third's column between two heights, with room for a bar's cap.
-static void damage_between(ui_window *ui, uint32_t third, double y0, double y1)
-{
-    ui_rect strip = bank_graph_column(((const bank_graph *)ui->state)->plot, third);
-    strip.y = MIN(y0, y1) - CAP_HEIGHT - 1;
-    strip.height = fabs(y1 - y0) + 2 * (CAP_HEIGHT + 1);
-    ui_damage(ui, strip);
-}
-
-static void damage_bars(ui_window *ui, const bank_display *old, const bank_display *new)
-{
-    const ui_rect plot = ((const bank_graph *)ui->state)->plot;
-    for (uint32_t third = 0; third < BANK_THIRDS; third++) {
-        const double y0 = level_bar(plot, old, third).y, y1 = level_bar(plot, new, third).y;
-        if (y0 != y1) {
-            damage_between(ui, third, y0, y1);
-        }
-    }
-    double top = INFINITY, bottom = 0;
-    for (uint32_t band = 0; band < gain_count(new); band++) {
-        const double y0 = ui_bottom(reduction_bar(plot, old, band));
-        const double y1 = ui_bottom(reduction_bar(plot, new, band));
-        top = y0 == y1 ? top : fmin(top, fmin(y0, y1));
-        bottom = y0 == y1 ? bottom : fmax(bottom, fmax(y0, y1));
-    }
-    if (top < bottom) {
-        ui_damage(ui, (ui_rect){plot.x, top - CAP_HEIGHT - 1, plot.width,
-                                bottom - top + 2 * (CAP_HEIGHT + 1)});
-    }
-}
-
-static bool response_differs(const bank_display *old, const bank_display *new)
-{
-    for (uint32_t point = 0; point < BANK_RESPONSE_POINTS; point++) {
-        if (old->response_db[point] != new->response_db[point]) {
-            return true;
-        }
-    }
-    return false;
-}
-
-void bank_graph_display_changing(ui_window *ui, const void *display, double seconds)
-{
-    (void)seconds;
-    const bank_display *old = ui->display, *new = display;
-    if (!old || old->resolved_hz != new->resolved_hz || old->nyquist_hz != new->nyquist_hz ||
-        old->gain_count != new->gain_count) {
-        bank_graph_redraw(ui);
-    } else if (bank_has_sliders(ui) && response_differs(old, new)) {
-        bank_graph_redraw_curves(ui);
-    } else {
-        damage_bars(ui, old, new);
-    }
 }

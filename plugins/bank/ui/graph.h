@@ -4,12 +4,15 @@
 #define WARPFX_PLUGINS_BANK_UI_GRAPH_H
 
 #include "common/ui/layer.h"
+#include "common/ui/trace.h"
 #include "plugins/bank/display.h"
 #include "plugins/bank/ports.h"
 
 enum {
     BANK_GRAPH_MARGIN = 34, ///< On each side of the plot, for the scales
     BANK_GRAPH_LEGEND_HEIGHT = 30,
+    BANK_GRAPH_CAP_HEIGHT = 2,
+    BANK_GRAPH_RESPONSE_WIDTH = 2,
     BANK_GRAPH_GAIN_DB = 24,  ///< From the middle to the top
     BANK_GRAPH_LEVEL_DB = 96, ///< From the top to the bottom
     BANK_GRAPH_OVERSCAN = 8   ///< Beyond both scales, so that a handle at the end shows whole
@@ -22,6 +25,7 @@ enum {
 typedef struct {
     ui_rect rect, plot;
     ui_layer backdrop, curves;
+    cairo_surface_t *response;                       ///< NULL until it is painted
     void (*draw_curves)(ui_window *ui, cairo_t *cr); ///< What a view lays over the bars
 } bank_graph;
 
@@ -29,6 +33,7 @@ void bank_graph_add(ui_window *ui, ui_rect rect, void (*draw_curves)(ui_window *
 void bank_graph_release(ui_window *ui);
 void bank_graph_redraw(ui_window *ui);
 void bank_graph_redraw_curves(ui_window *ui);
+void bank_graph_forget_response(bank_graph *graph);
 void bank_graph_display_changing(ui_window *ui, const void *display, double seconds);
 
 /// What the three views have in common.
@@ -43,7 +48,10 @@ double bank_graph_gain_y(ui_rect plot, double gain_db);
 double bank_graph_level_y(ui_rect plot, double level_db);
 ui_rect bank_graph_column(ui_rect plot, uint32_t third);
 
-void bank_graph_trace_response(cairo_t *cr, ui_rect plot, const bank_display *display);
+uint32_t bank_graph_gain_count(const bank_display *display);
+ui_rect bank_graph_level_bar(ui_rect plot, const bank_display *display, uint32_t third);
+ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display *display, uint32_t band);
+ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double line_width);
 void bank_graph_stroke_threshold(cairo_t *cr);
 void bank_graph_draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display);
 

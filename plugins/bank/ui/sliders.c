@@ -21,16 +21,6 @@ static ui_point handle_at(const ui_window *ui, uint32_t third)
 
 void bank_sliders_draw(const ui_window *ui, cairo_t *cr)
 {
-    const ui_rect plot = plot_of(ui);
-    if (ui->display) {
-        bank_graph_trace_response(cr, plot, ui->display);
-        cairo_line_to(cr, ui_right(plot), bank_graph_gain_y(plot, 0));
-        cairo_line_to(cr, plot.x, bank_graph_gain_y(plot, 0));
-        ui_use(cr, ui->view->accent, 0.13);
-        cairo_fill(cr);
-        bank_graph_trace_response(cr, plot, ui->display);
-        ui_stroke(cr, 2.2, ui->view->accent);
-    }
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {
         ui_fill_disc(cr, handle_at(ui, third), HANDLE_RADIUS + 1.5, UI_WELL);
         ui_fill_disc(cr, handle_at(ui, third), HANDLE_RADIUS, UI_TEXT);

@@ -7,7 +7,7 @@
 /// Adds them to the graph, with their values in `row`, and a button that flattens them.
 void bank_sliders_add(ui_window *ui, ui_rect row);
 
-/// Draws the response and the sliders' handles.
+/// Draws their handles.
 void bank_sliders_draw(const ui_window *ui, cairo_t *cr);
 
 #endif

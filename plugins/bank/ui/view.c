@@ -99,8 +99,8 @@ static bool has_no_effect_on_vocoder(const float *values, uint32_t control)
 static void draw_bank_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
 {
     bank_graph_draw_inline(cr, area, values, display);
-    bank_graph_trace_response(cr, area, display);
-    ui_stroke(cr, 1.5, bank_view.accent);
+    const ui_trace response = bank_graph_response(area, display, 1.5);
+    ui_trace_draw(cr, &response, bank_view.accent);
 }
 
 const ui_view bank_view = {

@@ -1,5 +1,6 @@
 #include "plugins/flacsize/ui/history.h"
 
+#include "common/ui/trace.h"
 #include "common/util.h"
 
 #include <math.h>
@@ -8,6 +9,8 @@ enum {
     TIME_MARKS = 5,
     RATE_MARKS = 4
 };
+
+_Static_assert((int)FLACSIZE_HISTORY_POINTS <= UI_TRACE_MAX_POINTS, "a trace holds the history");
 
 static const ui_font SCALE_FONT = {UI_SMALL_TEXT, UI_DIM_TEXT};
 
@@ -52,35 +55,18 @@ static double span_seconds(const flacsize_display *display)
     return 3000 * ceil(seconds / 3000);
 }
 
-static void trace(cairo_t *cr, ui_rect plot, const flacsize_display *display)
+void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_display *display,
+                                 ui_colour colour)
 {
     const double step = plot.width * (double)display->seconds_per_point / span_seconds(display);
-    const uint32_t count = point_count(display);
-    for (uint32_t point = 0; point < count; point++) {
+    ui_trace trace = {
+        .count = point_count(display), .baseline_y = ui_bottom(plot), .line_width = 1.6};
+    for (uint32_t point = 0; point < trace.count; point++) {
         const double share = fmin((double)(display->history_kbps[point] / display->pcm_kbps), 1);
-        const double y = ui_bottom(plot) - share * plot.height;
-        if (point == 0) {
-            cairo_move_to(cr, plot.x, y);
-        }
-        cairo_line_to(cr, plot.x + (point + (point + 1 < count ? 0.5 : 1)) * step, y);
+        const double middle = point == 0 ? 0 : point + 0.5;
+        trace.at[point] = (ui_point){plot.x + middle * step, ui_bottom(plot) - share * plot.height};
     }
-}
-
-void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_display *display,
-                                 double opacity)
-{
-    if (point_count(display) == 0) {
-        return;
-    }
-    ui_point end;
-    trace(cr, plot, display);
-    cairo_get_current_point(cr, &end.x, &end.y);
-    cairo_line_to(cr, end.x, ui_bottom(plot));
-    cairo_line_to(cr, plot.x, ui_bottom(plot));
-    ui_use(cr, UI_GREEN, 0.16);
-    cairo_fill(cr);
-    trace(cr, plot, display);
-    ui_stroke(cr, 1.6, ui_blend(UI_WELL, UI_GREEN, opacity));
+    ui_trace_draw(cr, &trace, colour);
 }
 
 static void draw_scales(cairo_t *cr, ui_rect plot, const flacsize_display *display)
@@ -116,7 +102,7 @@ static void draw(ui_window *ui, const ui_widget *widget, cairo_t *cr)
         ui_text(cr, ui_inset(title, 24, 0), (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_RIGHT},
                 "Uncompressed");
         draw_scales(cr, plot, ui->display);
-        flacsize_history_draw_curve(cr, plot, ui->display, 1);
+        flacsize_history_draw_curve(cr, plot, ui->display, ui->view->accent);
     }
 }
 

@@ -9,7 +9,7 @@ extern const ui_widget_type flacsize_history;
 
 /// Only the curve, with uncompressed audio at the top of `plot`.
 void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_display *display,
-                                 double opacity);
+                                 ui_colour colour);
 
 bool flacsize_history_differs(const flacsize_display *a, const flacsize_display *b);
 

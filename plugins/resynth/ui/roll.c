@@ -120,16 +120,15 @@ static void create_pixels(roll_pane *pane, ui_colour colour, double zoom)
     }
 }
 
-static void draw_pane(ui_window *ui, cairo_t *cr, roll_pane *pane, ui_colour colour)
+static void draw_pane(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
+    resynth_roll *roll = ui->state;
+    roll_pane *pane = widget->rect.x == roll->in.rect.x ? &roll->in : &roll->out;
     const cairo_rectangle_int_t box = ui_pixels(pane->rect, ui->zoom);
     if (!pane->pixels) {
-        create_pixels(pane, colour, ui->zoom);
+        create_pixels(pane, pane == &roll->in ? UI_BLUE : ui->view->accent, ui->zoom);
     }
-    const int oldest_x = column_x(pane, ((const resynth_roll *)ui->state)->next_column);
-    cairo_save(cr);
-    ui_path_box(cr, pane->rect);
-    cairo_clip(cr);
+    const int oldest_x = column_x(pane, roll->next_column);
     ui_paint_pixels(cr, pane->pixels, box.x - oldest_x, box.y);
     ui_paint_pixels(cr, pane->pixels, box.x - oldest_x + box.width, box.y);
     for (int note = LOWEST_NOTE; note <= HIGHEST_NOTE; note += NOTES_IN_OCTAVE) {
@@ -138,7 +137,6 @@ static void draw_pane(ui_window *ui, cairo_t *cr, roll_pane *pane, ui_colour col
     }
     ui_use(cr, UI_TEXT, 0.08);
     cairo_fill(cr);
-    cairo_restore(cr);
 }
 
 static void draw_axis(cairo_t *cr, ui_rect axis)
@@ -161,44 +159,36 @@ static void draw_axis(cairo_t *cr, ui_rect axis)
     }
 }
 
-static void draw_backdrop(ui_window *ui, cairo_t *cr)
+static void draw_backdrop(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
     const resynth_roll *roll = ui->state;
     const ui_rect in = roll->in.rect, out = roll->out.rect;
-    ui_fill_rounded(cr, roll->rect, UI_CORNER, UI_WELL);
+    ui_fill_rounded(cr, widget->rect, UI_CORNER, UI_WELL);
     draw_axis(cr, (ui_rect){ui_right(in), in.y, out.x - ui_right(in), in.height});
-    ui_text(cr, (ui_rect){in.x, roll->rect.y, in.width, TITLE_HEIGHT},
+    ui_text(cr, (ui_rect){in.x, widget->rect.y, in.width, TITLE_HEIGHT},
             (ui_font){UI_NORMAL_TEXT, UI_BLUE, UI_LEFT, true}, "In");
-    const ui_rect title = {out.x, roll->rect.y, out.width, TITLE_HEIGHT};
+    const ui_rect title = {out.x, widget->rect.y, out.width, TITLE_HEIGHT};
     ui_text(cr, title, (ui_font){UI_NORMAL_TEXT, ui->view->accent, UI_LEFT, true}, "Out");
     ui_text(cr, title, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_RIGHT},
             "Partials of the last %d seconds", ROLL_COLUMNS / DISPLAY_FRAMES_PER_SECOND);
 }
 
-static void draw_roll(ui_window *ui, const ui_widget *widget, cairo_t *cr)
-{
-    resynth_roll *roll = ui->state;
-    ui_layer_paint(&roll->backdrop, ui, cr, widget->rect, draw_backdrop);
-    draw_pane(ui, cr, &roll->in, UI_BLUE);
-    draw_pane(ui, cr, &roll->out, ui->view->accent);
-}
-
 void resynth_roll_add(ui_window *ui, ui_rect rect)
 {
-    static const ui_widget_type type = {draw_roll};
+    static const ui_widget_type backdrop = {draw_backdrop}, pane = {draw_pane, .is_opaque = true};
     resynth_roll *roll = ui->state;
-    ui_add(ui, &type, rect, UI_NO_CONTROL);
-    roll->rect = rect;
+    ui_add(ui, &backdrop, rect, UI_NO_CONTROL);
     ui_cut_top(&rect, TITLE_HEIGHT - 10);
     rect = ui_inset(rect, 10, 10);
     roll->in.rect = ui_cut_left(&rect, (rect.width - AXIS_WIDTH) / 2);
     roll->out.rect = ui_cut_right(&rect, roll->in.rect.width);
+    ui_add(ui, &pane, roll->in.rect, UI_NO_CONTROL);
+    ui_add(ui, &pane, roll->out.rect, UI_NO_CONTROL);
 }
 
 void resynth_roll_release(ui_window *ui)
 {
     resynth_roll *roll = ui->state;
-    ui_layer_clear(&roll->backdrop);
     cairo_surface_destroy(roll->in.pixels);
     cairo_surface_destroy(roll->out.pixels);
     roll->in.pixels = roll->out.pixels = NULL;

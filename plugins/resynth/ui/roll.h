@@ -20,8 +20,6 @@ typedef struct {
 
 /// The state of the view.
 typedef struct {
-    ui_rect rect;
-    ui_layer backdrop;
     roll_pane in, out;
     uint32_t next_column;
     uint32_t columns_to_clear; ///< Until the last sound has scrolled away
