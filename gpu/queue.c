@@ -209,7 +209,6 @@ static void remember(gpu_queue *queue, backend_id backend)
 static const void *await_device(gpu_queue *queue, const pending_job *job, int64_t now_ns)
 {
     gpu_session *session = job->slot->link->session;
-    const bool waits = gpu_slot_is_busy(job->slot);
     if (now_ns - job->sent_ns < OFFLINE_AGE_NS) {
         gpu_mailbox_hurry(&session->mailbox, now_ns);
     }
@@ -219,9 +218,9 @@ static const void *await_device(gpu_queue *queue, const pending_job *job, int64_
     if (output) {
         remember(queue, session->driver->backend);
     }
-    if (output && job->on_trial) { // The session's time matters only if the host didn't wait it out
-        const int64_t more_ns = waits ? clock_now_ns() - now_ns : job->slot->session_ns;
-        gpu_chooser_saw_gpu(&queue->chooser, job->work, (float)(job->sending_ns + more_ns));
+    if (output && job->on_trial) {
+        const int64_t cost_ns = job->sending_ns + job->slot->session_ns + clock_now_ns() - now_ns;
+        gpu_chooser_saw_gpu(&queue->chooser, job->work, (float)cost_ns);
     }
     return output;
 }

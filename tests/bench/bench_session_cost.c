@@ -1,5 +1,5 @@
-// What one instance costs its host on each setting of the `backend` port, live and offline, in
-// percent of a core. Arguments, if any, keep the workloads whose names hold the first.
+// What an instance costs its process on each setting of the `backend` port, live and offline, in
+// percent of a core. An argument keeps the workloads whose names hold it.
 #include "tests/support/live.h"
 #include "tests/support/targets.h"
 #include "tests/support/timing.h"
@@ -9,28 +9,33 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    GROUP = 8 // Heavy settings also run as this many instances, which share the session's time
+};
+
 static const int64_t IDLE_NS = 500000000;
 
-static live_result measure(const workload *load, backend_id backend, const audio *music,
-                           bool offline)
+static void print_row(const workload *load, uint32_t count, backend_id backend, const audio *music)
 {
-    rig *plugin = workload_rig(load, LIVE_RATE);
-    *rig_control(plugin, "backend") = (float)backend;
-    const double live_warm_up_seconds = backend == BACKEND_AUTO ? 1.5 : 0.3;
-    const live_result result = live_play(&(live_run){
-        &plugin, 1, 1, music, offline ? 5 : live_warm_up_seconds, offline ? 5 : 1, offline});
-    rig_free(plugin);
-    return result;
-}
-
-static void print_row(const workload *load, backend_id backend, const audio *music)
-{
-    const live_result live = measure(load, backend, music, false);
-    const live_result offline = measure(load, backend, music, true);
-    printf("%-22s %-7s %7.2f %7.2f %6.2f %8.0f %4u %9.2f %6.2f\n", load->name,
-           backend_names[backend], 100 * (live.host_load + live.session_load), 100 * live.host_load,
-           live.gpu_share, live.worst_us, live.late_blocks, 100 * offline.host_load,
+    rig *plugins[GROUP];
+    for (uint32_t i = 0; i < count; i++) {
+        plugins[i] = workload_rig(load, LIVE_RATE);
+        *rig_control(plugins[i], "backend") = (float)backend;
+    }
+    const bool is_auto = backend == BACKEND_AUTO; // It needs time to make up its mind
+    const live_result offline =
+        live_play(&(live_run){plugins, count, 1, music, is_auto ? 20 : 1, 5.0 / count, true});
+    const live_result live =
+        live_play(&(live_run){plugins, count, 1, music, is_auto ? 1.2 : 0.1, 1, false});
+    const double percent = 100.0 / count;
+    printf("%-22s x%u %-7s %7.2f %7.2f %6.2f %4u %9.2f %7.2f %6.2f\n", load->name, count,
+           backend_names[backend], percent * (live.host_load + live.session_load),
+           percent * live.host_load, live.gpu_share, live.late_blocks,
+           percent * (offline.host_load + offline.session_load), percent * offline.host_load,
            offline.gpu_share);
+    for (uint32_t i = 0; i < count; i++) {
+        rig_free(plugins[i]);
+    }
 }
 
 int main(int argc, char **argv)
@@ -47,12 +52,16 @@ int main(int argc, char **argv)
     }
     unsetenv("WARPFX_BACKEND");
 
-    printf("%-30s %7s %7s %6s %8s %4s %9s %6s\n", "% of a core", "live", "in run", "share",
-           "worst us", "late", "offline", "share");
+    printf("%-33s %7s %7s %6s %4s %9s %7s %6s\n", "% of a core, each instance", "live", "in run",
+           "share", "late", "offline", "in run", "share");
     for (size_t i = 0; i < WORKLOAD_COUNT; i++) {
         for (backend_id backend = 0; backend < BACKEND_COUNT; backend++) {
-            if (usable[backend] && (argc < 2 || strstr(workloads[i].name, argv[1]))) {
-                print_row(&workloads[i], backend, &music);
+            if (!usable[backend] || (argc > 1 && !strstr(workloads[i].name, argv[1]))) {
+                continue;
+            }
+            print_row(&workloads[i], 1, backend, &music);
+            if (i < HEAVY_WORKLOADS && backend != BACKEND_AUTO) {
+                print_row(&workloads[i], GROUP, backend, &music);
             }
         }
     }
