@@ -2,13 +2,13 @@
 
 #include "common/util.h"
 
-static const float PAIR_POWER = 0.02F;  // Of the strongest peak's; weaker pairs are often noise
+static const float PAIR_POWER = 0.005F; // Of the whole; weaker pairs are often noise
 static const float PAIR_RISE = 0.3F;    // Steeper peaks are no steady sines
 static const float NEAREST_BINS = 1.9F; // Closer sines can't be told apart
 static const float FARTHEST_BINS = 3;   // and farther ones never merge
 static const float FLAT_BULGE = 1.5F;   // The middle of a single sine stands higher over its flanks
 
-static const float UNMIXED_POWER = 1e-3F; // Of the strongest peak's; weaker crosstalk is masked
+static const float UNMIXED_POWER = 3e-3F; // The same; weaker crosstalk is masked
 static const float UNMIXED_MISFIT = 1.5F;
 static const float LOBE_BINS = 2.05F; // Half the width of a sine's main lobe
 static const float MOST_LEAK = 0.3F;  // Keeps the two equations apart
@@ -16,7 +16,7 @@ static const float MOST_LEAK = 0.3F;  // Keeps the two equations apart
 void resynth_keep_neighbours_apart(float *power, const resynth_spectrum *before,
                                    const resynth_layout *layout)
 {
-    const float frames = (float)layout->window_frames, weakest = PAIR_POWER * before->top_power;
+    const float frames = (float)layout->window_frames, weakest = PAIR_POWER * before->total_power;
     for (uint32_t i = 1; i + 1 < before->peak_count; i++) {
         const resynth_peak *low = &before->peaks[i - 1], *high = low + 1;
         const float low_bin = frames * low->frequency, high_bin = frames * high->frequency;
@@ -52,7 +52,7 @@ static quad value_at_centre(const resynth_spectrum *spectrum, const resynth_peak
 void resynth_unmix_neighbours(resynth_spectrum *spectrum, const resynth_layout *layout)
 {
     const float frames = (float)layout->window_frames,
-                weakest = UNMIXED_POWER * spectrum->top_power;
+                weakest = UNMIXED_POWER * spectrum->total_power;
     for (uint32_t i = 1; i < spectrum->peak_count; i++) {
         const resynth_peak *low = &spectrum->peaks[i - 1], *high = low + 1;
         if (MIN(low->power, high->power) <= weakest || low->is_attack || high->is_attack ||

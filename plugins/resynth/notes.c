@@ -14,8 +14,11 @@ static const float TOLERANCE_WINDOWS = 0.07F; // A glide adds what it covers in 
 static const float GOOD_MISFIT = 0.3F;        // Looser peaks hardly refine the fundamental
 static const float LOUDEST_AFTER_GAP = 10;    // A peak so much louder than a note is another note
 
+static const float FAINT_POWER = 0.04F; // Of the whole; such a note's high harmonics are guesses
+
 enum {
     MAX_HARMONIC = 100,
+    FAINT_HARMONICS = 8,
     MAX_GAP = 4,        // So many missing harmonics in a row end a note
     PITCH_HARMONICS = 6 // Higher ones are sharp on a stiff string
 };
@@ -49,7 +52,9 @@ static void climb(resynth_spectrum *spectrum, resynth_note *note, const resynth_
     estimate fundamental = {note->fundamental, note->glide, note->power};
     for (uint8_t harmonic = 2, gap = 0; harmonic < MAX_HARMONIC && gap < MAX_GAP; harmonic++) {
         const uint32_t bin = (uint32_t)((float)harmonic * fundamental.frequency * frames + 0.5F);
-        if (bin >= layout->bins || note->end_overtone == RESYNTH_MAX_OVERTONES) {
+        const bool is_faint = note->power < FAINT_POWER * spectrum->total_power;
+        if (bin >= layout->bins || (is_faint && harmonic > FAINT_HARMONICS) ||
+            note->end_overtone == RESYNTH_MAX_OVERTONES) {
             break;
         }
         resynth_peak *peak = &spectrum->peaks[spectrum->peak_of_bin[bin]];

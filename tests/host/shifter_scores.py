@@ -1,8 +1,8 @@
 """Scores for any pitch shifter, against signals whose ideal shift is known.
 
 Each signal is a formula in the ratio of frequencies: the input has ratio 1, and the ideal output
-has the ratio of the shift. A shifter is a function from (samples, semitones) to aligned samples at
-48 kHz. Lower scores are better.
+has the ratio of the shift. A shifter is a function from (samples, semitones) to as many samples,
+at 48 kHz. Lower scores are better.
 """
 
 import numpy as np
@@ -125,8 +125,22 @@ def play_mono(shift, signals, semitones):
     return dict(zip(signals, parts[:, PAUSE:]))
 
 
+def delay_of(got, wanted, reach=3000):
+    """How late a sound is, going by its envelope."""
+    def envelope(samples):
+        power = np.square(samples).reshape(len(samples), -1).sum(axis=1)
+        return signal.fftconvolve(power - power.mean(), signal.windows.hann(97), "same")
+
+    likeness = signal.correlate(envelope(got), envelope(wanted), method="fft")
+    return np.argmax(likeness[len(wanted) - 1 - reach:len(wanted) + reach]) - reach
+
+
+def above_the_bass(drums, ratio):
+    return signal.sosfilt(signal.butter(10, 500 * ratio, "high", fs=RATE, output="sos"), drums)
+
+
 def pre_echo_db(drums, hits, ratio):
-    treble = signal.sosfilt(signal.butter(10, 500 * ratio, "high", fs=RATE, output="sos"), drums)
+    treble = above_the_bass(drums, ratio)
     early = RATE * 3 // 1000
     return power_db([treble[hit - RATE * 60 // 1000:hit - early] for hit in hits],
                     [treble[hit - early:hit + RATE // 10] for hit in hits])
@@ -143,6 +157,8 @@ def score(shift, seed, semitones):
     ratio = 2 ** (semitones / 12)
     source, ideal = Signals(seed, 1), Signals(seed, ratio)
     got = play_mono(shift, source.mono, semitones)
+    delay = delay_of(above_the_bass(got["drums"], ratio), above_the_bass(ideal.mono["drums"], ratio))
+    got = {name: np.roll(samples, -delay) for name, samples in got.items()}
     sines = [(got[f"sine{i}"], hz) for i, hz in enumerate(ideal.sine_hz)]
     found = [line_hz(samples, hz) for samples, hz in sines]
     scores = {
@@ -156,7 +172,7 @@ def score(shift, seed, semitones):
                      for name in ("sine0", "sine1", "sine2", "vibrato", "chirp")),
     }
     for name in ("vibrato", "chirp", "voice"):
-        scores[name] = spectrogram_error_db(lambda delay: np.roll(got[name], -delay)[MIDDLE],
+        scores[name] = spectrogram_error_db(lambda more: np.roll(got[name], -more)[MIDDLE],
                                             ideal.mono[name][MIDDLE], 2048, (256, 64, 16, 4, 1))
     if 19000 * ratio > 1.02 * RATE / 2:
         scores["alias"] = power_db(got["alias"][MIDDLE], source.mono["alias"][MIDDLE])
