@@ -4,6 +4,7 @@
 # make test-builds   clang without nvcc, and aarch64 with its DSP tests under qemu
 
 PACKAGES += $(if $(filter test-hosts,$(MAKECMDGOALS)),ardour jackd2 jalv lv2file locales) \
+            $(if $(filter bench,$(MAKECMDGOALS)),time) \
             $(if $(filter test-install deb,$(MAKECMDGOALS)),dpkg-dev git man-db) \
             $(if $(filter test-builds,$(MAKECMDGOALS)),clang gcc-aarch64-linux-gnu \
                  libc6-dev-arm64-cross qemu-user)
@@ -16,7 +17,7 @@ $(filter $(BUILD)/tests/unit/bundle/%,$(UNIT_TESTS)): | all
 test bench: $(CLIP)
 
 test-hosts: all $(CLIP)
-	$(TEST_ENVIRONMENT) tests/run $(call named,tests/host/real,host_*.py)
+	$(TEST_ENVIRONMENT) PYTHONPATH=$(CURDIR)/tests/host tests/run $(call named,tests/host/real,host_*.py)
 
 test-install: deb $(CLIP)
 	$(TEST_ENVIRONMENT) tests/run tests/host/install.py

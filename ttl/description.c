@@ -109,6 +109,11 @@ static void write_properties(FILE *out, const port_info *port)
     }
 }
 
+static short_text port_number(const port_info *port, float value)
+{
+    return port->choices || port->flags & PORT_INTEGER ? number_text(value) : turtle_decimal(value);
+}
+
 static void write_control(FILE *out, const plugin_port *port)
 {
     const port_info *info = port->info;
@@ -119,18 +124,17 @@ static void write_control(FILE *out, const plugin_port *port)
               out);
     }
     if (info->kind == PORT_CONTROL_IN) {
-        fprintf(out, "\t\tlv2:default %s ;\n", turtle_number(info, info->initial).text);
+        fprintf(out, "\t\tlv2:default %s ;\n", port_number(info, info->initial).text);
     }
     fprintf(out, "\t\tlv2:minimum %s ;\n\t\tlv2:maximum %s ;\n",
-            turtle_number(info, info->minimum).text, turtle_number(info, info->maximum).text);
+            port_number(info, info->minimum).text, port_number(info, info->maximum).text);
     write_unit(out, info->unit);
     if (info->choices) {
         fputs("\t\tlv2:portProperty lv2:enumeration ;\n", out);
     }
     for (unsigned choice = 0; info->choices && info->choices[choice]; choice++) {
         turtle_string(out, "\t\tlv2:scalePoint [ rdfs:label ", info->choices[choice], " ; ");
-        fprintf(out, "rdf:value %s ] ;\n",
-                turtle_number(info, port_choice_value(info, choice)).text);
+        fprintf(out, "rdf:value %s ] ;\n", port_number(info, port_choice_value(info, choice)).text);
     }
 }
 

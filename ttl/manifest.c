@@ -42,10 +42,9 @@ void write_presets(FILE *out, const plugin_class *plugin, const preset_list *pre
         start_preset(out, plugin, entry);
         turtle_string(out, "\trdfs:comment ", entry->comment, "");
         for (const plugin_port *port = ports.at; port < ports.at + ports.count; port++) {
-            if (port_in_presets(port->info)) {
+            if (port_in_presets(port->info)) { // lv2file misreads a value that is not a float
                 fprintf(out, " ;\n\tlv2:port [ lv2:symbol \"%s\" ; pset:value %s ]",
-                        port->info->symbol,
-                        turtle_number(port->info, entry->values[port->slot]).text);
+                        port->info->symbol, turtle_decimal(entry->values[port->slot]).text);
             }
         }
         fputs(" .\n", out);

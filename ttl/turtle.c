@@ -55,10 +55,10 @@ short_text turtle_symbol(const char *name)
     return symbol;
 }
 
-short_text turtle_number(const port_info *port, float value)
+short_text turtle_decimal(float value)
 {
     short_text number = number_text(value);
-    if (!port->choices && !(port->flags & PORT_INTEGER) && !strchr(number.text, '.')) {
+    if (!strchr(number.text, '.')) {
         snprintf(number.text, sizeof number.text, "%.1f", (double)value);
     }
     return number;

@@ -13,7 +13,7 @@ void turtle_string(FILE *out, const char *before, const char *text, const char *
 /// A name as an LV2 symbol or the end of a URI: "Hum and Hiss" is "hum_and_hiss".
 short_text turtle_symbol(const char *name);
 
-/// A value of the port: with a decimal point, unless the port takes only whole numbers.
-short_text turtle_number(const port_info *port, float value);
+/// A number with a decimal point, which hosts read as a float.
+short_text turtle_decimal(float value);
 
 #endif

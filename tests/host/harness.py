@@ -25,7 +25,7 @@ class Skip(Exception):
     pass
 
 
-def run(*command, check=True, timeout=120, **options):
+def run(*command, check=True, timeout=60, **options):
     """Runs a program, and returns it with its output as text."""
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
@@ -58,6 +58,19 @@ def presets(label):
     """The factory presets in the order of their file, as {name: URI}."""
     pattern = rf'<({uri(label)}:preset:\w+)>[^"]*"(.*)"'
     return {name: link for link, name in re.findall(pattern, (BUNDLE / "manifest.ttl").read_text())}
+
+
+@functools.cache
+def preset_values(label):
+    """What each factory preset sets, as {URI: {symbol: value}}."""
+    entries = (BUNDLE / f"{label}.presets.ttl").read_text().split("\n\n<")[1:]
+    pattern = r'lv2:symbol "(\w+)" ; pset:value (\S+)'
+    return {entry.partition(">")[0]: {symbol: float(value) for symbol, value in re.findall(pattern, entry)}
+            for entry in entries}
+
+
+def ladspa_id(label):
+    return re.search(r"Unique ID: (\d+)", run("analyseplugin", LADSPA, f"warpfx_{label}").stdout)[1]
 
 
 @functools.cache
@@ -96,10 +109,27 @@ def error_db(got, wanted):
     return level_db(got - wanted) - level_db(wanted)
 
 
+def late_error_db(got, wanted, latency_frames):
+    """The same, from a host that leaves the latency in."""
+    return error_db(got[latency_frames:], wanted[:len(wanted) - latency_frames])
+
+
 def render(label, samples, *options):
     """Plays samples through `warpfx render`, as floats."""
     run(WARPFX, "render", label, write("render-in.wav", samples), "render-out.wav", *options)
     return read("render-out.wav")
+
+
+def host_input(label):
+    """Music with a channel for each input, side-chain included, as file hosts want it."""
+    return music(len(ports_of_type(label, "Audio", "Input")), 1)
+
+
+def render_host_input(label, *options):
+    main_input, side_chain = np.hsplit(host_input(label), [channels(label)])
+    if side_chain.size:
+        options += ("--sidechain", write("render-side.wav", side_chain))
+    return render(label, main_input, *options)
 
 
 def meters(label, samples, *options):

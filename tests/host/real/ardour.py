@@ -1,0 +1,117 @@
+"""An Ardour session without a screen. Each track plays one file, after the track before it."""
+
+import functools
+import glob
+import json
+import math
+import os
+import re
+import shutil
+import subprocess
+import xml.etree.ElementTree as xml
+from pathlib import Path
+
+import harness
+from harness import RATE, run
+
+TICKS_PER_SECOND = 282240000  # Ardour's unit of audio time
+EXPORT_BLOCK_FRAMES = 1024
+GRID_FRAMES = 8192  # Audio reaches each engine on a whole hop, as it does in render
+ATTEMPTS = 5
+FIRST_ID = 900000  # Above any that Ardour gives to a new session's own objects
+
+
+def program(name):
+    return sorted(glob.glob(f"/usr/bin/ardour[0-9]*-{name}"))[-1]
+
+
+def retried(test):
+    """Ardour 7.3's tools corrupt their own heap in about one run of five, with any plugin, and then
+    crash or write a damaged file. A fault of ours fails every attempt."""
+    @functools.wraps(test)
+    def attempt():
+        for _ in range(ATTEMPTS - 1):
+            try:
+                return test()
+            except (AssertionError, RuntimeError, subprocess.TimeoutExpired) as failure:
+                print(f"# trying again after {failure!r:.300}")
+                shutil.rmtree("session", ignore_errors=True)
+                Path("export.wav").unlink(missing_ok=True)
+        return test()
+    return attempt
+
+
+def lua(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {lua(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, (list, tuple)):
+        return "{" + ", ".join(map(lua, value)) + "}"
+    return json.dumps(value, ensure_ascii=False)
+
+
+class Session:
+    def __init__(self, gap_frames):
+        self.folder = Path("session").absolute()
+        self.gap_frames = gap_frames
+        self.frames = 0
+        self.tracks = []
+        self.last_id = FIRST_ID
+        self.step("create")
+        self.tree = xml.parse(self.folder / "session.ardour")
+
+    def step(self, name):
+        Path("plan.lua").write_text("return " + lua(dict(
+            step=name, folder=str(self.folder), rate=RATE, frames=self.frames, tracks=self.tracks)))
+        done = run(program("lua"), Path(__file__).with_name("ardour.lua"), check=False)
+        assert "step finished" in done.stdout, done
+        return done.stdout
+
+    def add_element(self, section, tag, **attributes):
+        self.last_id += 1
+        xml.SubElement(self.tree.find(section), tag, attributes, id=str(self.last_id))
+        return str(self.last_id)
+
+    def add_region(self, samples):
+        """The Lua shell can't import audio, so the files are entered in the session's XML."""
+        files = next(self.folder.glob("interchange/*/audiofiles"))
+        region = {"whole-file": "1", "fade-in-active": "0", "fade-out-active": "0"}
+        for channel, column in enumerate(samples.T):
+            name = harness.write(files / f"{self.last_id}.wav", column).name
+            region[f"source-{channel}"] = region[f"master-source-{channel}"] = self.add_element(
+                "Sources", "Source", name=name, type="audio", flags="", channel="0", origin="")
+        return self.add_element(
+            "Regions", "Region", name=f"audio {self.last_id}", type="audio", start="a0",
+            channels=str(samples.shape[1]), length=f"a{len(samples) * TICKS_PER_SECOND // RATE}@a0",
+            **region)
+
+    def add_track(self, samples, side_chain=None, latency=0, **plugin):
+        """Returns the track's place in the export."""
+        start = self.frames + latency  # Ardour plays a track this much early
+        track = dict(plugin, name=f"track {len(self.tracks)}", channels=samples.shape[1],
+                     start=start, region=self.add_region(samples))
+        if side_chain is not None:
+            track["side_region"] = self.add_region(side_chain)
+        self.tracks.append(track)
+        self.frames += math.ceil((latency + len(samples) + self.gap_frames) / GRID_FRAMES) * GRID_FRAMES
+        return slice(start, start + len(samples)), slice(samples.shape[1])
+
+    def save(self):
+        self.add_element("Locations", "Location", name="session", flags="IsSessionRange",
+                         locked="0", start="a0", end=f"a{self.frames * TICKS_PER_SECOND // RATE}")
+        self.tree.getroot().set("id-counter", str(self.last_id + 1))
+        self.tree.write(self.folder / "session.ardour", encoding="UTF-8", xml_declaration=True)
+        self.step("build")
+
+    def export(self):
+        """The exporter may abort after its work is done, so the file is the verdict."""
+        done = run(program("export"), "-b", "float", "-o", os.path.abspath("export.wav"),
+                   self.folder, "session", check=False)
+        assert Path("export.wav").exists(), done
+        samples = harness.read("export.wav")
+        assert len(samples) == self.frames, done
+        return samples
+
+    def measure(self):
+        """For each track: FLAC Size's megabytes and seconds, and the frames that were played."""
+        rows = re.findall(r"^reading track \d+ (.*)", self.step("measure"), re.M)
+        return [[float(field) for field in row.split()] for row in rows]

@@ -1,0 +1,97 @@
+#!/usr/bin/python3
+"""Every plugin in Ardour: added, set from a preset or automated, saved, reopened and exported."""
+
+import os
+
+import numpy as np
+
+import ardour
+import harness
+from harness import RATE, error_db, render, uri, write
+
+EDGE_FRAMES = 128  # Silence at both ends of a region, where Ardour fades it
+
+
+def music(label, seconds):
+    return np.pad(harness.music(harness.channels(label), seconds), ((EDGE_FRAMES,) * 2, (0, 0)))
+
+
+def add(session, label, samples, *options, **plugin):
+    """Adds a track. Returns its place in the export, and what `warpfx render` makes of it."""
+    latency = harness.latency(label, *options)
+    side_chain, variants = None, [options]
+    if harness.family(label) == "vocoder":  # The exporter mostly delivers it one latency late
+        side_chain = music(label, 0.5)[::-1]
+        variants = [(*options, "--sidechain", write(f"{late}.wav", np.pad(side_chain, ((late, 0), (0, 0)))))
+                    for late in (0, latency)]
+    place = session.add_track(samples, side_chain, latency, id=uri(label), type="LV2", **plugin)
+    return place, [render(label, samples, *variant)[:, :samples.shape[1]] for variant in variants]
+
+
+def check_export(session, tracks, limit_db, **own_limits_db):
+    session.save()
+    export = session.export()
+    errors = {label: [round(error_db(export[place], wanted)) for wanted in accepted]
+              for label, place, accepted in tracks}
+    print("# dB:", errors)
+    assert all(min(errors[label]) < own_limits_db.get(label, limit_db) for label in errors), errors
+
+
+@ardour.retried
+def test_the_export_nulls_against_the_source_at_the_defaults():
+    session = ardour.Session(gap_frames=RATE // 4)
+    tracks = []
+    for label in harness.labels():
+        if harness.family(label) not in ("vocoder", "split"):
+            samples = music(label, 1)
+            for kind, name in [("LV2", uri(label)), ("LADSPA", harness.ladspa_id(label))]:
+                place = session.add_track(samples, id=name, type=kind)
+                tracks.append((f"{kind} {label}", place, [samples]))
+    check_export(session, tracks, -120)
+
+
+@ardour.retried
+def test_the_export_matches_render_with_a_preset():
+    session = ardour.Session(gap_frames=RATE)
+    tracks = []
+    for label in harness.labels():
+        preset = next(iter(harness.presets(label)))
+        samples = music(label, 1.5)
+        tracks.append((label, *add(session, label, samples, "--preset", preset, preset=preset)))
+    check_export(session, tracks, -100)
+
+
+@ardour.retried
+def test_automation_matches_render_one_latency_later():
+    """Ardour reads a curve once a block, at the time of the plugin's output, not of its input.
+    Its steps are coarser than those of render, and that is the difference that remains."""
+    session = ardour.Session(gap_frames=RATE)
+    tracks = []
+    for label, symbol, last in [("resynth_stereo", "gain", -20), ("bank_stereo", "band_630", -20),
+                                ("vocoder_stereo", "mix", 50), ("split_mono", "merge_63", 1),
+                                ("flacsize_mono", "level", 8)]:
+        name = next(port["Name"] for port in harness.ports(label) if port["Symbol"] == symbol)
+        start = session.frames + harness.latency(label)
+        points = [(start + RATE // 2, 0), (start + RATE, last)]
+        stepped = label == "split_mono"  # Ardour starts a block where a switch flips
+        late = (harness.latency(label) + (0 if stepped else ardour.EXPORT_BLOCK_FRAMES / 2)) / RATE
+        curve = f"{symbol}={0.5 + late}:0,{1 + late}:{last}"
+        tracks.append((label, *add(session, label, music(label, 2), "--automate", curve,
+                                   curve={"control": name, "points": points})))
+    check_export(session, tracks, -40, split_mono=-25)
+
+
+@ardour.retried
+def test_flac_size_predicts_the_file_that_libsndfile_writes():
+    session = ardour.Session(gap_frames=0)
+    session.add_track(music("flacsize_stereo", 8), id=uri("flacsize_stereo"), type="LV2")
+    session.save()
+    [(megabytes, seconds, frames_played)] = session.measure()
+    played = np.pad(session.export(), ((0, int(frames_played) - session.frames), (0, 0)))
+    size = os.path.getsize(write("export.flac", np.rint(played * 32768).astype(np.int16), "PCM_16"))
+    print(f"# predicted {megabytes * 1e6:.0f} bytes, written {size}")
+    assert abs(megabytes * 1e6 / size - 1) < 0.001, (megabytes, size)
+    assert abs(seconds - frames_played / RATE) < 0.5, "it went on counting while stopped"
+
+
+harness.main(globals())

@@ -1,0 +1,136 @@
+#!/usr/bin/python3
+"""Every plugin in jalv, on a private JACK server with the dummy driver."""
+
+import contextlib
+import os
+import re
+import subprocess
+import time
+
+import harness
+from harness import RATE, error_db, level_db, run, uri
+
+PATIENCE_SECONDS = 30
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.02)
+
+
+@contextlib.contextmanager
+def background(*command):
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                          stderr=subprocess.DEVNULL) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
+
+
+def jack_ports():
+    return run("jack_lsp", check=False).stdout.split()
+
+
+@contextlib.contextmanager
+def jack_with_a_sine():
+    """The server is synchronous and patient, so a busy machine delays a cycle but drops none."""
+    name = f"warpfx-test-{os.getpid()}"
+    os.environ.update(JACK_DEFAULT_SERVER=name, JACK_NO_START_SERVER="1",
+                      JACK_NO_AUDIO_RESERVATION="1")
+    with background("jackd", "-n", name, "--no-realtime", "--sync", "--timeout", "4000",
+                    "-d", "dummy", "-r", str(RATE), "-p", "256"):
+        eventually(jack_ports)
+        with background("jack_simple_client", "sine"):
+            eventually(lambda: "sine:output1" in run("jack_lsp", "-c", "system").stdout)
+            yield
+
+
+class Jalv:
+    def __init__(self, label):
+        self.label = label
+        self.process = subprocess.Popen(["stdbuf", "-oL", "jalv", "-n", "fx", uri(label)], text=True,
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        stderr=subprocess.STDOUT)
+
+    def __enter__(self):
+        self.ask("controls")
+        for port in harness.ports_of_type(self.label, "Audio", "Input"):
+            run("jack_connect", "sine:output1", f"fx:{port['Symbol']}")
+        return self
+
+    def __exit__(self, *error):
+        self.process.communicate(timeout=PATIENCE_SECONDS)  # jalv quits at the end of its input
+        assert self.process.returncode == 0, self.label
+
+    def ask(self, command):
+        """Returns the answer. The list of outputs that follows it marks its end."""
+        self.process.stdin.write(f"{command}\nmonitors\n")
+        self.process.stdin.flush()
+        last = harness.ports_of_type(self.label, "Control", "Output")[-1]["Symbol"]
+        answer = ""
+        for line in self.process.stdout:
+            answer += line
+            if line.lstrip("> ").startswith(f"{last} = "):
+                return answer
+        raise AssertionError(f"jalv died with {self.label}: {answer}")
+
+    def shows(self, values):
+        shown = dict(re.findall(r"(\w+) = (\S+)", self.ask("controls")))
+        return all(abs(float(shown[symbol]) - value) < 1e-4 for symbol, value in values.items())
+
+    def record(self):
+        """A second of the sine and of the first output, side by side."""
+        output = harness.ports_of_type(self.label, "Audio", "Output")[0]["Symbol"]
+        run("jack_rec", "-f", "take.wav", "-d", 1, "-b", 32, "-B", 1 << 20, "sine:output1",
+            f"fx:{output}")
+        return harness.read("take.wav").T
+
+    def passes_the_sine(self):
+        latency = harness.latency(self.label)
+        sine, out = self.record()
+        return level_db(sine) > -30 and error_db(out[latency:], sine[:len(sine) - latency]) < -120
+
+
+def test_presets_and_control_changes_reach_every_plugin():
+    with jack_with_a_sine():
+        for label in harness.labels():
+            with Jalv(label) as jalv:
+                listing = jalv.ask("presets")
+                for name, link in harness.presets(label).items():
+                    assert f"{link} ({name})" in listing, (name, listing)
+                    jalv.ask(f"preset {link}")
+                    eventually(lambda: jalv.shows(harness.preset_values(label)[link]))
+                jalv.ask("set enabled 0")
+                eventually(lambda: jalv.shows({"enabled": 0}))
+
+
+def test_audio_nulls_through_a_change_of_buffer_size_and_freewheeling():
+    with jack_with_a_sine():
+        for label in harness.labels():
+            with Jalv(label) as jalv:
+                if harness.family(label) in ("vocoder", "split"):
+                    jalv.ask("set enabled 0")
+                latency = harness.latency(label)
+                eventually(lambda: jalv.shows({"latency": latency}))
+                time.sleep(2 * latency / RATE)
+                for change in ("jack_bufsize 2048", "jack_freewheel y", "jack_freewheel n",
+                               "jack_bufsize 256"):
+                    run(*change.split())
+                    eventually(jalv.passes_the_sine)
+
+
+def test_a_control_change_is_heard():
+    with jack_with_a_sine(), Jalv("resynth_stereo") as jalv:
+        jalv.ask("set gain -12")
+
+        def is_12_db_down():
+            sine, out = jalv.record()
+            return abs(level_db(out) - level_db(sine) + 12) < 0.01
+
+        eventually(is_12_db_down)
+
+
+harness.main(globals())

@@ -1,0 +1,165 @@
+#!/usr/bin/python3
+"""warpfx render: formats, chains, presets and automation."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+import harness
+from harness import RATE, WARPFX, error_db, level_db, music, read, render, run, write
+
+SAVED_PRESET = """\
+@prefix lv2: <http://lv2plug.in/ns/lv2core#> .
+@prefix pset: <http://lv2plug.in/ns/ext/presets#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+<saved.ttl> a pset:Preset ; lv2:appliesTo <urn:warpfx:resynth_stereo> ; %s .
+"""
+
+
+def save_preset(name, gain_db):
+    """Saves a preset as hosts do, and returns its folder."""
+    folder = Path(f".lv2/{name}.lv2")
+    folder.mkdir(parents=True)
+    (folder / "manifest.ttl").write_text(SAVED_PRESET % "rdfs:seeAlso <saved.ttl>")
+    (folder / "saved.ttl").write_text(SAVED_PRESET % (
+        f'rdfs:label "{name}" ; lv2:port [ lv2:symbol "gain" ; pset:value {gain_db} ]'))
+    os.environ["LV2_PATH"] = f"{harness.BUNDLE.parent}:.lv2:/usr/lib/lv2"
+    return folder
+
+
+def gains_db(seconds, *options):
+    """The gain that Resynth applies at some times of a three-second file."""
+    samples = music(1, 3)
+    out = render("resynth", samples, *options)
+    spans = [slice(round((at - 0.01) * RATE), round((at + 0.01) * RATE)) for at in seconds]
+    return np.array([level_db(out[span]) - level_db(samples[span]) for span in spans])
+
+
+def test_defaults_return_the_file_at_any_length():
+    for label in harness.labels():
+        if harness.family(label) in ("resynth", "bank", "flacsize"):
+            for frames in (1, 100, 4096, 20000):
+                samples = music(harness.channels(label))[5000:5000 + frames]
+                assert error_db(render(label, samples), samples) < -120, (label, frames)
+
+
+def test_the_sample_format_is_kept_where_the_type_allows():
+    for subtype, name, wanted in [
+        ("PCM_U8", "out.wav", "PCM_U8"), ("PCM_U8", "out.flac", "PCM_S8"),
+        ("PCM_16", "out.flac", "PCM_16"), ("PCM_24", "out.AIFF", "PCM_24"),
+        ("PCM_32", "out.caf", "PCM_32"), ("DOUBLE", "out.w64", "DOUBLE"),
+        ("ULAW", "out.wav", "ULAW"), ("FLOAT", "out.flac", "PCM_24"),
+    ]:
+        samples = np.vstack([music(2, 0.2), [[-1, 1]]])
+        run(WARPFX, "render", "flacsize", write("in.wav", samples, subtype, 44100), name)
+        info = soundfile.info(name)
+        assert (info.subtype, info.samplerate) == (wanted, 44100), (subtype, name)
+        assert np.abs(read(name) - read("in.wav")).max() <= 2**-23, (subtype, name)
+    run(WARPFX, "render", "bank", "in.wav", "out.wav", "--bits", "16")
+    assert soundfile.info("out.wav").subtype == "PCM_16"
+    run(WARPFX, "render", "bank", "in.wav", "out.ogg")
+    assert soundfile.info("out.ogg").frames == len(samples)
+
+
+def test_tags_are_kept():
+    with soundfile.SoundFile("in.flac", "w", RATE, 2) as file:
+        file.title = 'Déjà "vu"'
+        file.write(music(2, 0.1))
+    run(WARPFX, "render", "bank", "in.flac", "out.flac")
+    assert soundfile.SoundFile("out.flac").title == 'Déjà "vu"'
+
+
+def test_a_file_that_would_clip_is_lowered_as_a_whole():
+    loud = render("resynth", music(), "--set", "gain=12")
+    command = (WARPFX, "render", "resynth", write("in.wav", music(), "PCM_24"), "out.wav",
+               "--set", "gain=12")
+    peak = np.abs(loud).max()
+    assert peak > 1.2 and f"lowered by {20 * np.log10(peak):.2f} dB" in run(*command).stderr
+    assert error_db(read("out.wav"), loud / peak) < -120
+    assert f"has {np.sum(np.abs(loud) > 1)} clipped samples" in run(*command, "--clip").stderr
+    assert error_db(read("out.wav"), loud.clip(-1, 1)) < -120
+
+
+def test_a_chain_equals_its_plugins_in_turn():
+    first, second = ("--set", "pitch=-5", "--set", "window=fine"), ("--set", "band_500=9dB")
+    in_turn = render("bank", render("resynth", music(), *first), *second)
+    assert error_db(render("resynth", music(), *first, "--then", "bank", *second), in_turn) < -200
+
+
+def test_a_meter_in_a_chain_counts_exactly_the_file():
+    samples = music(2, 1.3)
+    chained = harness.meters("bank", samples, "--then", "flacsize")
+    assert chained["size_mb"] == harness.meters("flacsize", samples)["size_mb"]
+    assert abs(float(chained["seconds"]) - 1.3) < 1e-6
+
+
+def test_each_of_64_channels_is_processed_alone():
+    samples = music(64, 0.1) * np.linspace(0.1, 1, 64)
+    out = render("bank", samples, "--set", "band_1000=-12")
+    for channel in (0, 37, 63):
+        alone = render("bank", samples[:, [channel]], "--set", "band_1000=-12")
+        assert error_db(out[:, [channel]], alone) < -200
+
+
+def test_the_splitter_writes_all_its_outputs():
+    bands = render("split", music())
+    assert error_db(bands.reshape(-1, 10, 2).sum(axis=1), music()) < -120
+
+
+def test_the_side_chain_is_in_time_and_may_be_shorter():
+    noise = np.random.default_rng(1).uniform(-0.3, 0.3, (3 * RATE, 2))
+    voice = write("voice.wav", np.vstack([np.zeros((RATE, 1)), noise[:RATE // 2, :1]]))
+    out = render("vocoder", noise, "--sidechain", voice)
+    before, during, after = (level_db(out[int(at * RATE):][:RATE // 10]) for at in (0.7, 1.05, 2.5))
+    assert during > -40 and max(before, after) < during - 50, (before, during, after)
+
+
+def test_a_control_follows_its_breakpoints():
+    gains = gains_db([0.3, 1.0, 1.8, 2.6], "--automate", "gain=0.5:0,1.5:-12,2:-12,2:6")
+    assert np.abs(gains - [0, -6, -12, 6]).max() < 0.6, gains
+
+
+def test_a_morph_moves_between_presets():
+    save_preset("Soft", -12)
+    save_preset("Loud", 6.0)
+    morph = ("--preset", "Soft", "--morph", "Loud")
+    assert np.abs(gains_db([0.5, 1.5, 2.5], *morph) - [-9, -3, 3]).max() < 0.5
+    gains = gains_db([0.5, 1.5, 2.5], *morph, "--morph-span", "1:2")
+    assert np.abs(gains - [-12, -3, 6]).max() < 0.8, gains
+    assert abs(gains_db([1.5], *morph, "--set", "gain=1")[0] - 1) < 0.01
+
+
+def test_a_saved_preset_is_listed_and_found_by_name_or_folder():
+    folder = save_preset("Ma voix à moi", -6.5)
+    listing = run(WARPFX, "render", "resynth", "--list-presets").stdout
+    assert all(name in listing for name in ["Ma voix à moi", *harness.presets("resynth_mono")])
+    for name in ("Ma voix à moi", "ma-voix-à-moi", folder):
+        assert abs(gains_db([1], "--preset", name)[0] + 6.5) < 0.01
+
+
+def test_a_factory_preset_reads_no_other_bundle():
+    Path("broken.lv2").mkdir()
+    Path("broken.lv2/manifest.ttl").write_text("not Turtle")
+    done = run(WARPFX, "render", "resynth", write("in.wav", music(2, 0.1)), "out.wav", "--preset",
+               next(iter(harness.presets("resynth_stereo"))), env={"LV2_PATH": os.getcwd()})
+    assert done.stderr == ""
+
+
+def test_help_lists_every_control():
+    for label in harness.labels():
+        text = run(WARPFX, "render", label, "--help").stdout
+        for port in harness.ports_of_type(label, "ControlPort"):
+            assert f"\n  {port['Symbol']} " in text, (label, port)
+
+
+def test_audio_goes_through_pipes():
+    write("in.wav", music(), "PCM_16")
+    run("bash", "-c", 'set -o pipefail; ffmpeg -v error -i in.wav -f wav - | "$0" render bank - - '
+        '| "$0" render flacsize - out.wav', WARPFX, stdout=subprocess.DEVNULL)
+    assert np.array_equal(read("out.wav"), read("in.wav"))
+
+
+harness.main(globals())

@@ -1,0 +1,166 @@
+#!/usr/bin/python3
+"""warpfx render on bad input: the right result, or one clear line and no file."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+
+import harness
+from harness import WARPFX, music, read, run, write
+
+MEMORY_LIMIT_BYTES = 2 << 30
+
+
+def refused(*arguments, says, largest_file_bytes=1 << 30, **options):
+    def set_limits():
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT_BYTES,) * 2)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file_bytes,) * 2)
+
+    def files():
+        return {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+    before = files()
+    done = run(WARPFX, "render", "--backend=cpu", *arguments, check=False, preexec_fn=set_limits,
+               **options)
+    assert done.returncode in (1, 2), (arguments, done)
+    assert done.stderr.startswith("warpfx: ") and done.stderr.count("\n") == 1, done
+    assert says in done.stderr, done
+    assert files() == before, arguments
+
+
+def short_file(name="in.wav", channel_count=2, subtype="PCM_16", **options):
+    return write(name, music(channel_count, 0.5), subtype, **options)
+
+
+def test_a_wrong_name_or_value_gets_the_valid_ones():
+    files = (short_file(), "out.wav")
+    refused("reverb", *files, says="resynth_mono, resynth_stereo")
+    for options, says in [
+        ("--set pich=1", " pitch,"), ("--set latency=1", " pitch,"), ("--set pitch", "SYMBOL=VALUE"),
+        ("--set pitch=25", "-24 to 24"), ("--set pitch=1,5", "-24 to 24"),
+        ("--set pitch=nan", "-24 to 24"), ("--set pitch=", "-24 to 24"),
+        ("--set voices=2.5", "whole number"), ("--set freeze=2", "off or on"),
+        ("--set window=wide", "Live (0), Normal (1) or Fine (2)"),
+        ("--preset none", repr(next(iter(harness.presets("resynth_stereo"))))),
+        ("--automate pitch=2:0,1:5", "point 2"), ("--automate pitch=0:1,5", "point 2"),
+        ("--automate pitch=0:0,1:99", "-24 to 24"), ("--automate window=0:0,1:2", "latency"),
+        ("--morph-span 1:2", "--morph"), ("--morph x --morph-span 2:1", "FROM:TO"),
+        ("--sidechain in.wav", "no side-chain"), ("--bits 12", "8, 16, 24, 32 or float"),
+        ("--backend gpu", "auto, cpu, cuda or opencl"), ("--fast", "--fast"), ("more", "too many"),
+    ]:
+        refused("resynth", *files, *options.split(), says=says)
+    refused("resynth", "in.wav", says="LABEL IN OUT")
+    refused("resynth", "in.wav", "out.xyz", says=".wav, .flac")
+    refused("resynth", "in.wav", "out.flac", "--bits", "float", says="does not hold")
+
+
+def test_a_file_that_is_not_audio_is_refused():
+    Path("empty.wav").touch()
+    Path("text.wav").write_text("These are the lyrics.\n" * 100)
+    Path("header.wav").write_bytes(Path(short_file()).read_bytes()[:30])
+    Path("folder.wav").mkdir()
+    for name in ("empty.wav", "text.wav", "header.wav", "folder.wav", "missing.wav"):
+        refused("bank", name, "out.wav", says=name)
+
+
+def test_a_cut_off_file_is_refused_and_the_old_output_stays():
+    Path("out.wav").write_text("an earlier take")
+    for name, subtype in [("in.wav", "PCM_16"), ("in.wav", "FLOAT"), ("in.aiff", "PCM_24"),
+                          ("in.flac", "PCM_16"), ("in.w64", "PCM_16"), ("in.rf64", "PCM_16"),
+                          ("in.au", "PCM_16"), ("in.caf", "PCM_16"), ("in.ogg", "VORBIS")]:
+        run(WARPFX, "render", "bank", short_file(name, subtype=subtype), os.devnull)
+        os.truncate(name, os.path.getsize(name) - 1001)
+        refused("bank", name, "out.wav", says="cut off")
+    os.truncate(short_file(), 50000)
+    with subprocess.Popen(["cat", "in.wav"], stdout=subprocess.PIPE) as pipe:
+        refused("bank", "-", "out.wav", says="cut off", stdin=pipe.stdout)
+
+
+def test_a_damaged_file_is_refused():
+    data = bytearray(Path(short_file("in.flac")).read_bytes())
+    data[len(data) // 2] ^= 0xFF
+    Path("in.flac").write_bytes(data)
+    refused("bank", "in.flac", "out.wav", says="in.flac")
+
+
+def test_content_counts_and_not_the_name():
+    for name in ("it's a \"song\" %s.wav", "Déjà vu ♫.wav", "two\nlines.wav", "-dash.wav"):
+        short_file(name, format="FLAC")
+        run(WARPFX, "render", "bank", "--", name, f"{name}.flac")
+        assert np.array_equal(read(f"{name}.flac"), read(name))
+    refused("bank", "no\nsuch.wav", "out.wav", says="no?such.wav")
+
+
+def test_a_file_of_no_frames_gives_one():
+    write("in.wav", np.zeros((0, 2)), "PCM_16")
+    run(WARPFX, "render", "resynth", "in.wav", "out.wav", "--then", "bank")
+    assert read("out.wav").shape == (0, 2)
+    run(WARPFX, "render", "resynth", "in.wav", "out.flac")
+    run("flac", "--test", "out.flac")
+
+
+def test_what_the_plugins_or_the_type_cannot_take_is_refused():
+    refused("bank", short_file(channel_count=65), "out.wav", says="65 channels")
+    refused("bank", short_file(channel_count=64), "out.flac", says="64 channels")
+    refused("vocoder", "in.wav", "out.wav", says="at most 2 channels")
+    refused("bank", short_file(rate=4000), "out.wav", says="8000 to 384000 Hz")
+    refused("vocoder", short_file(), "out.wav", "--sidechain", short_file("side.wav", rate=44100),
+            says="44100 Hz")
+
+
+def test_an_input_is_never_replaced():
+    os.symlink(short_file(), "soft.wav")
+    os.link("in.wav", "hard.wav")
+    for name in ("in.wav", "./in.wav", "soft.wav", "hard.wav"):
+        refused("bank", "in.wav", name, says="also an input")
+    refused("vocoder", "in.wav", "side.wav", "--sidechain", short_file("side.wav"), says="an input")
+    with open("in.wav") as redirected:
+        refused("bank", "-", "in.wav", says="also an input", stdin=redirected)
+
+
+def test_an_unwritable_or_full_destination_leaves_nothing():
+    refused("bank", short_file(), "missing/out.wav", says="No such file")
+    refused("bank", "in.wav", "/dev/full", says="No space left")
+    for name, options in [("out.wav", ()), ("out.flac", ("--clip",)), ("out.ogg", ())]:
+        run(WARPFX, "render", "bank", "in.wav", name, *options)
+        size = os.path.getsize(name)
+        os.remove(name)
+        for limit in (10, size // 2, size - 1):
+            refused("bank", "in.wav", name, *options, says="too large", largest_file_bytes=limit)
+
+
+def test_a_read_only_output_is_kept():
+    if os.getuid() == 0:
+        raise harness.Skip("nothing is read-only to root")
+    os.chmod(short_file("out.wav"), 0o444)
+    refused("bank", short_file(), "out.wav", says="Permission denied")
+
+
+def test_a_closed_pipe_is_an_error():
+    reader, writer = os.pipe()
+    os.close(reader)
+    refused("bank", short_file(), "-", says="Broken pipe", stdout=writer)
+    refused("--help", says="Broken pipe", stdout=writer)
+    os.close(writer)
+
+
+def test_an_interrupt_leaves_no_file():
+    start = Path(short_file()).read_bytes()[:20000]
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with subprocess.Popen([WARPFX, "render", "bank", "-", "out.wav"], stdin=subprocess.PIPE,
+                              preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
+            process.stdin.write(start)
+            process.stdin.flush()
+            while not list(Path().glob(".warpfx-*")) and process.poll() is None:
+                time.sleep(0.01)
+            process.send_signal(number)
+            assert process.wait() == -number
+        assert [path.name for path in Path().iterdir() if path.is_file()] == ["in.wav"]
+
+
+harness.main(globals())
