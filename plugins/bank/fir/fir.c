@@ -7,7 +7,10 @@
 
 enum {
     // A job that needs more tiles than this keeps a large GPU busy with long passes.
-    MOST_SHORT_TILES = 256
+    MOST_SHORT_TILES = 256,
+
+    // Each tile fetches its own history from the host, so shorter ones cost more than they save.
+    LEAST_SPAN = 3 * FIR_SHORT_PASS
 };
 
 extern const gpu_code fir_code;
@@ -126,7 +129,7 @@ static uint32_t deal_tiles(fir_bank *bank, uint32_t span)
 
 static void describe_job(fir_bank *bank, uint32_t constant_floats)
 {
-    uint32_t span = FIR_SHORT_PASS;
+    uint32_t span = LEAST_SPAN;
     while (span < FIR_LONG_PASS && deal_tiles(bank, span) > MOST_SHORT_TILES) {
         span += FIR_SHORT_PASS;
     }
