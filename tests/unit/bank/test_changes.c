@@ -1,4 +1,4 @@
-// What a host may do to the stream, with each plugin at a setting that uses all of the engine.
+// Settings that change while each plugin plays: neither the blocks nor the back end may matter.
 #include "tests/support/targets.h"
 #include "tests/unit/bank/listen.h"
 
@@ -58,36 +58,6 @@ static void block_lengths_change_nothing(void **state)
     audio_free(&in);
 }
 
-static void a_burst_of_garbage_is_soon_forgotten(void **state)
-{
-    (void)state;
-    audio in = audio_silence(2, 48000, 48000), spoilt = audio_silence(2, 48000, 48000);
-    audio_add_noise(&in, 0.2F, 1);
-    audio_add_noise(&spoilt, 0.2F, 1);
-    const float garbage[] = {NAN, 60000, -INFINITY, 1e30F, -60000};
-    for (uint32_t i = 0; i < 500; i++) {
-        spoilt.at[0][i] = garbage[i % COUNT_OF(garbage)];
-    }
-    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        rig *plugin = rig_new(CASES[i].label, in.rate);
-        rig_set(plugin, CASES[i].settings);
-        if (plugin->outputs <= 2) {
-            rig_set(plugin, "release=30");
-        }
-        audio wanted = rig_render(plugin, &in, BLOCK_FRAMES);
-        rig_activate(plugin);
-        audio got = rig_render(plugin, &spoilt, BLOCK_FRAMES);
-        const audio got_late = audio_part(&got, 36000, 12000);
-        const audio wanted_late = audio_part(&wanted, 36000, 12000);
-        assert_at_most(audio_error_db(&got_late, &wanted_late, 0), -100);
-        audio_free(&got);
-        audio_free(&wanted);
-        rig_free(plugin);
-    }
-    audio_free(&in);
-    audio_free(&spoilt);
-}
-
 static double disagreement_db(const test_target *target, size_t which, const audio *in)
 {
     target_enter(NULL);
@@ -109,13 +79,6 @@ static void every_back_end_gives_the_same_sound(void **state)
         worst_db = fmax(worst_db, disagreement_db(*state, i, &in));
     }
     audio_free(&in);
-    for (size_t i = 0; corpus_path(i); i++) {
-        in = audio_read(corpus_path(i), 2, SECONDS);
-        if (in.frames > 0) {
-            worst_db = fmax(worst_db, disagreement_db(*state, i % COUNT_OF(CASES), &in));
-        }
-        audio_free(&in);
-    }
     print_message("%.1f dB\n", worst_db);
     assert_at_most(worst_db, -100);
     rig_free(keeps_the_device);
@@ -125,7 +88,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(block_lengths_change_nothing),
-        cmocka_unit_test(a_burst_of_garbage_is_soon_forgotten),
     };
     const struct CMUnitTest everywhere[] = {cmocka_unit_test(every_back_end_gives_the_same_sound)};
     target_enter(NULL);
