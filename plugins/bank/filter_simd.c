@@ -15,7 +15,8 @@ enum {
 GPU_INLINE void convolve_wide(float *out, const float *centre, const float *half_taps, size_t count,
                               size_t tile)
 {
-    simd_f32 sum[WIDE_TILE], after[WIDE_TILE], before[WIDE_TILE];
+    simd_f32 sum[WIDE_TILE], spare[WIDE_TILE] = {0}, after[WIDE_TILE], before[WIDE_TILE];
+    const bool taking_turns = tile < WIDE_TILE; // Few sums would each wait for the last result
     GPU_UNROLL
     for (size_t v = 0; v < tile; v++) {
         sum[v] = simd_load(centre + v * SIMD_LANES) * half_taps[0];
@@ -26,7 +27,7 @@ GPU_INLINE void convolve_wide(float *out, const float *centre, const float *half
             after[v] = simd_load(centre + phase + (v - 1) * SIMD_LANES);
             before[v - 1] = simd_load(centre - phase + v * SIMD_LANES);
         }
-#pragma GCC unroll 3
+#pragma GCC unroll 2
         for (size_t n = phase; n < count; n += SIMD_LANES) {
             GPU_UNROLL
             for (size_t v = 1; v < tile; v++) {
@@ -37,13 +38,16 @@ GPU_INLINE void convolve_wide(float *out, const float *centre, const float *half
             before[0] = simd_load(centre - n);
             GPU_UNROLL
             for (size_t v = 0; v < tile; v++) {
-                sum[v] = simd_mul_add(after[v] + before[v], simd_splat(half_taps[n]), sum[v]);
+                const simd_f32 next =
+                    simd_mul_add(after[v] + before[v], simd_splat(half_taps[n]), sum[v]);
+                sum[v] = taking_turns ? spare[v] : next;
+                spare[v] = next;
             }
         }
     }
     GPU_UNROLL
     for (size_t v = 0; v < tile; v++) {
-        simd_store(out + v * SIMD_LANES, sum[v]);
+        simd_store(out + v * SIMD_LANES, taking_turns ? sum[v] + spare[v] : sum[v]);
     }
 }
 
@@ -162,18 +166,35 @@ static void filter_moving(bank_cpu *cpu, const bank_job *job, const bank_filter 
     }
 }
 
+static void keep_steady_taps(bank_cpu *cpu, const bank_job *job, uint32_t index)
+{
+    const bank_filter *filter = &job->filters[index];
+    steady_taps *kept = &cpu->steady[index];
+    uint32_t changed = kept->dry != job->gains[0].dry;
+    for (size_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
+        changed |= kept->fixed[i] != job->gains[0].fixed[i];
+    }
+    if (changed || memcmp(&kept->filter, filter, sizeof *filter) != 0) {
+        sum_bands(cpu, job, filter, 0, 1);
+        memcpy(kept->half_taps, cpu->half_taps[0], filter->half_taps * sizeof(float));
+        memcpy(kept->fixed, job->gains[0].fixed, sizeof kept->fixed);
+        kept->dry = job->gains[0].dry;
+        kept->filter = *filter;
+    }
+}
+
 static void filter_levels(bank_cpu *cpu, const bank_job *job, bank_result *result)
 {
-    for (const bank_filter *filter = job->filters; filter < job->filters + job->filter_count;
-         filter++) {
+    for (uint32_t i = 0; i < job->filter_count; i++) {
+        const bank_filter *filter = &job->filters[i];
         if (job->steady) {
-            sum_bands(cpu, job, filter, 0, 1);
+            keep_steady_taps(cpu, job, i);
         }
         for (uint32_t channel = 0; channel < job->channels; channel++) {
             const float *audio = bank_job_audio(job, channel) + filter->audio_at;
             float *out = (float *)(result + 1) + channel * job->output_stride + filter->output_at;
             if (job->steady) {
-                convolve(out, job->ticks * filter->tick_samples, audio, cpu->half_taps[0],
+                convolve(out, job->ticks * filter->tick_samples, audio, cpu->steady[i].half_taps,
                          filter->half_taps);
             } else {
                 sum_bands(cpu, job, filter, channel, ENDS);

@@ -92,7 +92,7 @@ typedef struct {
     uint32_t meters;    ///< How many thirds are measured
     uint32_t bands;     ///< How many are dynamic
     uint32_t places_at; ///< Of each dynamic band among the sliders, in the constants
-    uint32_t steady;    ///< No gain changes within the step
+    uint32_t steady;    ///< No band is dynamic, and no gain changes within the step
     bank_law law;
     bank_gains gains[BANK_MAX_TICKS + 1];
     bank_filter filters[BANK_MAX_FILTERS];

@@ -25,6 +25,7 @@ gpu_queue_spec bank_queue_spec(bank_cpu *cpu, const bank_tables *tables, const b
 {
     uint32_t input_floats = 0, output_floats = 0;
     plan_largest(tables, timing->rate, &input_floats, &output_floats);
+    memset(cpu->steady, 0, sizeof cpu->steady);
     cpu->constants = tables->constants;
     cpu->dynamics = SIMD_SELECT(bank_dynamics);
     cpu->filters = SIMD_SELECT(bank_filters);

@@ -28,11 +28,19 @@ typedef struct {
 SIMD_DECLARE(bank_dynamics_loops, bank_dynamics);
 SIMD_DECLARE(bank_filter_loops, bank_filters);
 
+/// A filter's summed taps and what they were made from, kept for as long as no gain changes.
+typedef struct {
+    bank_filter filter;
+    float fixed[BANK_SLIDER_SLOTS], dry;
+    float half_taps[BANK_MAX_HALF_TAPS + BANK_COLUMNS];
+} steady_taps;
+
 /// The queue's context. It needs the alignment of alloc_zeroed().
 struct bank_cpu {
     _Alignas(64) bank_scratch scratch;
     float half_taps[BANK_MAX_TICKS + 1][BANK_MAX_HALF_TAPS + BANK_COLUMNS];
     float filtered[2 * BANK_MAX_STEP / BANK_MAX_TICKS];
+    steady_taps steady[BANK_MAX_FILTERS];
     const float *constants;
     const bank_dynamics_loops *dynamics;
     const bank_filter_loops *filters;
