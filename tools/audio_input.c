@@ -142,7 +142,15 @@ bool audio_input_open_descriptor(audio_input *input, const char *path, int descr
 
 bool audio_input_open(audio_input *input, const char *path)
 {
-    return audio_input_open_descriptor(input, path, audio_input_descriptor(path));
+    const int descriptor = audio_input_descriptor(path);
+    if (descriptor < 0 || !flac_input_is_needed(descriptor)) {
+        return audio_input_open_descriptor(input, path, descriptor);
+    }
+    *input = (audio_input){.path = path, .descriptor = -1};
+    input->flac = flac_input_open(path, descriptor, &input->info);
+    input->length_known = input->info.frames != SF_COUNT_MAX;
+    close(descriptor);
+    return input->flac != NULL;
 }
 
 int audio_format_bits(int sndfile_format)
@@ -211,7 +219,7 @@ static int64_t bytes_per_frame(const audio_input *input, sample_form form)
 {
     _Static_assert(sizeof(float) == sizeof(int32_t), "both kinds of sample take the same room");
     const int bits = form == AS_RAW ? audio_format_bits(input->info.format) : 32;
-    return input->info.channels * bits / 8;
+    return MAX(input->info.channels * bits / 8, 1);
 }
 
 static int64_t read_some(audio_input *input, void *samples, int64_t frames, sample_form form)
@@ -260,7 +268,8 @@ static int64_t read_frames(audio_input *input, void *samples, int64_t frames, sa
 
 int64_t audio_input_read_float(audio_input *input, float *samples, int64_t frames)
 {
-    return read_frames(input, samples, frames, AS_FLOAT);
+    return input->flac != NULL ? flac_input_read(input->flac, samples, frames)
+                               : read_frames(input, samples, frames, AS_FLOAT);
 }
 
 int64_t audio_input_read_int(audio_input *input, int32_t *samples, int64_t frames)
@@ -275,6 +284,7 @@ int64_t audio_input_read_raw(audio_input *input, void *samples, int64_t frames)
 
 void audio_input_close(audio_input *input)
 {
+    flac_input_close(input->flac);
     if (input->overrun != NULL) {
         sf_close(input->overrun);
     }

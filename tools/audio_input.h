@@ -3,13 +3,16 @@
 #ifndef WARPFX_TOOLS_AUDIO_INPUT_H
 #define WARPFX_TOOLS_AUDIO_INPUT_H
 
+#include "tools/flac_input.h"
+
 #include <sndfile.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
     const char *path;
-    SNDFILE *file; ///< for tags and the channel map; read only through the functions below
+    SNDFILE *file;    ///< for tags and the channel map; read only through the functions below
+    flac_input *flac; ///< Stands in for `file`, which is then NULL, and gives only floats
     SF_INFO info;
     bool length_known; ///< if not, info.frames means nothing
 
@@ -23,7 +26,8 @@ typedef struct {
 /// being replaced by an output. After a failure there is nothing to close.
 bool audio_input_open(audio_input *input, const char *path);
 
-/// The same in two steps, for a look at the file between them. The first returns -1 on failure.
+/// The same in two steps and through libsndfile alone, for a look at the file between them.
+/// The first returns -1 on failure.
 int audio_input_descriptor(const char *path);
 bool audio_input_open_descriptor(audio_input *input, const char *path, int descriptor);
 

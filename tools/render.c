@@ -61,7 +61,7 @@ static bool play(render_chain *chain)
 
     for (unsigned i = 0; i < chain->stage_count; i++) {
         signal_block silence = chain->stages[i].silence;
-        for (uint32_t left = stage_latency(&chain->stages[i]); left > 0; left -= silence.frames) {
+        for (uint32_t left = stage_end_input(&chain->stages[i]); left > 0; left -= silence.frames) {
             silence.frames = MIN(left, SIGNAL_BLOCK_FRAMES);
             if (!push(chain, i, silence)) {
                 return false;

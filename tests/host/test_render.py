@@ -64,6 +64,16 @@ def test_the_sample_format_is_kept_where_the_type_allows():
     assert soundfile.info("out.ogg").frames == len(samples)
 
 
+def test_flac_of_any_depth_is_read_also_from_a_pipe():
+    for bits, wanted in [(12, "PCM_16"), (16, "PCM_16"), (20, "PCM_24"), (32, "PCM_32")]:
+        samples = np.rint(music(2, 0.3) * 2**11) / 2**11
+        run(WARPFX, "flac", "--bits", bits, "-f", "-o", "in.flac", write("in.wav", samples))
+        for command in ('"$0" render bank in.flac out.wav', 'cat in.flac | "$0" render bank - out.wav'):
+            run("sh", "-c", command, WARPFX)
+            assert soundfile.info("out.wav").subtype == wanted
+            assert np.array_equal(read("out.wav"), samples), (bits, command)
+
+
 def test_tags_are_kept():
     with soundfile.SoundFile("in.flac", "w", RATE, 2) as file:
         file.title = 'Déjà "vu"'
@@ -94,6 +104,12 @@ def test_a_meter_in_a_chain_counts_exactly_the_file():
     chained = harness.meters("bank", samples, "--then", "flacsize")
     assert chained["size_mb"] == harness.meters("flacsize", samples)["size_mb"]
     assert abs(float(chained["seconds"]) - 1.3) < 1e-6
+
+
+def test_meters_are_read_when_the_input_ends():
+    sine = np.sin(2 * np.pi * 1000 * np.arange(2 * RATE) / RATE)
+    levels = harness.meters("bank", sine)
+    assert abs(float(levels["level_1000"])) < 0.1 and float(levels["level_100"]) < -70, levels
 
 
 def test_each_of_64_channels_is_processed_alone():

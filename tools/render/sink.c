@@ -48,7 +48,9 @@ bool sink_open(signal_sink *sink, const render_request *request, const audio_inp
         return false;
     }
     sf_command(sink->output.file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
-    copy_metadata(sink->output.file, input, channels);
+    if (input->file) {
+        copy_metadata(sink->output.file, input, channels);
+    }
     sink->interleaved = signal_new(channels).samples;
     if (audio_format_bits(sink->format.format) == 0) {
         return true;

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     AUTOMATION_STEP_FRAMES = 64 // Finer than any plugin's own smoothing
@@ -51,6 +52,7 @@ static bool start_unit(render_stage *stage, stage_unit *unit, plugin_library *li
     }
     timeline_read(&stage->timeline, 0, unit->controls);
     lilv_instance_activate(unit->instance);
+    lilv_instance_run(unit->instance, 0); // The outputs are then right for a file of no frames too
     return true;
 }
 
@@ -109,7 +111,7 @@ static void run_unit(render_stage *stage, uint32_t unit, const signal_block *inp
     lilv_instance_run(instance, frames);
 }
 
-uint32_t stage_latency(const render_stage *stage)
+static uint32_t stage_latency(const render_stage *stage)
 {
     return (uint32_t)stage->units[0].controls[PLUGIN_LATENCY];
 }
@@ -135,29 +137,28 @@ bool stage_process(render_stage *stage, signal_block *block)
     return true;
 }
 
-/// A counting meter closes its last frame when `measure` goes to Hold, and reads half a second
-/// late at most.
-static void finish_count(render_stage *stage, uint32_t unit)
+uint32_t stage_end_input(render_stage *stage)
 {
     const int measure = plugin_find_control(stage->plugin, "measure");
-    if (measure < 0) {
-        return;
+    for (uint32_t i = 0; i < stage->unit_count; i++) {
+        stage_unit *unit = &stage->units[i];
+        if (measure >= 0) { // On Hold, FLAC Size closes its last frame
+            unit->controls[measure] = 0;
+            run_unit(stage, i, &stage->silence, 0, 1);
+        }
+        memcpy(unit->readings, unit->controls, sizeof unit->readings);
     }
-    stage->units[unit].controls[measure] = 0;
-    for (uint32_t done = 0; done < stage->rate / 2; done += SIGNAL_BLOCK_FRAMES) {
-        run_unit(stage, unit, &stage->silence, 0, SIGNAL_BLOCK_FRAMES);
-    }
+    return stage_latency(stage);
 }
 
-void stage_print_meters(render_stage *stage, FILE *stream)
+void stage_print_meters(const render_stage *stage, FILE *stream)
 {
     for (uint32_t unit = 0; unit < stage->unit_count; unit++) {
-        finish_count(stage, unit);
         fputs(stage->plugin->label, stream);
         fprintf(stream, stage->unit_count > 1 ? ", channel %u\n" : "\n", unit + 1);
         for (uint32_t i = 0; i < stage->ports.count; i++) {
             const port_info *port = stage->ports.at[i].info;
-            const float value = stage->units[unit].controls[stage->ports.at[i].slot];
+            const float value = stage->units[unit].readings[stage->ports.at[i].slot];
             if (port->kind == PORT_CONTROL_OUT) {
                 fprintf(stream, "  %-18s %s%s%s\n", port->symbol, port_value_text(port, value).text,
                         port->unit == UNIT_NONE ? "" : " ", port_unit_symbol(port->unit));

@@ -10,6 +10,7 @@
 typedef struct {
     LilvInstance *instance;
     float controls[PLUGIN_MAX_CONTROLS];
+    float readings[PLUGIN_MAX_CONTROLS]; ///< The controls when the input ended
 } stage_unit;
 
 typedef struct {
@@ -33,11 +34,10 @@ bool stage_open(render_stage *stage, const effect_request *effect, plugin_librar
 /// Runs a block, and replaces it with the output, which is shorter until the latency has passed.
 bool stage_process(render_stage *stage, signal_block *block);
 
-/// After the input has ended: the frames of `silence` that bring out the rest.
-uint32_t stage_latency(const render_stage *stage);
+/// Reads the meters, and returns the frames of `silence` that will bring out the rest of the audio.
+uint32_t stage_end_input(render_stage *stage);
 
-/// Lets a meter finish its count, and prints the plugin's outputs.
-void stage_print_meters(render_stage *stage, FILE *stream);
+void stage_print_meters(const render_stage *stage, FILE *stream);
 
 void stage_close(render_stage *stage);
 
