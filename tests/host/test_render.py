@@ -138,6 +138,11 @@ def test_a_control_follows_its_breakpoints():
     assert np.abs(gains - [0, -6, -12, 6]).max() < 0.6, gains
 
 
+def test_bypass_acts_at_its_own_time():
+    gains = gains_db([0.98, 1.04], "--set", "gain=-12", "--automate", "enabled=0:on,1:off")
+    assert np.abs(gains - [-12, 0]).max() < 0.1, gains
+
+
 def test_a_morph_moves_between_presets():
     save_preset("Soft", -12)
     save_preset("Loud", 6.0)

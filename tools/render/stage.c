@@ -50,7 +50,7 @@ static bool start_unit(render_stage *stage, stage_unit *unit, plugin_library *li
             lilv_instance_connect_port(unit->instance, i, &unit->controls[port->slot]);
         }
     }
-    timeline_read(&stage->timeline, 0, unit->controls);
+    timeline_read(&stage->timeline, 0, 0, unit->controls);
     lilv_instance_activate(unit->instance);
     lilv_instance_run(unit->instance, 0); // The outputs are then right for a file of no frames too
     return true;
@@ -125,7 +125,8 @@ bool stage_process(render_stage *stage, signal_block *block)
     for (uint32_t offset = 0; offset < block->frames; offset += step) {
         const double seconds = (double)(stage->frames_run + offset) / stage->rate;
         for (uint32_t unit = 0; unit < stage->unit_count; unit++) {
-            timeline_read(&stage->timeline, seconds, stage->units[unit].controls);
+            timeline_read(&stage->timeline, seconds, stage_latency(stage) / stage->rate,
+                          stage->units[unit].controls);
             run_unit(stage, unit, block, offset, MIN(step, block->frames - offset));
         }
     }

@@ -163,12 +163,15 @@ static float read_curve(control_curve *curve, const port_info *port, double seco
     return port_between(port, from->value, to->value, (float)fraction);
 }
 
-void timeline_read(control_timeline *timeline, double seconds, float *controls)
+void timeline_read(control_timeline *timeline, double seconds, double latency_seconds,
+                   float *controls)
 {
     for (uint32_t slot = 0; slot < timeline->plugin->control_count; slot++) {
         if (timeline->curves[slot].count > 0) {
+            // Bypass acts on the audio that leaves, and every other control on that which enters.
+            const double at = slot == PLUGIN_ENABLED ? seconds - latency_seconds : seconds;
             controls[slot] =
-                read_curve(&timeline->curves[slot], &timeline->plugin->controls[slot], seconds);
+                read_curve(&timeline->curves[slot], &timeline->plugin->controls[slot], at);
         }
     }
 }

@@ -26,8 +26,9 @@ typedef struct {
 bool timeline_build(control_timeline *timeline, const plugin_class *plugin,
                     const effect_request *effect, plugin_library *library, double length_seconds);
 
-/// Sets the input controls to their values at a time, which is never earlier than the last.
-void timeline_read(control_timeline *timeline, double seconds, float *controls);
+/// Sets the input controls for the audio that enters at a time, never earlier than the last.
+void timeline_read(control_timeline *timeline, double seconds, double latency_seconds,
+                   float *controls);
 
 void timeline_free(control_timeline *timeline);
 
