@@ -22,13 +22,13 @@ enum {
     RESYNTH_MAX_GROUPS = 512   ///< Of the first stage: they fill a large GPU
 };
 
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     float amplitude[4]; ///< Complex: the left channel, then the right
     uint32_t phase, step;
     uint32_t detune_phase, detune_step; ///< What one unit of a voice's detune adds to them
 } resynth_oscillator;
 
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     float left, right;
     uint32_t phase;
     int32_t detune;
@@ -39,7 +39,7 @@ typedef struct {
     uint32_t first_slice, end_slice; ///< The parts that a device cuts it into
 } resynth_job_layer;
 
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     uint32_t hop_frames; ///< A power of two, from 16
     uint32_t voice_count;
     uint32_t per_slice; ///< Oscillators times voices

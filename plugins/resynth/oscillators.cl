@@ -22,6 +22,26 @@ typedef struct __attribute__((aligned(16))) {
     uint32_t step;
 } voiced_oscillator;
 
+/// A group's memory for the oscillators that it is working on.
+typedef struct {
+    resynth_job head;
+    resynth_oscillator oscillators[RESYNTH_SUM_THREADS];
+    voiced_oscillator voiced[RESYNTH_SUM_THREADS];
+} workbench;
+
+typedef struct __attribute__((aligned(16))) {
+    uint32_t words[4];
+} chunk;
+
+/// The input may be in host memory, where each read is slow. So a group reads what it needs once,
+/// in whole lines, and before it is needed.
+GPU_INLINE void fetch(GPU_LOCAL void *to, const GPU_GLOBAL void *from, uint32_t bytes)
+{
+    for (uint32_t i = gpu_thread(); i < bytes / sizeof(chunk); i += RESYNTH_SUM_THREADS) {
+        ((GPU_LOCAL chunk *)to)[i] = ((const GPU_GLOBAL chunk *)from)[i];
+    }
+}
+
 GPU_INLINE voiced_oscillator give_voice(resynth_oscillator oscillator, resynth_job_voice voice)
 {
     const uint32_t phase =
@@ -73,11 +93,11 @@ GPU_INLINE uint32_t frame_at(uint32_t distance, uint32_t is_before, uint32_t hop
     return is_before ? (hop_frames - distance) & (hop_frames - 1) : hop_frames + distance;
 }
 
-GPU_INLINE void sum_slice(float sums[THREAD_FRAMES][4], GPU_LOCAL voiced_oscillator *staged,
-                          const GPU_GLOBAL resynth_job *input,
-                          const GPU_LOCAL resynth_job_shape *shape, uint32_t slice,
+GPU_INLINE void sum_slice(float sums[THREAD_FRAMES][4], GPU_LOCAL workbench *bench,
+                          const GPU_GLOBAL resynth_job *input, uint32_t slice,
                           uint32_t first_distance)
 {
+    const GPU_LOCAL resynth_job_shape *shape = &bench->head.shape;
     const GPU_GLOBAL resynth_oscillator *oscillators =
         (const GPU_GLOBAL resynth_oscillator *)((const GPU_GLOBAL uint8_t *)input +
                                                 resynth_oscillators_offset(shape->hop_frames));
@@ -85,14 +105,22 @@ GPU_INLINE void sum_slice(float sums[THREAD_FRAMES][4], GPU_LOCAL voiced_oscilla
     const uint32_t voices = shape->voice_count, thread = gpu_thread();
     const uint32_t first = layer.first * voices + (slice - layer.first_slice) * shape->per_slice;
     const uint32_t end = min(first + shape->per_slice, layer.end * voices);
+    if (voices > 1) {
+        fetch(bench->head.voices, input->voices, voices * sizeof(resynth_job_voice));
+    }
     for (uint32_t at = first; at < end; at += RESYNTH_SUM_THREADS) {
         const uint32_t count = min(end - at, (uint32_t)RESYNTH_SUM_THREADS), mine = at + thread;
+        const uint32_t lowest = at / voices, highest = (at + count - 1) / voices;
+        fetch(bench->oscillators, oscillators + lowest,
+              (highest - lowest + 1) * sizeof *oscillators);
+        gpu_barrier();
         if (thread < count) {
-            staged[thread] = give_voice(oscillators[mine / voices], input->voices[mine % voices]);
+            bench->voiced[thread] = give_voice(bench->oscillators[mine / voices - lowest],
+                                               bench->head.voices[mine % voices]);
         }
         gpu_barrier();
         for (uint32_t i = thread / TEAM_THREADS; i < count; i += TEAMS) {
-            accumulate(sums, staged[i], first_distance + thread % TEAM_THREADS);
+            accumulate(sums, bench->voiced[i], first_distance + thread % TEAM_THREADS);
         }
         gpu_barrier();
     }
@@ -109,22 +137,19 @@ GPU_INLINE float sum_of_teams(const GPU_LOCAL float *first, uint32_t teams, uint
 
 GPU_KERNEL(resynth_sum, RESYNTH_SUM_THREADS)
 {
-    GPU_SHARED resynth_job_shape shape;
-    GPU_SHARED voiced_oscillator staged[RESYNTH_SUM_THREADS];
+    GPU_SHARED workbench bench;
     GPU_SHARED float team_sums[2][TEAMS][TEAM_STRIDE];
     GPU_TAKE_JOB(job);
     const uint32_t thread = gpu_thread();
 
-    // The input may be in host memory, where each read is slow. So reads are few, and start early.
-    if (thread < sizeof shape / 4) {
-        ((GPU_LOCAL uint32_t *)&shape)[thread] = ((const GPU_GLOBAL uint32_t *)job.input)[thread];
-    }
+    fetch(&bench.head, job.input, sizeof(resynth_job_shape) + sizeof(resynth_job_voice));
     gpu_barrier();
-    const uint32_t hop = shape.hop_frames, tiles = resynth_tile_count(hop);
+    const uint32_t hop = bench.head.shape.hop_frames, tiles = resynth_tile_count(hop);
     const uint32_t slice = job.group / tiles,
                    first_distance = job.group % tiles * RESYNTH_TILE_FRAMES;
-    const GPU_GLOBAL float *window = (const GPU_GLOBAL float *)job.input +
-                                     resynth_window_offset(hop, layer_of_slice(&shape, slice)) / 4;
+    const GPU_GLOBAL float *window =
+        (const GPU_GLOBAL float *)job.input +
+        resynth_window_offset(hop, layer_of_slice(&bench.head.shape, slice)) / 4;
     float gains[2 * FINISHED_FRAMES];
     GPU_UNROLL
     for (uint32_t i = 0; i < 2 * FINISHED_FRAMES; i++) {
@@ -133,8 +158,7 @@ GPU_KERNEL(resynth_sum, RESYNTH_SUM_THREADS)
     }
 
     float sums[THREAD_FRAMES][4] = {{0}};
-    sum_slice(sums, staged, (const GPU_GLOBAL resynth_job *)job.input, &shape, slice,
-              first_distance);
+    sum_slice(sums, &bench, (const GPU_GLOBAL resynth_job *)job.input, slice, first_distance);
 
     GPU_GLOBAL resynth_scratch *scratch = (GPU_GLOBAL resynth_scratch *)job.scratch;
     if (job.group == 0 && thread == 0) {
