@@ -10,6 +10,7 @@ static const float FADE_SECONDS = 0.06F;
 static const float FULL_BLUR_SECONDS = 0.5F; // A shorter blur leaves some of the input as it is
 static const float SILENT_POWER = 1e-6F;     // -60 dBFS; a freeze waits for more
 static const float AUDIBLE_POWER = 1e-10F;   // Of the strongest sine's
+static const float OVERRULING_POWER = 16;    // 12 dB; what froze in silence yields to such a sound
 static const float TYPICAL_MISFIT = 0.2F;    // A held sine may stand for noise as well
 
 bool resynth_hold_allocate(resynth_hold *self, uint32_t bins)
@@ -28,7 +29,8 @@ void resynth_hold_reset(resynth_hold *self)
 {
     self->share = 0;
     self->sounding_frames = 0;
-    self->is_frozen = false;
+    self->capture_frames = 0;
+    self->is_frozen = self->froze_in_silence = false;
 }
 
 void resynth_hold_listen(resynth_hold *self, const float *hop, const resynth_layout *layout)
@@ -46,7 +48,8 @@ void resynth_hold_listen(resynth_hold *self, const float *hop, const resynth_lay
 
 bool resynth_hold_is_active(const resynth_hold *self, const resynth_settings *settings)
 {
-    return self->share > 0 || settings->freeze || settings->blur_seconds > 0;
+    return self->share > 0 || self->froze_in_silence || settings->freeze ||
+           settings->blur_seconds > 0;
 }
 
 static float power_of(const resynth_held_sine *sine)
@@ -151,13 +154,27 @@ static void map_bins(resynth_hold *self, uint32_t bins)
     }
 }
 
+/// Returns whether the freeze takes in this frame.
+static bool step_freeze(resynth_hold *self, const resynth_spectrum *input, bool is_on,
+                        const resynth_layout *layout)
+{
+    const bool was_frozen = self->is_frozen;
+    self->is_frozen = is_on && (was_frozen || self->sounding_frames == layout->window_frames);
+    self->froze_in_silence = is_on && (self->froze_in_silence || !self->is_frozen);
+    self->capture_frames -= MIN(self->capture_frames, layout->hop_frames);
+    if (was_frozen && self->froze_in_silence &&
+        input->total_power > OVERRULING_POWER * self->spectrum.total_power) {
+        self->capture_frames = layout->window_frames;
+    }
+    return self->is_frozen && (!was_frozen || self->capture_frames > 0);
+}
+
 void resynth_hold_step(resynth_hold *self, const resynth_spectrum *input,
                        const resynth_settings *settings, const resynth_layout *layout)
 {
     const float hop_seconds = resynth_hop_seconds(layout);
-    const bool blurs = settings->blur_seconds > 0, was_frozen = self->is_frozen;
-    self->is_frozen =
-        settings->freeze && (was_frozen || self->sounding_frames == layout->window_frames);
+    const bool blurs = settings->blur_seconds > 0;
+    const bool captures = step_freeze(self, input, settings->freeze, layout);
     if (self->share == 0 && !self->is_frozen && !blurs) {
         return;
     }
@@ -165,7 +182,7 @@ void resynth_hold_step(resynth_hold *self, const resynth_spectrum *input,
     if (self->share == 0) {
         start(self, layout);
         follow(self, input, 1, layout);
-    } else if (self->is_frozen && !was_frozen && !blurs) {
+    } else if (captures && (!blurs || self->froze_in_silence)) {
         follow(self, input, 1, layout);
     } else if (!self->is_frozen && blurs) {
         follow(self, input, 1 - exp10f(-6 * hop_seconds / settings->blur_seconds), layout);

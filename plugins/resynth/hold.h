@@ -19,7 +19,9 @@ typedef struct {
 
     resynth_held_sine *sines;
     uint32_t sounding_frames; ///< How long the input has not been silent, up to a window
+    uint32_t capture_frames;  ///< How much longer a freeze follows the input
     bool is_frozen;
+    bool froze_in_silence; ///< It may then have caught the noise before the sound
 } resynth_hold;
 
 /// False if memory is short; free it all the same.

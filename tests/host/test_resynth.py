@@ -178,6 +178,12 @@ def test_freeze_in_silence_waits_for_a_sound():
     assert_near(line_db(got, 500), 20 * np.log10(0.3), 0.5)
 
 
+def test_freeze_in_silence_takes_the_sound_and_not_the_noise_before_it():
+    hiss = 0.003 * np.random.default_rng(1).standard_normal(FRAMES)
+    got = play(hiss + np.where(TIME > 0.15, 0.3 * sine(np.where(TIME < 0.4, 500, 800)), 0), freeze="on")
+    assert_near(line_db(got, 500), 20 * np.log10(0.3), 0.5)
+
+
 def test_blur_fades_in_the_time_that_is_set():
     got = play(np.where(TIME < 0.5, 0.3 * sine(500), 0), blur=2)
     assert_near(power_db(got[RATE * 12 // 10:][:4800], got[RATE * 7 // 10:][:4800]), -15, 0.5)
