@@ -8,25 +8,25 @@
 
 #include <stdlib.h>
 
-static const float NARROWEST_SPAN_HZ = 70;
+static const float NARROWEST_SPAN_HZ = 70; // The range of singing voices
 static const float WIDEST_SPAN_HZ = 1000;
+static const float NARROWEST_SPAN_BINS = 2.5F;
 static const float CHORD_SPAN_HZ = 400;
-static const float SOLO_POWER = 0.7F; // A note with this part of the whole is alone
-static const float SOLO_SECONDS = 0.012F;
+static const float SOLO_POWER = 0.7F;     // A note with this part of the whole is alone
+static const float SOLO_SECONDS = 0.012F; // Time constants; this one keeps up with speech
 static const float CHORD_SECONDS = 0.1F;
 static const float FLOOR_POWER = 1e-10F;  // Of the strongest peak's
 static const float SHARPEST_POWER = 3;    // A resonance's, over that of its strongest harmonic
 static const float NEAREST_SPANS = 0.15F; // A resonance so near a harmonic needs no point
 
-static const float DEEPEST_CUT = 7;    // 42 dB, as a level
-static const float HIGHEST_BOOST = 10; // 60 dB, for a clean sine
-static const float NOISE_BOOST = 10;   // 20 dB, as a gain, for what is none
-static const float CLEAN_MISFIT = 0.15F;
+static const float DEEPEST_CUT = 7;      // 42 dB, as a level
+static const float NOISE_BOOST = 10;     // 20 dB, as a gain: the most for a peak that may be noise
+static const float CLEAN_MISFIT = 0.15F; // One that fits better may rise further, up to 67 dB
 
 bool resynth_envelope_allocate(resynth_envelope *self, uint32_t bins)
 {
     self->levels = alloc_zeroed(bins, sizeof *self->levels);
-    self->points = alloc_zeroed(2 * bins, sizeof *self->points); // A span is at least 2.5 bins
+    self->points = alloc_zeroed(2 * bins, sizeof *self->points); // Ample for the narrowest span
     return self->levels && self->points;
 }
 
@@ -131,7 +131,8 @@ void resynth_envelope_follow(resynth_envelope *self, const resynth_spectrum *spe
     const float span_hz =
         is_solo ? CLAMP(note->fundamental * layout->rate, NARROWEST_SPAN_HZ, WIDEST_SPAN_HZ)
                 : CHORD_SPAN_HZ;
-    const float span = fmaxf(span_hz * (float)layout->window_frames / layout->rate, 2.5F);
+    const float span =
+        fmaxf(span_hz * (float)layout->window_frames / layout->rate, NARROWEST_SPAN_BINS);
 
     // What is new in a sound that grows louder is not smoothed.
     const float total_power = spectrum->total_power + RESYNTH_SILENT_POWER;
@@ -169,7 +170,7 @@ void resynth_move_formants(resynth_track *tracks, const resynth_envelope *envelo
             level_at(envelope, tracks[i].frequency * inverse_ratio, scene->layout) -
             level_at(envelope, peak->frequency, scene->layout);
         before += peak->power * tracks[i].gain * tracks[i].gain;
-        tracks[i].gain *= limited(exp2f(CLAMP(change, -DEEPEST_CUT, HIGHEST_BOOST)), peak);
+        tracks[i].gain *= limited(exp2f(MAX(change, -DEEPEST_CUT)), peak);
         after += peak->power * tracks[i].gain * tracks[i].gain;
     }
     const float make_up = sqrtf(before / after);

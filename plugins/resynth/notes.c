@@ -1,5 +1,6 @@
 // From low to high, each clear peak that is in no note yet starts one. The note then climbs its
-// harmonics, and each that it finds refines the fundamental for the next.
+// harmonics, and each that it finds refines the fundamental for the next. The first peak need not
+// be the fundamental, which a telephone or a piano's lowest strings lack.
 #include "plugins/resynth/notes.h"
 
 #include "common/util.h"
@@ -14,11 +15,16 @@ static const float TOLERANCE_WINDOWS = 0.07F; // A glide adds what it covers in 
 static const float GOOD_MISFIT = 0.3F;        // Looser peaks hardly refine the fundamental
 static const float LOUDEST_AFTER_GAP = 10;    // A peak so much louder than a note is another note
 
-static const float FAINT_POWER = 0.04F; // Of the whole; such a note's high harmonics are guesses
+static const float LOWEST_MISSING_BINS = 4; // Noise has peaks as dense
+static const float WITNESS_MISFIT = 0.6F;
+static const float WITNESS_POWER = 0.01F; // Of the first peak's, to speak for a missing fundamental
+static const float FAINT_POWER = 0.04F;   // Of the whole; such a note's high harmonics are guesses
 
 enum {
     MAX_HARMONIC = 100,
     FAINT_HARMONICS = 8,
+    HIGHEST_ROOT = 4,   // The harmonic that a note may start with
+    WITNESSES = 5,      // It then has so many more without a gap; no triad does
     MAX_GAP = 4,        // So many missing harmonics in a row end a note
     PITCH_HARMONICS = 6 // Higher ones are sharp on a stiff string
 };
@@ -46,18 +52,61 @@ static bool is_in_tune(const estimate *self, const resynth_peak *peak, float num
     return fabsf(peak->frequency - number * self->frequency) < MIN(tolerance, self->frequency / 2);
 }
 
+static resynth_peak *peak_at(const resynth_spectrum *spectrum, float frequency,
+                             const resynth_layout *layout)
+{
+    const uint32_t bin = (uint32_t)(frequency * (float)layout->window_frames + 0.5F);
+    return bin < layout->bins ? &spectrum->peaks[spectrum->peak_of_bin[bin]] : NULL;
+}
+
+static estimate estimate_from(const resynth_peak *root, float number)
+{
+    return (estimate){root->frequency / number, root->glide / number,
+                      root->power * number * number};
+}
+
+static bool is_harmonic_number(const resynth_spectrum *spectrum, const resynth_peak *root,
+                               uint8_t number, const resynth_layout *layout)
+{
+    const float frames = (float)layout->window_frames;
+    const estimate fundamental = estimate_from(root, number);
+    bool is_witnessed = fundamental.frequency * frames > LOWEST_MISSING_BINS;
+    for (uint32_t harmonic = number + 1U; is_witnessed && harmonic <= (uint32_t)number + WITNESSES;
+         harmonic++) {
+        const resynth_peak *peak =
+            peak_at(spectrum, (float)harmonic * fundamental.frequency, layout);
+        is_witnessed = peak && !peak->harmonic && peak->power > WITNESS_POWER * root->power &&
+                       peak->misfit < WITNESS_MISFIT &&
+                       is_in_tune(&fundamental, peak, (float)harmonic, frames);
+    }
+    return is_witnessed;
+}
+
+static uint8_t harmonic_number(const resynth_spectrum *spectrum, const resynth_peak *root,
+                               const resynth_layout *layout)
+{
+    uint8_t number = HIGHEST_ROOT;
+    while (number > 1 && !is_harmonic_number(spectrum, root, number, layout)) {
+        number--;
+    }
+    return number;
+}
+
 static void climb(resynth_spectrum *spectrum, resynth_note *note, const resynth_layout *layout)
 {
     const float frames = (float)layout->window_frames;
-    estimate fundamental = {note->fundamental, note->glide, note->power};
-    for (uint8_t harmonic = 2, gap = 0; harmonic < MAX_HARMONIC && gap < MAX_GAP; harmonic++) {
-        const uint32_t bin = (uint32_t)((float)harmonic * fundamental.frequency * frames + 0.5F);
+    const resynth_peak *root = &spectrum->peaks[note->root];
+    estimate fundamental = estimate_from(root, root->harmonic);
+    note->fundamental = fundamental.frequency;
+    note->glide = fundamental.glide;
+    for (uint8_t harmonic = root->harmonic + 1, gap = 0; harmonic < MAX_HARMONIC && gap < MAX_GAP;
+         harmonic++) {
+        resynth_peak *peak = peak_at(spectrum, (float)harmonic * fundamental.frequency, layout);
         const bool is_faint = note->power < FAINT_POWER * spectrum->total_power;
-        if (bin >= layout->bins || (is_faint && harmonic > FAINT_HARMONICS) ||
+        if (!peak || (is_faint && harmonic > FAINT_HARMONICS) ||
             note->end_overtone == RESYNTH_MAX_OVERTONES) {
             break;
         }
-        resynth_peak *peak = &spectrum->peaks[spectrum->peak_of_bin[bin]];
         if (peak->harmonic || peak->power < OVERTONE_POWER * spectrum->top_power ||
             (gap && peak->power > LOUDEST_AFTER_GAP * note->power) ||
             !is_in_tune(&fundamental, peak, harmonic, frames)) {
@@ -67,7 +116,7 @@ static void climb(resynth_spectrum *spectrum, resynth_note *note, const resynth_
         gap = 0;
         peak->harmonic = harmonic;
         peak->note = (uint8_t)spectrum->note_count;
-        spectrum->overtones[note->end_overtone++] = spectrum->peak_of_bin[bin];
+        spectrum->overtones[note->end_overtone++] = (uint16_t)(peak - spectrum->peaks);
         note->power += peak->power;
         refine(&fundamental, peak, harmonic);
         if (harmonic <= PITCH_HARMONICS) {
@@ -91,9 +140,11 @@ void resynth_find_notes(resynth_spectrum *spectrum, const resynth_layout *layout
             continue;
         }
         resynth_note *note = &spectrum->notes[spectrum->note_count];
-        *note = (resynth_note){root->frequency, root->glide, root->power,
-                               (uint16_t)i,     overtones,   overtones};
-        root->harmonic = 1;
+        *note = (resynth_note){.power = root->power,
+                               .root = (uint16_t)i,
+                               .first_overtone = overtones,
+                               .end_overtone = overtones};
+        root->harmonic = harmonic_number(spectrum, root, layout);
         root->note = (uint8_t)spectrum->note_count;
         climb(spectrum, note, layout);
         overtones = note->end_overtone;

@@ -144,9 +144,10 @@ GPU_KERNEL(resynth_sum, RESYNTH_SUM_THREADS)
 
     fetch(&bench.head, job.input, sizeof(resynth_job_shape) + sizeof(resynth_job_voice));
     gpu_barrier();
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): other threads have fetched it
     const uint32_t hop = bench.head.shape.hop_frames, tiles = resynth_tile_count(hop);
-    const uint32_t slice = job.group / tiles,
-                   first_distance = job.group % tiles * RESYNTH_TILE_FRAMES;
+    const uint32_t slice = job.group / tiles;
+    const uint32_t first_distance = job.group % tiles * RESYNTH_TILE_FRAMES;
     const GPU_GLOBAL float *window =
         (const GPU_GLOBAL float *)job.input +
         resynth_window_offset(hop, layer_of_slice(&bench.head.shape, slice)) / 4;

@@ -1,13 +1,10 @@
 // A peak moves by the difference between its new frequency and its old one, and the phase of that
-// difference is summed from frame to frame. Two things keep a waveform's shape, which is what tells
-// a voice from a chorus:
-//
-// - Peaks that are about to start get the phase that is zero at their common onset.
-// - Harmonic n is drawn toward n times its fundamental's phase.
+// difference is summed from frame to frame. Peaks that are about to start get the phase that is
+// zero at their common onset, so that they start with the waveform that they had.
 #include "plugins/resynth/part.h"
 
 #include "common/util.h"
-
+#include "plugins/resynth/lock.h"
 #include "plugins/resynth/snap.h"
 
 #include <stdlib.h>
@@ -17,21 +14,8 @@ static const float FLOOR_EDGE_HZ = 10;   // and on their way to negative frequen
 static const float INFRASOUND_HZ = 18;
 
 static const float SAME_MULTIPLE = 0.04F; // Multiples this close are the same harmonic
-static const float DOUBT_SECONDS = 0.1F;
-static const float FRESH_RISE = 0.25F; // A peak that rises faster is a new sound
-
-static const float LOCKED_POWER = 0.5F;  // Of the whole; weaker notes are masked, and unsure
-static const float LOCK_SHARE = 0.2F;    // Of a harmonic's error, in each hop
-static const float LOCK_DETUNE = 0.003F; // Of its shift: the most that locking may detune it
-static const float LOCK_GLIDE_WINDOWS =
-    0.08F; // A glide hides as much more as it covers in this time
-
-static const float SWELL_RISE = 0.1F;  // A harmonic that swells faster hides more too:
-static const float SWELL_TURNS = 0.1F; // so many turns in a hop, for each unit of its rise
-
-enum {
-    LOCKED_OVERTONES = 3 // Fewer could be chance
-};
+static const float DOUBT_SECONDS = 0.1F;  // Longer than a beat between two partials
+static const float FRESH_RISE = 0.25F;    // A peak that rises faster is a new sound
 
 static const resynth_track UNMOVED = {.retuning = 1, .semitone = INT16_MIN};
 
@@ -133,7 +117,6 @@ static void advance(resynth_part *self, const resynth_scene *scene)
 {
     const resynth_spectrum *spectrum = scene->spectrum;
     const uint32_t half_hop = scene->layout->hop_frames / 2;
-
     for (uint32_t i = 0; i < spectrum->peak_count; i++) {
         const resynth_track *before = ancestor_of(self, &spectrum->peaks[i]);
         resynth_track *track = &self->tracks[i];
@@ -142,43 +125,6 @@ static void advance(resynth_part *self, const resynth_scene *scene)
                            : before->phase + half_hop * (before->step + track->step);
         track->detune_phase =
             before->detune_phase + half_hop * (before->detune_step + track->detune_step);
-    }
-}
-
-/// The fundamental's phase is refined on the way up, as its frequency was.
-static void lock_note(resynth_part *self, const resynth_scene *scene, const resynth_note *note)
-{
-    const resynth_spectrum *spectrum = scene->spectrum;
-    const resynth_layout *layout = scene->layout;
-    const resynth_peak *root = &spectrum->peaks[note->root];
-    const float moved = fabsf(self->tracks[note->root].frequency / root->frequency - 1);
-    const float glide = LOCK_GLIDE_WINDOWS * (float)layout->window_frames * fabsf(note->glide);
-    const float leeway =
-        (LOCK_DETUNE * note->fundamental + glide) * moved * (float)layout->hop_frames;
-
-    uint32_t phase = self->tracks[note->root].phase;
-    float total_weight = root->power;
-    for (uint32_t i = note->first_overtone; i < note->end_overtone; i++) {
-        const resynth_peak *peak = &spectrum->peaks[spectrum->overtones[i]];
-        resynth_track *track = &self->tracks[spectrum->overtones[i]];
-        const float number = peak->harmonic, weight = peak->power * number * number;
-        const float error = resynth_turns(track->phase - peak->harmonic * phase);
-        const float most = number * leeway + SWELL_TURNS * MAX(peak->rise - SWELL_RISE, 0);
-        track->phase -= resynth_fixed(CLAMP(LOCK_SHARE * error, -most, most));
-        total_weight += weight;
-        phase += resynth_fixed(error * (weight / (total_weight * number)));
-    }
-}
-
-static void lock_harmonics(resynth_part *self, const resynth_scene *scene)
-{
-    const resynth_spectrum *spectrum = scene->spectrum;
-    for (const resynth_note *note = spectrum->notes; note < spectrum->notes + spectrum->note_count;
-         note++) {
-        if (note->end_overtone - note->first_overtone >= LOCKED_OVERTONES &&
-            note->power > LOCKED_POWER * spectrum->total_power) {
-            lock_note(self, scene, note);
-        }
     }
 }
 
@@ -194,7 +140,6 @@ static void come_to_rest(resynth_part *self, const resynth_scene *scene)
 void resynth_part_step(resynth_part *self, const resynth_scene *scene, uint32_t number)
 {
     const resynth_settings *settings = scene->settings;
-
     *self = (resynth_part){self->earlier, self->tracks, self->is_sounding};
     tune(self, scene, settings->parts[number].ratio);
     advance(self, scene);
@@ -202,7 +147,7 @@ void resynth_part_step(resynth_part *self, const resynth_scene *scene, uint32_t 
     if (number == 0 && settings->keeps_frequencies) {
         come_to_rest(self, scene);
     } else if (settings->shift == 0 && settings->stretch == 0) {
-        lock_harmonics(self, scene);
+        resynth_lock_harmonics(self->tracks, scene);
     }
     self->is_sounding = true;
 }

@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     float fundamental, glide, power;
-    uint16_t root;                         ///< The peak of the fundamental
+    uint16_t root;                         ///< Its lowest peak
     uint16_t first_overtone, end_overtone; ///< In the spectrum's list
 } resynth_note;
 

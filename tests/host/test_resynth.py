@@ -150,6 +150,15 @@ def test_snap_moves_a_note_with_its_harmonics_by_the_amount():
         assert_only_lines(play(tone, **controls), note_hz(wanted) * np.arange(1, 9))
 
 
+def test_a_note_without_its_fundamental_snaps_and_stays_in_step():
+    for lowest in 2, 3, 4:
+        numbers = np.arange(lowest, 25)
+        tone = harmonics(note_hz(-21.4), np.r_[np.zeros(lowest - 1), np.full(len(numbers), 0.02)])
+        assert_only_lines(play(EDGES * tone, snap=100, scale="major"), note_hz(-21) * numbers)
+        got = play(tone, "--automate", "pitch=0:-5,0.1:-5,0.11:3")
+        assert_near(kurtosis_db(got), kurtosis_db(tone), 0.5)
+
+
 def test_snap_tunes_each_note_of_a_chord_by_itself():
     chord = sum(harmonics(note_hz(note), SAW[:4]) for note in (-9.3, -5.65, -1.7))
     got = play(EDGES * chord, snap=100, scale="major")

@@ -1,0 +1,9 @@
+// Keeps the harmonics of a solo note in step, which is what tells a voice from a chorus.
+#ifndef WARPFX_PLUGINS_RESYNTH_LOCK_H
+#define WARPFX_PLUGINS_RESYNTH_LOCK_H
+
+#include "plugins/resynth/part.h"
+
+void resynth_lock_harmonics(resynth_track *tracks, const resynth_scene *scene);
+
+#endif
