@@ -3,6 +3,11 @@
 #include "common/util.h"
 #include "plugins/bank/ui/graph.h"
 
+enum {
+    TILE_HEIGHT = 24, // Many small boxes cost cairo more than the pixels that they save
+    REACH = BANK_GRAPH_CAP_HEIGHT + 1
+};
+
 /// The heights between which each third's column has changed. They are empty at first.
 typedef struct {
     double top[BANK_THIRDS], bottom[BANK_THIRDS];
@@ -23,10 +28,10 @@ static void sweep_damage(const sweep *swept, ui_window *ui, ui_rect plot)
 {
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {
         ui_rect strip = bank_graph_column(plot, third);
-        strip.y = swept->top[third];
-        strip.height = swept->bottom[third] - strip.y;
+        strip.y = TILE_HEIGHT * floor((swept->top[third] - REACH) / TILE_HEIGHT);
+        strip.height = TILE_HEIGHT * ceil((swept->bottom[third] + REACH) / TILE_HEIGHT) - strip.y;
         if (swept->bottom[third] > 0) {
-            ui_damage(ui, ui_inset(strip, 0, -(BANK_GRAPH_CAP_HEIGHT + 1)));
+            ui_damage(ui, strip);
         }
     }
 }
