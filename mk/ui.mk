@@ -15,7 +15,7 @@ $(WINDOWS): $(WINDOW_OBJECTS) $(call objects,$(wildcard plugins/*/ports.c) commo
 
 PACKAGES += $(if $(filter test-windows screenshots bench,$(MAKECMDGOALS)),xvfb) \
             $(if $(filter test-windows screenshots,$(MAKECMDGOALS)),jackd2 jalv libqt5x11extras5 \
-                 xdotool python3-pil) \
+                 xdotool x11-utils python3-pil) \
             $(if $(filter screenshots,$(MAKECMDGOALS)),fonts-noto-core pngquant sndfile-tools)
 
 # Tests without a screen link the windows' code. Those with one load the library, as a host does.

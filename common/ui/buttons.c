@@ -102,7 +102,7 @@ static void draw_choices(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     }
     ui_fill_rounded(
         cr, (ui_rect){first.x, first.y, ui_right(last) - first.x, ui_bottom(last) - first.y}, 4,
-        UI_WELL);
+        widget->type == &ui_list ? UI_WELL : UI_PANEL);
     for (unsigned choice = 0; port->choices[choice]; choice++) {
         const ui_rect rect = choice_rect(ui, widget, choice);
         ui_font font = {UI_SMALL_TEXT, ui_is_hovered(ui, widget) ? UI_TEXT : UI_DIM_TEXT};
