@@ -16,7 +16,7 @@ from harness import WARPFX, music, read, run, write
 MEMORY_LIMIT_BYTES = 2 << 30
 
 
-def refused(*arguments, says, largest_file_bytes=1 << 30, **options):
+def refused(*arguments, says, largest_file_bytes=1 << 30, wrapper=(), **options):
     def set_limits():
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT_BYTES,) * 2)
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file_bytes,) * 2)
@@ -25,8 +25,8 @@ def refused(*arguments, says, largest_file_bytes=1 << 30, **options):
         return {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
 
     before = files()
-    done = run(WARPFX, "render", "--backend=cpu", *arguments, check=False, preexec_fn=set_limits,
-               **options)
+    done = run(*wrapper, WARPFX, "render", "--backend=cpu", *arguments, check=False,
+               preexec_fn=set_limits, **options)
     assert done.returncode in (1, 2), (arguments, done)
     assert done.stderr.startswith("warpfx: ") and done.stderr.count("\n") == 1, done
     assert says in done.stderr, done
@@ -135,10 +135,13 @@ def test_an_unwritable_or_full_destination_leaves_nothing():
 
 
 def test_a_read_only_output_is_kept():
-    if os.getuid() == 0:
-        raise harness.Skip("nothing is read-only to root")
+    as_user = ("setpriv", "--bounding-set=-dac_override") if os.getuid() == 0 else ()
     os.chmod(short_file("out.wav"), 0o444)
-    refused("bank", short_file(), "out.wav", says="Permission denied")
+    if run(*as_user, "sh", "-c", "test ! -w out.wav", check=False).returncode != 0:
+        raise harness.Skip("nothing is read-only to this user")
+    refused("bank", short_file(), "out.wav", says="Permission denied", wrapper=as_user)
+    os.mkdir("locked", 0o555)
+    refused("bank", "in.wav", "locked/out.wav", says="Permission denied", wrapper=as_user)
 
 
 def test_a_closed_pipe_is_an_error():
