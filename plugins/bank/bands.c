@@ -117,7 +117,7 @@ double band_slider_place(const bank_timing *timing, uint32_t per_octave, uint32_
 bank_timing bands_unlimited(double rate)
 {
     bank_timing timing = bank_timing_for(rate, BANK_FULL);
-    timing.reach_seconds = INFINITY;
+    timing.reach_seconds = HUGE_VAL;
     return timing;
 }
 

@@ -1,51 +1,13 @@
 #!/usr/bin/python3
 """Every plugin in jalv, on a private JACK server with the dummy driver."""
 
-import contextlib
-import os
 import re
 import subprocess
 import time
 
 import harness
 from harness import RATE, error_db, level_db, run, uri
-
-PATIENCE_SECONDS = 30
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.02)
-
-
-@contextlib.contextmanager
-def background(*command):
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-                          stderr=subprocess.DEVNULL) as process:
-        try:
-            yield
-        finally:
-            process.terminate()
-
-
-def jack_ports():
-    return run("jack_lsp", check=False).stdout.split()
-
-
-@contextlib.contextmanager
-def jack_with_a_sine():
-    """The server is synchronous and patient, so a busy machine delays a cycle but drops none."""
-    name = f"warpfx-test-{os.getpid()}"
-    os.environ.update(JACK_DEFAULT_SERVER=name, JACK_NO_START_SERVER="1",
-                      JACK_NO_AUDIO_RESERVATION="1")
-    with background("jackd", "-n", name, "--no-realtime", "--sync", "--timeout", "4000",
-                    "-d", "dummy", "-r", str(RATE), "-p", "256"):
-        eventually(jack_ports)
-        with background("jack_simple_client", "sine"):
-            eventually(lambda: "sine:output1" in run("jack_lsp", "-c", "system").stdout)
-            yield
+from jack import PATIENCE_SECONDS, eventually, jack_with_a_sine
 
 
 class Jalv:
