@@ -16,11 +16,21 @@ void *alloc_zeroed(size_t count, size_t item_bytes)
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
-int64_t clock_now_ns(void)
+static int64_t read_clock_ns(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * SECOND_NS + now.tv_nsec;
+}
+
+int64_t clock_now_ns(void)
+{
+    return read_clock_ns(CLOCK_MONOTONIC);
+}
+
+int64_t clock_thread_ns(void)
+{
+    return read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 struct timespec clock_timespec(int64_t time_ns)

@@ -26,6 +26,9 @@ void *alloc_zeroed(size_t count, size_t item_bytes);
 /// The monotonic clock.
 int64_t clock_now_ns(void);
 
+/// The CPU time of this thread.
+int64_t clock_thread_ns(void);
+
 struct timespec clock_timespec(int64_t time_ns);
 
 void clock_sleep_ns(int64_t duration_ns);

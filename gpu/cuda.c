@@ -170,6 +170,8 @@ static bool allocate_pinned(gpu_memory *memory, gpu_error *error)
         return gpu_fail(error, "out of memory");
     }
     madvise(pages, memory->bytes, MADV_HUGEPAGE);
+    madvise(pages, memory->bytes,
+            MADV_DONTFORK); // Copy-on-write would part us from the pinned page
     if (!CALL(error, cuMemHostRegister, pages, memory->bytes, CU_MEMHOSTREGISTER_DEVICEMAP)) {
         munmap(pages, memory->bytes);
         return false;
@@ -226,7 +228,7 @@ static bool submit(gpu_device *device, uint32_t lane, const gpu_batch *batch, gp
     CUstream stream = device->streams[lane];
     CUdeviceptr base = address_of(batch->memory);
     gpu_launch launch = gpu_launch_for_batch(batch);
-    bool ok = true;
+    bool ok = CALL(error, cuCtxSetCurrent, device->context);
     for (uint32_t i = 0; ok && i < batch->count; i++) {
         const gpu_task *task = batch->tasks[i];
         ok = map_pinned(task->output, base, &launch.jobs[i].output, error) &&

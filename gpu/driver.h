@@ -1,4 +1,5 @@
-// What a session needs of CUDA or OpenCL. Only the session's thread calls an open device.
+// What a session needs of CUDA or OpenCL. The worker's thread submits and polls, while the
+// steward's makes all other calls.
 #ifndef WARPFX_GPU_DRIVER_H
 #define WARPFX_GPU_DRIVER_H
 
@@ -10,7 +11,7 @@
 enum {
     GPU_DRIVER_COUNT = 2,
     GPU_MAX_DEVICES = 16, ///< Of one driver
-    GPU_LANES = 4         ///< Batches in flight at once, each on a stream or command queue
+    GPU_LANES = 4         ///< Batches in flight at once
 };
 
 typedef struct gpu_device gpu_device;

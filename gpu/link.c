@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const int64_t SPIN_NS = 400000; // Sleeping overshoots by 50 us or more, so short waits spin
+static const int64_t SPIN_NS = 200000; // Sleeping overshoots by 50 us or more, so short waits spin
 static const int64_t DOZE_NS = 20000;
+static const int64_t HURRY_NS = 100000; // Outlasts a doze
 
 gpu_link *gpu_link_open(size_t driver, const gpu_queue_spec *spec)
 {
@@ -33,6 +34,7 @@ gpu_link *gpu_link_open(size_t driver, const gpu_queue_spec *spec)
 
 void gpu_link_close(gpu_link *link)
 {
+    link->closed = true;
     if (gpu_session_is_running(link->session)) {
         pthread_mutex_lock(&link->constants_lock);
         link->spec.constants = NULL;
@@ -47,7 +49,7 @@ gpu_link_state gpu_link_request(gpu_link *link, bool by_name)
     if (state == GPU_LINK_IDLE || (state == GPU_LINK_DECLINED && by_name)) {
         link->by_name = by_name;
         link->state = GPU_LINK_REQUESTED;
-        gpu_mailbox_post(&link->session->mailbox, &link->attach);
+        gpu_mailbox_post(&link->session->requests, &link->attach);
         return GPU_LINK_REQUESTED;
     }
     if (link->session->failure) {
@@ -68,7 +70,7 @@ gpu_slot *gpu_link_send(gpu_link *link, uint32_t index, const void *input, const
     memcpy(slot->task.input, input, size->input_bytes);
     slot->task.size = *size;
     slot->state = GPU_SLOT_BUSY;
-    gpu_mailbox_post(&link->session->mailbox, &slot->message);
+    gpu_mailbox_post(&link->session->jobs, &slot->message);
     return slot;
 }
 
@@ -85,7 +87,7 @@ const void *gpu_slot_await(gpu_slot *slot, int64_t deadline_ns)
     for (int64_t now_ns = start_ns; now_ns < deadline_ns && gpu_slot_is_busy(slot);
          now_ns = clock_now_ns()) {
         if (now_ns - hurried_ns > DOZE_NS) {
-            gpu_mailbox_hurry(&session->mailbox, now_ns);
+            gpu_mailbox_hurry(&session->jobs, now_ns + HURRY_NS);
             hurried_ns = now_ns;
         }
         if (now_ns - start_ns < SPIN_NS) {

@@ -1,5 +1,5 @@
 // A queue's connection to one session: its slots in pinned memory, and who owns each. Both the
-// audio thread and the session's thread use it; the functions here are the audio thread's side.
+// audio thread and the session use it; the functions here are the audio thread's side.
 #ifndef WARPFX_GPU_LINK_H
 #define WARPFX_GPU_LINK_H
 
@@ -28,7 +28,6 @@ typedef struct gpu_link gpu_link;
 typedef struct {
     _Atomic gpu_slot_state state;
     gpu_task task;
-    int64_t session_ns; ///< This job's share of the session thread's time
     gpu_message message;
     gpu_link *link;
 } gpu_slot;
@@ -37,6 +36,7 @@ struct gpu_link {
     gpu_session *session;
     _Atomic gpu_link_state state;
     bool by_name; ///< The user asked for this back end: any device will do, and failure is logged
+    atomic_bool closed;
     gpu_message attach, detach;
 
     gpu_queue_spec spec;
@@ -45,9 +45,9 @@ struct gpu_link {
     // The session's own. The error is there for all once the link has failed.
     gpu_module *module;
     gpu_lease pinned, on_device;
-    uint32_t jobs_under_way;
-    bool closed;
     gpu_error error;
+    uint32_t jobs_under_way;
+    bool draining, drained; ///< The worker has heard that it is closed; its last job has ended
 
     gpu_slot slots[]; ///< One for each pending job
 };

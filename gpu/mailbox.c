@@ -5,8 +5,7 @@
 #include <sched.h>
 #include <time.h>
 
-static const int64_t HURRY_NS = 300000; // Bridges the gap between an offline host's jobs
-static const int64_t NAP_NS = 150000;   // Most batches are done by then, and no step is as short
+static const int64_t NAP_NS = 150000; // Most batches are done by then, and no step is as short
 
 void gpu_mailbox_init(gpu_mailbox *box)
 {
@@ -37,9 +36,11 @@ void gpu_mailbox_post(gpu_mailbox *box, gpu_message *message)
     wake(box);
 }
 
-void gpu_mailbox_hurry(gpu_mailbox *box, int64_t now_ns)
+void gpu_mailbox_hurry(gpu_mailbox *box, int64_t until_ns)
 {
-    box->hurry_until_ns = now_ns + HURRY_NS;
+    if (until_ns > box->hurry_until_ns) { // A lost race only ends the hurry early
+        box->hurry_until_ns = until_ns;
+    }
     wake(box);
 }
 

@@ -1,4 +1,4 @@
-// How audio threads reach a session's thread: a lock-free list of messages, and a way to sleep.
+// How one of a session's threads is reached: a lock-free list of messages, and a way to sleep.
 #ifndef WARPFX_GPU_MAILBOX_H
 #define WARPFX_GPU_MAILBOX_H
 
@@ -34,8 +34,8 @@ void gpu_mailbox_destroy(gpu_mailbox *box);
 /// Real-time safe.
 void gpu_mailbox_post(gpu_mailbox *box, gpu_message *message);
 
-/// Keeps the reader awake for a moment, since its results are being waited for. Real-time safe.
-void gpu_mailbox_hurry(gpu_mailbox *box, int64_t now_ns);
+/// Keeps the reader spinning until then, since its results are wanted at once. Real-time safe.
+void gpu_mailbox_hurry(gpu_mailbox *box, int64_t until_ns);
 
 /// All messages so far, oldest first. Only one thread reads.
 gpu_message *gpu_mailbox_take(gpu_mailbox *box);

@@ -1,10 +1,12 @@
 // OpenCL 1.2. A kernel may not touch a buffer while it is mapped, so pinned memory is a mapped
-// staging buffer, and each job is copied in and out.
+// staging buffer, and each job is copied in and out. A buffer may not change through one command
+// queue while another uses it, so all lanes share one.
 #include "common/util.h"
 #include "gpu/driver.h"
 #include "gpu/opencl_api.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,11 +21,17 @@ enum {
     MAX_PLATFORMS = 16
 };
 
+/// One for each launch, and then one for the batch's last copy.
+typedef struct {
+    cl_event at[GPU_MAX_STAGES + 1];
+    uint32_t count;
+} batch_events;
+
 struct gpu_device {
     cl_device_id id;
     cl_context context;
-    cl_command_queue queues[GPU_LANES + 1]; ///< The last is for uploads and mapping
-    cl_event last_command[GPU_LANES];
+    cl_command_queue job_queue, map_queue;
+    batch_events lanes[GPU_LANES];
 };
 
 struct gpu_module {
@@ -69,9 +77,17 @@ static bool find_devices(gpu_error *error)
     return devices.count > 0 || gpu_fail(error, "no device");
 }
 
+// Drivers that are built on LLVM take over many signals as they load. Those are the host's.
 static void start(void)
 {
+    struct sigaction handlers[SIGSYS + 1];
+    for (int number = 1; number <= SIGSYS; number++) {
+        sigaction(number, NULL, &handlers[number]);
+    }
     started = opencl_open_library(&start_error) && find_devices(&start_error);
+    for (int number = 1; number <= SIGSYS; number++) {
+        sigaction(number, &handlers[number], NULL);
+    }
 }
 
 static bool list_devices(gpu_device_list *list, gpu_error *error)
@@ -83,29 +99,24 @@ static bool list_devices(gpu_device_list *list, gpu_error *error)
     return started;
 }
 
-static void forget_last_command(gpu_device *device, uint32_t lane)
+static void forget_events(batch_events *events)
 {
-    if (device->last_command[lane]) {
-        opencl.clReleaseEvent(device->last_command[lane]);
-        device->last_command[lane] = NULL;
+    for (uint32_t i = 0; i < events->count && events->at[i]; i++) {
+        opencl.clReleaseEvent(events->at[i]);
     }
-}
-
-static void finish(gpu_device *device)
-{
-    for (size_t i = 0; i < COUNT_OF(device->queues) && device->queues[i]; i++) {
-        opencl.clFinish(device->queues[i]);
-    }
+    *events = (batch_events){0};
 }
 
 static void close_device(gpu_device *device)
 {
-    finish(device);
     for (uint32_t lane = 0; lane < GPU_LANES; lane++) {
-        forget_last_command(device, lane);
+        forget_events(&device->lanes[lane]);
     }
-    for (size_t i = 0; i < COUNT_OF(device->queues) && device->queues[i]; i++) {
-        opencl.clReleaseCommandQueue(device->queues[i]);
+    if (device->job_queue) {
+        opencl.clReleaseCommandQueue(device->job_queue);
+    }
+    if (device->map_queue) {
+        opencl.clReleaseCommandQueue(device->map_queue);
     }
     if (device->context) {
         opencl.clReleaseContext(device->context);
@@ -122,11 +133,9 @@ static gpu_device *open_device(const gpu_device_info *info, gpu_error *error)
     }
     device->id = info->handle;
     cl_int status = 0;
-    bool ok = CREATE(error, device->context, clCreateContext, NULL, 1, &device->id, NULL, NULL);
-    for (size_t i = 0; ok && i < COUNT_OF(device->queues); i++) {
-        ok = CREATE(error, device->queues[i], clCreateCommandQueue, device->context, device->id, 0);
-    }
-    if (!ok) {
+    if (!CREATE(error, device->context, clCreateContext, NULL, 1, &device->id, NULL, NULL) ||
+        !CREATE(error, device->job_queue, clCreateCommandQueue, device->context, device->id, 0) ||
+        !CREATE(error, device->map_queue, clCreateCommandQueue, device->context, device->id, 0)) {
         close_device(device);
         return NULL;
     }
@@ -187,11 +196,8 @@ static gpu_module *load(gpu_device *device, const gpu_program *program, gpu_erro
 static bool upload(gpu_device *device, const gpu_memory *memory, size_t at, const void *data,
                    size_t bytes, gpu_error *error)
 {
-    // A blocking write only promises that `data` has been read, not that other queues see it.
-    cl_command_queue queue = device->queues[GPU_LANES];
-    return CALL(error, clEnqueueWriteBuffer, queue, memory->handle, CL_TRUE, at, bytes, data, 0,
-                NULL, NULL) &&
-           CALL(error, clFinish, queue);
+    return CALL(error, clEnqueueWriteBuffer, device->job_queue, memory->handle, CL_TRUE, at, bytes,
+                data, 0, NULL, NULL);
 }
 
 static bool allocate(gpu_device *device, gpu_memory *memory, gpu_error *error)
@@ -203,10 +209,10 @@ static bool allocate(gpu_device *device, gpu_memory *memory, gpu_error *error)
         return false;
     }
     // Drivers allocate on first use, so use it now, while a shortage harms no job.
-    const bool ok = pinned ? CREATE(error, memory->host, clEnqueueMapBuffer,
-                                    device->queues[GPU_LANES], memory->handle, CL_TRUE,
-                                    CL_MAP_READ | CL_MAP_WRITE, 0, memory->bytes, 0, NULL, NULL)
-                           : upload(device, memory, 0, "", 1, error);
+    const bool ok =
+        pinned ? CREATE(error, memory->host, clEnqueueMapBuffer, device->map_queue, memory->handle,
+                        CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, memory->bytes, 0, NULL, NULL)
+               : upload(device, memory, 0, "", 1, error);
     if (!ok) {
         opencl.clReleaseMemObject(memory->handle);
     }
@@ -216,15 +222,17 @@ static bool allocate(gpu_device *device, gpu_memory *memory, gpu_error *error)
 static void release(gpu_device *device, const gpu_memory *memory)
 {
     if (memory->host) {
-        finish(device); // After an error, copies to this memory may still be under way
-        opencl.clEnqueueUnmapMemObject(device->queues[GPU_LANES], memory->handle, memory->host, 0,
-                                       NULL, NULL);
-        opencl.clFinish(device->queues[GPU_LANES]);
+        opencl.clFinish(
+            device->job_queue); // After an error, copies to this memory may still be under way
+        opencl.clEnqueueUnmapMemObject(device->map_queue, memory->handle, memory->host, 0, NULL,
+                                       NULL);
+        opencl.clFinish(device->map_queue);
     }
     opencl.clReleaseMemObject(memory->handle);
 }
 
-static bool launch_stages(cl_command_queue queue, const gpu_batch *batch, gpu_error *error)
+static bool launch_stages(cl_command_queue queue, const gpu_batch *batch, batch_events *events,
+                          gpu_error *error)
 {
     gpu_launch launch = gpu_launch_for_batch(batch);
     bool ok = true;
@@ -236,37 +244,43 @@ static bool launch_stages(cl_command_queue queue, const gpu_batch *batch, gpu_er
              (CALL(error, clSetKernelArg, kernel, 0, sizeof(cl_mem), &batch->memory->handle) &&
               CALL(error, clSetKernelArg, kernel, 1, sizeof launch, &launch) &&
               CALL(error, clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &threads, &group_threads,
-                   0, NULL, NULL));
+                   0, NULL, &events->at[events->count++]));
     }
     return ok;
 }
 
 static bool submit(gpu_device *device, uint32_t lane, const gpu_batch *batch, gpu_error *error)
 {
-    cl_command_queue queue = device->queues[lane];
+    cl_command_queue queue = device->job_queue;
+    batch_events *events = &device->lanes[lane];
     cl_mem memory = batch->memory->handle;
-    forget_last_command(device, lane);
+    forget_events(events);
     bool ok = true;
     for (uint32_t i = 0; ok && i < batch->count; i++) {
         const gpu_task *task = batch->tasks[i];
         ok = CALL(error, clEnqueueWriteBuffer, queue, memory, CL_FALSE, task->input_at,
                   MAX(task->size.input_bytes, 1), task->input, 0, NULL, NULL);
     }
-    ok = ok && launch_stages(queue, batch, error);
+    ok = ok && launch_stages(queue, batch, events, error);
     for (uint32_t i = 0; ok && i < batch->count; i++) {
         const gpu_task *task = batch->tasks[i];
-        cl_event *event = i + 1 == batch->count ? &device->last_command[lane] : NULL;
+        cl_event *event = i + 1 == batch->count ? &events->at[events->count++] : NULL;
         ok = CALL(error, clEnqueueReadBuffer, queue, memory, CL_FALSE, task->output_at,
                   MAX(task->size.output_bytes, 1), task->output, 0, NULL, event);
     }
     return ok && CALL(error, clFlush, queue);
 }
 
+// What follows a failed command is up to the driver, so every launch is asked, last to first.
 static bool poll(gpu_device *device, uint32_t lane, bool *finished, gpu_error *error)
 {
-    cl_int state = 0;
-    const bool ok = CALL(error, clGetEventInfo, device->last_command[lane],
-                         CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    const batch_events *events = &device->lanes[lane];
+    cl_int state = CL_COMPLETE;
+    bool ok = true;
+    for (uint32_t i = events->count; ok && state == CL_COMPLETE && i > 0; i--) {
+        ok = CALL(error, clGetEventInfo, events->at[i - 1], CL_EVENT_COMMAND_EXECUTION_STATUS,
+                  sizeof state, &state, NULL);
+    }
     *finished = state == CL_COMPLETE;
     return ok && (state >= 0 || opencl_succeeded(state, "a command", error));
 }

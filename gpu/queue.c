@@ -126,9 +126,9 @@ void *gpu_queue_input(gpu_queue *queue)
 }
 
 /// The first GPU that works, in the drivers' order; NULL while it starts, or if there is none.
-static gpu_link *route_auto(gpu_queue *queue)
+static gpu_link *route_auto(gpu_queue *queue, float work)
 {
-    if (!queue->chooser.wants_gpu) {
+    if (!gpu_chooser_picks_gpu(&queue->chooser, work)) {
         queue->note = "these settings are lighter on the CPU";
         return NULL;
     }
@@ -144,10 +144,10 @@ static gpu_link *route_auto(gpu_queue *queue)
 }
 
 /// The link for the next job, or NULL for the CPU.
-static gpu_link *route(gpu_queue *queue)
+static gpu_link *route(gpu_queue *queue, float work)
 {
     if (queue->selected == BACKEND_AUTO) {
-        return route_auto(queue);
+        return route_auto(queue, work);
     }
     if (queue->selected == BACKEND_CPU) {
         queue->note = "";
@@ -164,7 +164,7 @@ void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size)
     const uint32_t index = (uint32_t)(queue->submitted % queue->spec.depth);
     pending_job *job = &queue->pending[index];
     *job = (pending_job){.work = size->work};
-    gpu_link *link = route(queue);
+    gpu_link *link = route(queue, size->work);
     if (link) {
         job->sent_ns = clock_now_ns();
         if (queue->forced) { // A cleared job may still hold the slot
@@ -205,21 +205,38 @@ static void remember(gpu_queue *queue, backend_id backend)
 }
 
 /// A device gets as long as the CPU would need, counted from the submission. Live, that time has
-/// mostly passed by now, so a stalled device adds nothing to the CPU's own time.
+/// mostly passed by now. Once one wait has run out, no instance waits until results come again.
+static const void *wait_in_bounds(const gpu_queue *queue, const pending_job *job)
+{
+    gpu_session *session = job->slot->link->session;
+    if (queue->forced) {
+        return gpu_slot_await(job->slot, job->sent_ns + FORCED_WAIT_NS);
+    }
+    if (session->overdue) {
+        return gpu_slot_await(job->slot, job->sent_ns);
+    }
+    const int64_t cpu_ns = (int64_t)gpu_chooser_predict_ns(&queue->chooser, job->work);
+    const void *output = gpu_slot_await(job->slot, job->sent_ns + MAX(cpu_ns, GRACE_NS));
+    if (!output) {
+        session->overdue = true;
+    }
+    return output;
+}
+
 static const void *await_device(gpu_queue *queue, const pending_job *job, int64_t now_ns)
 {
     gpu_session *session = job->slot->link->session;
-    if (now_ns - job->sent_ns < OFFLINE_AGE_NS) {
-        gpu_mailbox_hurry(&session->mailbox, now_ns);
+    const int64_t age_ns = now_ns - job->sent_ns;
+    if (age_ns < OFFLINE_AGE_NS) { // The next job will be wanted as soon
+        gpu_mailbox_hurry(&session->jobs, now_ns + 2 * age_ns);
     }
-    const int64_t cpu_ns = (int64_t)gpu_chooser_predict_ns(&queue->chooser, job->work);
-    const int64_t patience_ns = queue->forced ? FORCED_WAIT_NS : MAX(cpu_ns, GRACE_NS);
-    const void *output = gpu_slot_await(job->slot, job->sent_ns + patience_ns);
-    if (output) {
-        remember(queue, session->driver->backend);
+    const void *output = wait_in_bounds(queue, job);
+    if (!output) {
+        return NULL;
     }
-    if (output && job->on_trial) {
-        const int64_t cost_ns = job->sending_ns + job->slot->session_ns + clock_now_ns() - now_ns;
+    remember(queue, session->driver->backend);
+    if (job->on_trial) {
+        const int64_t cost_ns = job->sending_ns + session->job_cost_ns + clock_now_ns() - now_ns;
         gpu_chooser_saw_gpu(&queue->chooser, job->work, (float)cost_ns);
     }
     return output;
@@ -262,5 +279,12 @@ backend_status gpu_queue_status(const gpu_queue *queue)
     const float share = queue->history_filled > 0
                             ? (float)queue->history_on_device / (float)queue->history_filled
                             : (float)(queue->active != BACKEND_CPU);
+    const gpu_link *link = queue->active == BACKEND_CPU ? NULL : link_for(queue, queue->active);
+    if (link && queue->selected == BACKEND_CPU) { // Also when no job follows, as in a meter on hold
+        return (backend_status){BACKEND_CPU, share, ""};
+    }
+    if (link && link->session->failure) {
+        return (backend_status){BACKEND_CPU, share, link->session->failure};
+    }
     return (backend_status){queue->active, share, queue->note};
 }

@@ -1,5 +1,5 @@
 // What a session holds of its device: the context, the loaded programs and the two memory pools.
-// Only the session's thread calls these.
+// Only the steward calls these.
 #ifndef WARPFX_GPU_RESOURCES_H
 #define WARPFX_GPU_RESOURCES_H
 

@@ -1,12 +1,14 @@
 #include "gpu/session.h"
 
-#include "gpu/worker.h"
+#include "gpu/steward.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static const char FORKED[] = "the driver does not survive a fork";
+
+static const time_t STOP_SECONDS = 3; // A driver that takes longer to stop is left behind
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static gpu_session *sessions[GPU_DRIVER_COUNT];
@@ -42,6 +44,18 @@ static void after_fork_in_child(void)
     unlock_sessions();
 }
 
+static bool await_thread(pthread_t thread)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += STOP_SECONDS;
+    if (pthread_timedjoin_np(thread, NULL, &deadline) == 0) {
+        return true;
+    }
+    pthread_detach(thread);
+    return false;
+}
+
 // A driver's own exit handlers crash a thread that is still inside it.
 static void before_exit(void)
 {
@@ -52,14 +66,14 @@ static void before_exit(void)
         if (sessions[i]) {
             threads[count++] = sessions[i]->thread;
             sessions[i]->exiting = true;
-            gpu_mailbox_post(&sessions[i]->mailbox, &sessions[i]->stop);
+            gpu_mailbox_post(&sessions[i]->requests, &sessions[i]->stop);
         }
     }
     refusal = "the process is ending";
     orphan_sessions(refusal);
     unlock_sessions();
     while (count > 0) {
-        pthread_join(threads[--count], NULL);
+        await_thread(threads[--count]);
     }
 }
 
@@ -81,7 +95,7 @@ static bool start_thread(gpu_session *session)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);
     const bool started =
-        pthread_create(&session->thread, NULL, gpu_worker_main, session->worker) == 0;
+        pthread_create(&session->thread, NULL, gpu_steward_main, session->steward) == 0;
     pthread_sigmask(SIG_SETMASK, &former, NULL);
     if (started) {
         pthread_setschedparam(session->thread, SCHED_OTHER, &(struct sched_param){0});
@@ -92,8 +106,9 @@ static bool start_thread(gpu_session *session)
 
 static void free_session(gpu_session *session)
 {
-    gpu_mailbox_destroy(&session->mailbox);
-    free(session->worker);
+    gpu_mailbox_destroy(&session->requests);
+    gpu_mailbox_destroy(&session->jobs);
+    free(session->steward);
     free(session);
 }
 
@@ -108,11 +123,12 @@ static gpu_session *start_session(const gpu_driver *driver)
     session->driver = driver;
     session->failure = refusal;
     session->stop.kind = GPU_MESSAGE_STOP;
-    gpu_mailbox_init(&session->mailbox);
-    session->worker = gpu_worker_new(session);
-    if (!session->worker || !start_thread(session)) {
-        free_session(session);
-        return NULL;
+    gpu_mailbox_init(&session->requests);
+    gpu_mailbox_init(&session->jobs);
+    session->steward = gpu_steward_new(session);
+    if (!session->steward || !start_thread(session)) {
+        session->failure = "no thread could be started";
+        session->orphaned = true;
     }
     return session;
 }
@@ -122,12 +138,10 @@ gpu_session *gpu_session_acquire(size_t index)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     lock_sessions();
-    if (!sessions[index]) {
-        sessions[index] = start_session(gpu_drivers[index]);
-    }
-    gpu_session *session = sessions[index];
+    gpu_session *session = sessions[index] ? sessions[index] : start_session(gpu_drivers[index]);
     if (session) {
         session->references++;
+        sessions[index] = session->orphaned ? NULL : session;
     }
     unlock_sessions();
     return session;
@@ -136,15 +150,16 @@ gpu_session *gpu_session_acquire(size_t index)
 void gpu_session_release(gpu_session *session, gpu_message *farewell)
 {
     lock_sessions();
-    gpu_mailbox_post(&session->mailbox, farewell);
+    gpu_mailbox_post(&session->requests, farewell);
     const bool last = --session->references == 0 && !session->orphaned;
     for (size_t i = 0; last && i < GPU_DRIVER_COUNT; i++) {
         sessions[i] = sessions[i] == session ? NULL : sessions[i];
     }
     unlock_sessions();
     if (last) {
-        gpu_mailbox_post(&session->mailbox, &session->stop);
-        pthread_join(session->thread, NULL);
+        gpu_mailbox_post(&session->requests, &session->stop);
+    }
+    if (last && await_thread(session->thread)) {
         free_session(session);
     }
 }
@@ -155,4 +170,18 @@ bool gpu_session_is_running(const gpu_session *session)
     const bool running = !session->orphaned;
     unlock_sessions();
     return running;
+}
+
+void gpu_session_log(gpu_session *session, const char *reason)
+{
+    if (!atomic_exchange(&session->logged, true)) {
+        fprintf(stderr, "warpfx: the CPU does the work of %s: %s\n",
+                backend_names[session->driver->backend], reason);
+    }
+}
+
+void gpu_session_fail(gpu_session *session, const char *reason)
+{
+    session->failure = reason;
+    gpu_session_log(session, reason);
 }

@@ -3,47 +3,17 @@
 #include "gpu/worker.h"
 
 #include "common/util.h"
-#include "gpu/devices.h"
-#include "gpu/resources.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 enum {
-    LANES_FOR_A_PROGRAM = 2 // One batch moves while another computes, and other programs get by
+    LANES_FOR_A_PROGRAM = 2, // One batch moves while another computes, and other programs get by
+    JOBS_ON_A_BILL = 8       // Reading a thread's CPU time is a system call
 };
 
-static const int64_t WAKING_NS = 10000; // The CPU time of going to sleep and waking, twice
-
-typedef struct {
-    const gpu_program *program; ///< NULL if the lane is idle
-    gpu_slot *slots[GPU_MAX_BATCH];
-    uint32_t count;
-} worker_lane;
-
-struct gpu_worker {
-    gpu_session *session;
-    gpu_resources resources;
-    bool device_picked, device_missing, logged, stopping;
-    gpu_message *waiting, **waiting_end; ///< Jobs, oldest first
-    worker_lane lanes[GPU_LANES];
-};
-
-static void log_once(gpu_worker *self, const char *reason)
+static void hand_back_if_drained(gpu_worker *self, gpu_link *link)
 {
-    if (!self->logged) {
-        fprintf(stderr, "warpfx: the CPU does the work of %s: %s\n",
-                backend_names[self->session->driver->backend], reason);
-    }
-    self->logged = true;
-}
-
-static void free_if_unused(gpu_worker *self, gpu_link *link)
-{
-    if (link->closed && link->jobs_under_way == 0) {
-        gpu_resources_release(&self->resources, link);
-        pthread_mutex_destroy(&link->constants_lock);
-        free(link);
+    if (link->draining && link->jobs_under_way == 0) {
+        link->drained = true;
+        gpu_mailbox_post(&self->session->requests, &link->detach);
     }
 }
 
@@ -52,7 +22,7 @@ static void end_job(gpu_worker *self, gpu_slot *slot, gpu_slot_state outcome)
     gpu_link *link = slot->link;
     slot->state = outcome;
     link->jobs_under_way--;
-    free_if_unused(self, link);
+    hand_back_if_drained(self, link);
 }
 
 static void end_batch(gpu_worker *self, worker_lane *lane, gpu_slot_state outcome)
@@ -64,54 +34,29 @@ static void end_batch(gpu_worker *self, worker_lane *lane, gpu_slot_state outcom
     lane->count = 0;
 }
 
-/// Gives up the device for good, for the reason in the session's error.
-static void fail_session(gpu_worker *self)
+static void lose_device(gpu_worker *self)
 {
-    self->session->failure = self->session->error.text;
-    log_once(self, self->session->error.text);
+    gpu_session_fail(self->session, self->error.text);
     for (uint32_t i = 0; i < GPU_LANES; i++) {
         end_batch(self, &self->lanes[i], GPU_SLOT_EMPTY);
     }
 }
 
-/// Returns the link's next state. Only a GPU is opened for Auto, and Auto says nothing if there
-/// is none.
-static gpu_link_state attach(gpu_worker *self, gpu_link *link)
+/// Tells Auto what a job costs on this thread, waking and spinning included.
+static void bill_jobs(gpu_worker *self)
 {
-    gpu_session *session = self->session;
-    if (session->failure) {
-        if (link->by_name) {
-            log_once(self, session->failure);
-        }
-        return GPU_LINK_FAILED;
+    if (self->unbilled_jobs >= JOBS_ON_A_BILL) {
+        const int64_t now_ns = clock_thread_ns();
+        self->session->job_cost_ns = (now_ns - self->billed_ns) / self->unbilled_jobs;
+        self->billed_ns = now_ns;
+        self->unbilled_jobs = 0;
     }
-    if (!self->device_picked) {
-        gpu_session_guard_driver();
-        self->device_picked = true;
-        self->device_missing = !gpu_pick_device(session->driver, session->device_wish,
-                                                &session->device, &session->error);
-        gpu_session_guard_driver();
-    }
-    if (!link->by_name && (self->device_missing || !session->device.is_gpu)) {
-        return GPU_LINK_DECLINED;
-    }
-    if (self->device_missing ||
-        (!self->resources.device && !gpu_resources_open(&self->resources, session->driver,
-                                                        &session->device, &session->error))) {
-        fail_session(self);
-        return GPU_LINK_FAILED;
-    }
-    if (!gpu_resources_reserve(&self->resources, link)) {
-        log_once(self, link->error.text);
-        return GPU_LINK_FAILED;
-    }
-    return GPU_LINK_READY;
 }
 
 static void read_mail(gpu_worker *self)
 {
-    gpu_message *next = gpu_mailbox_take(&self->session->mailbox);
-    while (next && !self->session->exiting) {
+    gpu_message *next = gpu_mailbox_take(&self->session->jobs);
+    while (next) {
         gpu_message *message = next;
         next = message->next;
         if (message->kind == GPU_MESSAGE_JOB) {
@@ -119,13 +64,10 @@ static void read_mail(gpu_worker *self)
             message->next = NULL;
             *self->waiting_end = message;
             self->waiting_end = &message->next;
-        } else if (message->kind == GPU_MESSAGE_ATTACH) {
-            gpu_link *link = message->subject;
-            link->state = attach(self, link);
         } else if (message->kind == GPU_MESSAGE_DETACH) {
             gpu_link *link = message->subject;
-            link->closed = true;
-            free_if_unused(self, link);
+            link->draining = true;
+            hand_back_if_drained(self, link);
         } else {
             self->stopping = true;
         }
@@ -139,10 +81,11 @@ static void end_finished_batches(gpu_worker *self)
         if (!self->lanes[i].program) {
             continue;
         }
-        if (!self->resources.driver->poll(self->resources.device, i, &finished,
-                                          &self->session->error)) {
-            fail_session(self);
+        if (!self->session->driver->poll(self->device, i, &finished, &self->error)) {
+            lose_device(self);
         } else if (finished) {
+            self->session->overdue = false;
+            self->unbilled_jobs += self->lanes[i].count;
             end_batch(self, &self->lanes[i], GPU_SLOT_DONE);
         }
     }
@@ -199,16 +142,10 @@ static void start_batch(gpu_worker *self, uint32_t index)
         end_batch(self, lane, GPU_SLOT_EMPTY);
         return;
     }
-    const int64_t start_ns = clock_now_ns();
-    if (!self->resources.driver->submit(self->resources.device, index, &batch,
-                                        &self->session->error)) {
-        fail_session(self);
-        return;
+    if (!self->session->driver->submit(self->device, index, &batch, &self->error)) {
+        lose_device(self);
     }
-    const int64_t share_ns = (clock_now_ns() - start_ns + WAKING_NS) / batch.count;
-    for (uint32_t i = 0; i < lane->count; i++) {
-        lane->slots[i]->session_ns = share_ns;
-    }
+    bill_jobs(self);
 }
 
 static bool has_jobs(const gpu_worker *self)
@@ -216,24 +153,11 @@ static bool has_jobs(const gpu_worker *self)
     return self->waiting || lanes_running(self, NULL) < GPU_LANES;
 }
 
-gpu_worker *gpu_worker_new(gpu_session *session)
-{
-    gpu_worker *self = malloc(sizeof *self);
-    if (self) {
-        *self = (gpu_worker){.session = session, .waiting_end = &self->waiting};
-    }
-    return self;
-}
-
-void *gpu_worker_main(void *worker)
+static void *work(void *worker)
 {
     gpu_worker *self = worker;
-    while (!self->session->exiting) {
-        if (self->stopping && !has_jobs(self)) {
-            gpu_resources_close(&self->resources);
-            break;
-        }
-        gpu_mailbox_wait(&self->session->mailbox, has_jobs(self));
+    while (!self->session->exiting && (!self->stopping || has_jobs(self))) {
+        gpu_mailbox_wait(&self->session->jobs, has_jobs(self));
         end_finished_batches(self);
         read_mail(self);
         for (uint32_t i = 0; i < GPU_LANES && self->waiting; i++) {
@@ -243,4 +167,21 @@ void *gpu_worker_main(void *worker)
         }
     }
     return NULL;
+}
+
+bool gpu_worker_start(gpu_worker *self, gpu_session *session, gpu_device *device)
+{
+    *self = (gpu_worker){
+        .session = session,
+        .device = device,
+        .stop.kind = GPU_MESSAGE_STOP,
+        .waiting_end = &self->waiting,
+    };
+    return pthread_create(&self->thread, NULL, work, self) == 0;
+}
+
+void gpu_worker_stop(gpu_worker *self)
+{
+    gpu_mailbox_post(&self->session->jobs, &self->stop);
+    pthread_join(self->thread, NULL);
 }

@@ -28,7 +28,7 @@ static bool may(driver_call call, gpu_error *error)
     if (pthread_equal(pthread_self(), test_thread)) {
         faults.called_by_test_thread = true;
     }
-    while (call >= CALL_SUBMIT && faults.blocked) {
+    while (faults.hanging[call]) {
         clock_sleep_ns(1000000);
     }
     return !faults.failing[call] || gpu_fail(error, "injected fault %d", (int)call);

@@ -22,8 +22,8 @@ typedef enum {
 typedef struct {
     atomic_uint calls[CALL_COUNT];
     atomic_bool failing[CALL_COUNT];
+    atomic_bool hanging[CALL_COUNT];
     atomic_bool stalled;      ///< Batches are held back, and run when this ends
-    atomic_bool blocked;      ///< The session's thread hangs in its next submit or poll
     atomic_bool poses_as_gpu; ///< Lets Auto pick a CPU device
     atomic_bool called_by_test_thread;
     atomic_int objects; ///< Devices, modules and memory not yet given back

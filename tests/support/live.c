@@ -56,7 +56,7 @@ static void *play(void *argument)
         } while (due_ns < start_ns);
     }
     audio_free(&out);
-    self->cpu_ns = thread_time_ns();
+    self->cpu_ns = clock_thread_ns();
     return NULL;
 }
 
@@ -68,7 +68,7 @@ static live_result play_for(const live_run *run, double seconds)
     int64_t *times_ns = must(alloc_zeroed(result.blocks, sizeof *times_ns));
     host_thread threads[MAX_THREADS];
     const int64_t start_ns = clock_now_ns() + LIVE_PERIOD_NS;
-    int64_t others_ns = thread_time_ns() - process_time_ns();
+    int64_t others_ns = clock_thread_ns() - process_time_ns();
     for (uint32_t t = 0; t < run->thread_count; t++) {
         threads[t] = (host_thread){
             .run = run,
@@ -87,7 +87,7 @@ static live_result play_for(const live_run *run, double seconds)
         result.switches += threads[t].switches;
     }
     result.session_load =
-        (double)MAX(others_ns + process_time_ns() - thread_time_ns(), 0) / duration_ns;
+        (double)MAX(others_ns + process_time_ns() - clock_thread_ns(), 0) / duration_ns;
     for (uint32_t i = 0; i < result.blocks; i++) {
         result.host_load += (double)times_ns[i] / duration_ns;
         result.late_blocks += times_ns[i] > LIVE_PERIOD_NS;

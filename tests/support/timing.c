@@ -14,21 +14,9 @@ enum {
 
 static const int64_t JOB_BUDGET_NS = 300000000;
 
-static int64_t read_clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 int64_t process_time_ns(void)
 {
-    return read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-}
-
-int64_t thread_time_ns(void)
-{
-    return read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    return clock() * (1000000000 / CLOCKS_PER_SEC);
 }
 
 static int compare_times(const void *a, const void *b)

@@ -5,9 +5,8 @@
 #include "gpu/queue.h"
 #include "tests/support/rig.h"
 
-/// The CPU time of all the process's threads, and of this one.
+/// The CPU time of all the process's threads.
 int64_t process_time_ns(void);
-int64_t thread_time_ns(void);
 
 /// Sorts the times, and returns the one that this part of them (0 to 1) doesn't exceed.
 double percentile_ns(int64_t *times_ns, size_t count, double part);

@@ -19,12 +19,13 @@ static outcome play(gpu_chooser *chooser, int jobs, float cpu_ns, float gpu_ns)
     uint64_t seed = 1;
     outcome total = {0};
     for (int i = 0; i < jobs; i++) {
-        const bool on_gpu = chooser->wants_gpu;
+        const bool on_gpu = gpu_chooser_picks_gpu(chooser, cpu_ns / 3);
+        const bool wanted_gpu = chooser->wants_gpu;
         const float cost_ns = (on_gpu ? gpu_ns : cpu_ns) * (float)random_between(&seed, 0.9, 1.1);
         const float seen_ns = cost_ns + (random_next(&seed) % 500 == 0 ? 3e6F : 0);
         (on_gpu ? gpu_chooser_saw_gpu : gpu_chooser_saw_cpu)(chooser, cpu_ns / 3, seen_ns);
         total.cost_ns += (double)cost_ns;
-        total.switches += chooser->wants_gpu != on_gpu;
+        total.switches += chooser->wants_gpu != wanted_gpu;
     }
     return total;
 }
@@ -53,7 +54,27 @@ static void auto_follows_a_change_of_settings(void **state)
     assert_false(chooser.wants_gpu);
     play(&chooser, MINUTE_JOBS / 60, 500e3F, 60e3F);
     assert_true(chooser.wants_gpu);
-    play(&chooser, MINUTE_JOBS / 60, 5e3F, 30e3F);
+    play(&chooser, MINUTE_JOBS / 60, 15e3F, 30e3F);
+    assert_false(chooser.wants_gpu);
+}
+
+static void a_pause_puts_no_heavy_job_back_on_the_cpu(void **state)
+{
+    (void)state;
+    gpu_chooser chooser = gpu_chooser_new();
+    play(&chooser, MINUTE_JOBS, 500e3F, 40e3F);
+    for (int phrase = 0; phrase < 20; phrase++) {
+        assert_at_most(play(&chooser, 400, 500, 30e3F).cost_ns, 400 * 550);
+        assert_at_most(play(&chooser, 800, 500e3F, 40e3F).cost_ns, 800 * 41e3);
+    }
+}
+
+static void an_interrupted_first_job_hardly_moves_the_estimate(void **state)
+{
+    (void)state;
+    gpu_chooser chooser = gpu_chooser_new();
+    gpu_chooser_saw_cpu(&chooser, 5e3F, 80e6F);
+    assert_between(gpu_chooser_predict_ns(&chooser, 5e3F), 5e3, 6e3);
     assert_false(chooser.wants_gpu);
 }
 
@@ -72,6 +93,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_stays_within_a_tenth_of_the_better_and_settles),
         cmocka_unit_test(auto_follows_a_change_of_settings),
+        cmocka_unit_test(a_pause_puts_no_heavy_job_back_on_the_cpu),
+        cmocka_unit_test(an_interrupted_first_job_hardly_moves_the_estimate),
         cmocka_unit_test(a_gpu_that_was_busy_gets_another_chance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -120,7 +120,41 @@ static void a_stalled_device_changes_no_result(void **state)
 
 static void a_hanging_driver_call_changes_no_result(void **state)
 {
-    ride_out_a_second(*state, &faults.blocked);
+    ride_out_a_second(*state, &faults.hanging[CALL_SUBMIT]);
+}
+
+static void a_slow_build_keeps_no_other_plugin_off_the_device(void **state)
+{
+    const test_target *target = *state;
+    const gpu_program another = probe_program;
+    faults_begin(target);
+    probe *resident = client_at_work(target, 1);
+    faults.hanging[CALL_LOAD] = true;
+    probe *newcomer = client_on(target, &another, 2);
+    while (faults.calls[CALL_LOAD] < 2) {
+        assert_true(probe_step(newcomer));
+    }
+    assert_true(probe_step_until(resident, target->backend));
+    faults.hanging[CALL_LOAD] = false;
+    assert_true(probe_step_until(newcomer, target->backend));
+    probe_free(newcomer);
+    probe_free(resident);
+}
+
+static void a_hanging_driver_cannot_hold_up_the_last_cleanup(void **state)
+{
+    faults_begin(*state);
+    probe *client = client_at_work(*state, 1);
+    faults.hanging[CALL_POLL] = true;
+    probe_submit(client);
+    probe_submit(client);
+    probe_free(client);
+    assert_at_least(faults.objects, 1);
+    faults.hanging[CALL_POLL] = false;
+    for (int i = 0; i < 60000 && faults.objects > 0; i++) {
+        clock_sleep_ns(POLL_NS);
+    }
+    assert_int_equal(faults.objects, 0);
 }
 
 static void a_late_result_never_lands_in_a_newcomers_memory(void **state)
@@ -157,11 +191,11 @@ static void waiting_jobs_share_a_context_and_a_launch(void **state)
     for (uint32_t i = 0; i < COUNT_OF(clients); i++) {
         clients[i] = probe_new(&probe_program, i);
     }
-    faults.blocked = true;
+    faults.hanging[CALL_SUBMIT] = true;
     for (size_t i = 0; i < COUNT_OF(clients); i++) {
         probe_submit(clients[i]);
     }
-    faults.blocked = false;
+    faults.hanging[CALL_SUBMIT] = false;
     for (size_t i = 0; i < COUNT_OF(clients); i++) {
         assert_true(probe_collect(clients[i]));
         probe_free(clients[i]);
@@ -195,7 +229,6 @@ static void auto_starts_no_device_for_light_jobs(void **state)
     faults_begin(*state);
     faults.poses_as_gpu = true;
     probe *client = probe_new(&probe_program, 1);
-    client->rounds = 0;
     for (int i = 0; i < 100; i++) {
         assert_goes_on_with_the_cpu(client);
     }
@@ -231,6 +264,8 @@ int main(void)
         cmocka_unit_test(exhausted_memory_harms_only_the_newcomer),
         cmocka_unit_test(a_stalled_device_changes_no_result),
         cmocka_unit_test(a_hanging_driver_call_changes_no_result),
+        cmocka_unit_test(a_slow_build_keeps_no_other_plugin_off_the_device),
+        cmocka_unit_test(a_hanging_driver_cannot_hold_up_the_last_cleanup),
         cmocka_unit_test(a_late_result_never_lands_in_a_newcomers_memory),
         cmocka_unit_test(waiting_jobs_share_a_context_and_a_launch),
         cmocka_unit_test(a_broken_kernel_is_reported_in_the_compilers_words),

@@ -2,6 +2,7 @@
 #include "tests/support/targets.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,6 +70,20 @@ static void a_client_can_leave_while_the_device_starts(void **state)
         assert_int_equal(gpu_queue_status(client->queue).active, BACKEND_CPU);
         probe_free(client);
     }
+}
+
+static void on_signal(int number)
+{
+    (void)number;
+}
+
+static void the_host_keeps_its_signal_handlers(void **state)
+{
+    (void)state;
+    probe *client = probe_new(&probe_program, 1);
+    assert_true(probe_step(client));
+    probe_free(client);
+    assert_true(signal(SIGUSR1, on_signal) == on_signal);
 }
 
 static void assert_child_succeeds(pid_t child)
@@ -158,9 +173,11 @@ int main(int argc, char **argv)
         cmocka_unit_test(clients_come_and_go_on_several_threads_while_one_plays),
         cmocka_unit_test(the_back_end_can_change_with_jobs_pending),
         cmocka_unit_test(a_client_can_leave_while_the_device_starts),
+        cmocka_unit_test(the_host_keeps_its_signal_handlers),
         cmocka_unit_test(a_forked_child_goes_on_with_the_cpu),
         cmocka_unit_test(a_forked_child_can_make_new_clients),
         cmocka_unit_test(the_process_can_end_with_jobs_in_flight),
     };
+    signal(SIGUSR1, on_signal); // Before any driver loads
     return run_on_every_device(tests) != 0;
 }
