@@ -44,16 +44,14 @@ static void after_fork_in_child(void)
     unlock_sessions();
 }
 
-static bool await_thread(pthread_t thread)
+static void await_thread(pthread_t thread)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += STOP_SECONDS;
-    if (pthread_timedjoin_np(thread, NULL, &deadline) == 0) {
-        return true;
+    if (pthread_timedjoin_np(thread, NULL, &deadline) != 0) {
+        pthread_detach(thread);
     }
-    pthread_detach(thread);
-    return false;
 }
 
 // A driver's own exit handlers crash a thread that is still inside it.
@@ -88,28 +86,37 @@ static void watch_forks(void)
     pthread_atfork(lock_sessions, unlock_sessions, after_fork_in_child);
 }
 
+/// The thread and the last reference each call this once, in either order.
+static void let_go(gpu_session *session)
+{
+    if (atomic_exchange(&session->half_free, true)) {
+        gpu_mailbox_destroy(&session->requests);
+        gpu_mailbox_destroy(&session->jobs);
+        free(session->steward);
+        free(session);
+    }
+}
+
+static void *run_session(void *session)
+{
+    gpu_steward_run(((gpu_session *)session)->steward);
+    let_go(session);
+    return NULL;
+}
+
 /// The thread takes none of the host's signals, and not its caller's real-time priority.
 static bool start_thread(gpu_session *session)
 {
     sigset_t all, former;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);
-    const bool started =
-        pthread_create(&session->thread, NULL, gpu_steward_main, session->steward) == 0;
+    const bool started = pthread_create(&session->thread, NULL, run_session, session) == 0;
     pthread_sigmask(SIG_SETMASK, &former, NULL);
     if (started) {
         pthread_setschedparam(session->thread, SCHED_OTHER, &(struct sched_param){0});
         pthread_setname_np(session->thread, "warpfx-gpu");
     }
     return started;
-}
-
-static void free_session(gpu_session *session)
-{
-    gpu_mailbox_destroy(&session->requests);
-    gpu_mailbox_destroy(&session->jobs);
-    free(session->steward);
-    free(session);
 }
 
 static gpu_session *start_session(const gpu_driver *driver)
@@ -158,9 +165,8 @@ void gpu_session_release(gpu_session *session, gpu_message *farewell)
     unlock_sessions();
     if (last) {
         gpu_mailbox_post(&session->requests, &session->stop);
-    }
-    if (last && await_thread(session->thread)) {
-        free_session(session);
+        await_thread(session->thread);
+        let_go(session);
     }
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     gpu_steward *steward;
     gpu_message stop;
     uint32_t references;
+    atomic_bool half_free;
     bool orphaned; ///< It has no threads in this process
 } gpu_session;
 

@@ -104,9 +104,8 @@ static void read_requests(gpu_steward *self)
     }
 }
 
-void *gpu_steward_main(void *steward)
+void gpu_steward_run(gpu_steward *self)
 {
-    gpu_steward *self = steward;
     while (!self->stopping && !self->session->exiting) {
         gpu_mailbox_wait(&self->session->requests, false);
         read_requests(self);
@@ -118,5 +117,4 @@ void *gpu_steward_main(void *steward)
         read_requests(self); // The links that the worker has handed back
         gpu_resources_close(&self->resources);
     }
-    return NULL;
 }

@@ -9,6 +9,6 @@
 gpu_steward *gpu_steward_new(gpu_session *session);
 
 /// Serves the session's requests until its stop message.
-void *gpu_steward_main(void *steward);
+void gpu_steward_run(gpu_steward *self);
 
 #endif
