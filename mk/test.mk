@@ -20,7 +20,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT) $(CORE)
 	$(LINK) -o $@ $(filter %.o,$^) $(SUPPORT) $(CORE) -lcmocka $(TOOL_LIBS) $(CORE_LIBS)
 
 .PHONY: test bench
-test: $(if $(strip $(SCRIPT_TESTS) $(filter %/test_loading %/test_recordings,$(UNIT_TESTS))),all) $(UNIT_TESTS)
+test: $(if $(strip $(SCRIPT_TESTS) $(filter %/test_loading %/test_recordings %/test_real_time,$(UNIT_TESTS))),all) $(UNIT_TESTS)
 	$(TEST_ENVIRONMENT) tests/run $(UNIT_TESTS) $(SCRIPT_TESTS)
 
 bench: all $(BENCHES)

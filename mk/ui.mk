@@ -28,8 +28,8 @@ $(WINDOW_UNIT_TESTS) $(STAGED): TOOL_LIBS += $(WINDOW_LIBS)
 
 .PHONY: test-windows screenshots
 test-windows: all $(firstword $(STAGED))
-	$(TEST_ENVIRONMENT) PYTHONPATH=tests/host tests/run \
-	    $(call only,$(firstword $(STAGED)) tests/windows/test_jalv.py)
+	$(TEST_ENVIRONMENT) PYTHONPATH=tests/host GLIBC_TUNABLES=glibc.malloc.tcache_count=0 \
+	    tests/run $(call only,$(firstword $(STAGED)) tests/windows/test_jalv.py)
 
 screenshots: all $(CLIP)
 	$(TEST_ENVIRONMENT) PYTHONPATH=tests/host tests/windows/screenshots.py \

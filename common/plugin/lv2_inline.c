@@ -1,5 +1,6 @@
 // The audio thread takes a snapshot and hands it over; the host's thread copies it and hands it
-// back. A host that shows no picture never hands it back, so its run() does no work here.
+// back. A host that shows no picture never hands it back, so its run() only asks again, once a
+// second.
 #include "common/plugin/lv2_inline.h"
 
 #include "common/util.h"
@@ -28,6 +29,7 @@ struct lv2_inline {
     snapshot *taken, *shown;
     atomic_bool handed_over; ///< Both snapshots are the host's thread's while this is set
     int64_t period_frames, due_in_frames;
+    uint32_t waited_periods;
 
     char library_path[PATH_MAX]; ///< Empty once loading has been tried
     void *library;
@@ -73,10 +75,18 @@ void lv2_inline_free(lv2_inline *self)
 void lv2_inline_update(lv2_inline *self, plugin_instance *instance, uint32_t frames)
 {
     self->due_in_frames -= frames;
-    if (self->due_in_frames >= 0 || atomic_load(&self->handed_over)) {
+    if (self->due_in_frames >= 0) {
         return;
     }
     self->due_in_frames = self->period_frames;
+    if (atomic_load(&self->handed_over)) {
+        // Carla drops a request that comes while the plugin is switched off.
+        if (++self->waited_periods % PICTURES_PER_SECOND == 0) {
+            self->host.queue_draw(self->host.host);
+        }
+        return;
+    }
+    self->waited_periods = 0;
     memcpy(self->taken->controls, instance_controls(instance), sizeof self->taken->controls);
     instance_display(instance, self->taken->display);
     if (memcmp(self->taken, self->shown, self->snapshot_bytes) != 0) {

@@ -155,6 +155,15 @@ static void take_button(ui_x11 *self, const XButtonEvent *event)
     }
 }
 
+static void take_motion(ui_x11 *self, const XMotionEvent *event)
+{
+    ui_window *ui = self->ui;
+    if (ui->gesture.dragged && !(event->state & Button1Mask)) { // The release went elsewhere
+        ui_input_release(ui, (ui_pointer){ui->gesture.at});
+    }
+    ui_input_move(ui, pointer_at(self, event->x, event->y, event->state));
+}
+
 static void take_key(ui_x11 *self, XKeyEvent *event)
 {
     char text[8];
@@ -182,8 +191,7 @@ static void take_event(ui_x11 *self, XEvent *event)
         self->window = 0;
         break;
     case MotionNotify:
-        ui_input_move(self->ui,
-                      pointer_at(self, event->xmotion.x, event->xmotion.y, event->xmotion.state));
+        take_motion(self, &event->xmotion);
         break;
     case LeaveNotify:
         if (event->xcrossing.mode == NotifyNormal) {

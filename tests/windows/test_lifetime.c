@@ -17,7 +17,7 @@ enum {
     RATE = 48000,
     MAX_PLUGINS = 16,
     ROUNDS = 50,
-    WARM_ROUNDS = 5, // Fonts and glyphs are loaded once
+    MAX_CACHED_BYTES = 1 << 19,
     HEADER_COLOUR = 0x161a21,
     PATIENCE_STEPS = 2000
 };
@@ -67,6 +67,7 @@ static int shared_segments(void)
     return count;
 }
 
+/// Exact, since `make test-windows` switches off the blocks that malloc keeps for each thread.
 static size_t heap_bytes(void)
 {
     const struct mallinfo2 heap = mallinfo2();
@@ -92,21 +93,23 @@ static void all_windows_open_and_close_fifty_times_without_a_leak(void **state)
 {
     (void)state;
     rig *plugins[MAX_PLUGINS];
-    size_t count = 0, heap = 0;
-    int files = 0;
+    size_t count = 0;
     for (; plugin_bundle[count]; count++) {
         plugins[count] = factory_rig_lv2(plugin_bundle[count]->label, RATE);
         rig_set(plugins[count], "backend=1");
     }
-    for (size_t round = 0; round < WARM_ROUNDS + ROUNDS; round++) {
-        if (round == WARM_ROUNDS) {
-            heap = heap_bytes();
-            files = open_files();
-        }
+    open_and_close_all(plugins, count, 0);
+    const size_t first_heap = heap_bytes();
+    const int files = open_files();
+    unsigned growing_rounds = 0;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        const size_t heap = heap_bytes();
         open_and_close_all(plugins, count, round);
+        growing_rounds += heap_bytes() > heap;
     }
-    // Caches drift by a few kilobytes. The smallest thing that a window allocates is larger.
-    assert_at_most((double)heap_bytes() - (double)heap, 100 * ROUNDS * count);
+    // The smallest leak shows in every round. A round that shows new glyphs grows a cache.
+    assert_at_most(growing_rounds, ROUNDS / 2);
+    assert_at_most((double)heap_bytes() - (double)first_heap, MAX_CACHED_BYTES);
     assert_int_equal(open_files(), files);
     assert_int_equal(shared_segments(), 0);
     for (size_t i = 0; i < count; i++) {
@@ -180,7 +183,7 @@ static void buttons_the_wheel_and_keys_reach_a_control(void **state)
     stage *window = *state;
     const float *pitch = rig_control(window->plugin, "pitch");
     send(window, ButtonPress, Button1, 0, 0);
-    send(window, MotionNotify, 0, 0, 25);
+    send(window, MotionNotify, 0, Button1Mask, 25);
     eventually(window, *pitch == 6);
     assert_int_equal(window->touches - window->releases, 1);
     send(window, ButtonRelease, Button1, 0, 25);
@@ -196,19 +199,27 @@ static void buttons_the_wheel_and_keys_reach_a_control(void **state)
     eventually(window, *pitch == -7);
 }
 
+static void a_drag_ends_even_if_its_release_is_lost(void **state)
+{
+    stage *window = *state;
+    send(window, ButtonPress, Button1, 0, 0);
+    send(window, MotionNotify, 0, 0, 25);
+    eventually(window, window->releases == 1);
+    assert_true(*rig_control(window->plugin, "pitch") == 0);
+}
+
+#define test_with_resynth(test) cmocka_unit_test_setup_teardown(test, open_resynth, close_resynth)
+
 int main(void)
 {
     stage_start_server();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_windows_open_and_close_fifty_times_without_a_leak),
-        cmocka_unit_test_setup_teardown(the_host_may_destroy_the_parent_first, open_resynth,
-                                        close_resynth),
-        cmocka_unit_test_setup_teardown(a_resized_window_is_painted_to_its_edges, open_resynth,
-                                        close_resynth),
-        cmocka_unit_test_setup_teardown(the_size_follows_the_hosts_scale_or_else_the_desktops,
-                                        open_resynth, close_resynth),
-        cmocka_unit_test_setup_teardown(buttons_the_wheel_and_keys_reach_a_control, open_resynth,
-                                        close_resynth),
+        test_with_resynth(the_host_may_destroy_the_parent_first),
+        test_with_resynth(a_resized_window_is_painted_to_its_edges),
+        test_with_resynth(the_size_follows_the_hosts_scale_or_else_the_desktops),
+        test_with_resynth(buttons_the_wheel_and_keys_reach_a_control),
+        test_with_resynth(a_drag_ends_even_if_its_release_is_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,7 +29,7 @@ static void draw_crossovers(cairo_t *cr, ui_rect plot, const float *values)
     for (uint32_t octave = 1; octave < BANK_OCTAVES; octave++) {
         if (!is_merged_down(values, octave)) {
             ui_fill_box(cr, (ui_rect){edge_x(plot, octave) - 0.5, plot.y, 1, plot.height},
-                        split_view.accent);
+                        ui_blend(UI_WELL, split_view.accent, 0.7));
         }
     }
 }

@@ -100,7 +100,7 @@ static void draw_bits(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     const ui_rect title = ui_cut_top(&room, 24), labels = ui_cut_bottom(&room, 24);
     ui_text(cr, title, (ui_font){UI_NORMAL_TEXT, UI_TEXT, UI_LEFT, true}, "Bits in use: %.0f of %d",
             (double)ui->values[FLACSIZE_USED_BITS], bits);
-    ui_text(cr, labels, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_LEFT}, "Loudest");
+    ui_text(cr, labels, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_LEFT}, "Sign, then loudest");
     ui_text(cr, labels, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_RIGHT}, "Finest");
     ui_cut_top(&room, 4);
     const double width = room.width / bits;

@@ -14,7 +14,7 @@ enum {
 };
 
 // Music's partials lie between these.
-static const double FAINTEST_DB = -78, BRIGHTEST_DB = -18;
+static const double FAINTEST_DB = -78, BRIGHTEST_DB = -14;
 
 // A partial this near to one in the column before is drawn as its continuation.
 static const double MAX_GLIDE_NOTES = 0.8;

@@ -161,7 +161,7 @@ static void the_inline_display_follows_the_sound(void **state)
         const inline_image *image = render(plugin, 160, 200);
         assert_int_equal(image->stride * image->height, sizeof silent);
         memcpy(silent, image->pixels, sizeof silent);
-        play(plugin, 1, BLOCK, 0.3F);
+        play(plugin, 0.8, BLOCK, 0.3F);
         assert_int_equal(requests, 2); // One for each picture that the host has taken, and no more
         render(plugin, 160, 200);
         play(plugin, 0.1, BLOCK, 0.3F);
@@ -172,6 +172,16 @@ static void the_inline_display_follows_the_sound(void **state)
         }
         rig_free(plugin);
     }
+}
+
+static void a_request_that_the_host_drops_is_repeated(void **state)
+{
+    (void)state;
+    unsigned requests = 0;
+    rig *plugin = rig_with_strip("bank_mono", &requests);
+    play(plugin, 2.5, BLOCK, 0.3F);
+    assert_int_equal(requests, 3);
+    rig_free(plugin);
 }
 
 static void the_inline_display_rests_in_silence(void **state)
@@ -198,6 +208,7 @@ int main(void)
         cmocka_unit_test(a_frame_says_why_the_gpu_is_not_in_use),
         cmocka_unit_test(the_plugins_load_cairo_and_x_only_for_a_picture),
         cmocka_unit_test(the_inline_display_follows_the_sound),
+        cmocka_unit_test(a_request_that_the_host_drops_is_repeated),
         cmocka_unit_test(the_inline_display_rests_in_silence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,11 +1,14 @@
 // run() neither allocates nor locks, and calls no driver. This program replaces the C library's
 // entry points with ones that count the calls made from inside run().
+#include "common/plugin/lv2_messages.h"
 #include "tests/support/faults.h"
+#include "tests/support/rig_lv2.h"
 #include "tests/support/workloads.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -161,10 +164,41 @@ static void ten_thousand_runs_neither_allocate_nor_lock(void **state)
     audio_free(&music);
 }
 
+static void ignore_request(void *host)
+{
+    (void)host;
+}
+
+static void an_open_window_and_the_inline_display_add_no_allocation_or_lock(void **state)
+{
+    (void)state;
+    inline_feature strip = {.queue_draw = ignore_request};
+    const watch_atom open = {{sizeof open.open, rig_map(WINDOW_URI_WATCH)}, true};
+    audio music = workload_music(RATE, RATE);
+    for (size_t i = 0; plugin_bundle[i]; i++) {
+        char uri[64];
+        snprintf(uri, sizeof uri, PLUGIN_URI_PREFIX "%s", plugin_bundle[i]->label);
+        rig *plugin =
+            rig_new_lv2_with(uri, RATE, &(LV2_Feature){INLINE_DISPLAY_QUEUE_DRAW, &strip});
+        audio out = audio_silence(plugin->outputs, RATE, RATE);
+        rig_lv2_send(plugin, &open.atom);
+        forbidden_calls = 0;
+        watching = true;
+        rig_run(plugin, &music, &out, RATE / 10);
+        watching = false;
+        assert_int_equal(forbidden_calls, 0);
+        assert_non_null(rig_lv2_received(plugin));
+        audio_free(&out);
+        rig_free(plugin);
+    }
+    audio_free(&music);
+}
+
 int main(void)
 {
     const struct CMUnitTest checks[] = {
-        cmocka_unit_test(the_watch_sees_the_librarys_allocations_and_locks)};
+        cmocka_unit_test(the_watch_sees_the_librarys_allocations_and_locks),
+        cmocka_unit_test(an_open_window_and_the_inline_display_add_no_allocation_or_lock)};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ten_thousand_runs_neither_allocate_nor_lock)};
     return cmocka_run_group_tests(checks, NULL, NULL) + run_on_every_target(tests) != 0;
