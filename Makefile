@@ -5,7 +5,7 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
-NVCC ?= $(shell command -v nvcc)
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 # PTX for the first of these GPUs and all later ones, and ready machine code for the others.
 CUDA_ARCHS ?= 75 90
 

@@ -4,6 +4,7 @@
 
 #include "common/util.h"
 #include "gpu/chooser.h"
+#include "gpu/history.h"
 #include "gpu/link.h"
 
 #include <stdio.h>
@@ -15,10 +16,16 @@ static const int64_t OFFLINE_AGE_NS = 500000;      // A live host's next step ne
 static const int64_t FORCED_WAIT_NS = 60000000000; // PoCL compiles a kernel at its first launch
 static const int64_t ATTACH_POLL_NS = 200000;
 
+static const uint32_t GOLDEN_TURN = 0x9E3779B9; // Its multiples spread evenly, however many
+
+static atomic_uint queues_made;
+
 typedef struct {
     float work;
-    gpu_slot *slot; ///< NULL if the job is the CPU's
-    bool on_trial;  ///< Auto meant it for the GPU
+    gpu_slot *slot;  ///< NULL if the job is the CPU's
+    bool on_trial;   ///< Auto meant it for the GPU
+    bool done_early; ///< Its output is in the CPU's buffer
+    uint32_t blocks; ///< That have ended while it was the oldest
     int64_t sent_ns, sending_ns;
 } pending_job;
 
@@ -34,11 +41,12 @@ struct gpu_queue {
     uint8_t *inputs;      ///< A ring of `depth` + 1
     size_t input_stride;
     void *cpu_output;
+    uint32_t step_blocks; ///< How many blocks the last job was pending
+    uint32_t turn;        ///< This queue's place within a step, out of 2^32
 
     backend_id active;
     const char *note;
-    bool *history; ///< A ring of a second's jobs: whether a device did each
-    uint32_t history_length, history_at, history_filled, history_on_device;
+    gpu_history history;
 };
 
 static gpu_link *link_for(const gpu_queue *queue, backend_id backend)
@@ -77,12 +85,12 @@ gpu_queue *gpu_queue_new(const gpu_queue_spec *spec)
     queue->active = BACKEND_CPU;
     queue->note = "";
     queue->input_stride = round_up(spec->input_bytes, CACHE_LINE_BYTES);
-    queue->history_length = (uint32_t)spec->jobs_per_second + 1;
+    queue->turn = GOLDEN_TURN * queues_made++;
     queue->pending = alloc_zeroed(spec->depth, sizeof *queue->pending);
     queue->inputs = alloc_zeroed(spec->depth + 1, queue->input_stride);
     queue->cpu_output = alloc_zeroed(1, spec->output_bytes);
-    queue->history = alloc_zeroed(queue->history_length, sizeof *queue->history);
-    bool ok = queue->pending && queue->inputs && queue->cpu_output && queue->history;
+    bool ok = queue->pending && queue->inputs && queue->cpu_output &&
+              gpu_history_init(&queue->history, (uint32_t)spec->jobs_per_second + 1);
     for (size_t i = 0; ok && i < GPU_DRIVER_COUNT; i++) {
         queue->links[i] = gpu_link_open(i, spec);
         ok = queue->links[i] != NULL;
@@ -106,7 +114,7 @@ void gpu_queue_free(gpu_queue *queue)
     free(queue->pending);
     free(queue->inputs);
     free(queue->cpu_output);
-    free(queue->history);
+    gpu_history_destroy(&queue->history);
     free(queue);
 }
 
@@ -182,25 +190,14 @@ uint32_t gpu_queue_pending(const gpu_queue *queue)
     return (uint32_t)(queue->submitted - queue->collected);
 }
 
-static const pending_job *oldest(const gpu_queue *queue)
+static pending_job *oldest(const gpu_queue *queue)
 {
     return &queue->pending[queue->collected % queue->spec.depth];
 }
 
-bool gpu_queue_ready(const gpu_queue *queue)
-{
-    return gpu_queue_pending(queue) > 0 &&
-           !(oldest(queue)->slot && gpu_slot_is_busy(oldest(queue)->slot));
-}
-
 static void remember(gpu_queue *queue, backend_id backend)
 {
-    bool *entry = &queue->history[queue->history_at];
-    queue->history_on_device -= *entry;
-    *entry = backend != BACKEND_CPU;
-    queue->history_on_device += *entry;
-    queue->history_at = queue->history_at + 1 < queue->history_length ? queue->history_at + 1 : 0;
-    queue->history_filled = MIN(queue->history_filled + 1, queue->history_length);
+    gpu_history_add(&queue->history, backend != BACKEND_CPU);
     queue->active = backend;
 }
 
@@ -260,11 +257,13 @@ static const void *run_on_cpu(gpu_queue *queue, const pending_job *job, int64_t 
 const void *gpu_queue_collect(gpu_queue *queue)
 {
     const pending_job *job = oldest(queue);
-    const int64_t now_ns = clock_now_ns();
-    const void *output = job->slot ? await_device(queue, job, now_ns) : NULL;
-    if (!output) {
-        output = run_on_cpu(queue, job, now_ns);
+    const void *output = queue->cpu_output;
+    if (!job->done_early) {
+        const int64_t now_ns = clock_now_ns();
+        output = job->slot ? await_device(queue, job, now_ns) : NULL;
+        output = output ? output : run_on_cpu(queue, job, now_ns);
     }
+    queue->step_blocks = job->blocks;
     queue->collected++;
     return output;
 }
@@ -276,9 +275,7 @@ void gpu_queue_clear(gpu_queue *queue)
 
 backend_status gpu_queue_status(const gpu_queue *queue)
 {
-    const float share = queue->history_filled > 0
-                            ? (float)queue->history_on_device / (float)queue->history_filled
-                            : (float)(queue->active != BACKEND_CPU);
+    const float share = gpu_history_share(&queue->history, (float)(queue->active != BACKEND_CPU));
     const gpu_link *link = queue->active == BACKEND_CPU ? NULL : link_for(queue, queue->active);
     if (link && queue->selected == BACKEND_CPU) { // Also when no job follows, as in a meter on hold
         return (backend_status){BACKEND_CPU, share, ""};
@@ -287,4 +284,20 @@ backend_status gpu_queue_status(const gpu_queue *queue)
         return (backend_status){BACKEND_CPU, share, link->session->failure};
     }
     return (backend_status){queue->active, share, queue->note};
+}
+
+// Engines all start their steps in the same block, where each has its own work to do. So the CPU's
+// job is done in one of the blocks between, and each queue picks another.
+backend_status gpu_queue_end_block(gpu_queue *queue)
+{
+    if (gpu_queue_pending(queue) > 0) {
+        pending_job *job = oldest(queue);
+        const uint64_t blocks_between = MAX(queue->step_blocks, 1) - 1;
+        const uint64_t own_block = 1 + (blocks_between * queue->turn >> 32);
+        if (job->blocks++ == own_block && !job->slot) {
+            run_on_cpu(queue, job, clock_now_ns());
+            job->done_early = true;
+        }
+    }
+    return gpu_queue_status(queue);
 }

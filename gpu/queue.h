@@ -40,16 +40,17 @@ void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size);
 
 uint32_t gpu_queue_pending(const gpu_queue *queue);
 
-/// Whether a job is pending, and collecting it would not wait for a device.
-bool gpu_queue_ready(const gpu_queue *queue);
-
-/// The oldest pending job's output; a job for the CPU runs now. Bytes that the job didn't write
-/// are undefined. Use it before the next submit or collect, and before run() returns.
+/// The oldest pending job's output; a job for the CPU may run now. Bytes that the job didn't
+/// write are undefined. Use it before the next submit, collect or end of a block.
 const void *gpu_queue_collect(gpu_queue *queue);
 
 /// Forgets the pending jobs.
 void gpu_queue_clear(gpu_queue *queue);
 
 backend_status gpu_queue_status(const gpu_queue *queue);
+
+/// A plugin calls this at the end of each run(), so that the CPU's jobs are spread over the blocks.
+/// Returns the status.
+backend_status gpu_queue_end_block(gpu_queue *queue);
 
 #endif

@@ -288,7 +288,7 @@ backend_status bank_report(void *engine, float *controls)
         memcpy(controls + BANK_FIRST_LEVEL, self->meters.levels_db, BANK_THIRDS * sizeof(float));
     }
     self->report_due = false;
-    return gpu_queue_status(self->queue);
+    return gpu_queue_end_block(self->queue);
 }
 
 void bank_show(void *engine, void *display)

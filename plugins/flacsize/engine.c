@@ -197,7 +197,7 @@ backend_status flacsize_report(void *engine, float *controls)
     controls[FLACSIZE_CLIPPED] = (float)self->count.quantiser.clipped;
     controls[FLACSIZE_STEREO_MODE] = (float)tally->stereo_mode;
     controls[FLACSIZE_ORDER] = (float)tally->order;
-    return gpu_queue_status(self->searcher.queue);
+    return gpu_queue_end_block(self->searcher.queue);
 }
 
 /// Any sample but zero needs the sign bit.

@@ -126,5 +126,5 @@ void resynth_engine_process(void *engine, const plugin_block *block)
 backend_status resynth_engine_report(void *engine, float *controls)
 {
     (void)controls;
-    return gpu_queue_status(((resynth_engine *)engine)->synth->queue);
+    return gpu_queue_end_block(((resynth_engine *)engine)->synth->queue);
 }

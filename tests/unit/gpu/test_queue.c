@@ -59,13 +59,49 @@ static void cleared_jobs_never_come_back(void **state)
         probe_submit(client);
         probe_submit(client);
         gpu_queue_clear(client->queue);
-        assert_false(gpu_queue_ready(client->queue));
+        assert_int_equal(gpu_queue_pending(client->queue), 0);
         client->collect_seed = client->submit_seed;
         assert_true(probe_step(client));
         assert_int_equal(gpu_queue_status(client->queue).active, target->backend);
     }
     probe_submit(client); // Still in flight when the queue goes
     probe_free(client);
+}
+
+static unsigned cpu_jobs;
+
+static void count_job(void *context, const void *input, void *output)
+{
+    cpu_jobs++;
+    probe_program.run_on_cpu(context, input, output);
+}
+
+static void the_cpus_jobs_are_spread_over_the_blocks_of_a_step(void **state)
+{
+    (void)state;
+    gpu_program program = probe_program;
+    program.run_on_cpu = count_job;
+    target_enter(NULL);
+    probe *clients[14];
+    for (uint32_t i = 0; i < COUNT_OF(clients); i++) {
+        clients[i] = probe_new(&program, i);
+    }
+    for (int block = 0; block < 32; block++) {
+        cpu_jobs = 0;
+        for (size_t i = 0; i < COUNT_OF(clients); i++) {
+            if (block % 8 == 0) {
+                assert_true(block == 0 || probe_collect(clients[i]));
+                probe_submit(clients[i]);
+            }
+            gpu_queue_end_block(clients[i]->queue);
+        }
+        if (block >= 8) { // The first step tells a queue how long one is
+            assert_in_range(cpu_jobs, block % 8 ? 1 : 0, block % 8 ? 3 : 0);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(clients); i++) {
+        probe_free(clients[i]);
+    }
 }
 
 int main(void)
@@ -76,5 +112,7 @@ int main(void)
         cmocka_unit_test(many_clients_each_get_their_own_results),
         cmocka_unit_test(cleared_jobs_never_come_back),
     };
-    return run_on_every_target(tests) != 0;
+    const struct CMUnitTest cpu_tests[] = {
+        cmocka_unit_test(the_cpus_jobs_are_spread_over_the_blocks_of_a_step)};
+    return run_on_every_target(tests) + cmocka_run_group_tests(cpu_tests, NULL, NULL) != 0;
 }
