@@ -25,7 +25,7 @@ install install-user: all $(MANUAL)
 	install -D -m 644 -t "$(LV2_DIR)/warpfx.lv2" $(BUNDLE)/*
 	install -D -m 644 -t "$(LADSPA_DIR)" $(LADSPA)
 	install -D -m 644 -t "$(MAN_DIR)" $(MANUAL)
-	find $(wildcard README.md CHANGELOG.md docs) /dev/null -type f \
+	find $(wildcard README.md CHANGELOG.md docs) /dev/null -type f ! -name '*.py' \
 	    -exec install -D -m 644 {} "$(DOC_DIR)/{}" ';'
 	echo "Installed $(BIN_DIR)/warpfx, $(LV2_DIR)/warpfx.lv2 and $(LADSPA_DIR)/warpfx.so"
 
