@@ -29,6 +29,11 @@ def background(*command, stdout=subprocess.DEVNULL):
             process.terminate()
 
 
+def jack_tool(*command):
+    """A client can fail to open while another server has one of the same name, so it tries again."""
+    eventually(lambda: run(*command, check=False).returncode == 0)
+
+
 def jack_ports():
     return run("jack_lsp", check=False).stdout.splitlines()
 

@@ -1,26 +1,29 @@
 #!/usr/bin/python3
 """Every plugin in jalv, on a private JACK server with the dummy driver."""
 
+import os
 import re
 import subprocess
 import time
 
 import harness
-from harness import RATE, error_db, level_db, run, uri
-from jack import PATIENCE_SECONDS, eventually, jack_with_a_sine
+from harness import RATE, error_db, level_db, uri
+from jack import PATIENCE_SECONDS, eventually, jack_tool, jack_with_a_sine
+
+CLIENT = f"fx{os.getpid()}"
 
 
 class Jalv:
     def __init__(self, label):
         self.label = label
-        self.process = subprocess.Popen(["stdbuf", "-oL", "jalv", "-n", "fx", uri(label)], text=True,
+        self.process = subprocess.Popen(["stdbuf", "-oL", "jalv", "-n", CLIENT, uri(label)], text=True,
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         stderr=subprocess.STDOUT)
 
     def __enter__(self):
         self.ask("controls")
         for port in harness.ports_of_type(self.label, "Audio", "Input"):
-            run("jack_connect", "sine:output1", f"fx:{port['Symbol']}")
+            jack_tool("jack_connect", "sine:output1", f"{CLIENT}:{port['Symbol']}")
         return self
 
     def __exit__(self, *error):
@@ -46,8 +49,8 @@ class Jalv:
     def record(self):
         """A second of the sine and of the first output, side by side."""
         output = harness.ports_of_type(self.label, "Audio", "Output")[0]["Symbol"]
-        run("jack_rec", "-f", "take.wav", "-d", 1, "-b", 32, "-B", 1 << 20, "sine:output1",
-            f"fx:{output}")
+        jack_tool("jack_rec", "-f", "take.wav", "-d", 1, "-b", 32, "-B", 1 << 20, "sine:output1",
+                  f"{CLIENT}:{output}")
         return harness.read("take.wav").T
 
     def passes_the_sine(self):
@@ -80,7 +83,7 @@ def test_audio_nulls_through_a_change_of_buffer_size_and_freewheeling():
                 time.sleep(2 * latency / RATE)
                 for change in ("jack_bufsize 2048", "jack_freewheel y", "jack_freewheel n",
                                "jack_bufsize 256"):
-                    run(*change.split())
+                    jack_tool(*change.split())
                     eventually(jalv.passes_the_sine)
 
 

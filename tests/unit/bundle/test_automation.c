@@ -1,8 +1,5 @@
 // No change of a control or a preset clicks: under a 200 Hz sine at -12 dBFS, the output above
 // 3 kHz stays under -70 dBFS. Each change comes at a crest of the sine, where a step is largest.
-//
-// A few settings move the sine itself past 3 kHz. Where the steady sound before or after a change
-// is over the limit, that sound hides any click, and the change is counted but not judged.
 #include "common/util.h"
 #include "tests/support/check.h"
 #include "tests/support/factory.h"
@@ -15,8 +12,7 @@ enum {
     SINE_HZ = 200,
     PIECE_FRAMES = RATE / 25, // Whole periods of the sine, and no multiple of an engine's hop
     SETTLING_PIECES = 3,      // After the latency; any glide is faint by then
-    SECTIONS = 12,            // A Butterworth high-pass of order 24
-    TURNS = 3 // Each preset tries a third of the controls, and the next preset another third
+    SECTIONS = 12             // A Butterworth high-pass of order 24
 };
 
 static const double CLICK_HZ = 3000;
@@ -27,8 +23,7 @@ typedef struct {
     rig *host;
     audio sine, in, out;
     double filter_state[PLUGIN_MAX_OUTPUTS][SECTIONS][2];
-    double steady_db;
-    unsigned changes, judged, clicks;
+    unsigned clicks;
 } listener;
 
 /// The highest sample of a channel's latest piece, above CLICK_HZ.
@@ -78,25 +73,17 @@ static double settle_db(listener *self)
     const float *latency = rig_control(self->host, "latency");
     double peak_db = -300;
     for (int piece = 0; piece <= (int)*latency / PIECE_FRAMES + SETTLING_PIECES; piece++) {
-        self->steady_db = play_piece_db(self);
-        peak_db = fmax(peak_db, self->steady_db);
+        peak_db = fmax(peak_db, play_piece_db(self));
     }
     return peak_db;
 }
 
 static void judge_change(listener *self, const char *from_preset, const char *what, const char *to)
 {
-    const double before_db = self->steady_db;
     const double peak_db = settle_db(self);
-    self->changes++;
-    if (fmax(before_db, self->steady_db) > CLICK_LIMIT_DB) {
-        return;
-    }
-    self->judged++;
     if (peak_db > CLICK_LIMIT_DB) {
-        print_error("%s, %s: %s to %s clicks at %.1f dBFS (steady: %.1f, then %.1f)\n",
-                    self->plugin->label, from_preset, what, to, peak_db, before_db,
-                    self->steady_db);
+        print_error("%s, %s: %s to %s clicks at %.1f dBFS\n", self->plugin->label, from_preset,
+                    what, to, peak_db);
         self->clicks++;
     }
 }
@@ -120,9 +107,6 @@ static listener *listener_new(const plugin_class *plugin)
 static unsigned listener_free(listener *self)
 {
     const unsigned clicks = self->clicks;
-    print_message("# %s: %u of %u changes judged\n", self->plugin->label, self->judged,
-                  self->changes);
-    assert_at_least(self->judged, 0.75 * self->changes);
     rig_free(self->host);
     audio_free(&self->sine);
     audio_free(&self->out);
@@ -155,8 +139,7 @@ static void any_control_may_jump(void **state)
             factory_apply(self->host, *plugin, &presets->at[p]);
             settle_db(self);
             for (const plugin_port *port = ports.at; port < ports.at + ports.count; port++) {
-                if (port->info->kind == PORT_CONTROL_IN && port->slot != PLUGIN_BACKEND &&
-                    (p == 0 || (port->slot + p) % TURNS == 0)) {
+                if (port->info->kind == PORT_CONTROL_IN && port->slot != PLUGIN_BACKEND) {
                     jump_to_each_end_and_back(self, presets->at[p].name.text, port->info);
                 }
             }
