@@ -94,6 +94,7 @@ void resynth_analyse(resynth_analysis *self, const resynth_layout *layout)
     resynth_keep_neighbours_apart(self->power, &self->spectrum, layout);
     self->spectrum.peak_count = resynth_find_valleys(self->edges, self->power, layout->bins);
     self->loops->fit(self, layout);
+    resynth_adopt_side_lobes(&self->spectrum, layout);
     trace_ancestors(&self->spectrum, layout);
     sum_peaks(&self->spectrum, layout->hop_frames);
     resynth_unmix_neighbours(&self->spectrum, layout);

@@ -8,7 +8,7 @@
 #include "plugins/resynth/spectrum.h"
 
 /// The window is a sum of three cosines. These weights give a narrow main lobe, and side lobes that
-/// start at -39 dB and fall by 18 dB an octave.
+/// start at -56 dB and fall by 18 dB an octave.
 #define RESYNTH_WINDOW_0 0.4243F
 #define RESYNTH_WINDOW_1 0.5F
 #define RESYNTH_WINDOW_2 0.0757F

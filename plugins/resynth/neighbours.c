@@ -8,7 +8,11 @@ static const float NEAREST_BINS = 1.9F; // Closer sines can't be told apart
 static const float FARTHEST_BINS = 3;   // and farther ones never merge
 static const float FLAT_BULGE = 1.5F;   // The middle of a single sine stands higher over its flanks
 
-static const float UNMIXED_POWER = 3e-3F; // The same; weaker crosstalk is masked
+static const float SIDE_LOBE_POWER = 1e-5F; // Of the sine's; just above the window's side lobes
+static const float SIDE_LOBE_BINS = 5;      // A weak peak is a side lobe if it is this near,
+static const float SIDE_LOBE_MISFIT = 2;    // or if it fits this badly
+
+static const float UNMIXED_POWER = 3e-3F; // Of the whole; weaker crosstalk is masked
 static const float UNMIXED_MISFIT = 1.5F;
 static const float LOBE_BINS = 2.05F; // Half the width of a sine's main lobe
 static const float MOST_LEAK = 0.3F;  // Keeps the two equations apart
@@ -33,6 +37,27 @@ void resynth_keep_neighbours_apart(float *power, const resynth_spectrum *before,
     }
 }
 
+static void adopt(resynth_peak *lobe, const resynth_peak *sine, float reach)
+{
+    if (lobe->power < SIDE_LOBE_POWER * sine->power &&
+        (lobe->misfit > SIDE_LOBE_MISFIT || fabsf(lobe->frequency - sine->frequency) < reach)) {
+        const resynth_peak own = *lobe;
+        *lobe = *sine;
+        lobe->power = own.power;
+        lobe->first = own.first;
+        lobe->end = own.end;
+    }
+}
+
+void resynth_adopt_side_lobes(resynth_spectrum *spectrum, const resynth_layout *layout)
+{
+    const float reach = SIDE_LOBE_BINS / (float)layout->window_frames;
+    for (uint32_t i = 1; i < spectrum->peak_count; i++) {
+        adopt(&spectrum->peaks[i - 1], &spectrum->peaks[i], reach);
+        adopt(&spectrum->peaks[i], &spectrum->peaks[i - 1], reach);
+    }
+}
+
 /// The part of a sine's amplitude that lies beyond an edge so many bins away, to within 0.01.
 static float leak_at(float bins)
 {
@@ -49,23 +74,33 @@ static quad value_at_centre(const resynth_spectrum *spectrum, const resynth_peak
     return sum;
 }
 
+static void hand_down(resynth_spectrum *spectrum, uint32_t edge, quad amplitude)
+{
+    spectrum->bins[edge - 1] += amplitude;
+    spectrum->bins[edge] -= amplitude;
+}
+
 void resynth_unmix_neighbours(resynth_spectrum *spectrum, const resynth_layout *layout)
 {
-    const float frames = (float)layout->window_frames,
-                weakest = UNMIXED_POWER * spectrum->total_power;
+    const float frames = (float)layout->window_frames;
+    const float weakest = UNMIXED_POWER * spectrum->total_power;
     for (uint32_t i = 1; i < spectrum->peak_count; i++) {
         const resynth_peak *low = &spectrum->peaks[i - 1], *high = low + 1;
-        if (MIN(low->power, high->power) <= weakest || low->is_attack || high->is_attack ||
-            MAX(low->misfit, high->misfit) > UNMIXED_MISFIT) {
+        const float edge = (float)high->first - 0.5F;
+        const float below = edge - frames * low->frequency, above = frames * high->frequency - edge;
+        const bool are_apart = MIN(below, above) > LOBE_BINS + 1;
+        if ((!are_apart && MIN(low->power, high->power) <= weakest) || low->is_attack ||
+            high->is_attack || MAX(low->misfit, high->misfit) > UNMIXED_MISFIT) {
             continue;
         }
-        const float edge = (float)high->first - 0.5F;
-        const float up = leak_at(edge - frames * low->frequency);
-        const float down = leak_at(frames * high->frequency - edge);
-        const quad excess =
-            (up * value_at_centre(spectrum, low) - down * value_at_centre(spectrum, high)) *
-            (1 / (1 - up - down));
-        spectrum->bins[high->first - 1] += excess;
-        spectrum->bins[high->first] -= excess;
+        if (are_apart) {
+            // Side lobes alternate in sign, so those beyond an edge sum to half the first.
+            hand_down(spectrum, high->first, spectrum->bins[high->first] / 2);
+        } else {
+            const float up = leak_at(below), down = leak_at(above);
+            const quad crosstalk =
+                up * value_at_centre(spectrum, low) - down * value_at_centre(spectrum, high);
+            hand_down(spectrum, high->first, crosstalk * (1 / (1 - up - down)));
+        }
     }
 }

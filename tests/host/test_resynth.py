@@ -6,7 +6,8 @@ from scipy import optimize, signal
 
 import harness
 from shifter_scores import (EDGES, FRAMES, MIDDLE, RATE, TARGETS, TAU, TIME, harmonics, kurtosis_db,
-                            line_hz, lines, off_lines_db, power_db, sine, spectrogram, worst_scores)
+                            line_hz, lines, off_lines_db, power_db, sine, spectrogram,
+                            spectrogram_error_db, worst_scores)
 
 SAW = 0.1 / np.arange(1, 9)
 
@@ -44,6 +45,14 @@ def test_shifts_meet_the_scores():
     scores = worst_scores(lambda samples, semitones: play(samples, pitch=semitones),
                           [(101, -12), (102, -4.7), (103, 7), (104, 12)])
     assert all(scores[name] <= target for name, target in TARGETS.items()), scores
+
+
+def test_music_shifted_up_and_back_is_close_to_the_original():
+    music = harness.music(2, 6) / 2
+    back = play(play(music, pitch=5), pitch=-5)
+    errors = [spectrogram_error_db(lambda _: back, music, frames) for frames in (4096, 256)]
+    print(errors)
+    assert errors[0] < -15 and errors[1] < -6, errors
 
 
 def test_pitch_reaches_two_octaves_in_every_window():
