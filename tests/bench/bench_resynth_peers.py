@@ -25,17 +25,19 @@ CASES = ([(seed, shift) for seed in (201, 202, 203) for shift in (-12, -5, 4, 7,
 
 
 def resynth(window):
-    return lambda semitones, info: [WARPFX, "render", "resynth", "in.wav", "out.wav", "--backend=cpu",
-                                    "--set", f"pitch={semitones}", "--set", f"window={window}"]
+    return lambda semitones, info: [
+        WARPFX, "render", "resynth", "in.wav", "out.wav", "--backend=cpu",
+        "--set", f"pitch={semitones}", "--set", f"window={window}"]
 
 
 def rubber_band(engine):
-    return lambda semitones, info: ["rubberband", "-q", engine, "-R", "-p", semitones, "in.wav", "out.wav"]
+    return lambda semitones, info: [
+        "rubberband", "-q", engine, "-R", "-p", semitones, "in.wav", "out.wav"]
 
 
 def csound(semitones, info):
-    return ["csound", "-dWf", "-m0", "--nopeaks", "-r", info.samplerate, "--ksmps=64", "-i", "in.wav",
-            "-o", "out.wav", f"--omacro:CHANNELS={info.channels}",
+    return ["csound", "-dWf", "-m0", "--nopeaks", "-r", info.samplerate, "--ksmps=64",
+            "-i", "in.wav", "-o", "out.wav", f"--omacro:CHANNELS={info.channels}",
             f"--omacro:RATIO={2 ** (semitones / 12)}", f"--smacro:SECONDS={info.duration + 0.1}",
             HERE / "pvsadsyn.csd"]
 
@@ -79,7 +81,8 @@ def print_scores():
 
 def round_trip_db(command, samples, rate):
     back = shift(command, shift(command, samples, 5, rate), -5, rate)
-    return np.array([spectrogram_error_db(lambda delay: np.roll(back, delay, axis=0), samples, frames, (256, 32))
+    return np.array([spectrogram_error_db(lambda delay: np.roll(back, delay, axis=0), samples,
+                                          frames, (256, 32))
                      for frames in (4096, 256)])
 
 

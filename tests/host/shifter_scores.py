@@ -128,7 +128,7 @@ def play_mono(shift, signals, semitones):
 def delay_of(got, wanted, reach=3000):
     """How late a sound is, going by its envelope."""
     def envelope(samples):
-        power = np.square(samples).reshape(len(samples), -1).sum(axis=1)
+        power = np.square(samples)
         return signal.fftconvolve(power - power.mean(), signal.windows.hann(97), "same")
 
     likeness = signal.correlate(envelope(got), envelope(wanted), method="fft")
@@ -157,7 +157,7 @@ def score(shift, seed, semitones):
     ratio = 2 ** (semitones / 12)
     source, ideal = Signals(seed, 1), Signals(seed, ratio)
     got = play_mono(shift, source.mono, semitones)
-    delay = delay_of(above_the_bass(got["drums"], ratio), above_the_bass(ideal.mono["drums"], ratio))
+    delay = delay_of(*(above_the_bass(take["drums"], ratio) for take in (got, ideal.mono)))
     got = {name: np.roll(samples, -delay) for name, samples in got.items()}
     sines = [(got[f"sine{i}"], hz) for i, hz in enumerate(ideal.sine_hz)]
     found = [line_hz(samples, hz) for samples, hz in sines]

@@ -51,8 +51,7 @@ def test_music_shifted_up_and_back_is_close_to_the_original():
     music = harness.music(2, 6) / 2
     back = play(play(music, pitch=5), pitch=-5)
     errors = [spectrogram_error_db(lambda _: back, music, frames) for frames in (4096, 256)]
-    print(errors)
-    assert errors[0] < -15 and errors[1] < -6, errors
+    assert errors[0] < -16 and errors[1] < -6, errors
 
 
 def test_pitch_reaches_two_octaves_in_every_window():
@@ -106,7 +105,8 @@ def test_formants_stay_within_three_percent():
         for pitch in -7, -3, 4, 7:
             got = play(source, pitch=pitch, formant="on")
             ratio = 2 ** (pitch / 12)
-            assert_near(fitted_formants(got, hz * ratio, formants * ratio ** 0.3) / formants, 1, 0.03)
+            found = fitted_formants(got, hz * ratio, formants * ratio ** 0.3)
+            assert_near(found / formants, 1, 0.03)
             assert_near(power_db(got[MIDDLE], source[MIDDLE]), 0, 0.5)
 
 
@@ -123,7 +123,8 @@ def test_each_harmony_has_its_interval_level_and_pan():
                harmony_1_interval=4, harmony_1_level=-6, harmony_1_pan=-100,
                harmony_2_interval=7, harmony_2_level=0, harmony_2_pan=100,
                harmony_3_interval=-12, harmony_3_level=-20)
-    for channel, semitones, levels in (0, [2, 6, -10], [-20, -23, -40]), (1, [2, 9, -10], [-20, -17, -40]):
+    for channel, semitones, levels in ((0, [2, 6, -10], [-20, -23, -40]),
+                                       (1, [2, 9, -10], [-20, -17, -40])):
         frequencies = note_hz(np.array(semitones))
         assert_only_lines(got[:, channel], frequencies, -60)
         assert_near([line_db(got[:, channel], hz) for hz in frequencies], levels, 0.1)
@@ -145,7 +146,8 @@ def test_unison_fills_the_detune_and_no_more():
 
 def test_spread_widens_a_mono_sound():
     noise = both_sides(0.05 * np.random.default_rng(1).standard_normal(FRAMES))
-    likeness = [np.corrcoef(play(noise, voices=8, spread=spread).T)[0, 1] for spread in (0, 50, 100)]
+    likeness = [np.corrcoef(play(noise, voices=8, spread=spread).T)[0, 1]
+                for spread in (0, 50, 100)]
     assert likeness[0] > 0.9999 and likeness[0] > likeness[1] > likeness[2] + 0.1, likeness
 
 
@@ -172,7 +174,8 @@ def test_snap_tunes_each_note_of_a_chord_by_itself():
     chord = sum(harmonics(note_hz(note), SAW[:4]) for note in (-9.3, -5.65, -1.7))
     got = play(EDGES * chord, snap=100, scale="major")
     wanted = note_hz(np.array([-9, -5, -2]))
-    unshared = np.r_[wanted, 2 * wanted[:2]]  # Only Fine tells the fifth's octave from the root's twelfth
+    # Only Fine tells the fifth's octave from the root's twelfth.
+    unshared = np.r_[wanted, 2 * wanted[:2]]
     assert_near([1200 * np.log2(line_hz(got, hz, 6) / hz) for hz in unshared], 0, 1)
     got = play(EDGES * chord, snap=100, scale="major", window="fine")
     assert off_lines_db(got, np.outer(wanted, np.arange(1, 5)).ravel()) < -25
@@ -198,7 +201,8 @@ def test_freeze_in_silence_waits_for_a_sound():
 
 def test_freeze_in_silence_takes_the_sound_and_not_the_noise_before_it():
     hiss = 0.003 * np.random.default_rng(1).standard_normal(FRAMES)
-    got = play(hiss + np.where(TIME > 0.15, 0.3 * sine(np.where(TIME < 0.4, 500, 800)), 0), freeze="on")
+    melody = np.where(TIME > 0.15, 0.3 * sine(np.where(TIME < 0.4, 500, 800)), 0)
+    got = play(hiss + melody, freeze="on")
     assert_near(line_db(got, 500), 20 * np.log10(0.3), 0.5)
 
 
@@ -247,7 +251,8 @@ def test_a_sudden_start_does_not_pop():
 
 
 def test_an_offset_stays_an_offset():
-    assert_near(play(0.1 + 0.1 * sine(440), pitch=5)[MIDDLE].reshape(10, -1).mean(axis=1), 0.1, 0.001)
+    got = play(0.1 + 0.1 * sine(440), pitch=5)
+    assert_near(got[MIDDLE].reshape(10, -1).mean(axis=1), 0.1, 0.001)
 
 
 if __name__ == "__main__":
