@@ -1,4 +1,4 @@
-// The inline display: a small picture in Ardour's mixer strip and Carla's rack. The library of
+// The inline display: a small picture in Ardour's mixer strip and Carla's patchbay. The library of
 // the windows paints it, and is loaded only when a host first asks for a picture.
 #ifndef WARPFX_COMMON_PLUGIN_LV2_INLINE_H
 #define WARPFX_COMMON_PLUGIN_LV2_INLINE_H

@@ -56,10 +56,13 @@ static void draw_status(ui_window *ui, const ui_widget *widget, cairo_t *cr)
         ui_draw_warning(cr, ui_centre(ui_cut_left(&room, 14)), UI_AMBER);
         ui_cut_left(&room, 6);
     }
-    if (ui_text_width(cr, words, status.text) <= room.width) {
+    const double lines = ui_text_width(cr, words, status.text) / room.width;
+    if (lines <= 1) {
         ui_text(cr, room, words, "%s", status.text);
-    } else {
+    } else if (lines <= 1.7) { // Two lines, with room for where the words break
         ui_paragraph(cr, ui_inset(room, 0, 4), words, status.text);
+    } else {
+        ui_paragraph(cr, room, (ui_font){FOOTER_HEIGHT / 4.2, words.colour, UI_LEFT}, status.text);
     }
 }
 

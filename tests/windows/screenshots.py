@@ -40,18 +40,18 @@ def shoot(label, settings, seconds, main, side_chain=None, stroke=()):
 
 
 def test_resynth():
-    shoot("resynth_stereo", "pitch=3 formant=1 snap=40 key=9 scale=2 harmony_1_level=-9 "
-          "harmony_1_interval=7 harmony_1_pan=-40 voices=4", 9, VOICE)
+    shoot("resynth_stereo", "pitch=5 formant=1 snap=100 key=9 scale=2 harmony_1_level=-12 "
+          "harmony_1_interval=12 harmony_1_pan=-40 voices=4", 9, MUSIC)
 
 
 def test_bank():
-    shoot("bank_stereo", "dynamics=2 resolution=6 threshold=-44 tilt=-2.5 ratio=2 range=12", 3, MUSIC,
-          stroke=[(56, 262), (115, 200), (175, 178), (265, 215), (380, 258), (470, 240), (590, 222),
+    shoot("bank_stereo", "dynamics=2 threshold=-36 tilt=-3 ratio=4 range=12", 3, MUSIC,
+          stroke=[(56, 262), (115, 205), (175, 185), (265, 215), (380, 250), (470, 232), (590, 212),
                   (680, 240), (770, 205), (860, 180), (945, 190)])
 
 
 def test_vocoder():
-    shoot("vocoder_stereo", "mode=1 resolution=12 threshold=-54 tilt=-2 range=24", 2, MUSIC, VOICE)
+    shoot("vocoder_stereo", "resolution=12 tilt=1.5", 2.2, MUSIC, VOICE)
 
 
 def test_split():

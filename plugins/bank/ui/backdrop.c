@@ -101,7 +101,9 @@ static void draw_legend(const ui_window *ui, cairo_t *cr, ui_rect row, bool is_s
     ui_rect bar = ui_inset(name_swatch(cr, &row, is_vocoder ? "Side-chain" : "Input"), 3, 0);
     ui_fill_box(cr, ui_cut_top(&bar, 2), UI_BLUE);
     ui_fill_box(cr, bar, ui_blend(UI_WELL, UI_BLUE, BANK_LEVEL_OPACITY));
-    if (display && display->gain_count > 0) {
+    if (bank_is_vocoding(ui)) {
+        ui_fill_box(cr, ui_inset(name_swatch(cr, &row, "Gain of each band"), 3, 5), UI_AMBER);
+    } else if (display && display->gain_count > 0) {
         bar = ui_inset(name_swatch(cr, &row, "Gain reduction"), 3, 0);
         ui_fill_box(cr, ui_cut_bottom(&bar, 2), UI_RED);
         ui_fill_box(cr, bar, ui_blend(UI_WELL, UI_RED, BANK_REDUCTION_OPACITY));

@@ -66,9 +66,9 @@ ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display *display, uint
     return (ui_rect){left, top, bank_graph_x(plot, centre + half_width) - left, bottom - top};
 }
 
-static void draw_bars(cairo_t *cr, ui_rect plot, const bank_display *display)
+void bank_graph_draw_levels(cairo_t *cr, ui_rect plot, const bank_display *display)
 {
-    ui_rect caps[BANK_MAX_BANDS];
+    ui_rect caps[BANK_THIRDS];
     uint32_t count = 0;
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {
         ui_rect bar = bank_graph_level_bar(plot, display, third);
@@ -80,24 +80,24 @@ static void draw_bars(cairo_t *cr, ui_rect plot, const bank_display *display)
     ui_use(cr, UI_BLUE, BANK_LEVEL_OPACITY);
     cairo_fill(cr);
     ui_fill_boxes(cr, caps, count, UI_BLUE);
+}
 
-    count = 0;
+void bank_graph_draw_gains(cairo_t *cr, ui_rect plot, const bank_display *display, bool vocoding)
+{
+    ui_rect caps[BANK_MAX_BANDS];
+    uint32_t count = 0;
     for (uint32_t band = 0; band < bank_graph_gain_count(display); band++) {
         ui_rect bar = bank_graph_reduction_bar(plot, display, band);
-        if (bar.height > 0.5) {
+        if (vocoding && ui_bottom(bar) < ui_bottom(plot)) {
+            caps[count++] = ui_cut_bottom(&bar, BANK_GRAPH_CAP_HEIGHT);
+        } else if (!vocoding && bar.height > 0.5) {
             caps[count++] = ui_cut_bottom(&bar, MIN(BANK_GRAPH_CAP_HEIGHT, bar.height));
             ui_path_box(cr, bar);
         }
     }
     ui_use(cr, UI_RED, BANK_REDUCTION_OPACITY);
     cairo_fill(cr);
-    ui_fill_boxes(cr, caps, count, UI_RED);
-}
-
-void bank_graph_draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
-{
-    (void)values;
-    draw_bars(cr, area, display);
+    ui_fill_boxes(cr, caps, count, vocoding ? UI_AMBER : UI_RED);
 }
 
 ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double line_width)
@@ -148,7 +148,8 @@ static void draw_graph(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     ui_path_box(cr, graph->plot);
     cairo_clip(cr);
     if (ui->display) {
-        draw_bars(cr, graph->plot, ui->display);
+        bank_graph_draw_levels(cr, graph->plot, ui->display);
+        bank_graph_draw_gains(cr, graph->plot, ui->display, bank_is_vocoding(ui));
     }
     if (ui->display && bank_has_sliders(ui)) {
         draw_response(ui, cr);

@@ -53,7 +53,10 @@ ui_rect bank_graph_level_bar(ui_rect plot, const bank_display *display, uint32_t
 ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display *display, uint32_t band);
 ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double line_width);
 void bank_graph_stroke_threshold(cairo_t *cr);
-void bank_graph_draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display);
+void bank_graph_draw_levels(cairo_t *cr, ui_rect plot, const bank_display *display);
+
+/// As bars that hang from the top, or, for a vocoder's spectrum, only as their ends.
+void bank_graph_draw_gains(cairo_t *cr, ui_rect plot, const bank_display *display, bool vocoding);
 
 /// The grid, the scales, the legend and the shading.
 void bank_graph_draw_backdrop(ui_window *ui, cairo_t *cr);
@@ -67,6 +70,11 @@ static inline bool bank_has_sliders(const ui_window *ui)
 static inline bool bank_uses_threshold(const float *values)
 {
     return values[BANK_MODE] > 0;
+}
+
+static inline bool bank_is_vocoding(const ui_window *ui)
+{
+    return ui->view->controls == vocoder_controls && !bank_uses_threshold(ui->values);
 }
 
 #endif

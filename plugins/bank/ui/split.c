@@ -82,7 +82,7 @@ static void control_changed(ui_window *ui, uint32_t control)
 
 static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
 {
-    bank_graph_draw_inline(cr, area, values, display);
+    bank_graph_draw_levels(cr, area, display);
     draw_crossovers(cr, area, values);
 }
 

@@ -98,9 +98,17 @@ static bool has_no_effect_on_vocoder(const float *values, uint32_t control)
 
 static void draw_bank_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
 {
-    bank_graph_draw_inline(cr, area, values, display);
+    (void)values;
+    bank_graph_draw_levels(cr, area, display);
+    bank_graph_draw_gains(cr, area, display, false);
     const ui_trace response = bank_graph_response(area, display, 1.5);
     ui_trace_draw(cr, &response, bank_view.accent);
+}
+
+static void draw_vocoder_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
+{
+    bank_graph_draw_levels(cr, area, display);
+    bank_graph_draw_gains(cr, area, display, !bank_uses_threshold(values));
 }
 
 const ui_view bank_view = {
@@ -131,6 +139,6 @@ const ui_view vocoder_view = {
     .layout = lay_out_vocoder,
     .control_changed = control_changed,
     .has_no_effect = has_no_effect_on_vocoder,
-    .draw_inline = bank_graph_draw_inline,
+    .draw_inline = draw_vocoder_inline,
     BANK_GRAPH_VIEW,
 };

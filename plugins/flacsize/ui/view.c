@@ -183,8 +183,8 @@ static void display_changing(ui_window *ui, const void *display, double seconds)
 
 static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
 {
-    flacsize_history_draw_curve(cr, area, display, ui_blend(UI_WELL, UI_GREEN, 0.4));
-    ui_rect room = ui_inset(area, 4, 2);
+    flacsize_history_draw_curve(cr, ui_cut_bottom(&area, 0.25 * area.height), display, UI_GREEN);
+    ui_rect room = ui_inset(area, 4, 1);
     const ui_rect lower = ui_cut_bottom(&room, 0.4 * room.height);
     ui_text(cr, room, (ui_font){MIN(20, room.height), UI_TEXT, .bold = true}, "%.2f MB",
             (double)values[FLACSIZE_SIZE_MB]);
