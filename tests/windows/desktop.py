@@ -12,8 +12,8 @@ import harness
 from harness import run
 from jack import background, eventually, jack_ports, jack_with_a_sine
 
-TITLES = {"resynth": "Resynth", "bank": "Filter Bank", "vocoder": "Vocoder", "split": "Splitter",
-          "flacsize": "FLAC Size"}
+TITLES = {"resynth": "Resynth", "bank": "Filter Bank", "vocoder": "Vocoder",
+          "split": "Octave Splitter", "flacsize": "FLAC Size"}
 SCREEN = 1920, 1080  # Qt shrinks a window to two thirds of the screen
 BACKGROUND = 0x16, 0x1a, 0x21
 

@@ -108,7 +108,7 @@ static void all_windows_open_and_close_fifty_times_without_a_leak(void **state)
         growing_rounds += heap_bytes() > heap;
     }
     // The smallest leak shows in every round. A round that shows new glyphs grows a cache.
-    assert_at_most(growing_rounds, ROUNDS / 2);
+    assert_at_most(2 * growing_rounds, ROUNDS);
     assert_at_most((double)heap_bytes() - (double)first_heap, MAX_CACHED_BYTES);
     assert_int_equal(open_files(), files);
     assert_int_equal(shared_segments(), 0);

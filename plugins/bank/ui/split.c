@@ -88,7 +88,7 @@ static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const vo
 
 const ui_view split_view = {
     .family = "split",
-    .title = "Splitter",
+    .title = "Octave Splitter",
     .accent = UI_AMBER,
     .width = 1000,
     .height = 400,
