@@ -10,7 +10,10 @@ void write_window_manifest(FILE *out)
           "\tlv2:requiredFeature urid:map , ui:idleInterface ;\n"
           "\tlv2:optionalFeature ui:parent , ui:resize , ui:touch , opts:options ;\n"
           "\topts:supportedOption ui:scaleFactor ;\n"
-          "\tlv2:extensionData ui:idleInterface .\n",
+          "\tlv2:extensionData ui:idleInterface .\n"
+          // No installed specification declares these two, and validators need it.
+          "\n<" INLINE_DISPLAY_QUEUE_DRAW "> a lv2:Feature .\n"
+          "<" INLINE_DISPLAY_INTERFACE "> a lv2:ExtensionData .\n",
           out);
 }
 

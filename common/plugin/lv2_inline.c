@@ -5,6 +5,8 @@
 
 #include "common/util.h"
 
+#include <lv2/ui/ui.h>
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdatomic.h>
@@ -99,7 +101,10 @@ static bool load_painter(lv2_inline *self)
 {
     if (self->library_path[0]) {
         self->library = dlopen(self->library_path, RTLD_NOW | RTLD_LOCAL);
-        self->painter = self->library ? dlsym(self->library, INLINE_PAINTER_SYMBOL) : NULL;
+        void *symbol = self->library ? dlsym(self->library, "lv2ui_descriptor") : NULL;
+        LV2UI_DescriptorFunction descriptor_at = NULL;
+        memcpy(&descriptor_at, &symbol, sizeof symbol);
+        self->painter = symbol ? descriptor_at(0)->extension_data(INLINE_PAINTER_URI) : NULL;
         if (!self->painter) {
             fprintf(stderr, "warpfx: no inline display: %s\n", dlerror());
         }

@@ -58,12 +58,12 @@ typedef struct {
     const inline_image *(*render)(void *plugin, uint32_t width, uint32_t max_height);
 } inline_interface;
 
-/// The window library exports one of these under INLINE_PAINTER_SYMBOL.
+/// The window library gives one of these as its extension data for INLINE_PAINTER_URI.
 typedef struct {
     void (*paint)(const inline_image *image, const char *label, const float *controls,
                   const void *display);
 } inline_painter;
 
-#define INLINE_PAINTER_SYMBOL "warpfx_inline_painter"
+#define INLINE_PAINTER_URI WINDOW_URI "#inline_painter"
 
 #endif

@@ -133,19 +133,6 @@ static int idle(LV2UI_Handle handle)
     return 0;
 }
 
-static const void *extension_data(const char *uri)
-{
-    static const LV2UI_Idle_Interface idle_interface = {idle};
-    return strcmp(uri, LV2_UI__idleInterface) == 0 ? &idle_interface : NULL;
-}
-
-LV2_SYMBOL_EXPORT const LV2UI_Descriptor *lv2ui_descriptor(uint32_t index)
-{
-    static const LV2UI_Descriptor descriptor = {WINDOW_URI, instantiate, cleanup, port_event,
-                                                extension_data};
-    return index == 0 ? &descriptor : NULL;
-}
-
 static void paint_inline(const inline_image *image, const char *label, const float *controls,
                          const void *display)
 {
@@ -164,4 +151,19 @@ static void paint_inline(const inline_image *image, const char *label, const flo
     cairo_surface_destroy(surface);
 }
 
-LV2_SYMBOL_EXPORT const inline_painter warpfx_inline_painter = {paint_inline};
+static const void *extension_data(const char *uri)
+{
+    static const LV2UI_Idle_Interface idle_interface = {idle};
+    static const inline_painter painter = {paint_inline};
+    if (strcmp(uri, INLINE_PAINTER_URI) == 0) {
+        return &painter;
+    }
+    return strcmp(uri, LV2_UI__idleInterface) == 0 ? &idle_interface : NULL;
+}
+
+LV2_SYMBOL_EXPORT const LV2UI_Descriptor *lv2ui_descriptor(uint32_t index)
+{
+    static const LV2UI_Descriptor descriptor = {WINDOW_URI, instantiate, cleanup, port_event,
+                                                extension_data};
+    return index == 0 ? &descriptor : NULL;
+}
