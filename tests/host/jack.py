@@ -40,7 +40,7 @@ def jack_ports():
 
 @contextlib.contextmanager
 def jack_with_a_sine(patient=True):
-    """A patient server waits for its clients, so a busy machine delays a cycle but drops none."""
+    """A patient server waits for its clients: a busy machine delays a cycle but drops none."""
     name = f"warpfx-test-{os.getpid()}"
     os.environ.update(JACK_DEFAULT_SERVER=name, JACK_NO_START_SERVER="1",
                       JACK_NO_AUDIO_RESERVATION="1")

@@ -20,8 +20,9 @@ BACKGROUND = 0x16, 0x1a, 0x21
 
 @contextlib.contextmanager
 def desktop():
-    with background("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0",
-                    "%dx%dx24" % SCREEN, stdout=subprocess.PIPE) as server, jack_with_a_sine(patient=False):
+    xvfb = "Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 %dx%dx24" % SCREEN
+    with (background(*xvfb.split(), stdout=subprocess.PIPE) as server,
+          jack_with_a_sine(patient=False)):
         os.environ.update(DISPLAY=f":{int(server.stdout.readline())}", NO_AT_BRIDGE="1",
                           DBUS_SESSION_BUS_ADDRESS="disabled:", XDG_RUNTIME_DIR=os.getcwd())
         run("jack_transport", input="play\n")  # FLAC Size counts only while it rolls
@@ -40,14 +41,16 @@ class Window:
     def __init__(self, label):
         self.label = label
         title = TITLES[harness.family(label)]
-        self.id = eventually(lambda: xdotool("search", "--onlyvisible", "--name", f"^{title}$")).strip()
+        self.id = int(eventually(
+            lambda: xdotool("search", "--onlyvisible", "--name", f"^{title}$")))
         self.frame = top_windows(title)[0]
         self.client = eventually(lambda: [port.rpartition(":")[0] for port in jack_ports()
                                           if re.search(":in(_l)?$", port)])[0]
         eventually(lambda: self.picture().getpixel((1, 1)) == BACKGROUND)
 
     def box(self):
-        fields = dict(re.findall(r"^ +(.*?): +(-?\d+)$", run("xwininfo", "-id", self.id).stdout, re.M))
+        report = run("xwininfo", "-id", self.id).stdout
+        fields = dict(re.findall(r"^ +(.*?): +(-?\d+)$", report, re.M))
         x, y = int(fields["Absolute upper-left X"]), int(fields["Absolute upper-left Y"])
         return x, y, x + int(fields["Width"]), y + int(fields["Height"])
 
@@ -90,7 +93,8 @@ class Window:
     def level_db(self):
         """Of a second of the first output."""
         output = harness.ports_of_type(self.label, "Audio", "Output")[0]["Symbol"]
-        run("jack_rec", "-f", "take.wav", "-d", 1, "-b", 32, "-B", 1 << 20, f"{self.client}:{output}")
+        run("jack_rec", "-f", "take.wav", "-d", 1, "-b", 32, "-B", 1 << 20,
+            f"{self.client}:{output}")
         return harness.level_db(harness.read("take.wav"))
 
     def reading(self, symbol):

@@ -26,7 +26,8 @@ def playing(path):
 
 def shoot(label, settings, seconds, main, side_chain=None, stroke=()):
     options = [word for setting in settings.split() for word in ("-c", setting)]
-    with desktop(), window_in("jalv.gtk3", label, *options) as window, contextlib.ExitStack() as players:
+    with (desktop(), window_in("jalv.gtk3", label, *options) as window,
+          contextlib.ExitStack() as players):
         window.feed(*players.enter_context(playing(main)))
         if side_chain:
             window.feed(*players.enter_context(playing(side_chain)), prefix="side")
