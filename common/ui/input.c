@@ -79,7 +79,8 @@ void ui_input_tick(ui_window *ui, int64_t now_ms)
     }
     if (gesture->tooltip_ms && now_ms >= gesture->tooltip_ms) {
         gesture->tooltip_ms = 0;
-        if (gesture->hovered && ui->popup.kind == UI_NO_POPUP) {
+        if (gesture->hovered && ui->popup.kind == UI_NO_POPUP &&
+            !(gesture->hovered->type->is_on_graph && gesture->knows_graph)) {
             ui_popup_open(ui, UI_TOOLTIP, gesture->hovered);
         }
     }
@@ -137,6 +138,7 @@ void ui_input_press(ui_window *ui, ui_pointer pointer, int64_t event_ms)
         ui_set(ui, gesture->hovered->control, ui_info(ui, gesture->hovered)->initial);
     } else if (widget && widget->type->press) {
         widget->type->press(ui, widget, pointer);
+        gesture->knows_graph |= widget->type->is_on_graph;
         gesture->dragged = ui->popup.kind == UI_NO_POPUP ? widget : NULL;
     }
 }

@@ -28,6 +28,7 @@ typedef struct {
     void (*press)(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
     void (*drag)(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
     const char *help; ///< The last line of its tooltip
+    bool is_on_graph; ///< Its tooltip hides the graph, so it stops once the user has dragged one
     bool is_opaque;   ///< It covers its whole place, so nothing under it is painted
 } ui_widget_type;
 
@@ -104,6 +105,7 @@ typedef struct {
     ui_point at, pressed_at; ///< `at` is still the previous place while a widget is dragged
     const ui_widget *hovered, *dragged;
     double position; ///< Of the dragged control along its travel, before rounding
+    bool knows_graph;
     bool touched[PLUGIN_MAX_CONTROLS];
     int64_t pressed_ms, ends_ms, tooltip_ms; ///< Each is 0 if there is no such time
 } ui_gesture;

@@ -65,6 +65,7 @@ int main(void)
         {"bank_stereo", "band_100=6 band_2000=-9"},
         {"bank_stereo", "dynamics=2 threshold=-50 resolution=3"},
         {"bank_stereo", "dynamics=2 threshold=-60 resolution=24"},
+        {"bank_stereo", "dynamics=1 threshold=-50 resolution=24"},
         {"vocoder_stereo", "resolution=24"},
         {"split_stereo", ""},
         {"flacsize_stereo", ""},

@@ -108,7 +108,8 @@ void bank_sliders_add(ui_window *ui, ui_rect row)
 {
     static const ui_widget_type slider = {draw_slider, press_slider, drag_slider,
                                           "Drag across the bands to draw the curve, or with Shift "
-                                          "to trim one. Double-click for 0 dB."};
+                                          "to trim one. Double-click for 0 dB.",
+                                          .is_on_graph = true};
     static const ui_widget_type flat = {draw_flat, press_flat, .help = "Sets every slider to 0 dB"};
     const ui_rect plot = plot_of(ui);
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {

@@ -159,6 +159,19 @@ static void a_tooltip_comes_when_the_pointer_rests(void **state)
     desk_free(self);
 }
 
+static void tooltips_stay_off_the_graph_once_a_curve_is_drawn(void **state)
+{
+    (void)state;
+    desk *self = desk_new("bank_mono", 1);
+    for (int drawn = 0; drawn <= 1; drawn++) {
+        ui_input_move(self->ui, desk_point_at(self, "band_1000"));
+        desk_wait(self, 1000);
+        assert_int_equal(self->ui->popup.kind, drawn ? UI_NO_POPUP : UI_TOOLTIP);
+        desk_drag(self, desk_point_at(self, "band_100"), 50, 50);
+    }
+    desk_free(self);
+}
+
 static void the_footer_names_the_device_or_says_why_it_is_idle(void **state)
 {
     (void)state;
@@ -188,6 +201,7 @@ int main(void)
         cmocka_unit_test(the_keyboard_sets_the_key_and_the_menu_the_scale),
         cmocka_unit_test(a_quick_click_on_reset_lasts_long_enough_to_be_heard),
         cmocka_unit_test(a_tooltip_comes_when_the_pointer_rests),
+        cmocka_unit_test(tooltips_stay_off_the_graph_once_a_curve_is_drawn),
         cmocka_unit_test(the_footer_names_the_device_or_says_why_it_is_idle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
