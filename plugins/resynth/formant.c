@@ -1,7 +1,7 @@
 // The envelope passes through the strongest peak of each span that is one fundamental wide, so it
-// rests on the harmonics and ignores what lies between them. A resonance between two harmonics gets
-// a point of its own, and a cubic joins the points. A chord has no such envelope, and gets a coarse
-// and slow one, which leaves its notes steady.
+// rests on the harmonics and ignores what lies between them. A resonator's curve joins the points
+// around each summit, and a cubic the others. A chord has no such envelope, and gets a coarse and
+// slow one, which leaves its notes steady.
 #include "plugins/resynth/formant.h"
 
 #include "common/util.h"
@@ -15,9 +15,8 @@ static const float CHORD_SPAN_HZ = 400;
 static const float SOLO_POWER = 0.7F;     // A note with this part of the whole is alone
 static const float SOLO_SECONDS = 0.012F; // Time constants; this one keeps up with speech
 static const float CHORD_SECONDS = 0.1F;
-static const float FLOOR_POWER = 1e-10F;  // Of the strongest peak's
-static const float SHARPEST_POWER = 3;    // A resonance's, over that of its strongest harmonic
-static const float NEAREST_SPANS = 0.15F; // A resonance so near a harmonic needs no point
+static const float FLOOR_POWER = 1e-10F; // Of the strongest peak's
+static const float SHARPEST_POWER = 2;   // A resonance's, over that of its strongest harmonic
 
 static const float DEEPEST_CUT = 7;      // 42 dB, as a level
 static const float NOISE_BOOST = 10;     // 20 dB, as a gain: the most for a peak that may be noise
@@ -26,7 +25,7 @@ static const float CLEAN_MISFIT = 0.15F; // One that fits better may rise furthe
 bool resynth_envelope_allocate(resynth_envelope *self, uint32_t bins)
 {
     self->levels = alloc_zeroed(bins, sizeof *self->levels);
-    self->points = alloc_zeroed(2 * bins, sizeof *self->points); // Ample for the narrowest span
+    self->points = alloc_zeroed(bins, sizeof *self->points);
     return self->levels && self->points;
 }
 
@@ -34,38 +33,6 @@ void resynth_envelope_free(resynth_envelope *self)
 {
     free(self->levels);
     free(self->points);
-}
-
-/// Near a resonance, 1 / power is a parabola. Returns its vertex.
-static resynth_envelope_point resonance_of(const resynth_envelope_point three[3])
-{
-    const float below = three[1].bin - three[0].bin, above = three[2].bin - three[1].bin;
-    const float fall = (exp2f(2 * (three[1].level - three[0].level)) - 1) / below;
-    const float rise = (exp2f(2 * (three[1].level - three[2].level)) - 1) / above;
-    const float curvature = (fall + rise) / (below + above);
-    const float offset = (fall - curvature * below) / (2 * curvature);
-    const float lowest = 1 - curvature * offset * offset;
-    return (resynth_envelope_point){three[1].bin + offset,
-                                    three[1].level - log2f(MAX(lowest, 1 / SHARPEST_POWER)) / 2};
-}
-
-/// Adds a point to a list, and a resonance if the list has just passed a maximum.
-static uint32_t append(resynth_envelope_point *points, uint32_t count, resynth_envelope_point point,
-                       bool is_harmonic, float span)
-{
-    points[count] = point;
-    if (!is_harmonic || count < 2 || points[count - 1].level <= point.level + 1e-3F ||
-        points[count - 1].level <= points[count - 2].level) {
-        return count + 1;
-    }
-    const resynth_envelope_point top = points[count - 1], peak = resonance_of(points + count - 2);
-    if (fabsf(peak.bin - top.bin) < NEAREST_SPANS * span) {
-        return count + 1;
-    }
-    points[count - 1] = peak.bin < top.bin ? peak : top;
-    points[count] = peak.bin < top.bin ? top : peak;
-    points[count + 1] = point;
-    return count + 2;
 }
 
 static uint32_t find_points(resynth_envelope_point *points, const resynth_spectrum *spectrum,
@@ -92,8 +59,7 @@ static uint32_t find_points(resynth_envelope_point *points, const resynth_spectr
                 is_harmonic = peak->harmonic;
             }
         }
-        count = append(points, count, (resynth_envelope_point){bin, log2f(power) / 2}, is_harmonic,
-                       span);
+        points[count++] = (resynth_envelope_point){bin, log2f(power) / 2, is_harmonic};
     }
     return count;
 }
@@ -105,19 +71,60 @@ static float slope_at(const resynth_envelope_point *points, uint32_t count, uint
     return (above.level - below.level) / (above.bin - below.bin);
 }
 
+/// For one resonance, 1 / power is a parabola in the squared frequency.
+typedef struct {
+    float squares[3];     ///< Of three points' bins
+    float differences[3]; ///< Newton's, of the parabola through them
+    float level;          ///< That of the highest, where the parabola is 1
+} resonance;
+
+static bool is_summit(const resynth_envelope_point *points, uint32_t count, uint32_t index)
+{
+    return index + 1 < count && points[index].is_harmonic &&
+           points[index].level > points[index + 1].level &&
+           (index == 0 || points[index].level > points[index - 1].level);
+}
+
+static resonance resonance_at(const resynth_envelope_point *points, uint32_t summit)
+{
+    const resynth_envelope_point *three = points + MAX(summit, 1) - 1;
+    resonance found = {.level = points[summit].level};
+    float *x = found.squares, *y = found.differences;
+    for (int i = 0; i < 3; i++) {
+        x[i] = three[i].bin * three[i].bin;
+        y[i] = exp2f(2 * (found.level - three[i].level));
+    }
+    y[2] = (y[2] - y[1]) / (x[2] - x[1]);
+    y[1] = (y[1] - y[0]) / (x[1] - x[0]);
+    y[2] = (y[2] - y[1]) / (x[2] - x[0]);
+    return found;
+}
+
+static float resonance_level(const resonance *self, float bin)
+{
+    const float *x = self->squares, *y = self->differences, square = bin * bin;
+    const float inverse_power = y[0] + (square - x[0]) * (y[1] + (square - x[1]) * y[2]);
+    return self->level - log2f(MAX(inverse_power, 1 / SHARPEST_POWER)) / 2;
+}
+
 static void blend_curve(resynth_envelope *self, uint32_t count, float share, uint32_t bins)
 {
     const resynth_envelope_point *points = self->points;
     uint32_t bin = 0;
     for (uint32_t at = 0; at + 1 < count; at++) {
         const resynth_envelope_point from = points[at], to = points[at + 1];
+        const uint32_t higher = to.level > from.level ? at + 1 : at;
+        const bool resonates = is_summit(points, count, higher);
+        const resonance peak = resonates ? resonance_at(points, higher) : (resonance){0};
         const float width = to.bin - from.bin, rise = to.level - from.level, per_bin = 1 / width;
         const float start_bulge = width * slope_at(points, count, at) - rise;
         const float end_bulge = rise - width * slope_at(points, count, at + 1);
         for (; bin < bins && (float)bin < to.bin; bin++) {
             const float x = MAX((float)bin - from.bin, 0) * per_bin;
             const float level =
-                from.level + x * (rise + (1 - x) * ((1 - x) * start_bulge + x * end_bulge));
+                resonates
+                    ? resonance_level(&peak, (float)bin)
+                    : from.level + x * (rise + (1 - x) * ((1 - x) * start_bulge + x * end_bulge));
             self->levels[bin] = (1 - share) * self->levels[bin] + share * level;
         }
     }

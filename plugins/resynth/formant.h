@@ -7,6 +7,7 @@
 /// Levels are log2 of an amplitude.
 typedef struct {
     float bin, level;
+    bool is_harmonic;
 } resynth_envelope_point;
 
 typedef struct {

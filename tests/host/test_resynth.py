@@ -100,7 +100,8 @@ def fitted_formants(samples, hz, guess):
 
 
 def test_formants_stay_within_three_percent():
-    for hz, formants in (110, np.array([700, 1220, 2600])), (140, np.array([400, 2000, 2550])):
+    vowels = np.array([[700, 1220, 2600], [400, 2000, 2550], [270, 2290, 3010], [300, 870, 2240]])
+    for hz, formants in zip((110, 140, 130, 120), vowels):
         source = vowel(hz, formants)
         for pitch in -7, -3, 4, 7:
             got = play(source, pitch=pitch, formant="on")
