@@ -8,8 +8,10 @@
 static const float ROOT_POWER = 1e-3F;     // Of the strongest peak's
 static const float OVERTONE_POWER = 1e-6F; // The same
 static const float ROOT_MISFIT = 1.5F;
-static const float LOWEST_ROOT_BINS = 2.5F; // Lower harmonics merge
-static const float TOLERANCE = 0.004F;      // 7 cents
+static const float LOUD_ROOT_POWER = 0.01F;   // Of the whole
+static const float QUIET_ROOT_MISFIT = 0.35F; // A quieter root must be cleaner than noise
+static const float LOWEST_ROOT_BINS = 2.5F;   // Lower harmonics merge
+static const float TOLERANCE = 0.004F;        // 7 cents
 static const float TOLERANCE_BINS = 0.1F;
 static const float TOLERANCE_WINDOWS = 0.07F; // A glide adds what it covers in this time
 static const float GOOD_MISFIT = 0.3F;        // Looser peaks hardly refine the fundamental
@@ -135,8 +137,9 @@ void resynth_find_notes(resynth_spectrum *spectrum, const resynth_layout *layout
     for (uint32_t i = 0; i < spectrum->peak_count && spectrum->note_count < RESYNTH_MAX_NOTES;
          i++) {
         resynth_peak *root = &spectrum->peaks[i];
+        const bool is_loud = root->power > LOUD_ROOT_POWER * spectrum->total_power;
         if (root->power < weakest || root->harmonic || root->frequency < lowest ||
-            root->misfit > ROOT_MISFIT) {
+            root->misfit > (is_loud ? ROOT_MISFIT : QUIET_ROOT_MISFIT)) {
             continue;
         }
         resynth_note *note = &spectrum->notes[spectrum->note_count];

@@ -14,7 +14,7 @@ static const float FLOOR_EDGE_HZ = 10;   // and on their way to negative frequen
 static const float INFRASOUND_HZ = 18;
 
 static const float SAME_MULTIPLE = 0.04F; // Multiples this close are the same harmonic
-static const float DOUBT_SECONDS = 0.1F;  // Longer than a beat between two partials
+static const float TRUST_SECONDS = 0.15F; // Longer than a beat between two partials
 static const float FRESH_RISE = 0.25F;    // A peak that rises faster is a new sound
 
 static const resynth_track UNMOVED = {.retuning = 1, .semitone = INT16_MIN};
@@ -38,7 +38,7 @@ static const resynth_track *ancestor_of(const resynth_part *self, const resynth_
 }
 
 /// Snap and stretch depend on a peak's note, and in a chord it may seem to change its note from
-/// frame to frame. A steady peak keeps its tuning until the change has lasted.
+/// frame to frame. A steady peak keeps its tuning for as long as it has had it, up to a limit.
 static void retune(resynth_part *self, const resynth_scene *scene, float ratio)
 {
     const resynth_spectrum *spectrum = scene->spectrum;
@@ -50,25 +50,26 @@ static void retune(resynth_part *self, const resynth_scene *scene, float ratio)
         snapped[i] = resynth_snap(ratio * note->fundamental, before, settings);
     }
 
-    const uint32_t patience = (uint32_t)(DOUBT_SECONDS / resynth_hop_seconds(scene->layout));
+    const uint32_t most_trust = (uint32_t)(TRUST_SECONDS / resynth_hop_seconds(scene->layout));
     for (uint32_t i = 0; i < spectrum->peak_count; i++) {
         const resynth_peak *peak = &spectrum->peaks[i];
         const resynth_track *before = ancestor_of(self, peak);
         const float multiple =
             spectrum->note_count ? peak->frequency / spectrum->notes[peak->note].fundamental : 1;
-        const bool is_doubtful = fabsf(multiple - before->multiple) > SAME_MULTIPLE * multiple &&
-                                 before->multiple > 0 && peak->rise < FRESH_RISE;
+        const bool agrees = fabsf(multiple - before->multiple) < SAME_MULTIPLE * multiple;
+        const uint16_t trust = peak->rise < FRESH_RISE ? before->trust : 0;
         resynth_track *track = &self->tracks[i];
-        if (is_doubtful && before->doubts < patience) {
+        if (!agrees && trust > 0) {
             *track = *before;
-            track->doubts++;
-        } else {
-            const float stretch =
-                settings->stretch != 0 ? powf(MAX(multiple, 1), settings->stretch) : 1;
-            *track = (resynth_track){.multiple = multiple,
-                                     .retuning = snapped[peak->note].ratio * stretch,
-                                     .semitone = snapped[peak->note].semitone};
+            track->trust--;
+            continue;
         }
+        const float stretch =
+            settings->stretch != 0 ? powf(MAX(multiple, 1), settings->stretch) : 1;
+        *track = (resynth_track){.multiple = multiple,
+                                 .retuning = snapped[peak->note].ratio * stretch,
+                                 .semitone = snapped[peak->note].semitone,
+                                 .trust = agrees ? (uint16_t)MIN(trust + 1U, most_trust) : 0};
     }
 }
 

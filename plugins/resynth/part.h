@@ -24,7 +24,7 @@ typedef struct {
     float multiple;   ///< Of its note's fundamental
     float retuning;   ///< The ratio that snap and stretch add
     int16_t semitone; ///< The note of the scale that it snaps to, counted from the key
-    uint16_t doubts;  ///< For so many hops it has seemed to be another multiple
+    uint16_t trust;   ///< For so many hops it keeps these, should it seem to be another multiple
 } resynth_track;
 
 typedef struct {

@@ -182,6 +182,13 @@ def test_snap_tunes_each_note_of_a_chord_by_itself():
     assert off_lines_db(got, np.outer(wanted, np.arange(1, 5)).ravel()) < -25
 
 
+def test_snap_flattens_the_vibrato_of_a_breathy_voice():
+    breath = 0.001 * np.random.default_rng(1).standard_normal(FRAMES)
+    voice = harmonics(note_hz(-12 + 0.4 * sine(5.5)), 0.1 / np.arange(1, 21)) + breath
+    assert off_lines_db(voice, 220 * np.arange(1, 21)) > -10
+    assert off_lines_db(play(EDGES * voice, snap=100), 220 * np.arange(1, 21)) < -25
+
+
 def test_snap_does_not_trill_between_two_notes():
     wavering = harmonics(note_hz(0.45 + 0.15 * sine(5, np.pi)), SAW)
     assert off_lines_db(play(EDGES * wavering, snap=100), 440 * np.arange(1, 9)) < -25
