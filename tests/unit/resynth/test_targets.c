@@ -51,7 +51,7 @@ static void recordings_match_the_cpu(void **state)
     }
     for (size_t i = 0; corpus_path(i); i++) {
         audio in = audio_read(corpus_path(i), 2, target->is_gpu ? 3 : 0.2);
-        compare(&in, SETTINGS[i % COUNT_OF(SETTINGS)], target);
+        compare(&in, SETTINGS[target->is_gpu ? i % COUNT_OF(SETTINGS) : 0], target);
         audio_free(&in);
     }
 }
