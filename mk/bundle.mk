@@ -14,8 +14,9 @@ $(LADSPA): $(call objects,common/plugin/ladspa.c) $(CORE)
 $(GENERATOR): $(call objects,$(call sources,ttl)) $(CORE)
 	$(LINK) -o $@ $^ $(CORE_LIBS)
 
-# A cross build can't run the generator, and takes the committed Turtle.
-ifeq ($(firstword $(subst -, ,$(shell $(CC) -dumpmachine))),$(shell uname -m))
+# A cross build can't run the generator, and takes the committed Turtle. Before `make deps` there
+# may be no compiler to ask, and that is no cross build.
+ifeq ($(filter-out $(shell uname -m)-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 $(BUNDLE)/manifest.ttl: $(GENERATOR) $(wildcard presets/*.txt)
 	@mkdir -p $(@D)
 	rm -f $(@D)/*.ttl
