@@ -17,7 +17,8 @@ $(filter $(BUILD)/tests/unit/bundle/%,$(UNIT_TESTS)): | all
 test bench: $(CLIP)
 
 test-hosts: all $(CLIP)
-	$(TEST_ENVIRONMENT) PYTHONPATH=$(CURDIR)/tests/host tests/run $(call named,tests/host/real,host_*.py)
+	$(TEST_ENVIRONMENT) PYTHONPATH=$(CURDIR)/tests/host \
+	    tests/run $(call named,tests/host/real,host_*.py)
 
 test-install: deb $(CLIP)
 	$(TEST_ENVIRONMENT) tests/run tests/host/install.py

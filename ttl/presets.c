@@ -58,6 +58,9 @@ static bool parse_setting(preset *current, const plugin_class *plugin, char *set
 static bool parse_line(preset_list *presets, const plugin_class *plugin, char *line, FILE *errors)
 {
     line += strspn(line, SPACES);
+    for (size_t end = strlen(line); end > 0 && strchr(SPACES, line[end - 1]); end--) {
+        line[end - 1] = '\0';
+    }
     if (*line == '[') {
         return parse_heading(presets, plugin, line, errors);
     }

@@ -50,7 +50,8 @@ def main():
     print(f"\n{'First preset, WAV to WAV':26}", *(f"{name:>12} {'MB':>4}" for name in HOUR_PLUGINS))
     for seconds in LENGTHS_SECONDS:
         path = write_looped_clip(seconds)
-        rows = [measure(name, path, next(iter(harness.presets(f"{name}_stereo"))), 1 if seconds > 1 else 9)
+        rows = [measure(name, path, next(iter(harness.presets(f"{name}_stereo"))),
+                        repeats=1 if seconds > 1 else 9)
                 for name in HOUR_PLUGINS]
         print(f"{f'{seconds} s' if seconds else 'start-up (no frames)':26}",
               *(f"{took:10.3f} s {megabytes:4.0f}" for took, megabytes in rows), flush=True)

@@ -65,7 +65,7 @@ def preset_values(label):
     """What each factory preset sets, as {URI: {symbol: value}}."""
     entries = (BUNDLE / f"{label}.presets.ttl").read_text().split("\n\n<")[1:]
     pattern = r'lv2:symbol "(\w+)" ; pset:value (\S+)'
-    return {entry.partition(">")[0]: {symbol: float(value) for symbol, value in re.findall(pattern, entry)}
+    return {entry.partition(">")[0]: {key: float(text) for key, text in re.findall(pattern, entry)}
             for entry in entries}
 
 

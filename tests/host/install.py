@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Each way to install gives plugins that hosts find and a command that works away from the source."""
+"""Each way to install gives plugins that hosts find and a command that works anywhere."""
 
 import os
 import shutil

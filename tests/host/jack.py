@@ -30,7 +30,7 @@ def background(*command, stdout=subprocess.DEVNULL):
 
 
 def jack_tool(*command):
-    """A client can fail to open while another server has one of the same name, so it tries again."""
+    """A client can fail to open while another server has one of its name, so this tries again."""
     eventually(lambda: run(*command, check=False).returncode == 0)
 
 

@@ -30,7 +30,8 @@ def test_the_committed_turtle_and_port_reference_are_current():
 
     advice = "run `make generated` and commit the result"
     assert contents(SOURCE / "ttl/generated") == contents(BUNDLE), advice
-    assert (SOURCE / "docs/ports.md").read_text() == (harness.BUILD / "ports.md").read_text(), advice
+    reference = (harness.BUILD / "ports.md").read_text()
+    assert (SOURCE / "docs/ports.md").read_text() == reference, advice
 
 
 def public_names():

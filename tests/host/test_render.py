@@ -68,7 +68,8 @@ def test_flac_of_any_depth_is_read_also_from_a_pipe():
     for bits, wanted in [(12, "PCM_16"), (16, "PCM_16"), (20, "PCM_24"), (32, "PCM_32")]:
         samples = np.rint(music(2, 0.3) * 2**11) / 2**11
         run(WARPFX, "flac", "--bits", bits, "-f", "-o", "in.flac", write("in.wav", samples))
-        for command in ('"$0" render bank in.flac out.wav', 'cat in.flac | "$0" render bank - out.wav'):
+        for command in ('"$0" render bank in.flac out.wav',
+                        'cat in.flac | "$0" render bank - out.wav'):
             run("sh", "-c", command, WARPFX)
             assert soundfile.info("out.wav").subtype == wanted
             assert np.array_equal(read("out.wav"), samples), (bits, command)

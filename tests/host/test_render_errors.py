@@ -41,7 +41,8 @@ def test_a_wrong_name_or_value_gets_the_valid_ones():
     files = (short_file(), "out.wav")
     refused("reverb", *files, says="resynth_mono, resynth_stereo")
     for options, says in [
-        ("--set pich=1", " pitch,"), ("--set latency=1", " pitch,"), ("--set pitch", "SYMBOL=VALUE"),
+        ("--set pich=1", " pitch,"), ("--set latency=1", " pitch,"),
+        ("--set pitch", "SYMBOL=VALUE"),
         ("--set pitch=25", "-24 to 24"), ("--set pitch=1,5", "-24 to 24"),
         ("--set pitch=nan", "-24 to 24"), ("--set pitch=", "-24 to 24"),
         ("--set voices=2.5", "whole number"), ("--set freeze=2", "off or on"),

@@ -22,8 +22,9 @@ def add(session, label, samples, *options, **plugin):
     side_chain, variants = None, [options]
     if harness.family(label) == "vocoder":  # The exporter mostly delivers it one latency late
         side_chain = music(label, 0.5)[::-1]
-        variants = [(*options, "--sidechain", write(f"{late}.wav", np.pad(side_chain, ((late, 0), (0, 0)))))
-                    for late in (0, latency)]
+        late = np.pad(side_chain, ((latency, 0), (0, 0)))
+        variants = [(*options, "--sidechain", path)
+                    for path in (write("on-time.wav", side_chain), write("late.wav", late))]
     place = session.add_track(samples, side_chain, latency, id=uri(label), type="LV2", **plugin)
     return place, [render(label, samples, *variant)[:, :samples.shape[1]] for variant in variants]
 

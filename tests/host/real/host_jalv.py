@@ -16,8 +16,8 @@ CLIENT = f"fx{os.getpid()}"
 class Jalv:
     def __init__(self, label):
         self.label = label
-        self.process = subprocess.Popen(["stdbuf", "-oL", "jalv", "-n", CLIENT, uri(label)], text=True,
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        self.process = subprocess.Popen(["stdbuf", "-oL", "jalv", "-n", CLIENT, uri(label)],
+                                        text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         stderr=subprocess.STDOUT)
 
     def __enter__(self):

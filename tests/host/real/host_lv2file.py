@@ -2,7 +2,6 @@
 """Every plugin in lv2file, with a preset, also where the decimal separator is a comma."""
 
 import os
-from pathlib import Path
 
 import harness
 from harness import read, run, uri, write
@@ -30,14 +29,15 @@ def test_lv2file_matches_render_with_a_preset():
 def test_a_decimal_comma_changes_nothing():
     run("localedef", "-i", "de_DE", "-f", "UTF-8", "./de_DE.UTF-8")
     run("cc", "-shared", "-fPIC", "-o", "adopt.so", "-x", "c", "-", input=ADOPT_LOCALE)
-    german = dict(LOCPATH=os.getcwd(), LC_ALL="de_DE.UTF-8", LD_PRELOAD=str(Path("adopt.so").absolute()))
+    german = dict(LOCPATH=os.getcwd(), LC_ALL="de_DE.UTF-8", LD_PRELOAD="./adopt.so")
     assert run("/usr/bin/printf", "%.1f", 1, env=german).stdout == "1,0"
     check_presets(harness.labels(), **german)
     check_presets(["resynth_stereo", "bank_stereo"], -100, WARPFX_BACKEND="opencl", **german)
 
     wanted = harness.render("resynth", harness.music(), "--set", "pitch=0.5")
     del german["LD_PRELOAD"]
-    run(harness.WARPFX, "render", "resynth", "render-in.wav", "out.wav", "--set", "pitch=0.5", env=german)
+    run(harness.WARPFX, "render", "resynth", "render-in.wav", "out.wav", "--set", "pitch=0.5",
+        env=german)
     assert harness.error_db(read("out.wav"), wanted) < -100
 
 
