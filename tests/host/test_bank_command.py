@@ -92,6 +92,7 @@ def test_a_filter_file_reads_the_same_however_it_was_saved():
         "typed": "% mine\n2,  .25, -0.5, 1e-3,  # low\n3\t1.5  +0.125",
         "CSV": "\ufeffFactor,Taps,,\r\n2,0.25,-0.5,1.00E-03\r\n,,,\r\n3,1.5,0.125,\r\n",
         "German CSV": "2,00;0,25;-0,5;0,001\r3;1,5;0,125;\r",
+        "second column": ",2,0.25,-0.5,0.001\n,3,1.5,0.125,\n",
         "quoted": '"2","0,25","-0,5","0,001"\n"3","1,5","0,125",""\n',
         "pasted": "2,0\t0,25\t-0,5\t0,001\n3\t1,5\t0,125\t\n",
     }
@@ -109,7 +110,8 @@ def test_a_bad_line_is_named_by_its_number():
     for line, cause in (("2 0.5 O.5", "'O.5' in column 3"), ("2,0.5,,0.5", "column 3 is empty"),
                         ("0.5 0.5", "not 0.5"), ("0 1", "not 0"), ("70000 1", "not 70000"),
                         ("2,0.5,#N/A", "'#N/A'"), ("#REF!,0.5", "'#REF!'"),
-                        ("2", "no taps"), ("2 nan", "'nan'"), ("2 1e39", "'1e39'"),
+                        ("2", "no taps"), ("2 nan", "'nan'"), ("2 -1e39", "1e+39"),
+                        (",1,0.5", "starts in column 2"),
                         ("2 1,2,3", "'1,2,3'"), ("low pass", "'low'"), (",0.5,1", "not 0.5"),
                         ("1" + " 1" * 65537, "65536 taps")):
         Path("filters").write_text(f"# mine\r\n1 1\r\n\r\n{line}\r\n")
@@ -126,8 +128,10 @@ def test_a_failure_leaves_nothing_and_replaces_nothing():
     samples = noise(200000)
     whole = Path(write("in.flac", samples, "PCM_16")).read_bytes()
     Path("cut.flac").write_bytes(whole[:-5000])
+    write("huge.wav", samples * 1e38)
     samples[150000] = np.nan
     for arguments in (["cut.flac"], ["--levels", "cut.flac"], [write("nan.wav", samples)],
+                      ["--levels", "huge.wav"],
                       [write("slow.wav", noise(10), rate=4000)], ["--resolution", 4, "in.flac"]):
         refusal(*arguments, "out")
         assert not os.path.exists("out")

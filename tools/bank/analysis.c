@@ -76,9 +76,10 @@ static bool feed_chunk(analysis *self)
         float samples[CHUNK] = {0};
         for (size_t i = 0; i < (size_t)frames; i++) {
             samples[i] = self->interleaved[i * self->channels + channel];
-            if (!isfinite(samples[i])) {
-                return report_error("%s: frame %" PRIu64 " is infinite or not a number",
-                                    self->input->path, self->frames_read + i);
+            if (!islessequal(fabsf(samples[i]), BAND_LIST_LARGEST)) {
+                return report_error("%s: frame %" PRIu64 " is not a number, or is larger than %g",
+                                    self->input->path, self->frames_read + i,
+                                    (double)BAND_LIST_LARGEST);
             }
         }
         ring_write(&self->trees[channel].levels[0], (uint32_t)self->frames_fed, samples, CHUNK);

@@ -8,6 +8,9 @@ enum {
     BAND_LIST_MAX = 1000 ///< Each has a file open, and a process may commonly have 1,024
 };
 
+/// The largest sample or tap. No sum of their products can then overflow a float.
+#define BAND_LIST_LARGEST 1e15F
+
 typedef struct {
     uint32_t count;
     bool complex_pairs; ///< Each two filters are one band: its real part, then its imaginary part

@@ -8,7 +8,6 @@
 #include "tools/report.h"
 
 #include <errno.h>
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,14 +19,18 @@ typedef struct {
     const char *path;
     unsigned line;
     size_t taps_so_far;
+    uint32_t factor_column; ///< That of the first filter, since a sheet may have empty ones before
     double cells[1 + FILTER_MAX_TAPS];
 } filter_reader;
 
 /// What a line holds.
 typedef struct {
     uint32_t numbers;
-    const char *first_word;             ///< The first cell that is not a number, if any
-    uint32_t word_column, empty_column; ///< From 1; the latter counts only before a filled cell
+    double largest;
+    const char *first_word; ///< The first cell that is not a number, if any
+
+    /// From 1, or 0 if there is none. An empty column counts only between filled ones.
+    uint32_t first_column, word_column, empty_column;
 } line_cells;
 
 static char *read_text(const char *path)
@@ -102,7 +105,7 @@ static bool cell_to_number(char *cell, double *value)
     if (comma) {
         *comma = '.';
     }
-    const bool number = text_to_number(cell, value) && fabs(*value) <= (double)FLT_MAX;
+    const bool number = text_to_number(cell, value);
     if (comma) {
         *comma = ',';
     }
@@ -123,9 +126,11 @@ static line_cells split_line(filter_reader *reader, char *line)
         if (column > last_filled + 1 && last_filled > 0 && !found.empty_column) {
             found.empty_column = last_filled + 1;
         }
+        found.first_column = last_filled > 0 ? found.first_column : column;
         last_filled = column;
         if (cell_to_number(cell, &value)) {
             reader->cells[MIN(found.numbers, FILTER_MAX_TAPS)] = value;
+            found.largest = fmax(found.largest, fabs(value));
             found.numbers++;
         } else if (!found.first_word) {
             found.first_word = cell;
@@ -153,6 +158,14 @@ static bool check_cells(const filter_reader *reader, const line_cells *found)
         return BAD_LINE(
             reader, "the decimation factor comes first, as a whole number from 1 to %d, not %.10g",
             FILTER_MAX_FACTOR, factor);
+    }
+    if (found->first_column != reader->factor_column) {
+        return BAD_LINE(reader, "it starts in column %u, but the first filter in column %u",
+                        found->first_column, reader->factor_column);
+    }
+    if (found->largest > (double)BAND_LIST_LARGEST) {
+        return BAD_LINE(reader, "a tap of size %g is over the limit of %g", found->largest,
+                        (double)BAND_LIST_LARGEST);
     }
     if (found->numbers == 1) {
         return BAD_LINE(reader, "no taps follow the factor %.0f; a filter is a row, not a column",
@@ -182,6 +195,9 @@ static bool read_line(filter_reader *reader, char *line, band_list *list)
     const line_cells found = split_line(reader, line);
     if (found.numbers == 0 && (!found.first_word || list->count == 0)) {
         return true;
+    }
+    if (list->count == 0) {
+        reader->factor_column = found.first_column;
     }
     if (!check_cells(reader, &found)) {
         return false;
