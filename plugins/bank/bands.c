@@ -2,10 +2,9 @@
 
 #include "plugins/bank/octaves.h"
 
-// Sliders that are 36 dB apart stay within 0.1 dB with the first, and within 0.5 dB with the
-// second. An edge that is short of reach gives up the difference before it widens.
+// Sliders that are 36 dB apart stay within 0.1 dB. An edge that is short of reach first lowers its
+// beta to the timing's least, and then widens.
 static const double BEST_BETA = 9.0;
-static const double LEAST_BETA = 7.6;
 
 // A measuring band's edge, in halves of the band's width: it settles within SLOPE of its cutoff,
 // which lies OUTSET further out than the nominal edge, where the gain is then -3 dB.
@@ -54,7 +53,7 @@ static lowpass edge_below(const bank_timing *timing, uint32_t per_octave, uint32
     }
     const double beta_per_second = M_PI * (to_hz - from_hz);
     lowpass edge = {.reach_seconds = fmin(BEST_BETA / beta_per_second, timing->reach_seconds)};
-    edge.beta = fmax(beta_per_second * edge.reach_seconds, LEAST_BETA);
+    edge.beta = fmax(beta_per_second * edge.reach_seconds, timing->least_beta);
     edge.cutoff_hz = fmax(to_hz - settling_hz(&edge), middle_hz);
     return edge;
 }

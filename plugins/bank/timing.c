@@ -8,15 +8,18 @@ static const struct {
     double latency_seconds;
     uint32_t ticks;
     uint32_t levels_unused; // Each level saves work, and costs the filters some of their reach
+    double least_beta;      // Keeps sliders 36 dB apart within 0.5 dB, or at Full within 0.1
 } PRECISIONS[BANK_PRECISION_COUNT] = {
-    [BANK_SHORT] = {0.045, BANK_MAX_TICKS / 2, 3},
-    [BANK_NORMAL] = {0.180, BANK_MAX_TICKS, 2},
-    [BANK_FULL] = {0.690, BANK_MAX_TICKS, 0}, // What it takes to tell 20 Hz from 25
+    [BANK_SHORT] = {0.045, BANK_MAX_TICKS / 2, 3, 7.6},
+    [BANK_NORMAL] = {0.180, BANK_MAX_TICKS, 2, 7.6},
+    [BANK_FULL] = {0.690, BANK_MAX_TICKS, 0, 8.4}, // What it takes to tell 20 Hz from 25
 };
 
 bank_timing bank_timing_for(double rate, bank_precision precision)
 {
-    bank_timing timing = {.rate = rate, .ticks = PRECISIONS[precision].ticks};
+    bank_timing timing = {.rate = rate,
+                          .ticks = PRECISIONS[precision].ticks,
+                          .least_beta = PRECISIONS[precision].least_beta};
     while (bank_level_rate(&timing, timing.last_level) > FASTEST_TICK_HZ) {
         timing.last_level++;
     }

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t depth;      ///< The lowest level that holds bands
     uint32_t tick_frames, ticks, step_frames;
     double reach_seconds;      ///< The most that a band's filter may look ahead
+    double least_beta;         ///< The Kaiser beta of a filter that wants more reach than that
     uint32_t lookahead_frames; ///< From the end of a job's audio to the newest input
     uint32_t rise_frames;      ///< The delay of the way back up
     uint32_t latency_frames;

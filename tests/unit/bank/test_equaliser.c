@@ -82,6 +82,40 @@ static void sliders_tell_the_truth(void **state)
     }
 }
 
+/// The output is linear in the sliders' gains. So the worst pattern for a centre has its own slider
+/// at -18 dB, and at +18 dB all those whose bands leak into it with one sign.
+static double worst_possible_error_db(double rate, const char *settings)
+{
+    rig *plugin = rig_new("bank_mono", rate);
+    rig_set(plugin, "precision=2 meters=0");
+    rig_set(plugin, settings);
+    double leaks[BANK_THIRDS][2] = {0}, worst_leak = 0;
+    for (uint32_t from = 0; from < BANK_THIRDS; from++) {
+        *slider(plugin, from) = 20;
+        audio response = impulse_response(plugin, rate);
+        for (uint32_t to = 0; to < BANK_THIRDS && third_hz(to) < 0.49 * rate; to++) {
+            const double leak =
+                (pow(10, tone_response_db(&response, 0, NOMINAL_HZ[to]) / 20) - 1) / 9;
+            leaks[to][leak < 0] += to == from ? 0 : fabs(leak);
+            worst_leak = fmax(worst_leak, leaks[to][leak < 0]);
+        }
+        *slider(plugin, from) = 0;
+        audio_free(&response);
+    }
+    rig_free(plugin);
+    return -20 * log10(1 - worst_leak * (pow(10, 36.0 / 20) - 1));
+}
+
+static void no_pattern_at_all_moves_a_centre_at_full_precision(void **state)
+{
+    (void)state;
+    const double plain_db = worst_possible_error_db(44100, "");
+    const double fine_db = fmax(worst_possible_error_db(11025, "dynamics=1 range=0 resolution=6"),
+                                worst_possible_error_db(8000, "dynamics=1 range=0 resolution=24"));
+    print_message("%.3f dB, and %.3f dB under dynamics\n", plain_db, fine_db);
+    assert_at_most(fmax(plain_db, fine_db), 0.1);
+}
+
 static void sliders_stay_true_under_idle_dynamics(void **state)
 {
     (void)state;
@@ -290,6 +324,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flat_sliders_return_the_input_exactly_at_every_rate),
         cmocka_unit_test(sliders_tell_the_truth),
+        cmocka_unit_test(no_pattern_at_all_moves_a_centre_at_full_precision),
         cmocka_unit_test(sliders_stay_true_under_idle_dynamics),
         cmocka_unit_test(fine_bands_keep_the_shape_of_the_curve),
         cmocka_unit_test(sliders_are_true_from_the_reported_frequency_up),
