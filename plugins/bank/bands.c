@@ -26,6 +26,7 @@ uint32_t bands_in_use(double rate, uint32_t per_octave)
     return count;
 }
 
+/// From the cutoff to where the gain has reached 1 on one side, and 0 on the other.
 static double settling_hz(const lowpass *edge)
 {
     return edge->beta / (2 * M_PI * edge->reach_seconds);
@@ -41,6 +42,8 @@ static uint32_t level_holding(const bank_timing *timing, const lowpass *upper)
     return level;
 }
 
+/// The edge that falls between a band's centre and the one below. If it can't, it is centred half
+/// way between them, and spills over both.
 static lowpass edge_below(const bank_timing *timing, uint32_t per_octave, uint32_t band)
 {
     double from_hz = bank_centre_hz(per_octave, band - 1), to_hz = bank_centre_hz(per_octave, band);
@@ -94,6 +97,9 @@ static double variance_of(const lowpass *edge)
     return pow(settling_hz(edge), 2) / edge->beta;
 }
 
+// The thirds' edge is a soft step. Fine bands blur it once more with their own edges, so they
+// sample a step that is sharper by just that much. A band that reaches a slider's centre must
+// follow that slider alone.
 double band_slider_place(const bank_timing *timing, uint32_t per_octave, uint32_t band)
 {
     const double place = (band + (per_octave == 3 ? 0 : 0.5)) * 3 / per_octave;
@@ -160,7 +166,8 @@ void band_design(const bank_timing *timing, const band_shape *shape, double *tap
     }
 }
 
-// A low-pass filter as wide as the band, turned up to its centre.
+// A low-pass filter half as wide as the band, shifted up to its centre by a turning phasor. Its
+// gain is 2, since a real sine has only half its amplitude at the positive frequency.
 uint32_t band_design_complex(const bank_timing *timing, const band_shape *shape, double *re,
                              double *im)
 {

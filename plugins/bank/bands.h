@@ -1,5 +1,6 @@
-// The shape of each band. A band is the difference of two low-pass filters, and runs at the lowest
-// level of the octave tree that holds it.
+// The shape of each band. A band is the difference of two low-pass filters, its "edges", and runs
+// at the lowest level of the octave tree that holds it. A steeper edge needs more reach, so the
+// timing's limit on reach is what blurs the bass.
 #ifndef WARPFX_PLUGINS_BANK_BANDS_H
 #define WARPFX_PLUGINS_BANK_BANDS_H
 
@@ -27,7 +28,7 @@ band_shape band_for_measuring(const bank_timing *timing, uint32_t per_octave, ui
 /// trace the edge between two thirds, so the sliders' curve is much the same at every resolution.
 double band_slider_place(const bank_timing *timing, uint32_t per_octave, uint32_t band);
 
-/// The timing with no limit on reach or depth, for filters whose delay doesn't matter.
+/// The timing with no limit on reach, for filters whose delay doesn't matter.
 bank_timing bands_unlimited(double rate);
 
 /// The lowest centre from which no band spills onto a neighbour's centre.

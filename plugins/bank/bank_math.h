@@ -1,15 +1,17 @@
 // The gain law and the envelope, for the CPU and the kernel alike. Each formula is continuous, so
-// a difference in rounding between back ends stays as small as it began.
+// a difference in rounding between back ends stays as small as it began. The logarithm and the
+// exponential are written out, so that they vectorise and every back end has the same ones.
 #ifndef WARPFX_PLUGINS_BANK_BANK_MATH_H
 #define WARPFX_PLUGINS_BANK_BANK_MATH_H
 
-#include "plugins/bank/job.h"
+#include "plugins/bank/layout.h"
 
 #define BANK_KNEE_DB 4.0F    // Wide enough that a band near the threshold doesn't flutter
 #define BANK_NO_POWER 1e-20F // Keeps the logarithm finite
 #define BANK_DB_PER_NEPER 8.68588964F
 
-/// 10 log10 of a positive, normal number, within 2e-5 dB.
+/// 10 log10 of a positive, normal number, within 2e-5 dB. The mantissa is brought within
+/// a factor of root 2 from 1, where ln m = 2 artanh((m - 1) / (m + 1)) has a short series.
 GPU_INLINE float bank_power_to_db(float power)
 {
     const uint32_t root_half = 0x3F3504F3U, fraction = 0x7FFFFFU;
@@ -21,7 +23,8 @@ GPU_INLINE float bank_power_to_db(float power)
     return exponent * 3.01029996F + artanh * BANK_DB_PER_NEPER;
 }
 
-/// The gain of a cut by 0 to 600 dB; exactly 1 for 0.
+/// The gain of a cut by 0 to 600 dB; exactly 1 for 0. Whole halvings go into the exponent, and
+/// the rest through the series of exp(x).
 GPU_INLINE float bank_cut_to_gain(float cut_db)
 {
     const int32_t halvings = (int32_t)(cut_db * (1 / 6.02059991F) + 0.5F);
@@ -54,10 +57,17 @@ GPU_INLINE float bank_follow(const bank_law law, float follower, float target)
     return bank_blend(follower, target, target > follower ? law.rising : law.falling);
 }
 
+/// `place` counts sliders, as band_slider_place() gives it.
 GPU_INLINE float bank_scale_at(const GPU_GLOBAL bank_gains *gains, float place)
 {
     const int32_t below = (int32_t)place;
-    return bank_blend(gains->scale[below], gains->scale[below + 1], place - (float)below);
+    return bank_blend(gains->dynamic_scale[below], gains->dynamic_scale[below + 1],
+                      place - (float)below);
+}
+
+GPU_INLINE float bank_weight(const GPU_GLOBAL bank_gains *gains, float gain, float scale)
+{
+    return gain * scale - gains->dynamic_offset;
 }
 
 #endif

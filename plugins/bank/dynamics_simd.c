@@ -1,14 +1,15 @@
-// The stages "measure" and "follow" of job.h.
+// The stages "measure" and "follow" of layout.h.
 #include "common/util.h"
 #include "plugins/bank/bank_math.h"
+#include "plugins/bank/job.h"
 #include "plugins/bank/matrix.h"
-#include "plugins/bank/program.h"
 
 enum {
     MOST_LOOKS = BANK_CHANNELS * BANK_MAX_TICKS * BANK_MAX_LOOKS,
     MOST_SHIFT = 32 // Bands: an octave, and a neighbour
 };
 
+/// The looks of all channels and ticks are vectors for one matrix, taken a tile at a time.
 static void measure_probe(bank_cpu *cpu, const bank_job *job, const bank_probe *probe)
 {
     const float *looks[MOST_LOOKS];
@@ -40,7 +41,7 @@ static void measure_probe(bank_cpu *cpu, const bank_job *job, const bank_probe *
                     simd_store(squares + c, simd_mul_add(part, part, simd_load(squares + c)));
                 }
             }
-            float *power = cpu->scratch.power[channel][tick] + probe->first_band;
+            float *power = cpu->powers.at[channel][tick] + probe->first_band;
             for (size_t band = 0; band < probe->bands; band++) {
                 power[band] = (squares[band] + squares[band + BANK_PROBE_BANDS]) * per_look;
             }
@@ -61,7 +62,7 @@ static void average_meters(const bank_cpu *cpu, const bank_job *job, float *mean
     for (uint32_t channel = 0; channel < job->channels; channel++) {
         for (uint32_t tick = 0; tick < job->ticks; tick++) {
             for (size_t band = 0; band < BANK_SLIDER_SLOTS; band++) {
-                sum[band] += cpu->scratch.power[channel][tick][BANK_BAND_SLOTS + band];
+                sum[band] += cpu->powers.at[channel][tick][BANK_BAND_SLOTS + band];
             }
         }
     }
@@ -82,6 +83,7 @@ static void follow_tick(const bank_law law, int32_t bands, const float *own, con
     }
 }
 
+/// The bands' weights at one end of a tick, from the envelopes as they then are.
 static void weigh(bank_cpu *cpu, const bank_job *job, const bank_envelopes *envelopes, uint32_t end)
 {
     const bank_gains *gains = &job->gains[end];
@@ -90,9 +92,9 @@ static void weigh(bank_cpu *cpu, const bank_job *job, const bank_envelopes *enve
         scale[band] = bank_scale_at(gains, cpu->constants[job->places_at + band]);
     }
     for (uint32_t channel = 0; channel < job->channels; channel++) {
-        float *restrict weights = cpu->scratch.weights[channel][end];
+        float *restrict weights = cpu->weights[channel][end];
         for (size_t band = 0; band < job->bands; band++) {
-            weights[band] = envelopes->gain[channel][band] * scale[band] - gains->offset;
+            weights[band] = bank_weight(gains, envelopes->gain[channel][band], scale[band]);
         }
     }
 }
@@ -109,12 +111,13 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
     *envelopes = job->envelopes;
     weigh(cpu, job, envelopes, 0);
 
+    // With silence to both sides of the powers, a formant shift is only an offset.
     float padded[BANK_CHANNELS][BANK_BAND_SLOTS + 2 * MOST_SHIFT] = {0};
     const int32_t whole_vectors = (int32_t)round_up(job->bands, SIMD_LANES);
     const int32_t first = MOST_SHIFT - job->law.shift;
     for (uint32_t tick = 0; tick < job->ticks; tick++) {
         for (uint32_t channel = 0; channel < job->channels; channel++) {
-            memcpy(padded[channel] + MOST_SHIFT, cpu->scratch.power[channel][tick],
+            memcpy(padded[channel] + MOST_SHIFT, cpu->powers.at[channel][tick],
                    job->bands * sizeof(float));
         }
         for (uint32_t channel = 0; channel < job->channels; channel++) {

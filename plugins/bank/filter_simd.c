@@ -1,8 +1,9 @@
-// The stage "filter" of job.h.
+// The stage "filter" of layout.h. While weights move, each end of a tick has its own sum of taps,
+// and the audio fades between their outputs. While they rest, one sum is kept from job to job.
 #include "common/util.h"
 #include "plugins/bank/bank_math.h"
+#include "plugins/bank/job.h"
 #include "plugins/bank/matrix.h"
-#include "plugins/bank/program.h"
 
 enum {
     ENDS = BANK_MAX_TICKS + 1,
@@ -10,6 +11,7 @@ enum {
     NARROW_TILE = 4                       // Samples of output
 };
 
+/// `tile` vectors of a symmetric filter's output, the first of them centred on `centre`.
 /// Taps that lie a vector apart meet the same audio in neighbouring output vectors. So the audio
 /// to each side of the centre slides through registers, and two loads feed `tile` multiply-adds.
 GPU_INLINE void convolve_wide(float *out, const float *centre, const float *half_taps, size_t count,
@@ -51,23 +53,6 @@ GPU_INLINE void convolve_wide(float *out, const float *centre, const float *half
     }
 }
 
-/// For a few samples, the lanes hold taps.
-GPU_INLINE void convolve_narrow(float *out, const float *audio, const float *taps, size_t count,
-                                size_t tile)
-{
-    simd_f32 sum[NARROW_TILE] = {0};
-    for (size_t n = 0; n < count; n += SIMD_LANES) {
-        GPU_UNROLL
-        for (size_t i = 0; i < tile; i++) {
-            sum[i] = simd_mul_add(simd_load(audio + n + i), simd_load(taps + n), sum[i]);
-        }
-    }
-    GPU_UNROLL
-    for (size_t i = 0; i < tile; i++) {
-        out[i] = simd_sum(sum[i]);
-    }
-}
-
 /// The whole filter, with a zero in front to fill the last vector.
 static void mirror(float *restrict taps, const float *restrict half_taps, size_t count)
 {
@@ -90,14 +75,14 @@ static void convolve(float *out, size_t samples, const float *audio, const float
         convolve_wide(out, audio + count, half_taps, count, 4);
     } else if (samples == 2 * SIMD_LANES) {
         convolve_wide(out, audio + count, half_taps, count, 2);
-    } else {
+    } else { // Too few samples to fill vectors, so the lanes hold taps
         _Alignas(SIMD_BYTES) float taps[2 * BANK_MAX_HALF_TAPS];
         mirror(taps, half_taps, count);
         for (size_t i = 0; i + NARROW_TILE <= samples; i += NARROW_TILE) {
-            convolve_narrow(out + i, audio + i, taps, 2 * count, NARROW_TILE);
+            dot_products(out + i, taps, 2 * count, audio + i, 1, NARROW_TILE);
         }
         for (size_t i = 0; i < samples % NARROW_TILE; i++) {
-            convolve_narrow(out + i, audio + i, taps, 2 * count, 1);
+            dot_products(out + i, taps, 2 * count, audio + i, 1, 1);
         }
     }
 }
@@ -127,21 +112,21 @@ static void add_rows(float *half_taps, const float *constants, const bank_rows *
     add_weighted(half_taps, 0, constants, rows, &own, 1);
 }
 
-/// Fills the CPU's `half_taps` for the first `ends` ends of ticks.
+/// Fills the CPU's `half_taps` for the first `ends` ends of ticks; `ends` must be a constant.
 GPU_INLINE void sum_bands(bank_cpu *cpu, const bank_job *job, const bank_filter *filter,
                           uint32_t channel, size_t ends)
 {
-    const float *fixed[ENDS], *dynamic[ENDS];
+    const float *sliders[ENDS], *dynamic[ENDS];
     for (size_t i = 0; i < ends; i++) {
         const size_t end = MIN(i, job->ticks);
-        fixed[i] = job->gains[end].fixed + filter->fixed.first_band;
-        dynamic[i] = cpu->scratch.weights[channel][end] + filter->dynamic.first_band;
+        sliders[i] = job->gains[end].slider_weights + filter->slider_rows.first_band;
+        dynamic[i] = cpu->weights[channel][end] + filter->dynamic_rows.first_band;
         memset(cpu->half_taps[i], 0, round_up(filter->half_taps, BANK_COLUMNS) * sizeof(float));
     }
     float *taps = (float *)cpu->half_taps;
     const size_t stride = COUNT_OF(cpu->half_taps[0]);
-    add_weighted(taps, stride, cpu->constants, &filter->fixed, fixed, ends);
-    add_weighted(taps, stride, cpu->constants, &filter->dynamic, dynamic, ends);
+    add_weighted(taps, stride, cpu->constants, &filter->slider_rows, sliders, ends);
+    add_weighted(taps, stride, cpu->constants, &filter->dynamic_rows, dynamic, ends);
     for (size_t i = 0; i < ends && filter->has_dry; i++) {
         cpu->half_taps[i][0] += job->gains[MIN(i, job->ticks)].dry;
     }
@@ -172,12 +157,12 @@ static void keep_steady_taps(bank_cpu *cpu, const bank_job *job, uint32_t index)
     steady_taps *kept = &cpu->steady[index];
     uint32_t changed = kept->dry != job->gains[0].dry;
     for (size_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
-        changed |= kept->fixed[i] != job->gains[0].fixed[i];
+        changed |= kept->slider_weights[i] != job->gains[0].slider_weights[i];
     }
     if (changed || memcmp(&kept->filter, filter, sizeof *filter) != 0) {
         sum_bands(cpu, job, filter, 0, 1);
         memcpy(kept->half_taps, cpu->half_taps[0], filter->half_taps * sizeof(float));
-        memcpy(kept->fixed, job->gains[0].fixed, sizeof kept->fixed);
+        memcpy(kept->slider_weights, job->gains[0].slider_weights, sizeof kept->slider_weights);
         kept->dry = job->gains[0].dry;
         kept->filter = *filter;
     }

@@ -32,28 +32,32 @@ static void write_gains(const gain_state *state, const bank_glides *glides, bank
     const float wet = fade * glides->wet;
     const float scale = state->dynamics.vocoding ? wet * VOCODER_MOST_GAIN : wet;
     for (uint32_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
-        gains->fixed[i] = (1 - fade) * (glides->sliders[i] - 1);
-        gains->scale[i] = scale * glides->sliders[i];
+        gains->slider_weights[i] = (1 - fade) * (glides->sliders[i] - 1);
+        gains->dynamic_scale[i] = scale * glides->sliders[i];
     }
-    gains->offset = state->dynamics.vocoding ? 0 : wet;
+    gains->dynamic_offset = state->dynamics.vocoding ? 0 : wet;
     gains->dry = glides->dry;
+}
+
+/// Takes up other dynamics once those in use have faded out. Returns whether they should fade in.
+static bool update_dynamics(gain_state *state, const bank_schedule *schedule, uint32_t middle_tick)
+{
+    // Looking half a fade ahead centres the fade on the change.
+    const bank_settings *wanted = schedule_at(schedule, middle_tick + GLIDE_TICKS / 2 - 1);
+    if (state->fade_ticks == 0 && !same_dynamics(state->dynamics, wanted->dynamics)) {
+        start_dynamics(state, wanted);
+    }
+    const bank_settings *now = schedule_at(schedule, middle_tick);
+    if (same_dynamics(state->dynamics, now->dynamics)) {
+        state->law = now->law;
+    }
+    return state->dynamics.on && same_dynamics(state->dynamics, wanted->dynamics);
 }
 
 bool gains_plan(gain_state *state, const bank_schedule *schedule, uint32_t tick, bank_job *job)
 {
-    // Looking half a fade ahead centres the fade on the change.
-    const bank_settings *wanted =
-        schedule_at(schedule, tick + job->ticks / 2 + GLIDE_TICKS / 2 - 1);
-    if (state->fade_ticks == 0 && !same_dynamics(state->dynamics, wanted->dynamics)) {
-        start_dynamics(state, wanted);
-    }
-    const bank_settings *now = schedule_at(schedule, tick + job->ticks / 2);
-    if (same_dynamics(state->dynamics, now->dynamics)) {
-        state->law = now->law;
-    }
-    const bool rising = state->dynamics.on && same_dynamics(state->dynamics, wanted->dynamics);
-
-    uint32_t moving = 0, shaping = 0;
+    const bool rising = update_dynamics(state, schedule, tick + job->ticks / 2);
+    uint32_t moving = 0, uses_sliders = 0;
     for (uint32_t end = 0; end <= job->ticks; end++) {
         if (end > 0) {
             state->fade_ticks =
@@ -62,8 +66,8 @@ bool gains_plan(gain_state *state, const bank_schedule *schedule, uint32_t tick,
         const bank_glides glides = schedule_glides(schedule, tick + end);
         write_gains(state, &glides, &job->gains[end]);
         for (uint32_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
-            moving |= job->gains[end].fixed[i] != job->gains[0].fixed[i];
-            shaping |= job->gains[end].fixed[i] != 0;
+            moving |= job->gains[end].slider_weights[i] != job->gains[0].slider_weights[i];
+            uses_sliders |= job->gains[end].slider_weights[i] != 0;
         }
     }
     state->latest = job->gains[job->ticks];
@@ -73,5 +77,5 @@ bool gains_plan(gain_state *state, const bank_schedule *schedule, uint32_t tick,
         job->law = state->law;
         job->envelopes = state->envelopes;
     }
-    return shaping;
+    return uses_sliders;
 }

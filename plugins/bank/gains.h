@@ -1,4 +1,5 @@
-// The gains of each job. While dynamics are on, their bands carry the sliders as well:
+// The weights of each job's bands. Dynamics fade in and out; while they are on, their own bands
+// carry the sliders, in place of the thirds:
 //
 //   out = dry * in + (1 - fade) * sum of (slider - 1) * third
 //                  + fade * wet * sum of (slider * gain - 1) * band
@@ -10,19 +11,19 @@
 
 #include "plugins/bank/schedule.h"
 
-/// What one job hands to the next.
+/// What lasts from one job to the next.
 typedef struct {
     bank_dynamics dynamics; ///< In use, which may lag behind the settings
-    uint32_t fade_ticks;
+    uint32_t fade_ticks;    ///< How far they have faded in, up to GLIDE_TICKS
     bank_law law;
     bank_envelopes envelopes;
-    bank_gains latest;
+    bank_gains latest; ///< For the window
 } gain_state;
 
 void gains_reset(gain_state *state, const bank_settings *settings);
 
 /// Writes the gains, the law and the envelopes of the job that starts at `tick`, whose `ticks` must
-/// be set. Returns whether any fixed gain is other than 0.
+/// be set. Returns whether any slider's weight is other than 0.
 bool gains_plan(gain_state *state, const bank_schedule *schedule, uint32_t tick, bank_job *job);
 
 #endif

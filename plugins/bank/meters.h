@@ -5,7 +5,7 @@
 #include "plugins/bank/timing.h"
 
 typedef struct {
-    float part_in_a_step;
+    float part_in_a_step; ///< How far a meter goes toward the newest power
     float power[BANK_SLIDER_SLOTS];
     float levels_db[BANK_SLIDER_SLOTS];
 } bank_meters;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 enum {
-    REACH = 2 * OCTAVES_PAIRS,
-    OVERRUN = 2 * SIMD_MAX_LANES,
+    REACH = 2 * OCTAVES_PAIRS,    // Of a half-band filter, in samples of the faster level
+    OVERRUN = 2 * SIMD_MAX_LANES, // What the loops may touch past their last sample
     WINDOW = OCTAVES_MAX_FRAMES + 2 * REACH + OVERRUN
 };
 
@@ -58,6 +58,8 @@ void octaves_descend(octave_tree *tree, uint32_t start, uint32_t frames)
     }
 }
 
+/// Each level is doubled in rate and goes to the one above, `adding` to what that holds or in its
+/// place. Every doubling delays, so each level is worked on further back than the one below.
 static void rise(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t frames, float *out,
                  bool adding)
 {
@@ -87,7 +89,8 @@ void octaves_rise(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t fr
     rise(tree, depth, start, frames, out, true);
 }
 
-void octaves_lift(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t frames, float *out)
+void octaves_rise_alone(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t frames,
+                        float *out)
 {
     rise(tree, depth, start, frames, out, false);
 }

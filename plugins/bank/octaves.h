@@ -59,8 +59,10 @@ void octaves_descend(octave_tree *tree, uint32_t start, uint32_t frames);
 void octaves_rise(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t frames, float *out);
 
 /// The same for a signal that lies at level `depth` alone.
-void octaves_lift(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t frames, float *out);
+void octaves_rise_alone(octave_tree *tree, uint32_t depth, uint32_t start, uint32_t frames,
+                        float *out);
 
+/// The delay of the way up from a level.
 static inline uint32_t octaves_rise_frames(uint32_t depth)
 {
     return 2 * OCTAVES_PAIRS * ((1U << depth) - 1);

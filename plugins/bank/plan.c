@@ -1,22 +1,25 @@
+// A job is a pure function, so it carries all the audio that its filters reach: a window on each
+// level of the tree. The windows are sized first, then the filters and probes are pointed at them,
+// and then they are filled.
 #include "plugins/bank/plan.h"
 
 /// The stretch of one level that is copied into a job: a step, and `reach` samples to both sides.
 typedef struct {
-    uint32_t reach; ///< 0 if nothing reads it
-    uint32_t step_at;
+    uint32_t reach;   ///< 0 if nothing reads it
+    uint32_t step_at; ///< In a channel's audio
 } window;
 
 enum {
     FOR_FILTERS,
     FOR_SIDE_CHAIN,
     FOR_LATE_METERS, ///< Those that reach further ahead than the latency allows read older audio
-    WINDOW_SETS
+    WINDOW_GROUPS
 };
 
 typedef struct {
-    window at[WINDOW_SETS][OCTAVES_MAX_LEVELS];
-    uint32_t key_set; ///< Probes that listen to the main input share the filters' windows
-    uint32_t floats;
+    window at[WINDOW_GROUPS][OCTAVES_MAX_LEVELS];
+    uint32_t probes_group; ///< Probes that listen to the main input share the filters' windows
+    uint32_t floats;       ///< In all of a channel's windows
 } windows;
 
 static bank_filter filter_of(const plan_request *request, uint32_t row_set)
@@ -25,13 +28,13 @@ static bank_filter filter_of(const plan_request *request, uint32_t row_set)
         .tick_samples = request->timing->tick_frames >> request->sliders->levels[row_set],
         .has_dry = request->sliders->per_octave > 1 && row_set == 0,
     };
-    if (request->shaping) {
-        filter.fixed = request->sliders->rows[row_set];
+    if (request->uses_sliders) {
+        filter.slider_rows = request->sliders->rows[row_set];
     }
     if (request->dynamic) {
-        filter.dynamic = request->dynamic->rows[row_set];
+        filter.dynamic_rows = request->dynamic->rows[row_set];
     }
-    filter.half_taps = MAX(filter.fixed.half_taps, filter.dynamic.half_taps);
+    filter.half_taps = MAX(filter.slider_rows.half_taps, filter.dynamic_rows.half_taps);
     filter.half_taps = MAX(filter.half_taps, BANK_HALF_TAPS_UNIT);
     return filter;
 }
@@ -53,7 +56,7 @@ static window *window_for(const plan_request *request, windows *all, const probe
     const uint32_t level = set->levels[i];
     const bool late = lag_of(request, level, reach_of(&set->probes[i])) >
                       request->timing->lookahead_frames >> level;
-    return &all->at[late ? FOR_LATE_METERS : all->key_set][level];
+    return &all->at[late ? FOR_LATE_METERS : all->probes_group][level];
 }
 
 static void widen_for_probes(const plan_request *request, windows *all, const probe_set *set)
@@ -64,10 +67,11 @@ static void widen_for_probes(const plan_request *request, windows *all, const pr
     }
 }
 
+/// `shared` says that the probes listen to the main input.
 static void place_windows(const plan_request *request, bool shared, windows *all)
 {
-    *all = (windows){.key_set = shared ? FOR_FILTERS : FOR_SIDE_CHAIN};
-    for (uint32_t i = 0; i < request->sliders->row_sets; i++) {
+    *all = (windows){.probes_group = shared ? FOR_FILTERS : FOR_SIDE_CHAIN};
+    for (uint32_t i = 0; i < request->sliders->filter_count; i++) {
         window *own = &all->at[FOR_FILTERS][request->sliders->levels[i]];
         const uint32_t reach = filter_of(request, i).half_taps;
         own->reach = MAX(own->reach, reach);
@@ -78,9 +82,9 @@ static void place_windows(const plan_request *request, bool shared, windows *all
     if (request->meters) {
         widen_for_probes(request, all, request->meters);
     }
-    for (uint32_t set = 0; set < WINDOW_SETS; set++) {
+    for (uint32_t group = 0; group < WINDOW_GROUPS; group++) {
         for (uint32_t level = 0; level <= request->timing->last_level; level++) {
-            window *own = &all->at[set][level];
+            window *own = &all->at[group][level];
             own->step_at = all->floats + own->reach;
             if (own->reach > 0) {
                 const uint32_t length = (request->timing->step_frames >> level) + 2 * own->reach;
@@ -114,10 +118,11 @@ static void add_probes(const plan_request *request, windows *all, const probe_se
     }
 }
 
-static uint32_t output_floats(const plan_request *request, uint32_t row_sets)
+/// Of one channel, from the first `filter_count` filters.
+static uint32_t output_floats(const plan_request *request, uint32_t filter_count)
 {
     uint32_t floats = 0;
-    for (uint32_t i = 0; i < row_sets; i++) {
+    for (uint32_t i = 0; i < filter_count; i++) {
         floats += request->timing->step_frames >> request->sliders->levels[i];
     }
     return floats;
@@ -126,10 +131,10 @@ static uint32_t output_floats(const plan_request *request, uint32_t row_sets)
 void plan_job(const plan_request *request, bank_job *job)
 {
     windows all;
-    place_windows(request, request->key == request->main, &all);
+    place_windows(request, request->side_chain == request->main, &all);
     job->channels = request->channels;
     job->input_stride = all.floats;
-    job->filter_count = request->sliders->row_sets;
+    job->filter_count = request->sliders->filter_count;
     job->output_stride = output_floats(request, job->filter_count);
     for (uint32_t i = 0; i < job->filter_count; i++) {
         bank_filter *filter = &job->filters[i];
@@ -150,11 +155,11 @@ void plan_job(const plan_request *request, bank_job *job)
         add_probes(request, &all, request->meters, job);
     }
 
-    for (uint32_t set = 0; set < WINDOW_SETS; set++) {
+    for (uint32_t group = 0; group < WINDOW_GROUPS; group++) {
         for (uint32_t level = 0; level <= request->timing->last_level; level++) {
-            if (all.at[set][level].reach > 0) {
-                copy_window(request, set == FOR_FILTERS ? request->main : request->key, level,
-                            all.at[set][level], job);
+            if (all.at[group][level].reach > 0) {
+                copy_window(request, group == FOR_FILTERS ? request->main : request->side_chain,
+                            level, all.at[group][level], job);
             }
         }
     }
@@ -165,16 +170,16 @@ void plan_largest(const bank_tables *tables, double rate, uint32_t *input, uint3
     *input = *output = 0;
     for (bank_precision precision = 0; precision < BANK_PRECISION_COUNT; precision++) {
         const bank_timing timing = bank_timing_for(rate, precision);
-        const bank_layout *layouts = tables->layouts[precision];
-        plan_request request = {&timing, .sliders = layouts, .shaping = true,
+        const band_set *sets = tables->sets[precision];
+        plan_request request = {&timing, .sliders = sets, .uses_sliders = true,
                                 .meters = &tables->meters};
         for (uint32_t i = 0; i < TABLES_RESOLUTIONS; i++) {
-            request.dynamic = layouts[i].detectors.count > 0 ? &layouts[i] : NULL;
+            request.dynamic = sets[i].detectors.count > 0 ? &sets[i] : NULL;
             windows all;
             place_windows(&request, false, &all);
             *input = MAX(*input, all.floats);
         }
-        const uint32_t floats = output_floats(&request, layouts->row_sets);
+        const uint32_t floats = output_floats(&request, sets->filter_count);
         *output = MAX(*output, floats);
     }
 }

@@ -9,17 +9,19 @@
 typedef struct {
     const bank_timing *timing;
     uint32_t channels;
-    uint32_t now;                  ///< The frame that the trees have reached
-    const octave_tree *main, *key; ///< A tree for each channel. Probes listen to the key.
+    uint32_t now; ///< The frame that the trees have reached
 
-    const bank_layout *sliders;
-    bool shaping;               ///< Without it, the sliders' filters are left out
-    const bank_layout *dynamic; ///< NULL while dynamics are off
-    const probe_set *meters;    ///< NULL while they are off
+    /// A tree for each channel. Probes listen to the side-chain, which may be the main input.
+    const octave_tree *main, *side_chain;
+
+    const band_set *sliders;
+    bool uses_sliders;       ///< False while all their weights are 0, which leaves their rows out
+    const band_set *dynamic; ///< NULL while dynamics are off
+    const probe_set *meters; ///< NULL while they are off
 } plan_request;
 
-/// Fills all of a job but its gains, law and envelopes. The job has a filter for each of the
-/// sliders' row sets, and their outputs follow one another, channel after channel.
+/// Fills all of a job but what gains_plan() does, and its `ticks`. The filters' outputs
+/// follow one another, in the order of the sliders' band set.
 void plan_job(const plan_request *request, bank_job *job);
 
 /// The most floats of audio that a channel has in the input and in the output of any job.

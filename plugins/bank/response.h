@@ -1,10 +1,11 @@
-// The frequency response for the window, computed from the very taps that filter the audio.
+// The curve and the gains that the window shows, computed from the very taps that filter the audio.
+// All but init is real-time safe.
 #ifndef WARPFX_PLUGINS_BANK_RESPONSE_H
 #define WARPFX_PLUGINS_BANK_RESPONSE_H
 
-#include "common/simd/simd.h"
 #include "plugins/bank/display.h"
-#include "plugins/bank/octaves.h"
+#include "plugins/bank/gains.h"
+#include "plugins/bank/job.h"
 
 /// Each point of the display, as the angle that it turns in one sample of some level.
 typedef struct {
@@ -13,11 +14,30 @@ typedef struct {
 } response_points;
 
 typedef struct {
-    /// Adds the response of a symmetric filter at each point to `gains`. Real-time safe.
+    /// Adds the response of a symmetric filter at each point to `gains`.
     void (*add)(float *gains, const response_points *points, const float *half_taps,
                 uint32_t count);
 } response_loops;
 
 SIMD_DECLARE(response_loops, response);
+
+typedef struct {
+    response_points points[OCTAVES_MAX_LEVELS];
+    const response_loops *loops;
+} response_tables;
+
+typedef struct {
+    const bank_cpu *cpu;
+    const band_set *sliders;
+    const band_set *dynamic; ///< NULL while dynamics are off
+    const gain_state *gains;
+    uint32_t channels;
+} response_source;
+
+void response_init(response_tables *tables, const bank_timing *timing);
+
+/// Fills in the display's response and gains.
+void response_draw(const response_tables *tables, const response_source *source,
+                   bank_display *display);
 
 #endif

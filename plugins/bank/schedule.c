@@ -1,3 +1,4 @@
+// A glide is the mean of GLIDE_TICKS ticks' settings under a Hann window.
 #include "plugins/bank/schedule.h"
 
 #include "common/util.h"

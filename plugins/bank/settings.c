@@ -1,17 +1,18 @@
 #include "plugins/bank/settings.h"
 
-static const float ROUNDING_MS =
-    2; // Keeps a fast attack from spreading over the neighbouring bands
+// Keeps a fast attack from spreading over the neighbouring bands.
+static const float ROUNDING_MS = 2;
 
 // With a carrier of pink noise at this level, the vocoder's output is as loud as its side-chain.
 static const float CARRIER_DB = -6;
-static const float VOCODER_RANGE_DB = 140;
+static const float VOCODER_RANGE_DB = 140; // Deep enough to be silence
 
 static float gain_of(float db)
 {
     return db == 0 ? 1 : powf(10, db / 20);
 }
 
+/// The coefficient of a one-pole filter with this time constant.
 static float part_in_a_tick(const bank_timing *timing, float time_ms)
 {
     return -expm1f((float)(timing->tick_frames / timing->rate) * -1000 / time_ms);

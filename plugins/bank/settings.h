@@ -14,14 +14,14 @@ typedef enum {
 typedef struct {
     float sliders[BANK_SLIDER_SLOTS];
     float merges[BANK_OCTAVES]; ///< 1 sends an octave to the output below
-    float dry, wet;
+    float dry, wet;             ///< Of the input itself, and of the dynamic bands
 } bank_glides;
 
 /// Dynamics that differ in these can't glide into each other: one fades out, and the next in.
 typedef struct {
     bool on;
-    bool vocoding; ///< The bands stand alone; otherwise they correct the dry signal
-    uint8_t resolution;
+    bool vocoding;      ///< The bands stand alone; otherwise they correct the dry signal
+    uint8_t resolution; ///< 0 to 3, for 3 to 24 bands an octave
 } bank_dynamics;
 
 typedef struct {

@@ -6,7 +6,7 @@ void split_gains(bank_job *job)
 {
     for (uint32_t end = 0; end <= job->ticks; end++) {
         for (uint32_t octave = 0; octave < BANK_OCTAVES; octave++) {
-            job->gains[end].fixed[octave] = 1;
+            job->gains[end].slider_weights[octave] = 1;
         }
     }
 }
@@ -18,6 +18,7 @@ static void subtract(float *restrict rest, const float *restrict band, size_t fr
     }
 }
 
+/// The part that is moved ramps from `from` to `to`.
 static void move_down(float *restrict below, float *restrict above, int32_t frames, float from,
                       float to)
 {
@@ -29,13 +30,15 @@ static void move_down(float *restrict below, float *restrict above, int32_t fram
     }
 }
 
-void split_finish(float *const *octaves, uint32_t count, const bank_timing *timing,
-                  const bank_schedule *schedule, uint32_t tick)
+void split_finish(float *const *octaves, uint32_t count, const ring *input, uint32_t frame,
+                  const bank_timing *timing, const bank_schedule *schedule)
 {
+    ring_read(input, frame, octaves[count - 1], timing->step_frames);
     for (uint32_t octave = 0; octave + 1 < count; octave++) {
         subtract(octaves[count - 1], octaves[octave], timing->step_frames);
     }
 
+    const uint32_t tick = frame / timing->tick_frames;
     bank_glides from = schedule_glides(schedule, tick);
     for (uint32_t i = 0; i < timing->ticks; i++) {
         const bank_glides to = schedule_glides(schedule, tick + i + 1);

@@ -11,6 +11,7 @@
 // Power in a band changes as fast as the band is wide. Looking this much more often misses nothing.
 static const double LOOKS_PER_HZ = 1.25;
 
+/// Returns where they start.
 static uint32_t reserve(bank_tables *tables, size_t floats)
 {
     tables->floats += floats;
@@ -38,6 +39,7 @@ static bank_rows pack_rows(bank_tables *tables, const bank_timing *timing, const
     return rows;
 }
 
+/// `centre` is the band's real part in the middle row of a probe's matrix.
 static void write_complex(float *centre, const bank_timing *timing, const band_shape *shape)
 {
     double re[BANK_MAX_HALF_TAPS], im[BANK_MAX_HALF_TAPS];
@@ -71,6 +73,7 @@ static bank_probe pack_probe(bank_tables *tables, const bank_timing *timing,
     return probe;
 }
 
+/// A probe ends when it is full, or where the next band lies at another level.
 static void pack_probes(bank_tables *tables, probe_set *set, const bank_timing *timing,
                         uint32_t per_octave, uint32_t first_slot)
 {
@@ -90,40 +93,52 @@ static void pack_probes(bank_tables *tables, probe_set *set, const bank_timing *
     }
 }
 
-static void pack_layout(bank_tables *tables, bank_layout *layout, const bank_timing *timing,
-                        uint32_t per_octave)
+/// The highest octave needs no filter, since it is what the others leave.
+static void pack_octaves(bank_tables *tables, band_set *set, const bank_timing *timing,
+                         const band_shape *shapes)
 {
-    layout->per_octave = per_octave;
-    layout->bands = bands_in_use(timing->rate, per_octave);
-    layout->resolved_hz = (float)bands_resolved_hz(timing, per_octave);
-    band_shape shapes[BANK_MAX_BANDS] = {0};
-    for (uint32_t band = 0; band < layout->bands; band++) {
-        shapes[band] = band_for_filtering(timing, per_octave, band);
+    set->filter_count = set->bands - 1;
+    for (uint32_t band = 0; band < set->filter_count; band++) {
+        set->rows[band] = pack_rows(tables, timing, shapes, band, 1);
+        set->levels[band] = shapes[band].level;
     }
+}
 
-    if (per_octave == 1) {
-        layout->row_sets = layout->bands - 1;
-        for (uint32_t band = 0; band < layout->row_sets; band++) {
-            layout->rows[band] = pack_rows(tables, timing, shapes, band, 1);
-            layout->levels[band] = shapes[band].level;
-        }
-        return;
-    }
-
-    layout->row_sets = timing->depth + 1;
-    for (uint32_t level = 0, end = layout->bands; level <= timing->depth; level++) {
+static void pack_levels(bank_tables *tables, band_set *set, const bank_timing *timing,
+                        const band_shape *shapes)
+{
+    set->filter_count = timing->depth + 1;
+    for (uint32_t level = 0, end = set->bands; level <= timing->depth; level++) {
         uint32_t first = end;
         while (first > 0 && shapes[first - 1].level == level) {
             first--;
         }
-        layout->rows[level] = pack_rows(tables, timing, shapes, first, end - first);
-        layout->levels[level] = level;
+        set->rows[level] = pack_rows(tables, timing, shapes, first, end - first);
+        set->levels[level] = level;
         end = first;
     }
-    pack_probes(tables, &layout->detectors, timing, per_octave, 0);
-    layout->places_at = reserve(tables, round_up(layout->bands, BANK_COLUMNS));
-    for (uint32_t band = 0; band < layout->bands && tables->constants; band++) {
-        tables->constants[layout->places_at + band] =
+}
+
+static void pack_set(bank_tables *tables, band_set *set, const bank_timing *timing,
+                     uint32_t per_octave)
+{
+    set->per_octave = per_octave;
+    set->bands = bands_in_use(timing->rate, per_octave);
+    set->resolved_hz = (float)bands_resolved_hz(timing, per_octave);
+    band_shape shapes[BANK_MAX_BANDS] = {0};
+    for (uint32_t band = 0; band < set->bands; band++) {
+        shapes[band] = band_for_filtering(timing, per_octave, band);
+    }
+    if (per_octave == 1) {
+        pack_octaves(tables, set, timing, shapes);
+        return;
+    }
+
+    pack_levels(tables, set, timing, shapes);
+    pack_probes(tables, &set->detectors, timing, per_octave, 0);
+    set->places_at = reserve(tables, round_up(set->bands, BANK_COLUMNS));
+    for (uint32_t band = 0; band < set->bands && tables->constants; band++) {
+        tables->constants[set->places_at + band] =
             (float)band_slider_place(timing, per_octave, band);
     }
 }
@@ -136,7 +151,7 @@ static void pack(bank_tables *tables, double rate, bool splitter)
     for (bank_precision precision = 0; precision < BANK_PRECISION_COUNT; precision++) {
         const bank_timing timing = bank_timing_for(rate, precision);
         for (uint32_t i = 0; i < (splitter ? 1 : TABLES_RESOLUTIONS); i++) {
-            pack_layout(tables, &tables->layouts[precision][i], &timing, splitter ? 1 : 3U << i);
+            pack_set(tables, &tables->sets[precision][i], &timing, splitter ? 1 : 3U << i);
         }
     }
 }

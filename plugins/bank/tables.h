@@ -22,14 +22,15 @@ typedef struct {
     uint32_t per_octave, bands;
     float resolved_hz;
 
-    /// A set of rows for each level. Octaves have a set each instead, all but the highest.
-    uint32_t row_sets;
+    /// The rows for each of a job's filters, and its level. There is a filter for each level; the
+    /// splitter has one for each octave but the highest.
+    uint32_t filter_count;
     bank_rows rows[BANK_MAX_FILTERS];
     uint32_t levels[BANK_MAX_FILTERS];
 
-    probe_set detectors;
-    uint32_t places_at; ///< Of each band among the sliders
-} bank_layout;
+    probe_set detectors; ///< They measure these bands for the dynamics
+    uint32_t places_at;  ///< Of each band among the sliders
+} band_set;
 
 typedef struct {
     float *constants;
@@ -37,7 +38,7 @@ typedef struct {
     probe_set meters;
 
     /// The first resolution is the sliders'. A splitter has only that one, in octaves.
-    bank_layout layouts[BANK_PRECISION_COUNT][TABLES_RESOLUTIONS];
+    band_set sets[BANK_PRECISION_COUNT][TABLES_RESOLUTIONS];
 } bank_tables;
 
 /// NULL if memory is short. Both are thread-safe, and the second takes NULL.

@@ -28,6 +28,7 @@ bank_timing bank_timing_for(double rate, bank_precision precision)
     timing.step_frames = timing.ticks * timing.tick_frames;
     timing.rise_frames = octaves_rise_frames(timing.depth);
 
+    // The filters get what the steps and the tree leave of the latency, in samples of `depth`.
     const uint32_t fixed_frames = 2 * timing.step_frames + timing.rise_frames;
     const uint32_t allowed_frames = (uint32_t)(PRECISIONS[precision].latency_seconds * rate);
     const uint32_t spare = ((allowed_frames - fixed_frames) >> timing.depth) - OCTAVES_LAG;

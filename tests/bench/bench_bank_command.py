@@ -34,12 +34,14 @@ with tempfile.TemporaryDirectory() as folder:
     random = np.random.default_rng(1)
     noise = random.uniform(-0.5, 0.5, (SECONDS * RATE, 2)).astype("f")
     write("in.wav", noise)
-    filters = np.c_[np.repeat(2 ** np.arange(1, 5), 16), random.standard_normal((64, 300))]
-    np.savetxt("filters.txt", filters)
     report("31 band files", bank())
     report("31 levels", bank("--levels"))
     report("240 levels", bank("--levels", "--resolution=24"))
-    report("64 filters of 300 taps at 4 rates, to files", bank("--filters=filters.txt"))
-    report("  scipy's upfirdn, in memory",
-           lambda: [signal.upfirdn(row[1:].astype("f"), noise, down=int(row[0]), axis=0)
-                    for row in filters], repeats=1)
+    for each_rate in (1, 16):
+        factors = np.repeat(2 ** np.arange(1, 5), each_rate)
+        filters = np.c_[factors, random.standard_normal((len(factors), 300))]
+        np.savetxt("filters.txt", filters)
+        report(f"{len(filters)} filters of 300 taps at 4 rates, to files", bank("--filters=filters.txt"))
+        report("  scipy's upfirdn, in memory",
+               lambda: [signal.upfirdn(row[1:].astype("f"), noise, down=int(row[0]), axis=0)
+                        for row in filters], repeats=1)

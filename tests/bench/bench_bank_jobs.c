@@ -1,6 +1,6 @@
 // The bank's jobs on each back end, from submission to result.
 #include "common/util.h"
-#include "plugins/bank/fir/fir.h"
+#include "plugins/bank/fir/job.h"
 #include "tests/support/targets.h"
 #include "tests/support/timing.h"
 

@@ -70,9 +70,10 @@ static void follow(const bank_job *job, double place, uint32_t channel, uint32_t
         }
         double scale = 0;
         for (uint32_t slider = 0; slider < BANK_SLIDER_SLOTS; slider++) {
-            scale += fmax(0, 1 - fabs(place - slider)) * (double)job->gains[end].scale[slider];
+            scale +=
+                fmax(0, 1 - fabs(place - slider)) * (double)job->gains[end].dynamic_scale[slider];
         }
-        weights[channel][end][band] = gain * scale - (double)job->gains[end].offset;
+        weights[channel][end][band] = gain * scale - (double)job->gains[end].dynamic_offset;
     }
     after->follower[channel][band] = (float)follower;
     after->gain[channel][band] = (float)gain;
@@ -101,14 +102,15 @@ static double filter_sample(const bank_job *job, const float *constants, const b
     if (filter->has_dry) {
         sum = (double)*centre * (early * (double)from->dry + late * (double)to->dry);
     }
-    for (uint32_t row = 0; row < filter->fixed.bands; row++) {
-        const uint32_t band = filter->fixed.first_band + row;
-        sum += band_sample(constants, &filter->fixed, row, centre) *
-               (early * (double)from->fixed[band] + late * (double)to->fixed[band]);
+    for (uint32_t row = 0; row < filter->slider_rows.bands; row++) {
+        const uint32_t band = filter->slider_rows.first_band + row;
+        sum +=
+            band_sample(constants, &filter->slider_rows, row, centre) *
+            (early * (double)from->slider_weights[band] + late * (double)to->slider_weights[band]);
     }
-    for (uint32_t row = 0; row < filter->dynamic.bands; row++) {
-        const uint32_t band = filter->dynamic.first_band + row;
-        sum += band_sample(constants, &filter->dynamic, row, centre) *
+    for (uint32_t row = 0; row < filter->dynamic_rows.bands; row++) {
+        const uint32_t band = filter->dynamic_rows.first_band + row;
+        sum += band_sample(constants, &filter->dynamic_rows, row, centre) *
                (early * weights[channel][tick][band] + late * weights[channel][tick + 1][band]);
     }
     return sum;

@@ -2,7 +2,7 @@
 #ifndef WARPFX_TOOLS_BANK_BAND_LIST_H
 #define WARPFX_TOOLS_BANK_BAND_LIST_H
 
-#include "plugins/bank/fir/fir.h"
+#include "plugins/bank/fir/job.h"
 
 enum {
     BAND_LIST_MAX = 1000 ///< Each has a file open, and a process may commonly have 1,024

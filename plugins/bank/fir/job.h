@@ -1,34 +1,45 @@
-// The general job: any number of FIR filters, at any number of rates, in one submission.
-//
-//   output[filter][n] = sum over t of taps[filter][t] * audio[n * stride + t]
-//
-// Its input and output are floats alone. The constants start with a fir_plan, and then hold its
-// sections and their taps. Fields named `_at` count floats from the start of their buffer.
+// A set of FIR filters, packed for the general job of layout.h.
 #ifndef WARPFX_PLUGINS_BANK_FIR_JOB_H
 #define WARPFX_PLUGINS_BANK_FIR_JOB_H
 
-#include "plugins/bank/job.h"
+#include "common/simd/simd.h"
+#include "gpu/queue.h"
+#include "plugins/bank/fir/layout.h"
 
-enum {
-    FIR_THREADS = 128,
-
-    /// Outputs that a group makes at a time. Long passes do the most work for each load; short ones
-    /// spread a small job over the device, and send their first results to the host early.
-    FIR_SHORT_PASS = 32,
-    FIR_LONG_PASS = 768
-};
-
-/// Filters that read the same audio. Each BANK_COLUMNS of them are a matrix with a row for each
-/// tap.
+/// output[n] = sum over t of taps[t] * signal[n * stride + advance - t], where the signal is that
+/// level of an octave tree.
 typedef struct {
-    uint32_t filters, taps, stride, outputs;
-    uint32_t taps_at, audio_at, output_at;
-    uint32_t end_tile; ///< This section and those before it have so many tiles
-} fir_section;
+    const float *taps;
+    uint32_t count, advance;
+    uint32_t level, stride;
+} fir_filter;
+
+/// The audio that a section needs: `samples` of a level, from `back` before the one at which its
+/// first output lies.
+typedef struct {
+    uint32_t level, back, samples;
+} fir_window;
 
 typedef struct {
-    uint32_t sections;
-    uint32_t span; ///< The outputs in a tile: whole passes, and at most a long one
-} fir_plan;
+    void (*run)(const fir_section *section, const float *constants, const float *audio,
+                float *output);
+} fir_loops;
+
+SIMD_DECLARE(fir_loops, fir);
+
+typedef struct {
+    fir_plan *plan; ///< The constants
+    fir_section *sections;
+    fir_window *windows; ///< For each section
+    uint32_t *output_at; ///< For each filter
+    gpu_queue_spec spec; ///< For a queue of depth 1, which must not outlive the bank
+    gpu_job_size size;
+    const fir_loops *loops;
+} fir_bank;
+
+/// A job gives each filter's outputs for `frames` frames, rounded up; `frames` is a whole number
+/// of samples at every level. Each buffer must stay under 2^32 floats. NULL if memory is short.
+fir_bank *fir_bank_new(const fir_filter *filters, uint32_t count, uint32_t frames);
+void fir_bank_free(fir_bank *bank);
 
 #endif

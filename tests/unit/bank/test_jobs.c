@@ -1,7 +1,7 @@
 // Each instruction set and each kernel against the plain reference.
 #include "plugins/bank/gains.h"
+#include "plugins/bank/job.h"
 #include "plugins/bank/plan.h"
-#include "plugins/bank/program.h"
 #include "tests/reference/bank.h"
 #include "tests/support/audio.h"
 #include "tests/support/targets.h"
@@ -94,15 +94,15 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
     const gpu_queue_spec spec = bank_queue_spec(&cpu, tables, &timing, which->channels);
     gpu_queue *queue = must(gpu_queue_new(&spec));
 
-    const bank_layout *layouts = tables->layouts[which->precision];
+    const band_set *sets = tables->sets[which->precision];
     const plan_request request = {&timing,
                                   which->channels,
                                   0,
                                   trees,
                                   seed % 2 ? trees : trees + BANK_CHANNELS,
-                                  layouts,
+                                  sets,
                                   true,
-                                  which->resolution < 0 ? NULL : &layouts[which->resolution],
+                                  which->resolution < 0 ? NULL : &sets[which->resolution],
                                   &tables->meters};
     bank_job *job = gpu_queue_input(queue);
     job->ticks = timing.ticks;

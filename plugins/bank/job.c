@@ -1,4 +1,4 @@
-#include "plugins/bank/program.h"
+#include "plugins/bank/job.h"
 
 #include "plugins/bank/plan.h"
 
@@ -14,9 +14,7 @@ static void run_on_cpu(void *context, const void *input, void *output)
 
 static const gpu_program program = {
     .code = &bank_code,
-    .stages = {{"bank_measure", BANK_THREADS},
-               {"bank_follow_bands", BANK_THREADS},
-               {"bank_filter_levels", BANK_THREADS}},
+    .stages = {{"bank_measure", BANK_THREADS}, {"bank_follow_and_filter", BANK_THREADS}},
     .run_on_cpu = run_on_cpu,
 };
 
@@ -36,7 +34,7 @@ gpu_queue_spec bank_queue_spec(bank_cpu *cpu, const bank_tables *tables, const b
         .constants_bytes = tables->floats * sizeof(float),
         .input_bytes = sizeof(bank_job) + sizeof(float) * channels * input_floats,
         .output_bytes = sizeof(bank_result) + sizeof(float) * channels * output_floats,
-        .scratch_bytes = sizeof(bank_scratch),
+        .scratch_bytes = sizeof(bank_powers),
         .depth = 1,
         .jobs_per_second = (float)(timing->rate / timing->step_frames),
     };
@@ -51,19 +49,18 @@ static uint32_t multiplies_in_a_tick(const bank_job *job)
     for (uint32_t i = 0; i < job->filter_count; i++) {
         const bank_filter *filter = &job->filters[i];
         count += (job->steady ? 2 : 4) * filter->half_taps * filter->tick_samples;
-        count += filter->dynamic.bands * filter->dynamic.half_taps;
+        count += filter->dynamic_rows.bands * filter->dynamic_rows.half_taps;
     }
     return count;
 }
 
 gpu_job_size bank_job_size(const bank_job *job)
 {
-    const uint32_t parts = job->channels * job->ticks;
+    const uint32_t parts = job->channels * job->ticks; // Of each probe and filter
     return (gpu_job_size){
         .input_bytes = sizeof(bank_job) + sizeof(float) * job->channels * job->input_stride,
         .output_bytes = sizeof(bank_result) + sizeof(float) * job->channels * job->output_stride,
-        .groups = {job->probe_count * parts, job->probe_count > 0 ? job->channels : 0,
-                   job->filter_count * parts},
+        .groups = {job->probe_count * parts, job->filter_count * parts},
         .work = BANK_NS_PER_MULTIPLY * (float)(multiplies_in_a_tick(job) * parts),
     };
 }

@@ -1,19 +1,19 @@
-#include "plugins/bank/view.h"
+#include "plugins/bank/response.h"
 
 #include "plugins/bank/bank_math.h"
 
-void view_init(bank_view *view, const bank_timing *timing)
+void response_init(response_tables *tables, const bank_timing *timing)
 {
-    *view = (bank_view){.loops = SIMD_SELECT(response)};
+    *tables = (response_tables){.loops = SIMD_SELECT(response)};
     for (uint32_t i = 0; i < BANK_RESPONSE_POINTS; i++) {
         double turns = bank_response_hz(i) / timing->rate;
         for (uint32_t level = 0; level <= timing->last_level; level++) {
             if (turns > (level > 0 ? OCTAVES_USABLE : 0.5)) {
                 break;
             }
-            view->points[level].cosines[i] = (float)cos(2 * M_PI * turns);
-            view->points[level].sines[i] = (float)sin(2 * M_PI * turns);
-            view->points[level].count = i + 1;
+            tables->points[level].cosines[i] = (float)cos(2 * M_PI * turns);
+            tables->points[level].sines[i] = (float)sin(2 * M_PI * turns);
+            tables->points[level].count = i + 1;
             turns *= 2;
         }
     }
@@ -26,23 +26,24 @@ static float gain_to_db(float gain)
 }
 
 /// Also gives each band's weight in the sum of filters.
-static void draw_gains(const view_source *source, bank_display *display, float *weights)
+static void draw_gains(const response_source *source, bank_display *display, float *weights)
 {
     const gain_state *state = source->gains;
-    const bank_layout *layout = source->dynamic;
+    const band_set *set = source->dynamic;
     const float boost = state->dynamics.vocoding ? VOCODER_MOST_GAIN : 1;
-    for (uint32_t band = 0; band < layout->bands; band++) {
+    for (uint32_t band = 0; band < set->bands; band++) {
         const float gain = fminf(state->envelopes.gain[0][band],
                                  state->envelopes.gain[source->channels - 1][band]);
-        const float place = source->cpu->constants[layout->places_at + band];
-        weights[band] = gain * bank_scale_at(&state->latest, place) - state->latest.offset;
+        const float place = source->cpu->constants[set->places_at + band];
+        weights[band] = bank_weight(&state->latest, gain, bank_scale_at(&state->latest, place));
         display->gains_db[band] = gain_to_db(gain * boost);
     }
-    display->gain_count = (float)layout->bands;
-    display->per_octave = (float)layout->per_octave;
+    display->gain_count = (float)set->bands;
+    display->per_octave = (float)set->per_octave;
 }
 
-void view_draw(const bank_view *view, const view_source *source, bank_display *display)
+void response_draw(const response_tables *tables, const response_source *source,
+                   bank_display *display)
 {
     float weights[BANK_BAND_SLOTS];
     display->per_octave = (float)source->sliders->per_octave;
@@ -53,15 +54,16 @@ void view_draw(const bank_view *view, const view_source *source, bank_display *d
     const bank_cpu *cpu = source->cpu;
     const bank_gains *latest = &source->gains->latest;
     float gains[BANK_RESPONSE_POINTS] = {0};
-    for (uint32_t i = 0; i < source->sliders->row_sets; i++) {
+    for (uint32_t i = 0; i < source->sliders->filter_count; i++) {
         float half_taps[BANK_MAX_HALF_TAPS] = {0};
         uint32_t count = source->sliders->rows[i].half_taps;
-        cpu->filters->add_rows(half_taps, cpu->constants, &source->sliders->rows[i], latest->fixed);
+        cpu->filters->add_rows(half_taps, cpu->constants, &source->sliders->rows[i],
+                               latest->slider_weights);
         if (source->dynamic) {
             count = MAX(count, source->dynamic->rows[i].half_taps);
             cpu->filters->add_rows(half_taps, cpu->constants, &source->dynamic->rows[i], weights);
         }
-        view->loops->add(gains, &view->points[source->sliders->levels[i]], half_taps, count);
+        tables->loops->add(gains, &tables->points[source->sliders->levels[i]], half_taps, count);
     }
     for (uint32_t i = 0; i < BANK_RESPONSE_POINTS; i++) {
         display->response_db[i] = gain_to_db(gains[i] + latest->dry);

@@ -1,4 +1,5 @@
-#include "plugins/bank/fir/fir.h"
+// Filters are sorted by rate and length, and neighbours become a section that shares its audio.
+#include "plugins/bank/fir/job.h"
 
 #include "common/util.h"
 
@@ -67,6 +68,7 @@ static fir_section next_section(const fir_filter *filters, const uint32_t *order
     return section;
 }
 
+/// A short pass's outputs are one aligned write over the bus.
 static uint32_t whole_lines(size_t floats)
 {
     return (uint32_t)round_up(floats, FIR_SHORT_PASS);
@@ -91,7 +93,7 @@ static uint32_t lay_out(fir_bank *bank, fir_section *sections, fir_plan *plan,
         }
         const uint32_t taps = (uint32_t)round_up(section.filters, BANK_COLUMNS) * section.taps;
         taps_at += taps;
-        audio_at += whole_lines(window->samples);
+        audio_at += whole_lines(window->samples + SIMD_MAX_LANES);
         output_at += whole_lines((size_t)section.filters * section.outputs);
         bank->size.work += BANK_NS_PER_MULTIPLY * (float)taps * (float)section.outputs;
     }
@@ -100,6 +102,7 @@ static uint32_t lay_out(fir_bank *bank, fir_section *sections, fir_plan *plan,
     return taps_at;
 }
 
+/// A matrix runs forward through the audio, so the taps go in backward.
 static void pack_taps(fir_bank *bank, const fir_filter *filters, const uint32_t *order)
 {
     for (uint32_t s = 0; s < bank->plan->sections; s++) {
@@ -116,6 +119,7 @@ static void pack_taps(fir_bank *bank, const fir_filter *filters, const uint32_t 
     }
 }
 
+/// Cuts every section into tiles of `span` outputs, and returns their number.
 static uint32_t deal_tiles(fir_bank *bank, uint32_t span)
 {
     uint32_t tiles = 0;
@@ -133,8 +137,9 @@ static void describe_job(fir_bank *bank, uint32_t constant_floats)
     while (span < FIR_LONG_PASS && deal_tiles(bank, span) > MOST_SHORT_TILES) {
         span += FIR_SHORT_PASS;
     }
-    bank->size.groups[span == FIR_LONG_PASS] = deal_tiles(bank, span);
-    bool strided = false;
+    const size_t stage = span == FIR_LONG_PASS ? 1 : 0;
+    bank->size.groups[stage] = deal_tiles(bank, span);
+    bool strided = false; // Such reads are too scattered to come straight from the host
     for (uint32_t i = 0; i < bank->plan->sections; i++) {
         strided |= bank->sections[i].stride > 1;
     }

@@ -1,0 +1,124 @@
+// The memory of the plugins' job, as the CPU and the kernels both see it. A job is one step:
+//
+//   measure   complex filters give the power in each band at each tick
+//   follow    the gain law and an envelope turn each band's power into its weight
+//   filter    at each level of the tree, the bands' taps are weighted and summed into one filter
+//             for each end of a tick; the audio fades from each of these filters to the next
+//
+// That equals filtering every band apart and ramping its weight, at a fraction of the work.
+// timing.h explains steps, ticks and levels, and gains.h the weights. Fields named `_at` count
+// floats: taps from the start of the constants, and audio from the end of the struct before it.
+#ifndef WARPFX_PLUGINS_BANK_LAYOUT_H
+#define WARPFX_PLUGINS_BANK_LAYOUT_H
+
+#include "gpu/dialect.h"
+
+#define BANK_NS_PER_MULTIPLY 0.012F ///< Roughly, on a core with wide vectors
+
+enum {
+    BANK_CHANNELS = 2,
+    BANK_MAX_TICKS = 8,     ///< In a step
+    BANK_SLIDER_SLOTS = 32, ///< The 31 sliders or meters, in whole vectors
+    BANK_BAND_SLOTS = 240,  ///< Dynamic bands, at the finest resolution
+    BANK_MAX_PROBES = 56,   ///< Those of the dynamics and of the meters together
+    BANK_MAX_FILTERS = 10,  ///< One for each level, or for each of the splitter's octaves
+
+    BANK_COLUMNS = 16, ///< Taps are stored as matrices of this width
+    BANK_PROBE_BANDS = BANK_COLUMNS / 2,
+    BANK_MAX_LOOKS = 8,
+
+    /// "Half taps" are those of a symmetric filter from its centre on. They come in multiples of
+    /// the unit, so that the whole filter fills whole vectors.
+    BANK_HALF_TAPS_UNIT = BANK_COLUMNS / 2,
+    BANK_MAX_HALF_TAPS = 2048, ///< The top 24th of an octave at 384 kHz has nearly as many
+
+    BANK_THREADS = 256
+};
+
+/// A probe measures up to BANK_PROBE_BANDS neighbouring bands, with a complex filter for each. Its
+/// matrix has a row for each tap: the bands' real parts, then their imaginary parts. A "look" is
+/// one output of these filters, and a tick's power is the mean of its looks' squares.
+typedef struct {
+    uint32_t taps_at, taps;
+    uint32_t first_band, bands; ///< In bank_powers
+    uint32_t looks;             ///< In each tick
+    uint32_t hop;               ///< Samples from one look to the next
+    uint32_t audio_at;          ///< The first look's first sample
+} bank_probe;
+
+/// The half taps of neighbouring bands. Each BANK_COLUMNS of them are a matrix with a row for each
+/// band.
+typedef struct {
+    uint32_t taps_at, half_taps;
+    uint32_t first_band, bands;
+} bank_rows;
+
+/// The weighted sum of the bands at one level. Either set of rows may be empty.
+typedef struct {
+    bank_rows slider_rows;  ///< The thirds, or one of the splitter's octaves
+    bank_rows dynamic_rows; ///< The bands that have envelopes
+    uint32_t has_dry;       ///< Whether the input itself is added here
+    uint32_t half_taps;     ///< The longer of the two, and at least BANK_HALF_TAPS_UNIT
+    uint32_t tick_samples;
+    uint32_t audio_at; ///< `half_taps` before the step's first sample
+    uint32_t output_at;
+} bank_filter;
+
+/// How a band's power becomes its gain; bank_math.h has the formulas.
+typedef struct {
+    float threshold_db, tilt_db; ///< At band 0, and the rise from band to band
+    float side;                  ///< 1 if gain falls above the threshold, -1 if below
+    float slope, range_db;       ///< The cut for each dB beyond the threshold, and its limit
+    float rising, falling;       ///< The part of the way that the follower goes in a tick
+    float rounding;              ///< The same for the gain, on its way to the follower
+    float link;                  ///< 1 if both channels follow the louder, 0 if each its own
+
+    /// The vocoder's formant shift: band b follows the power at b - shift - shift_fraction.
+    int32_t shift;
+    float shift_fraction;
+} bank_law;
+
+/// All that one job hands to the next: two one-pole filters in a row for each band's gain.
+typedef struct {
+    float follower[BANK_CHANNELS][BANK_BAND_SLOTS];
+    float gain[BANK_CHANNELS][BANK_BAND_SLOTS];
+} bank_envelopes;
+
+/// What the controls ask for at one end of a tick.
+typedef struct {
+    float slider_weights[BANK_SLIDER_SLOTS];
+
+    /// A dynamic band's weight is its gain * scale - offset. There is a scale for each slider, and
+    /// the band takes the one at its place among them.
+    float dynamic_scale[BANK_SLIDER_SLOTS], dynamic_offset;
+    float dry;
+} bank_gains;
+
+/// A job's input; its audio follows, channel after channel.
+typedef struct {
+    uint32_t channels, ticks;
+    uint32_t input_stride, output_stride; ///< From one channel's audio to the next
+    uint32_t probe_count, filter_count;
+    uint32_t meters;    ///< How many thirds are measured
+    uint32_t bands;     ///< How many are dynamic
+    uint32_t places_at; ///< Of each dynamic band among the sliders, in the constants
+    uint32_t steady;    ///< No band is dynamic, and no weight changes within the step
+    bank_law law;
+    bank_gains gains[BANK_MAX_TICKS + 1]; ///< At the step's start, and at the end of each tick
+    bank_filter filters[BANK_MAX_FILTERS];
+    bank_probe probes[BANK_MAX_PROBES];
+    bank_envelopes envelopes;
+} bank_job;
+
+/// A job's output; each filter's audio follows, channel after channel.
+typedef struct {
+    float meter_power[BANK_SLIDER_SLOTS]; ///< The mean over the step and the channels
+    bank_envelopes envelopes;
+} bank_result;
+
+/// What the probes find: the dynamic bands, and from BANK_BAND_SLOTS on the meters.
+typedef struct {
+    float at[BANK_CHANNELS][BANK_MAX_TICKS][BANK_BAND_SLOTS + BANK_SLIDER_SLOTS];
+} bank_powers;
+
+#endif
