@@ -26,21 +26,21 @@ typedef struct {
     bank_cpu cpu;
     bank_kind kind;
     uint32_t channels, inputs; ///< The inputs are the channels, then those of any side-chain
+    uint32_t now;              ///< Frames taken in
     bank_timing timing;
     const bank_tables *tables;
     const band_set *sets; ///< At this precision, by resolution; the sliders have the first
     gpu_queue *queue;
 
-    uint32_t now; ///< Frames taken in
     octave_tree trees[PLUGIN_MAX_INPUTS];
     bank_schedule schedule;
     gain_state gains;
     bank_synthesis synthesis;
 
     bank_meters meters;
+    bool job_has_meters, levels_are_new;
     bool meters_on;         ///< By their switch
     uint32_t watched_steps; ///< Or for a window
-    bool job_has_meters, levels_are_new;
     response_tables response;
 } bank_engine;
 
