@@ -39,16 +39,23 @@ GPU_INLINE float bank_blend(float from, float to, float part)
     return from + part * (to - from);
 }
 
-/// The gain that a band heads for, from its power in its own channel and in the other.
-GPU_INLINE float bank_target_gain(const bank_law law, int32_t band, float own, float other)
+/// The static curve: how far a band with this power is turned down.
+GPU_INLINE float bank_cut_db(const bank_law law, int32_t band, float power)
 {
-    const float power = bank_blend(own, other > own ? other : own, law.link);
     const float threshold_db = law.threshold_db + law.tilt_db * (float)band;
     const float beyond_db = law.side * (bank_power_to_db(power + BANK_NO_POWER) - threshold_db);
     const float into_knee = beyond_db > -BANK_KNEE_DB / 2 ? beyond_db + BANK_KNEE_DB / 2 : 0;
     const float rounded_db = into_knee * into_knee * (0.5F / BANK_KNEE_DB);
     const float cut_db = law.slope * (into_knee < BANK_KNEE_DB ? rounded_db : beyond_db);
-    return bank_cut_to_gain(cut_db < law.range_db ? cut_db : law.range_db);
+    return cut_db < law.range_db ? cut_db : law.range_db;
+}
+
+/// The gain that a band heads for, from its power in its own channel and in the other. The link
+/// blends cuts: in a blend of powers, the louder channel would rule from the first few percent on.
+GPU_INLINE float bank_target_gain(const bank_law law, int32_t band, float own, float other)
+{
+    const float linked_db = bank_cut_db(law, band, other > own ? other : own);
+    return bank_cut_to_gain(bank_blend(linked_db, bank_cut_db(law, band, own), 1 - law.link));
 }
 
 /// The follower a tick later. The gain then follows the follower, which rounds off its corners.

@@ -41,19 +41,26 @@ static double shifted_power(const bank_job *job, uint32_t channel, uint32_t tick
     return sum;
 }
 
-static double target_gain(const bank_job *job, uint32_t channel, uint32_t tick, uint32_t band)
+static double cut_db(const bank_law *law, uint32_t band, double band_power)
 {
-    const bank_law *law = &job->law;
-    const double own = shifted_power(job, channel, tick, band);
-    const double louder = fmax(own, shifted_power(job, job->channels - 1 - channel, tick, band));
-    const double level_db = 10 * log10(own + (double)law->link * (louder - own) + 1e-20);
+    const double level_db = 10 * log10(band_power + 1e-20);
     const double threshold_db = (double)law->threshold_db + (double)law->tilt_db * band;
     const double beyond_db = (double)law->side * (level_db - threshold_db);
     const double knee_db = (double)BANK_KNEE_DB;
     const double excess_db = fabs(beyond_db) < knee_db / 2
                                  ? pow(beyond_db + knee_db / 2, 2) / (2 * knee_db)
                                  : fmax(beyond_db, 0);
-    return pow(10, -fmin((double)law->slope * excess_db, (double)law->range_db) / 20);
+    return fmin((double)law->slope * excess_db, (double)law->range_db);
+}
+
+static double target_gain(const bank_job *job, uint32_t channel, uint32_t tick, uint32_t band)
+{
+    const double own = shifted_power(job, channel, tick, band);
+    const double louder = fmax(own, shifted_power(job, job->channels - 1 - channel, tick, band));
+    const double link = (double)job->law.link;
+    const double db =
+        (1 - link) * cut_db(&job->law, band, own) + link * cut_db(&job->law, band, louder);
+    return pow(10, -db / 20);
 }
 
 static void follow(const bank_job *job, double place, uint32_t channel, uint32_t band,

@@ -80,7 +80,7 @@ static void dynamics_that_do_not_act_return_the_input_with_the_same_latency(void
     rig_free(plugin);
 }
 
-static void linked_channels_follow_the_louder(void **state)
+static void the_link_shares_its_part_of_the_louder_channels_cut(void **state)
 {
     (void)state;
     rig *plugin = rig_new("bank_stereo", RATE);
@@ -89,12 +89,12 @@ static void linked_channels_follow_the_louder(void **state)
     for (uint32_t i = 0; i < in.frames; i++) {
         in.at[1][i] *= 10;
     }
-    for (int linked = 0; linked < 2; linked++) {
-        rig_set(plugin, "dynamics=2 threshold=-36");
-        restart(plugin, linked ? "link=100" : "link=0");
+    for (int percent = 0; percent <= 100; percent += 25) {
+        *rig_control(plugin, "link") = (float)percent;
+        restart(plugin, "dynamics=2 threshold=-36");
         audio out = rig_render(plugin, &in, BLOCK_FRAMES);
         const audio steady = audio_part(&out, 20000, 10000);
-        assert_between(tone_measure(&steady, 0, 1000).level_db + 12 * linked, -40.1, -39.9);
+        assert_between(tone_measure(&steady, 0, 1000).level_db + 0.12 * percent, -40.1, -39.9);
         assert_between(tone_measure(&steady, 1, 1000).level_db, -32.1, -31.9);
         audio_free(&out);
     }
@@ -191,7 +191,7 @@ int main(void)
         cmocka_unit_test(gains_follow_threshold_ratio_range_and_tilt),
         cmocka_unit_test(a_loud_band_leaves_a_quiet_one_alone),
         cmocka_unit_test(dynamics_that_do_not_act_return_the_input_with_the_same_latency),
-        cmocka_unit_test(linked_channels_follow_the_louder),
+        cmocka_unit_test(the_link_shares_its_part_of_the_louder_channels_cut),
         cmocka_unit_test(attack_and_release_take_their_time_at_every_level_of_the_tree),
         cmocka_unit_test(moving_gains_make_no_aliases),
     };
