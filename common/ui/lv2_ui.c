@@ -113,6 +113,9 @@ static void port_event(LV2UI_Handle handle, uint32_t port, uint32_t bytes, uint3
 {
     const lv2_window *self = handle;
     const LV2_Atom *atom = buffer;
+    if (!self) { // suil cleans up as GTK destroys the window, and jalv may still send an event
+        return;
+    }
     if (format == 0 && bytes == sizeof(float)) {
         ui_window_hear_port(self->ui, port, *(const float *)buffer);
     } else if (format == self->event_transfer && atom->type == self->frame) {

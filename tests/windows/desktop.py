@@ -41,9 +41,10 @@ class Window:
     def __init__(self, label):
         self.label = label
         title = TITLES[harness.family(label)]
-        self.id = int(eventually(
-            lambda: xdotool("search", "--onlyvisible", "--name", f"^{title}$")))
-        self.frame = top_windows(title)[0]
+        self.id = eventually(
+            lambda: xdotool("search", "--onlyvisible", "--name", f"^{title}$").split())[0]
+        self.frame = eventually(lambda: [frame for frame in top_windows(title)
+                                         if frame != self.id])[0]
         self.client = eventually(lambda: [port.rpartition(":")[0] for port in jack_ports()
                                           if re.search(":in(_l)?$", port)])[0]
         eventually(lambda: self.picture().getpixel((1, 1)) == BACKGROUND)

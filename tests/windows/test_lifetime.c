@@ -142,6 +142,15 @@ static void the_host_may_destroy_the_parent_first(void **state)
     eventually(window, stage_update(window) == 1);
 }
 
+static void an_event_after_cleanup_is_ignored(void **state)
+{
+    stage *window = *state;
+    const float pitch = 7;
+    const int port = plugin_find_port(&window->ports, "pitch");
+    window->descriptor->port_event(NULL, (uint32_t)port, sizeof pitch, 0, &pitch);
+    assert_int_equal(stage_update(window), 0);
+}
+
 static void a_resized_window_is_painted_to_its_edges(void **state)
 {
     stage *window = *state;
@@ -216,6 +225,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_windows_open_and_close_fifty_times_without_a_leak),
         test_with_resynth(the_host_may_destroy_the_parent_first),
+        test_with_resynth(an_event_after_cleanup_is_ignored),
         test_with_resynth(a_resized_window_is_painted_to_its_edges),
         test_with_resynth(the_size_follows_the_hosts_scale_or_else_the_desktops),
         test_with_resynth(buttons_the_wheel_and_keys_reach_a_control),
