@@ -6,15 +6,22 @@
 #include "plugins/flacsize/work.h"
 
 enum {
-    FLAC_FACTOR_BITS = 26,
+
     FLAC_FEW_LAGS = 9,
     FLAC_THIRD_OF_LAGS = FLAC_LAGS / 3
 };
 
-/// Veltkamp's split: the leading 26 bits of x.
-#define FLAC_FACTOR(x) ((x)*0x8000001p0 - ((x)*0x8000001p0 - (x)))
+/// Keeps the leading 26 of a double's 53 bits.
+#define FLAC_FACTOR_MASK (-((int64_t)1 << 27))
 
-/// A Tukey window: 0 at `first` and `last` and beyond, and 1 from `taper` samples further in.
+GPU_INLINE lane_values flac_factor(lane_values x)
+{
+    return lanes_from_bits(lanes_to_bits(x) & FLAC_FACTOR_MASK);
+}
+
+/// A Tukey window: 0 at `first` and `last` and beyond, and 1 from `taper` samples further in. Its
+/// flanks are the cubic d^2 (3 taper - 2 d) / taper^3, which is within 1% of the raised cosine, and
+/// exact until the division, which is left to the sums.
 typedef struct {
     int32_t first;
     int32_t last;
@@ -30,42 +37,44 @@ GPU_INLINE flac_window flac_no_window(flac_group group)
     return window;
 }
 
-/// sin^2(t pi / 2) to 1e-4, and exactly 0 and 1 at the ends.
-GPU_INLINE lane_values flac_taper(lane_values t)
-{
-    const lane_values arch = t - t * t;
-    return t + arch * (t + t - 1.0) * (1.0 + 0.56 * arch);
-}
-
-GPU_INLINE lane_values flac_windowed_row(const GPU_LOCAL flac_work *work, flac_group group,
-                                         flac_window window, int32_t lane, int32_t row)
-{
-    const lane_values position = lanes_load(work->lane_starts + lane) + (double)row;
-    const lane_values depth =
-        lanes_min(position - (double)window.first, (double)window.last - position);
-    const lane_values t = lanes_max(depth * (1.0 / window.taper), lanes_splat(0));
-    const lane_values x =
-        flac_row(&work->signal, group, lane, row) * flac_taper(lanes_min(t, lanes_splat(1)));
-    return FLAC_FACTOR(x);
-}
-
 /// The lags that one pass sums. All is constant but `first`.
 typedef struct {
     int32_t first;
     int32_t count;
-    int32_t is_flat; ///< The samples serve as they are
+    int32_t is_flat; ///< The window is at its top, and the lanes are whole
 } flac_lag_run;
+
+GPU_INLINE double flac_window_top(flac_window window)
+{
+    return (double)window.taper * window.taper * window.taper;
+}
+
+GPU_INLINE lane_values flac_windowed(lane_values x, lane_values position, flac_window window,
+                                     flac_lag_run lags)
+{
+    if (lags.is_flat) {
+        return flac_factor(x * flac_window_top(window));
+    }
+    const lane_values inside =
+        lanes_min(position - (double)window.first, (double)window.last - position);
+    const lane_values d = lanes_min(lanes_max(inside, lanes_splat(0)), lanes_splat(window.taper));
+    return flac_factor(x *
+                       (d * d * lanes_mul_add(d, lanes_splat(-2), lanes_splat(3 * window.taper))));
+}
 
 GPU_INLINE void flac_correlate_lanes(GPU_LOCAL flac_work *work, flac_group group,
                                      flac_window window, int32_t lane, flac_lag_run lags)
 {
+    const GPU_LOCAL flac_signal *signal = &work->signal;
+    const lane_values end = lanes_load(work->lane_starts + lane + 1);
+    lane_values position = lanes_load(work->lane_starts + lane);
     lane_values past[FLAC_LANE_SUMS];
     lane_values sums[FLAC_LANE_SUMS];
     GPU_UNROLL
     for (int32_t k = 0; k < lags.count; k++) {
         const int32_t row = k + 1 < lags.count ? -1 - k - lags.first : 0; // the last is never used
-        past[k] = lags.is_flat ? flac_row(&work->signal, group, lane, row)
-                               : flac_windowed_row(work, group, window, lane, row);
+        past[k] =
+            flac_windowed(flac_row(signal, group, lane, row), position + (double)row, window, lags);
         sums[k] = lanes_splat(0);
     }
     for (int32_t row = 0; row < group.rows; row++) {
@@ -73,36 +82,34 @@ GPU_INLINE void flac_correlate_lanes(GPU_LOCAL flac_work *work, flac_group group
         for (int32_t k = lags.count - 1; k > 0; k--) {
             past[k] = past[k - 1];
         }
-        lane_values x;
-        if (lags.is_flat) {
-            past[0] = flac_row(&work->signal, group, lane, row - lags.first);
-            x = flac_row(&work->signal, group, lane, row);
-        } else {
-            past[0] = flac_windowed_row(work, group, window, lane, row - lags.first);
-            x = lanes_keep_if_below(flac_windowed_row(work, group, window, lane, row),
-                                    lanes_load(work->lane_starts + lane) + (double)row,
-                                    lanes_load(work->lane_starts + lane + 1));
+        past[0] = flac_windowed(flac_row(signal, group, lane, row - lags.first),
+                                position - (double)lags.first, window, lags);
+        lane_values x = flac_windowed(flac_row(signal, group, lane, row), position, window, lags);
+        if (!lags.is_flat) {
+            x = lanes_keep_if_below(x, position, end);
         }
         GPU_UNROLL
         for (int32_t k = 0; k < lags.count; k++) {
             sums[k] = lanes_mul_add(x, past[k], sums[k]);
         }
+        position += 1.0;
     }
+    const lane_values weight = lanes_load(work->lane_factors + lane) *
+                               (1 / (flac_window_top(window) * flac_window_top(window)));
     GPU_UNROLL
     for (int32_t k = 0; k < lags.count; k++) {
-        lanes_store(work->as.lane_sums[k] + lane, sums[k] * lanes_load(work->lane_factors + lane));
+        lanes_store(work->as.lane_sums[k] + lane, sums[k] * weight);
     }
 }
 
-/// The CPU passes over lanes that the window leaves out, and takes the flat part's samples as they
-/// are. Both give the same sums as the long way, which a device's threads take in step.
+/// The CPU passes over lanes that the window leaves out, and skips the flanks' formula on the flat
+/// part. Both give the same sums as the long way, which a device's threads take in step.
 GPU_INLINE void flac_correlate_run(GPU_LOCAL flac_work *work, flac_group group, flac_window window,
                                    int32_t first_lag, int32_t count)
 {
     const bool takes_shortcuts = GROUP_LANES_IN_HAND > 1;
-    const bool can_be_flat = takes_shortcuts && group.lanes * group.rows == group.length &&
-                             work->survey.best.sample_bits <= FLAC_FACTOR_BITS;
-    GROUP_FOR_LANES (group, lane) {
+    const bool can_be_flat = takes_shortcuts && group.lanes * group.rows == group.length;
+    GROUP_FOR_LANES (group, lane, group.lanes) {
         const int32_t start = flac_lane_start(group, lane);
         const int32_t end = flac_lane_start(group, lane + GROUP_LANES_IN_HAND);
         const int32_t oldest = start > first_lag + count ? start - first_lag - count : 0;

@@ -60,6 +60,10 @@ typedef double lane_values;
 #define group_sync gpu_barrier
 
 #define lanes_splat(x) ((double)(x))
+#define lanes_count_from(first) ((double)(first))
+#define lanes_first(x) (x)
+#define lanes_to_bits(x) ((int64_t)double_bits(x))
+#define lanes_from_bits double_from_bits
 #define lanes_load(from) (*(from))
 #define lanes_store(to, x) (*(to) = (x))
 #define lanes_abs fabs
@@ -100,13 +104,18 @@ GPU_INLINE double flac_sample(const GPU_LOCAL flac_signal *signal, flac_group gr
 
 typedef simd_f64 lane_values;
 
-#define GROUP_STEP __attribute__((unused)) static
+#define GROUP_STEP __attribute__((unused, noinline)) static
 #define GROUP_THREAD(group) ((void)(group), 0)
 #define GROUP_THREADS 1
 #define GROUP_LANES_IN_HAND SIMD_LANES_F64
 #define group_sync() ((void)0)
 
 #define lanes_splat(x) simd_splat_f64((double)(x))
+#define lanes_count_from(first)                                                                    \
+    (simd_load_f64((const double[]){0, 1, 2, 3, 4, 5, 6, 7}) + (double)(first))
+#define lanes_first(x) (x)[0]
+#define lanes_to_bits(x) ((simd_i64)(x))
+#define lanes_from_bits(x) ((simd_f64)(x))
 #define lanes_load simd_load_f64
 #define lanes_store simd_store_f64
 #define lanes_abs simd_abs_f64
@@ -140,15 +149,33 @@ GPU_INLINE const double *flac_sample_address(const flac_signal *signal, flac_gro
 #define GROUP_FOR_EACH(group, item, count)                                                         \
     for (int32_t item = GROUP_THREAD(group); item < (count); item += GROUP_THREADS)
 
-/// Shares out the lanes: `lane` is the first of those in hand.
-#define GROUP_FOR_LANES(group, lane)                                                               \
-    for (int32_t lane = GROUP_THREAD(group); lane < (group).lanes;                                 \
+/// The same for lanes, or other items that vectors work on: `lane` is the first of those in hand.
+#define GROUP_FOR_LANES(group, lane, count)                                                        \
+    for (int32_t lane = GROUP_THREAD(group); lane < (count);                                       \
          lane += GROUP_THREADS * GROUP_LANES_IN_HAND)
 
 // NOLINTEND(bugprone-macro-parentheses)
 
 /// Whether this is the thread that makes the decisions.
 #define group_leads(group) (GROUP_THREAD(group) == 0)
+
+/// The largest power of two up to x, for x > 0.
+GPU_INLINE lane_values lanes_leading_bit(lane_values x)
+{
+    return lanes_from_bits(lanes_to_bits(x) & (int64_t)0x7FF << 52);
+}
+
+/// 1 / x, for a power of two.
+GPU_INLINE lane_values lanes_invert_power(lane_values x)
+{
+    return lanes_from_bits(((int64_t)(2 * 1023) << 52) - lanes_to_bits(x));
+}
+
+/// Puts the exponent into the low bits of 2^52.
+GPU_INLINE lane_values lanes_log2_of_power(lane_values x)
+{
+    return lanes_from_bits(lanes_to_bits(x) >> 52 | (int64_t)(1023 + 52) << 52) - (0x1p52 + 1023);
+}
 
 /// Rounds to the nearest whole number, below 2^51.
 #define ROUND_EXACTLY(x) ((x) + 0x1.8p52 - 0x1.8p52)

@@ -27,10 +27,10 @@ typedef struct {
     int32_t stereo_effort;
     int32_t max_order; ///< Of LPC
     int32_t max_partition_order;
-    int32_t window_parts; ///< Windows cover the block, then its halves, up to this many parts
-    int32_t exact_rice;   ///< 1 also tries the neighbours of each estimated Rice parameter
-    int32_t reweightings; ///< The most rounds of weighted least squares
-    int32_t splits;       ///< How often a span may be halved
+    int32_t window_parts;   ///< Windows cover the block, then its halves, up to this many parts
+    int32_t fits_precision; ///< Coefficients get only the bits that pay
+    int32_t reweightings;   ///< The most rounds of weighted least squares
+    int32_t splits;         ///< How often a span may be halved
 } flac_level;
 
 /// The input's head. The audio is interleaved, each sample in the fewest bytes that hold it, signed

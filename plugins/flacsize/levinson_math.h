@@ -6,18 +6,16 @@
 
 #include "plugins/flacsize/work.h"
 
-GPU_INLINE int32_t flac_usual_precision(const flac_job *job, flac_group group)
+GPU_INLINE int32_t flac_usual_precision(const flac_job *job)
 {
     if (job->bits < 16) {
         return job->bits < 6 ? 5 : 2 + job->bits / 2;
     }
-    const int32_t full = job->bits == 16 ? 12 : FLAC_MAX_PRECISION;
-    const int32_t halvings = leading_zeros((uint32_t)group.length) - leading_zeros(FLAC_MAX_BLOCK);
-    return job->level.splits == 0 ? full : full - halvings / 2; // short blocks can afford less
+    return job->bits == 16 ? 12 : FLAC_MAX_PRECISION;
 }
 
-/// Runs the recursion and leaves the predictor of order m in matrix[m]. Returns the most promising
-/// order, or 0 if none promises anything.
+/// Runs the recursion and leaves the predictor of order m in matrix[m], and its error after it.
+/// Returns the most promising order, or 0 if none promises anything.
 GPU_INLINE int32_t flac_levinson(GPU_LOCAL flac_work *work, flac_group group, int32_t max_order,
                                  int32_t precision)
 {
@@ -39,6 +37,7 @@ GPU_INLINE int32_t flac_levinson(GPU_LOCAL flac_work *work, flac_group group, in
         }
         longer[order - 1] = reflection;
         error *= 1 - reflection * reflection;
+        longer[order] = error;
 
         const double variance = error * (0.5 / group.length);
         const double residual_bits = variance > 1 ? 0.5 * flac_log2(variance) : 0;
@@ -52,14 +51,32 @@ GPU_INLINE int32_t flac_levinson(GPU_LOCAL flac_work *work, flac_group group, in
     return best_order;
 }
 
+/// The shift beyond which a further bit of each coefficient costs more than it saves. Rounding adds
+/// an error of step^2 / 12 times the energy below, and the balance lies where that is order /
+/// length of the predictor's own error.
+GPU_INLINE int32_t flac_worthwhile_shift(const GPU_LOCAL flac_work *work, flac_group group,
+                                         int32_t order)
+{
+    const GPU_LOCAL double *lags = work->totals;
+    const double energy = lags[0] + 2 * (order - 1) * (lags[0] - lags[1]);
+    const double error = work->as.matrix[order][order];
+    const double scale_squared = energy * group.length / (12.0 * order * error);
+    return error > 0 && scale_squared > 1 ? (flac_exponent(scale_squared) + 1) / 2 : -1;
+}
+
 /// Makes `coefficients` the candidate, unless they are all zero or too large for the precision.
+/// That is lowered if a smaller shift is enough; -1 says that none is.
 GPU_INLINE void flac_quantise(GPU_LOCAL flac_subframe *candidate,
                               const GPU_LOCAL double *coefficients, int32_t order,
-                              int32_t precision)
+                              int32_t precision, int32_t enough_shift)
 {
     double largest = 0;
     for (int32_t i = 0; i < order; i++) {
         largest = fabs(coefficients[i]) > largest ? fabs(coefficients[i]) : largest;
+    }
+    const int32_t enough = enough_shift + 2 + flac_exponent(largest);
+    if (enough_shift >= 0 && enough < precision) {
+        precision = enough > 2 ? enough : 2;
     }
     const int32_t room = precision - 2 - flac_exponent(largest);
     if (largest == 0 || room < 0) {
@@ -86,7 +103,7 @@ GPU_INLINE void flac_propose_from_lags(GPU_LOCAL flac_work *work, const flac_job
                                        flac_group group, int32_t max_order)
 {
     work->candidate.type = FLAC_VERBATIM;
-    int32_t precision = flac_usual_precision(job, group);
+    int32_t precision = flac_usual_precision(job);
     const int32_t order = flac_levinson(work, group, max_order, precision);
     if (order == 0) {
         return;
@@ -96,7 +113,8 @@ GPU_INLINE void flac_propose_from_lags(GPU_LOCAL flac_work *work, const flac_job
         const int32_t narrow = 1 - sample_bits + leading_zeros((uint32_t)order);
         precision = narrow < precision ? narrow : precision;
     }
-    flac_quantise(&work->candidate, work->as.matrix[order], order, precision);
+    flac_quantise(&work->candidate, work->as.matrix[order], order, precision,
+                  job->level.fits_precision ? flac_worthwhile_shift(work, group, order) : -1);
 }
 
 #endif

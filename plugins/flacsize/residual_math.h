@@ -17,7 +17,7 @@ GPU_INLINE lane_values flac_keep_predicted(const GPU_LOCAL flac_work *work, int3
 /// Sums |residual| of each fixed predictor, the k-th difference, into lane_sums[k].
 GROUP_STEP void flac_sum_differences(GPU_LOCAL flac_work *work, flac_group group)
 {
-    GROUP_FOR_LANES (group, lane) {
+    GROUP_FOR_LANES (group, lane, group.lanes) {
         lane_values before[FLAC_MAX_FIXED_ORDER + 1];
         lane_values sums[FLAC_MAX_FIXED_ORDER + 1];
         GPU_UNROLL
@@ -60,8 +60,8 @@ typedef enum {
 } flac_residual_sum;
 
 enum {
-    FLAC_RICE_CHOICES = 3, ///< Lane sums 0 to 2 add the quotients for k - 1, k and k + 1
-    FLAC_LARGEST_CODE = FLAC_RICE_CHOICES ///< The next holds the largest folded residual
+    FLAC_QUOTIENTS,
+    FLAC_LARGEST_CODE ///< The largest folded residual
 };
 
 /// A residual is x - floor(prediction) = round(x - prediction + this), with no tie to break.
@@ -96,15 +96,15 @@ GPU_INLINE void flac_sum_residual_with(GPU_LOCAL flac_work *work, flac_group gro
     for (int32_t k = 0; k < taps; k++) {
         weights[k] = lanes_splat(flac_tap(predictor, k));
     }
-    GROUP_FOR_LANES (group, lane) {
+    GROUP_FOR_LANES (group, lane, group.lanes) {
         lane_values carried[FLAC_MAX_ORDER + 1];
         GPU_UNROLL
         for (int32_t k = 0; k <= taps; k++) {
             carried[k] = lanes_splat(flac_floor_bias(predictor->shift));
         }
         const lane_values factor = lanes_load(work->lane_factors + lane);
-        lane_values sums[FLAC_RICE_CHOICES + 1];
-        sums[0] = sums[1] = sums[2] = sums[3] = lanes_splat(0);
+        lane_values sum = lanes_splat(0);
+        lane_values largest = lanes_splat(0);
         for (int32_t row = -order; row < group.rows; row++) {
             const lane_values x = flac_row(&work->signal, group, lane, row);
             lane_values residual = ROUND_EXACTLY(x + carried[0]);
@@ -119,24 +119,18 @@ GPU_INLINE void flac_sum_residual_with(GPU_LOCAL flac_work *work, flac_group gro
                 residual = flac_keep_predicted(work, lane, row, order, residual);
             }
             if (kind == FLAC_SUM_ERRORS) {
-                sums[0] += lanes_abs(residual);
-                continue;
+                sum += lanes_abs(residual);
+            } else {
+                const lane_values code = flac_fold(residual);
+                sum += ROUND_EXACTLY(lanes_mul_add(code, factor, lanes_splat(-0.5)));
+                largest = lanes_max(largest, code);
             }
-            const lane_values code = flac_fold(residual);
-            const lane_values minus_half = lanes_splat(-0.5);
-            sums[0] += ROUND_EXACTLY(
-                lanes_mul_add(code, lanes_min(factor * 2.0, lanes_splat(1)), minus_half));
-            sums[1] += ROUND_EXACTLY(lanes_mul_add(code, factor, minus_half));
-            sums[2] += ROUND_EXACTLY(lanes_mul_add(code, factor * 0.5, minus_half));
-            sums[FLAC_LARGEST_CODE] = lanes_max(sums[FLAC_LARGEST_CODE], code);
         }
         if (kind == FLAC_SUM_ERRORS) {
-            lanes_store(work->as.partitions.errors + lane, sums[0]);
-            continue;
-        }
-        GPU_UNROLL
-        for (int32_t i = 0; i <= FLAC_RICE_CHOICES; i++) {
-            lanes_store(work->as.lane_sums[i] + lane, sums[i]);
+            lanes_store(work->as.partitions.errors + lane, sum);
+        } else {
+            lanes_store(work->as.lane_sums[FLAC_QUOTIENTS] + lane, sum);
+            lanes_store(work->as.lane_sums[FLAC_LARGEST_CODE] + lane, largest);
         }
     }
 }

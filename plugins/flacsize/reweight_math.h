@@ -45,21 +45,23 @@ GPU_INLINE double flac_factor_at(const GPU_LOCAL flac_work *work, flac_group gro
                                  int32_t row)
 {
     const double x = flac_sample(&work->signal, group, lane, row);
-    return FLAC_FACTOR(x);
+    return double_from_bits(double_bits(x) & (uint64_t)FLAC_FACTOR_MASK);
 }
 
 /// C[i + 1][j + 1] - C[i][j]. The weighted samples begin after the warm-up of `order`.
 GPU_INLINE double flac_diagonal_step(const GPU_LOCAL flac_work *work, flac_group group,
                                      int32_t order, int32_t i, int32_t j)
 {
-    double sums[FLAC_STRIP] = {0};
-    for (int32_t strip = 0; strip < group.lanes; strip += FLAC_STRIP) {
-        GPU_UNROLL
-        for (int32_t k = 0; k < FLAC_STRIP; k++) {
-            sums[k] += work->weight_steps[strip + k] *
-                       flac_factor_at(work, group, strip + k, -1 - i) *
-                       flac_factor_at(work, group, strip + k, -1 - j);
+    double sums[FLAC_STRIP];
+    GPU_UNROLL
+    for (int32_t k = 0; k < FLAC_STRIP; k += GROUP_LANES_IN_HAND) {
+        lane_values sum = lanes_splat(0);
+        for (int32_t lane = k; lane < group.lanes; lane += FLAC_STRIP) {
+            const lane_values a = flac_row(&work->signal, group, lane, -1 - i);
+            const lane_values b = flac_row(&work->signal, group, lane, -1 - j);
+            sum += lanes_load(work->weight_steps + lane) * flac_factor(a) * flac_factor(b);
         }
+        lanes_store(sums + k, sum);
     }
     const int32_t last = group.lanes - 1;
     return flac_sum_strip(sums) +
@@ -69,28 +71,34 @@ GPU_INLINE double flac_diagonal_step(const GPU_LOCAL flac_work *work, flac_group
                flac_factor_at(work, group, last, group.rows - 1 - j);
 }
 
-/// Fills one diagonal of the matrix's upper half. Lag m has index m - 1, and lag 0 comes last.
-GPU_INLINE void flac_fill_diagonal(GPU_LOCAL flac_work *work, flac_group group, int32_t order,
-                                   int32_t diagonal)
+/// Only the matrix's upper half is used. There lag m has index m - 1, and lag 0 comes last. Rows
+/// from its top and its bottom pair up to equal lengths, since the order is even.
+GROUP_STEP void flac_find_diagonal_steps(GPU_LOCAL flac_work *work, flac_group group, int32_t order)
 {
-    double warm_up = 0;
-    for (int32_t row = diagonal; row < order; row++) {
-        warm_up +=
-            flac_factor_at(work, group, 0, row) * flac_factor_at(work, group, 0, row - diagonal);
-    }
-    double entry = work->totals[diagonal] - work->lane_factors[0] * warm_up;
-    work->as.matrix[diagonal == 0 ? order : diagonal - 1][order] = entry;
-    for (int32_t i = 0; i + diagonal < order; i++) {
-        entry += flac_diagonal_step(work, group, order, i, i + diagonal);
-        work->as.matrix[i][i + diagonal] = entry;
+    GROUP_FOR_EACH (group, entry, order / 2 * (order + 1)) {
+        const int32_t top = entry / (order + 1);
+        const int32_t along = entry % (order + 1);
+        const int32_t i = top + along < order ? top : order - 1 - top;
+        const int32_t j = top + along < order ? top + along : along - 1;
+        work->as.matrix[i][j] = flac_diagonal_step(work, group, order, i, j);
     }
 }
 
-/// From the weighted autocorrelation in the totals.
-GROUP_STEP void flac_fill_matrix(GPU_LOCAL flac_work *work, flac_group group, int32_t max_order)
+/// Each diagonal starts from the weighted autocorrelation in the totals, less the warm-up's part.
+GROUP_STEP void flac_sum_diagonals(GPU_LOCAL flac_work *work, flac_group group, int32_t order)
 {
-    GROUP_FOR_EACH (group, diagonal, max_order + 1) {
-        flac_fill_diagonal(work, group, max_order, diagonal);
+    GROUP_FOR_EACH (group, diagonal, order + 1) {
+        double warm_up = 0;
+        for (int32_t row = diagonal; row < order; row++) {
+            warm_up += flac_factor_at(work, group, 0, row) *
+                       flac_factor_at(work, group, 0, row - diagonal);
+        }
+        double entry = work->totals[diagonal] - work->lane_factors[0] * warm_up;
+        work->as.matrix[diagonal == 0 ? order : diagonal - 1][order] = entry;
+        for (int32_t i = 0; i + diagonal < order; i++) {
+            entry += work->as.matrix[i][i + diagonal];
+            work->as.matrix[i][i + diagonal] = entry;
+        }
     }
 }
 
@@ -128,73 +136,73 @@ GROUP_STEP void flac_eliminate(GPU_LOCAL flac_work *work, flac_group group, int3
 }
 
 typedef struct {
-    double coefficients[FLAC_MAX_ORDER];
-    double bits; ///< What the model expects, apart from a constant
-    int32_t precision;
+    lane_values coefficients[FLAC_MAX_ORDER];
+    lane_values error;
+    lane_values largest; ///< |coefficient + 0.5|, so that -2^n and 2^n - 1 are alike
 } flac_rounding;
 
 /// Back-substitution that rounds as it goes, so that each coefficient makes up for the rounding of
-/// those before it (Babai's nearest plane).
-GPU_INLINE void flac_round_predictor(const GPU_LOCAL flac_work *work, flac_group group,
-                                     int32_t max_order, int32_t order, int32_t shift,
-                                     flac_rounding *rounding)
+/// those before it (Babai's nearest plane). The scale is 2^shift.
+GPU_INLINE void flac_round_predictor(const GPU_LOCAL flac_work *work, int32_t max_order,
+                                     lane_values scale, flac_rounding *rounding)
 {
-    const double scale = flac_power_of_two(shift);
-    double added_error = 0;
-    double largest = 0.5;
+    const int32_t order = work->solved_order;
+    lane_values added_error = lanes_splat(0);
+    rounding->largest = lanes_splat(0.5);
     for (int32_t i = order - 1; i >= 0; i--) {
         const GPU_LOCAL double *row = work->as.matrix[i];
-        double rest = row[max_order] * scale;
+        lane_values rest = row[max_order] * scale;
         for (int32_t j = order - 1; j > i; j--) {
             rest -= row[j] * rounding->coefficients[j];
         }
-        const double ideal = rest * (1 / row[i]);
-        const double nearest = ROUND_EXACTLY(ideal);
+        const lane_values ideal = rest * (1 / row[i]);
+        const lane_values nearest = ROUND_EXACTLY(ideal);
         rounding->coefficients[i] = nearest;
         added_error += row[i] * (nearest - ideal) * (nearest - ideal);
-        largest = fabs(nearest + 0.5) > largest ? fabs(nearest + 0.5) : largest;
+        rounding->largest = lanes_max(rounding->largest, lanes_abs(nearest + 0.5));
     }
-    rounding->precision = flac_exponent(largest) + 2;
-    const double error = work->totals[order] + added_error * flac_power_of_two(-2 * shift);
-    rounding->bits = rounding->precision > FLAC_MAX_PRECISION
-                         ? 0x1p60
-                         : flac_error_bits(group, error) + order * (rounding->precision + 4);
+    rounding->error = work->totals[order] + added_error * lanes_invert_power(scale * scale);
 }
 
-/// Leaves each shift's bits in lane_factors.
+/// Leaves each shift's error in lane_factors, and its largest coefficient in weight_steps.
 GROUP_STEP void flac_try_roundings(GPU_LOCAL flac_work *work, flac_group group, int32_t max_order)
 {
-    GROUP_FOR_EACH (group, shift, FLAC_SHIFTS) {
+    GROUP_FOR_LANES (group, shift, FLAC_SHIFTS) {
+        const lane_values exponents = lanes_count_from(shift) + (0x1p52 + 1023);
         flac_rounding rounding;
-        flac_round_predictor(work, group, max_order, work->solved_order, shift, &rounding);
-        work->lane_factors[shift] = rounding.bits;
+        flac_round_predictor(work, max_order,
+                             lanes_from_bits((lanes_to_bits(exponents) & 0x7FF) << 52), &rounding);
+        lanes_store(work->lane_factors + shift, rounding.error);
+        lanes_store(work->weight_steps + shift, rounding.largest);
     }
 }
 
-/// Makes the cheapest shift the candidate.
+/// Makes the rounding that promises the fewest bits the candidate.
 GROUP_STEP void flac_adopt_rounding(GPU_LOCAL flac_work *work, flac_group group, int32_t max_order)
 {
     if (!group_leads(group)) {
         return;
     }
-    int32_t best = 0;
-    for (int32_t shift = 1; shift < FLAC_SHIFTS; shift++) {
-        best = work->lane_factors[shift] < work->lane_factors[best] ? shift : best;
-    }
-    const int32_t order = work->solved_order;
-    flac_rounding rounding;
-    flac_round_predictor(work, group, max_order, order, best, &rounding);
     GPU_LOCAL flac_subframe *candidate = &work->candidate;
     candidate->type = FLAC_VERBATIM;
-    if (order == 0 || rounding.precision > FLAC_MAX_PRECISION) {
-        return;
+    candidate->order = (uint8_t)work->solved_order;
+    candidate->shift = 0;
+    double least_bits = 0x1p60;
+    for (int32_t shift = 0; shift < FLAC_SHIFTS && candidate->order > 0; shift++) {
+        const int32_t precision = flac_exponent(work->weight_steps[shift]) + 2;
+        const double bits =
+            flac_error_bits(group, work->lane_factors[shift]) + candidate->order * precision;
+        if (precision <= FLAC_MAX_PRECISION && bits < least_bits) {
+            least_bits = bits;
+            candidate->type = FLAC_LPC;
+            candidate->precision = (uint8_t)precision;
+            candidate->shift = (uint8_t)shift;
+        }
     }
-    candidate->type = FLAC_LPC;
-    candidate->order = (uint8_t)order;
-    candidate->precision = (uint8_t)rounding.precision;
-    candidate->shift = (uint8_t)best;
-    for (int32_t i = 0; i < order; i++) {
-        candidate->coefficients[i] = (int16_t)rounding.coefficients[i];
+    flac_rounding rounding;
+    flac_round_predictor(work, max_order, lanes_splat(1 << candidate->shift), &rounding);
+    for (int32_t i = 0; i < candidate->order && candidate->type == FLAC_LPC; i++) {
+        candidate->coefficients[i] = (int16_t)lanes_first(rounding.coefficients[i]);
     }
 }
 

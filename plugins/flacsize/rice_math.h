@@ -23,16 +23,12 @@ GPU_INLINE int32_t flac_finest_partition_order(const flac_job *job, flac_group g
     return finest;
 }
 
-/// Estimates one partition of `count` residuals.
-GPU_INLINE void flac_estimate_partition(GPU_LOCAL flac_partitions *tree, int32_t node,
-                                        int32_t count, int32_t largest_rice)
+GPU_INLINE void flac_sum_pairs(GPU_LOCAL double *__restrict sums,
+                               const GPU_LOCAL double *__restrict pairs, int32_t count)
 {
-    const double sum = tree->sums[node];
-    const double mean = (sum - 1) / count;
-    const int32_t unbounded = flac_exponent(mean < 0.5 ? 0.5 : mean) + 1;
-    const int32_t parameter = unbounded < largest_rice ? unbounded : largest_rice;
-    tree->parameters[node] = parameter;
-    tree->bits[node] = 4 + (parameter + 0.5) * count + sum * flac_power_of_two(1 - parameter);
+    for (int32_t i = 0; i < count; i++) {
+        sums[i] = pairs[2 * i] + pairs[2 * i + 1];
+    }
 }
 
 /// Sums partitions.errors up the tree.
@@ -45,22 +41,32 @@ GROUP_STEP void flac_sum_partitions(GPU_LOCAL flac_work *work, flac_group group)
     for (int32_t lane = 0; lane < group.lanes; lane++) {
         tree->sums[group.lanes + lane] = tree->errors[lane];
     }
-    for (int32_t node = group.lanes - 1; node > 0; node--) {
-        tree->sums[node] = tree->sums[2 * node] + tree->sums[2 * node + 1];
+    for (int32_t first = group.lanes / 2; first > 0; first /= 2) {
+        flac_sum_pairs(tree->sums + first, tree->sums + 2 * first, first);
     }
+    tree->sums[0] = 0;
 }
 
+/// Gives each partition the least parameter k with 2^k above its mean error.
 GROUP_STEP void flac_estimate_partitions(GPU_LOCAL flac_work *work, const flac_job *job,
                                          flac_group group)
 {
+    GPU_LOCAL flac_partitions *tree = &work->as.partitions;
     const int32_t warm_up = work->candidate.order;
-    const int32_t nodes = (2 << flac_finest_partition_order(job, group, warm_up)) - 1;
-    const int32_t largest_rice = flac_largest_rice(job);
-    GROUP_FOR_EACH (group, i, nodes) {
-        const int32_t node = i + 1;
-        const int32_t order = 31 - leading_zeros((uint32_t)node);
-        const int32_t count = (group.length >> order) - (node == 1 << order ? warm_up : 0);
-        flac_estimate_partition(&work->as.partitions, node, count, largest_rice);
+    const int32_t nodes = 2 << flac_finest_partition_order(job, group, warm_up);
+    const lane_values largest_step = lanes_splat(1 << flac_largest_rice(job));
+    GROUP_FOR_LANES (group, node, nodes) {
+        const lane_values number = lanes_max(lanes_count_from(node), lanes_splat(1));
+        const lane_values partitions = lanes_leading_bit(number);
+        const lane_values count =
+            (double)group.length * lanes_invert_power(partitions) -
+            lanes_keep_if_below(lanes_splat(warm_up), number, partitions + 1.0);
+        const lane_values sum = lanes_load(tree->sums + node);
+        const lane_values mean = lanes_max((sum - 1.0) / count, lanes_splat(0.5));
+        const lane_values step = lanes_min(2.0 * lanes_leading_bit(mean), largest_step);
+        lanes_store(tree->steps + node, step);
+        lanes_store(tree->bits + node, 4.0 + (lanes_log2_of_power(step) + 0.5) * count +
+                                           2.0 * sum * lanes_invert_power(step));
     }
 }
 
@@ -108,14 +114,14 @@ GROUP_STEP void flac_keep_if_cheaper(GPU_LOCAL flac_work *work, const flac_job *
     best->size_bits = (int32_t)bits;
     best->partition_order = (uint8_t)order;
     for (int32_t i = 0; i < 1 << order; i++) {
-        best->rice[i] = (uint8_t)tree->parameters[(1 << order) + i];
+        best->rice[i] = (uint8_t)flac_exponent(tree->steps[(1 << order) + i]);
     }
     for (int32_t lane = 0; lane < group.lanes; lane++) {
         work->survey.errors[lane] = tree->errors[lane];
     }
 }
 
-/// The first step of the exact count, of which none does anything unless the best has a predictor.
+/// The first step of the exact count. Neither does anything unless the best has a predictor.
 GROUP_STEP void flac_sum_quotients(GPU_LOCAL flac_work *work, flac_group group)
 {
     const GPU_LOCAL flac_subframe *best = &work->survey.best;
@@ -128,41 +134,6 @@ GROUP_STEP void flac_sum_quotients(GPU_LOCAL flac_work *work, flac_group group)
             flac_power_of_two(-best->rice[lane >> (lane_order - best->partition_order)]);
     }
     flac_sum_residual(work, group, best, FLAC_SUM_QUOTIENTS);
-}
-
-/// Settles one partition's parameter, and returns the bits of its residuals.
-GPU_INLINE double flac_count_partition(GPU_LOCAL flac_work *work, const flac_job *job,
-                                       flac_group group, int32_t partition)
-{
-    GPU_LOCAL flac_subframe *best = &work->survey.best;
-    const int32_t lanes = group.lanes >> best->partition_order;
-    const int32_t count =
-        (group.length >> best->partition_order) - (partition == 0 ? best->order : 0);
-    const int32_t estimate = best->rice[partition];
-    const int32_t reach = job->level.exact_rice;
-    double least = 0x1p60;
-    for (int32_t step = -reach; step <= reach; step++) {
-        const int32_t parameter = estimate + step;
-        double bits = (parameter + 1) * count;
-        for (int32_t lane = partition * lanes; lane < (partition + 1) * lanes; lane++) {
-            bits += work->as.lane_sums[1 + step][lane];
-        }
-        if (parameter >= 0 && parameter <= flac_largest_rice(job) && bits < least) {
-            least = bits;
-            best->rice[partition] = (uint8_t)parameter;
-        }
-    }
-    return least;
-}
-
-/// Leaves each partition's bits in lane_factors.
-GROUP_STEP void flac_count_partitions(GPU_LOCAL flac_work *work, const flac_job *job,
-                                      flac_group group)
-{
-    const GPU_LOCAL flac_subframe *best = &work->survey.best;
-    GROUP_FOR_EACH (group, partition, best->type < FLAC_FIXED ? 0 : 1 << best->partition_order) {
-        work->lane_factors[partition] = flac_count_partition(work, job, group, partition);
-    }
 }
 
 GPU_INLINE void flac_make_verbatim(GPU_LOCAL flac_subframe *subframe)
@@ -181,13 +152,17 @@ GROUP_STEP void flac_settle_size(GPU_LOCAL flac_work *work, flac_group group)
         return;
     }
     const int32_t partitions = 1 << best->partition_order;
-    double bits = flac_subframe_head_bits(best);
+    int32_t parameter_sum = 0;
     int32_t parameter_bits = 4;
     for (int32_t i = 0; i < partitions; i++) {
-        bits += work->lane_factors[i];
+        parameter_sum += best->rice[i] + 1;
         parameter_bits = best->rice[i] > FLAC_MAX_SHORT_RICE ? 5 : parameter_bits;
     }
-    bits += partitions * parameter_bits;
+    const int32_t known_bits = flac_subframe_head_bits(best) + partitions * parameter_bits +
+                               parameter_sum * (group.length >> best->partition_order) -
+                               (best->rice[0] + 1) * best->order;
+    const double bits =
+        known_bits + flac_sum_lanes(work->as.lane_sums[FLAC_QUOTIENTS], group.lanes);
     int32_t too_wide = 0; // a residual must fit into 32 bits, and not be their least value
     for (int32_t lane = 0; lane < group.lanes; lane++) {
         too_wide |= work->as.lane_sums[FLAC_LARGEST_CODE][lane] > 0x1p32 - 1;

@@ -71,7 +71,9 @@ GPU_INLINE void flac_try_reweighting(GPU_LOCAL flac_work *work, const flac_job *
          rounds = work->improved ? rounds - 1 : 0) {
         flac_weigh_lanes(work, group);
         flac_correlate(work, group, flac_no_window(group), max_order + 1);
-        flac_fill_matrix(work, group, max_order);
+        flac_find_diagonal_steps(work, group, max_order);
+        group_sync();
+        flac_sum_diagonals(work, group, max_order);
         group_sync();
         flac_eliminate(work, group, max_order);
         group_sync();
@@ -129,8 +131,7 @@ GPU_INLINE void flac_finish_signal(GPU_LOCAL flac_work *work, const flac_job *jo
     flac_try_reweighting(work, job, group, rounds - flac_survey_share(job, rounds));
     flac_sum_quotients(work, group);
     group_sync();
-    flac_count_partitions(work, job, group);
-    group_sync();
+
     flac_settle_size(work, group);
     group_sync();
 }

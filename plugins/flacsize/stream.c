@@ -9,7 +9,7 @@ enum {
 // clang-format off
 /// Levels 0 to 8 are libFLAC's.
 static const flac_level levels[FLAC_MAX_LEVEL + 1] = {
-    // span, stereo,           order, partitions, window parts, exact Rice, reweightings, splits
+    // span, stereo,           order, partitions, window parts, fits precision, reweightings, splits
     {1152, FLAC_STEREO_NEVER,   0, 3, 0},
     {1152, FLAC_STEREO_GUESS,   0, 3, 0},
     {1152, FLAC_STEREO_SEARCH,  0, 3, 0},
@@ -18,7 +18,7 @@ static const flac_level levels[FLAC_MAX_LEVEL + 1] = {
     {4096, FLAC_STEREO_SEARCH,  8, 5, 1},
     {4096, FLAC_STEREO_SEARCH,  8, 6, 2},
     {4096, FLAC_STEREO_SEARCH, 12, 6, 2},
-    {4096, FLAC_STEREO_SEARCH, 12, 6, 3},
+    {4096, FLAC_STEREO_SEARCH, 12, 6, 3, 1},
     {4096, FLAC_STEREO_SEARCH, 12, 6, 1, 1, 3, 3},
 };
 // clang-format on

@@ -14,7 +14,7 @@ typedef struct {
     double errors[FLAC_LANES]; ///< Each lane's sum of |residual|
     double sums[2 * FLAC_LANES];
     double bits[2 * FLAC_LANES];
-    double parameters[2 * FLAC_LANES];
+    double steps[2 * FLAC_LANES]; ///< 2^(the Rice parameter)
 } flac_partitions;
 
 typedef struct {

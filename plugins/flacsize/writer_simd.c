@@ -20,6 +20,11 @@ typedef struct {
     uint64_t count;
 } bit_writer;
 
+typedef struct {
+    _Alignas(CACHE_LINE_BYTES) uint64_t codes[FLAC_MAX_BLOCK / 2 + SIMD_LANES_F64];
+    uint64_t bits[FLAC_MAX_BLOCK / 2 + SIMD_LANES_F64];
+} code_pairs;
+
 /// `value` has no more than `bits` bits, which are from 1 to MAX_PUT_BITS.
 static inline void put(bit_writer *writer, uint64_t value, uint64_t bits)
 {
@@ -48,37 +53,53 @@ static inline void put_rice(bit_writer *writer, uint64_t folded, uint64_t parame
     put(writer, (folded & ((1ULL << parameter) - 1)) | 1ULL << parameter, bits);
 }
 
-static bit_writer put_partition(bit_writer writer, const uint32_t *folded, size_t count,
-                                uint32_t parameter)
+/// Joins the Rice codes of each two numbers. Works in whole vectors.
+static void join_pairs(code_pairs *to, const uint32_t *folded, size_t pairs, uint32_t parameter)
 {
-    _Alignas(CACHE_LINE_BYTES) uint64_t codes[FLAC_MAX_BLOCK / 2 + SIMD_LANES_F64];
-    _Alignas(CACHE_LINE_BYTES) uint64_t lengths[FLAC_MAX_BLOCK / 2 + SIMD_LANES_F64];
     typedef uint64_t words __attribute__((vector_size(SIMD_BYTES)));
     const uint32_t stop = 1U << parameter;
-    for (size_t pair = 0; pair < count / 2; pair += SIMD_LANES_F64) {
+    for (size_t pair = 0; pair < pairs; pair += SIMD_LANES_F64) {
         simd_u32 x;
         memcpy(&x, folded + 2 * pair, sizeof x);
         const words code = (words)((x & (stop - 1)) | stop);
         const words quotient = (words)(x >> parameter);
-        const words second_length = (quotient >> 32) + (parameter + 1);
-        const words joined = (code & UINT32_MAX) << (second_length & 63) | code >> 32;
-        const words length = (quotient & UINT32_MAX) + (parameter + 1) + second_length;
-        memcpy(codes + pair, &joined, sizeof joined);
-        memcpy(lengths + pair, &length, sizeof length);
+        const words second_bits = (quotient >> 32) + (parameter + 1);
+        const words joined = (code & UINT32_MAX) << (second_bits & 63) | code >> 32;
+        const words bits = (quotient & UINT32_MAX) + (parameter + 1) + second_bits;
+        memcpy(to->codes + pair, &joined, sizeof joined);
+        memcpy(to->bits + pair, &bits, sizeof bits);
     }
+}
+
+/// Stops at the first pair that is too long for a word, and returns its place. On its own, the loop
+/// keeps all it needs in registers.
+__attribute__((noinline)) static size_t put_pairs(bit_writer *to, const code_pairs *from,
+                                                  size_t pair, size_t end)
+{
+    bit_writer writer = *to;
 #pragma GCC unroll 4
-    for (size_t pair = 0; pair < count / 2; pair++) {
-        if (__builtin_expect(lengths[pair] <= MAX_PUT_BITS, 1)) {
-            put(&writer, codes[pair], lengths[pair]);
-        } else {
-            put_rice(&writer, folded[2 * pair], parameter);
-            put_rice(&writer, folded[2 * pair + 1], parameter);
+    for (; pair < end; pair++) {
+        if (from->bits[pair] > MAX_PUT_BITS) {
+            break;
         }
+        put(&writer, from->codes[pair], from->bits[pair]);
+    }
+    *to = writer;
+    return pair;
+}
+
+static void put_partition(bit_writer *writer, const uint32_t *folded, size_t count,
+                          uint32_t parameter)
+{
+    code_pairs pairs;
+    join_pairs(&pairs, folded, count / 2, parameter);
+    for (size_t pair = 0; (pair = put_pairs(writer, &pairs, pair, count / 2)) < count / 2; pair++) {
+        put_rice(writer, folded[2 * pair], parameter);
+        put_rice(writer, folded[2 * pair + 1], parameter);
     }
     if (count % 2 != 0) {
-        put_rice(&writer, folded[count - 1], parameter);
+        put_rice(writer, folded[count - 1], parameter);
     }
-    return writer;
 }
 
 /// Reads `order` samples before `x`, and works in whole steps.
@@ -121,8 +142,7 @@ static void put_residual(bit_writer *writer, const double *x, const flac_subfram
     for (size_t i = 0; i < (size_t)1 << subframe->partition_order; i++) {
         const size_t warm_up = i == 0 ? subframe->order : 0;
         put(writer, subframe->rice[i], subframe->parameter_bits);
-        *writer = put_partition(*writer, folded + i * length + warm_up, length - warm_up,
-                                subframe->rice[i]);
+        put_partition(writer, folded + i * length + warm_up, length - warm_up, subframe->rice[i]);
     }
 }
 
@@ -159,9 +179,13 @@ static void unpack_channel(int32_t *restrict to, const flac_stream *stream, cons
 {
     const int32_t bytes = flac_sample_bytes(stream->bits);
     const ptrdiff_t stride = bytes * stream->channels;
+    if (stride == sizeof *to) { // as in CD audio
+        memcpy(to, pcm + channel * bytes, (size_t)length * sizeof *to);
+    } else {
 #pragma GCC unroll 8
-    for (int32_t i = 0; i < length; i++) {
-        to[i] = (int32_t)flac_pcm_word(pcm + channel * bytes + i * stride);
+        for (int32_t i = 0; i < length; i++) {
+            to[i] = (int32_t)flac_pcm_word(pcm + channel * bytes + i * stride);
+        }
     }
     for (int32_t i = 0; i < length; i++) {
         to[i] = flac_sample_in_word((uint32_t)to[i], bytes);
