@@ -1,0 +1,229 @@
+// The search and the writer, on each instruction set and each device, against the plain reference.
+#include "common/util.h"
+#include "plugins/flacsize/job.h"
+#include "plugins/flacsize/pcm.h"
+#include "plugins/flacsize/writer.h"
+#include "tests/reference/flac.h"
+#include "tests/support/audio.h"
+#include "tests/support/targets.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_LENGTH = 3 * FLAC_MAX_BLOCK,
+    MOST_SAMPLES = MOST_LENGTH * FLAC_MAX_CHANNELS,
+    MOST_BYTES = 5 * MOST_SAMPLES,
+    CASES = 400
+};
+
+typedef enum {
+    RESONANCE, ///< Noise through a filter of order 8
+    BURSTS,    ///< The same, with leaps in level and digital silence
+    NOISE,
+    EXTREMES, ///< Highest and lowest in turn, and opposite in the two channels
+    CLICKS,
+    SINE,
+    STEADY,
+    WASTED,
+    SOUND_COUNT
+} sound;
+
+typedef struct {
+    flac_stream stream;
+    int32_t length;
+    int32_t samples[MOST_SAMPLES];
+} take;
+
+/// Four resonances in a row. `past` holds their last two outputs each.
+static double resonate(double past[8], double x)
+{
+    static const double turns[] = {0.01, 0.07, 0.19, 0.37};
+    for (size_t i = 0; i < COUNT_OF(turns); i++) {
+        x += 2 * 0.95 * cos(2 * M_PI * turns[i]) * past[2 * i] - 0.95 * 0.95 * past[2 * i + 1];
+        past[2 * i + 1] = past[2 * i];
+        past[2 * i] = x;
+    }
+    return x;
+}
+
+static double sound_at(sound kind, int32_t i, int32_t channel, double past[8], uint64_t *seed)
+{
+    const double noise = random_between(seed, -1, 1);
+    const double levels[] = {1, 0.001, 0, 0.05, 0.3};
+    switch (kind) {
+    case BURSTS:
+        return 0.004 * resonate(past, noise) * levels[i / 700 % 5];
+    case NOISE:
+        return noise;
+    case EXTREMES:
+        return (i + channel) % 2 == 0 ? 1 : -1;
+    case CLICKS:
+        return fabs(noise) > 0.998 ? 2 * noise : -1 + 1e-6 * noise;
+    case SINE:
+        return sin(0.003 * i + 2 * channel);
+    case STEADY:
+        return 0.5 * channel - 1;
+    default:
+        return 0.004 * resonate(past, noise);
+    }
+}
+
+/// Odd channels of the noisy sounds lean on the one before, so that every stereo mode has its turn.
+static take *make_take(flac_stream stream, int32_t length, sound kind, uint64_t seed)
+{
+    take *made = must(calloc(1, sizeof *made));
+    made->stream = stream;
+    made->length = length;
+    const double scale = ldexp(1, stream.bits - 1);
+    const int32_t wasted_bits = kind == WASTED ? (int32_t)(seed % (uint64_t)stream.bits) : 0;
+    const double lean = kind <= BURSTS ? random_between(&seed, 0, 1.2) : 0;
+    double past[FLAC_MAX_CHANNELS][8] = {0};
+    for (int32_t i = 0; i < length * stream.channels; i++) {
+        const int32_t channel = i % stream.channels;
+        double x = scale * sound_at(kind, i / stream.channels, channel, past[channel], &seed);
+        x = channel % 2 == 1 ? x + lean * (made->samples[i - 1] - x) : x;
+        const int64_t sample = llround(CLAMP(x, -scale, scale - 1));
+        made->samples[i] = (int32_t)(sample & -((int64_t)1 << wasted_bits));
+    }
+    return made;
+}
+
+static take *random_take(uint64_t seed)
+{
+    const int32_t lengths[] = {1, 2, 5, 17, 33, 192, 1152, 4095, 4096, 4097, 6144, 8192 + 96};
+    const int32_t rates[] = {1, 8000, 39000, 44100, 44101, 96000, 352800, FLAC_MAX_RATE};
+    const int32_t channel_counts[] = {2, 2, 2, 2, 1, 1, 3, 8};
+    const int32_t level = (int32_t)(seed % 13);
+    const sound kind = (sound)(seed % SOUND_COUNT);
+    const uint32_t bits = random_next(&seed) % 36 + FLAC_MIN_BITS; // 32 most often
+    const int32_t rate = rates[random_next(&seed) % COUNT_OF(rates)];
+    const int32_t channels = channel_counts[random_next(&seed) % COUNT_OF(channel_counts)];
+    const uint32_t pick = random_next(&seed) % (2 * COUNT_OF(lengths));
+    const int32_t length =
+        pick < COUNT_OF(lengths) ? lengths[pick] : 1 + (int32_t)(random_next(&seed) % 9000);
+    return make_take(flac_stream_at_level(rate, channels, (int32_t)MIN(bits, FLAC_MAX_BITS),
+                                          MIN(level, FLAC_MAX_LEVEL)),
+                     length, kind, seed);
+}
+
+static void open_searcher(flac_searcher *searcher)
+{
+    const flac_stream largest = flac_stream_at_level(96000, FLAC_MAX_CHANNELS, 32, FLAC_MAX_LEVEL);
+    assert_true(flac_searcher_init(searcher, flac_job_needs(&largest, MOST_LENGTH), 0));
+}
+
+static uint8_t *pack(uint8_t *pcm, const take *in)
+{
+    for (int32_t i = 0; i < in->length * in->stream.channels; i++) {
+        flac_pcm_put(pcm + i * flac_sample_bytes(in->stream.bits), in->samples[i]);
+    }
+    return pcm;
+}
+
+/// Searches and writes a take, holding each frame to the reference. Returns the size.
+static size_t encode(flac_searcher *searcher, const take *in, uint8_t *to)
+{
+    static uint8_t wanted[MOST_BYTES];
+    const uint8_t *pcm = pack(flac_searcher_audio(searcher), in);
+    flac_searcher_submit(searcher, &in->stream, 0, in->length);
+    const flac_plan plan = flac_searcher_collect(searcher);
+    size_t size = 0;
+    int64_t length = 0;
+    for (flac_frame frame = {0}; flac_next_frame(&in->stream, &plan, &frame);) {
+        const size_t bytes = flac_frame_bytes(&in->stream, &frame);
+        assert_between(bytes, 1, flac_pcm_bytes(&in->stream, frame.subframes->length + 64));
+        memset(wanted, 0, bytes);
+        const int32_t *samples = in->samples + frame.position * in->stream.channels;
+        assert_int_equal(reference_flac_frame(&in->stream, &frame, samples, wanted), bytes);
+        assert_int_equal(SIMD_SELECT(flac_writer)
+                             ->write_frame(&in->stream, &frame,
+                                           pcm + flac_pcm_bytes(&in->stream, frame.position),
+                                           to + size),
+                         bytes);
+        assert_memory_equal(to + size, wanted, bytes);
+        size += bytes;
+        length += frame.subframes->length;
+    }
+    assert_int_equal(length, in->length);
+    return size;
+}
+
+static uint64_t hash(const uint8_t *bytes, size_t count)
+{
+    uint64_t sum = count;
+    for (size_t i = 0; i < count; i++) {
+        sum = (sum ^ bytes[i]) * 0x100000001B3; // FNV-1a
+    }
+    return sum;
+}
+
+static uint8_t coded[MOST_BYTES];
+
+static void frames_are_legal_and_the_same_bytes_everywhere(void **state)
+{
+    static uint64_t first_hashes[CASES];
+    flac_searcher searcher;
+    open_searcher(&searcher);
+    for (uint64_t seed = 0; seed < CASES; seed++) {
+        take *in = random_take(seed);
+        const uint64_t got = hash(coded, encode(&searcher, in, coded));
+        first_hashes[seed] = first_hashes[seed] == 0 ? got : first_hashes[seed];
+        if (got != first_hashes[seed]) {
+            fail_msg("case %u differs from the first target's", (unsigned)seed);
+        }
+        assert_int_equal(gpu_queue_status(searcher.queue).active,
+                         ((const test_target *)*state)->backend);
+        free(in);
+    }
+    flac_searcher_free(&searcher);
+}
+
+static void level_5_finds_what_the_plain_search_finds(void **state)
+{
+    (void)state;
+    flac_searcher searcher;
+    open_searcher(&searcher);
+    for (int32_t bits = 16; bits <= 32; bits += 8) {
+        for (int32_t length = 2501; length <= FLAC_MAX_BLOCK; length += FLAC_MAX_BLOCK - 2501) {
+            take *in = make_take(flac_stream_at_level(48000, 1, bits, 5), length, RESONANCE, 1);
+            pack(flac_searcher_audio(&searcher), in);
+            flac_searcher_submit(&searcher, &in->stream, 0, length);
+            const flac_subframe *found = flac_searcher_collect(&searcher).subframes;
+            assert_int_equal(found->order, 8);
+            const double plain = (double)reference_flac_search(in->samples, length, bits, 8);
+            assert_between(found->size_bits / plain, 0.999, 1.002);
+            free(in);
+        }
+    }
+    flac_searcher_free(&searcher);
+}
+
+static double size_at(flac_searcher *searcher, int32_t level, sound kind)
+{
+    take *in = make_take(flac_stream_at_level(44100, 2, 24, level), MOST_LENGTH, kind, 7);
+    const size_t bytes = encode(searcher, in, coded);
+    free(in);
+    return (double)bytes;
+}
+
+static void higher_levels_make_smaller_frames(void **state)
+{
+    (void)state;
+    flac_searcher searcher;
+    open_searcher(&searcher);
+    assert_at_most(size_at(&searcher, 5, BURSTS) / size_at(&searcher, 2, BURSTS), 0.99);
+    assert_at_most(size_at(&searcher, 8, BURSTS) / size_at(&searcher, 5, BURSTS), 0.999);
+    assert_at_most(size_at(&searcher, 9, BURSTS) / size_at(&searcher, 8, BURSTS), 0.995);
+    assert_at_most(size_at(&searcher, 5, STEADY), 3 * 17);
+    flac_searcher_free(&searcher);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(frames_are_legal_and_the_same_bytes_everywhere),
+        cmocka_unit_test(level_5_finds_what_the_plain_search_finds),
+        cmocka_unit_test(higher_levels_make_smaller_frames),
+    };
+    return run_on_every_target(tests);
+}
