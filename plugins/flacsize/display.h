@@ -19,7 +19,7 @@ typedef struct {
     /// needed the bit, 0.5 if an earlier one did, else 0. Only the first `bits` mean anything.
     float bit_use[FLACSIZE_MAX_BITS];
 
-    float running; ///< 1 while audio is being counted; 0 at Hold and while the transport is stopped
+    float running; ///< 1 while audio is being counted; 0 at Hold, or for a stopped transport
 } flacsize_display;
 
 #endif

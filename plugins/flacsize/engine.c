@@ -22,8 +22,12 @@ typedef struct {
     int32_t rate, channels;
     int32_t longest_step;
     flac_searcher searcher;
-    bool holding, transport_stopped, reset_pressed;
+    bool holding, reset_pressed;
+    bool running; ///< The latest audio was counted
+    bool has_rolled;
+    int32_t silence; ///< The length of the latest run of zeros, up to the longest step
     int32_t level;
+    bool dithers;
     flac_stream stream;
 
     struct { // All zero at the start of a count
@@ -67,15 +71,20 @@ void *flacsize_create(const plugin_class *plugin, double rate)
     return self;
 }
 
-static void start_count(meter *self, const float *controls)
+static void start_count(meter *self)
 {
     gpu_queue_clear(self->searcher.queue);
     memset(&self->count, 0, sizeof self->count);
-    self->count.quantiser.bits = (int32_t)controls[FLACSIZE_BITS];
-    self->count.quantiser.dithers = controls[FLACSIZE_DITHER] != 0;
+    self->count.quantiser = (flac_quantiser){self->stream.bits, self->dithers};
+}
+
+static void set_format(meter *self, const float *controls)
+{
     self->level = (int32_t)controls[FLACSIZE_LEVEL];
-    self->stream =
-        flac_stream_at_level(self->rate, self->channels, self->count.quantiser.bits, self->level);
+    self->dithers = controls[FLACSIZE_DITHER] != 0;
+    self->stream = flac_stream_at_level(self->rate, self->channels,
+                                        (int32_t)controls[FLACSIZE_BITS], self->level);
+    start_count(self);
 }
 
 static void collect_plan(meter *self)
@@ -116,8 +125,8 @@ void flacsize_configure(void *engine, const float *controls)
     if ((reset_pressed && !self->reset_pressed) ||
         (int32_t)controls[FLACSIZE_BITS] != self->stream.bits ||
         (int32_t)controls[FLACSIZE_LEVEL] != self->level ||
-        (controls[FLACSIZE_DITHER] != 0) != self->count.quantiser.dithers) {
-        start_count(self, controls);
+        (controls[FLACSIZE_DITHER] != 0) != self->dithers) {
+        set_format(self, controls);
     }
     self->reset_pressed = reset_pressed;
     gpu_queue_select(self->searcher.queue, (backend_id)controls[PLUGIN_BACKEND]);
@@ -129,8 +138,11 @@ void flacsize_configure(void *engine, const float *controls)
 
 uint32_t flacsize_reset(void *engine, const float *controls)
 {
-    start_count(engine, controls);
-    flacsize_configure(engine, controls);
+    meter *self = engine;
+    self->has_rolled = self->running = false;
+    self->silence = self->longest_step;
+    set_format(self, controls);
+    flacsize_configure(self, controls);
     return 0;
 }
 
@@ -147,19 +159,40 @@ static void note_used_bits(meter *self, int32_t length)
     self->count.quantiser.magnitudes = 0;
 }
 
+/// Interleaves the audio that counts, and returns its length.
+///
+/// JACK hosts often play with a transport that is never started. So until it has rolled, sound
+/// counts and only silence is left out; its first start then begins the count again.
+static int32_t take_audio(meter *self, const plugin_block *block)
+{
+    if (self->holding || (block->transport_stopped && self->has_rolled)) {
+        return 0;
+    }
+    if (!block->transport_stopped && !self->has_rolled) {
+        self->has_rolled = true;
+        start_count(self);
+    }
+    const float *left = block->in[0], *right = block->in[self->channels - 1];
+    int32_t length = 0;
+    for (uint32_t i = 0; i < block->frames; i++) {
+        self->interleaved[length * self->channels] = left[i];
+        self->interleaved[(length + 1) * self->channels - 1] = right[i];
+        if (block->transport_stopped) {
+            const bool silent = left[i] == 0 && right[i] == 0;
+            self->silence = silent ? MIN(self->silence + 1, self->longest_step) : 0;
+        }
+        length += !block->transport_stopped || self->silence < self->longest_step;
+    }
+    return length;
+}
+
 void flacsize_process(void *engine, const plugin_block *block)
 {
     meter *self = engine;
-    self->transport_stopped = block->transport_stopped;
-    if (self->holding || self->transport_stopped) {
+    const int32_t length = take_audio(self, block);
+    self->running = length > 0;
+    if (!self->running) {
         close_file(self);
-        return;
-    }
-    const int32_t length = (int32_t)block->frames;
-    for (int32_t channel = 0; channel < self->channels; channel++) {
-        for (int32_t i = 0; i < length; i++) {
-            self->interleaved[i * self->channels + channel] = block->in[channel][i];
-        }
     }
     for (int32_t done = 0; done < length;) {
         const int32_t to_search = MIN(self->stream.level.span_length - self->count.span_filled,
@@ -211,7 +244,7 @@ void flacsize_show(void *engine, void *memory)
     const meter *self = engine;
     flacsize_display *shown = memory;
     *shown = (flacsize_display){.pcm_kbps = (float)flac_pcm_kbps(&self->stream),
-                                .running = self->holding || self->transport_stopped ? 0 : 1};
+                                .running = self->running ? 1 : 0};
     flacsize_show_history(&self->count.tally, &self->stream, shown);
     const uint32_t recent = self->count.recent_magnitudes[0] | self->count.recent_magnitudes[1];
     for (int32_t bit = 0; bit < self->stream.bits; bit++) {

@@ -96,6 +96,26 @@ static void pauses_leave_no_trace_in_the_total(void **state)
     audio_free(&clip);
 }
 
+static void sound_counts_until_the_transport_first_rolls(void **state)
+{
+    (void)state;
+    audio clip = make_music(2, RATE, RATE), silence = audio_silence(2, RATE, RATE);
+    rig *meter = new_meter(&clip, "");
+    instance_set_transport(meter->plugin, true);
+    play(meter, &silence, 0, RATE, 100);
+    assert_between(reading(meter, "seconds"), 0, 0);
+    play(meter, &clip, 0, RATE, 100);
+    play(meter, &silence, 0, RATE, 100);
+    assert_between(reading(meter, "seconds"), 1, 1.25);
+
+    instance_set_transport(meter->plugin, false);
+    play(meter, &clip, 0, RATE, 100);
+    assert_between(hold(meter, &clip) - measure(&clip, "", 512), 0, 0);
+    rig_free(meter);
+    audio_free(&clip);
+    audio_free(&silence);
+}
+
 static void reset_and_a_new_format_start_the_count_again(void **state)
 {
     (void)state;
@@ -218,6 +238,7 @@ int main(void)
     };
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pauses_leave_no_trace_in_the_total),
+        cmocka_unit_test(sound_counts_until_the_transport_first_rolls),
         cmocka_unit_test(reset_and_a_new_format_start_the_count_again),
         cmocka_unit_test(the_readings_lag_by_at_most_half_a_second),
         cmocka_unit_test(the_readings_describe_the_audio),
