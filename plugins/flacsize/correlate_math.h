@@ -7,8 +7,7 @@
 
 enum {
 
-    FLAC_FEW_LAGS = 9,
-    FLAC_THIRD_OF_LAGS = FLAC_LAGS / 3
+    FLAC_FEW_LAGS = 9 ///< Enough up to level 6
 };
 
 /// Keeps the leading 26 of a double's 53 bits.
@@ -37,7 +36,7 @@ GPU_INLINE flac_window flac_no_window(flac_group group)
     return window;
 }
 
-/// The lags that one pass sums. All is constant but `first`.
+/// The lags that one pass sums. All are constants, for the compiler to specialise on.
 typedef struct {
     int32_t first;
     int32_t count;
@@ -68,31 +67,37 @@ GPU_INLINE void flac_correlate_lanes(GPU_LOCAL flac_work *work, flac_group group
     const GPU_LOCAL flac_signal *signal = &work->signal;
     const lane_values end = lanes_load(work->lane_starts + lane + 1);
     lane_values position = lanes_load(work->lane_starts + lane);
-    lane_values past[FLAC_LANE_SUMS];
+    const int32_t history = lags.first + lags.count - 1;
+    lane_values x[FLAC_MAX_ORDER + GROUP_ROWS_IN_HAND];
+    GPU_UNROLL
+    for (int32_t row = -history; row < 0; row++) {
+        x[history + row] =
+            flac_windowed(flac_row(signal, group, lane, row), position + (double)row, window, lags);
+    }
     lane_values sums[FLAC_LANE_SUMS];
     GPU_UNROLL
     for (int32_t k = 0; k < lags.count; k++) {
-        const int32_t row = k + 1 < lags.count ? -1 - k - lags.first : 0; // the last is never used
-        past[k] =
-            flac_windowed(flac_row(signal, group, lane, row), position + (double)row, window, lags);
         sums[k] = lanes_splat(0);
     }
-    for (int32_t row = 0; row < group.rows; row++) {
+    const int32_t rows = GROUP_ROWS_IN_HAND > 1 ? group.rows : 1;
+    for (int32_t row = 0; row < group.rows; row += GROUP_ROWS_IN_HAND) {
+        for (int32_t i = 0; i < rows; i++) {
+            const lane_values next =
+                flac_windowed(flac_row(signal, group, lane, row + i), position, window, lags);
+            x[history + i] = lags.is_flat ? next : lanes_keep_if_below(next, position, end);
+            position += 1.0;
+        }
+        for (int32_t i = 0; i < rows; i++) {
+            group_keep_in_memory(x);
+            GPU_UNROLL
+            for (int32_t k = 0; k < lags.count; k++) {
+                sums[k] = lanes_mul_add(x[history + i], x[history + i - lags.first - k], sums[k]);
+            }
+        }
         GPU_UNROLL
-        for (int32_t k = lags.count - 1; k > 0; k--) {
-            past[k] = past[k - 1];
+        for (int32_t i = 0; i < (GROUP_ROWS_IN_HAND > 1 ? 0 : history); i++) {
+            x[i] = x[i + 1];
         }
-        past[0] = flac_windowed(flac_row(signal, group, lane, row - lags.first),
-                                position - (double)lags.first, window, lags);
-        lane_values x = flac_windowed(flac_row(signal, group, lane, row), position, window, lags);
-        if (!lags.is_flat) {
-            x = lanes_keep_if_below(x, position, end);
-        }
-        GPU_UNROLL
-        for (int32_t k = 0; k < lags.count; k++) {
-            sums[k] = lanes_mul_add(x, past[k], sums[k]);
-        }
-        position += 1.0;
     }
     const lane_values weight = lanes_load(work->lane_factors + lane) *
                                (1 / (flac_window_top(window) * flac_window_top(window)));
@@ -131,24 +136,25 @@ GPU_INLINE void flac_correlate_run(GPU_LOCAL flac_work *work, flac_group group, 
     }
 }
 
-/// The lags of one pass, for a level's order.
-GPU_INLINE int32_t flac_lags_per_pass(int32_t max_order)
+/// The lags of the pass that starts at `first_lag`: 0, or the first that this one left out.
+GPU_INLINE int32_t flac_lags_in_pass(int32_t first_lag, int32_t lags)
 {
-    return max_order < FLAC_FEW_LAGS    ? FLAC_FEW_LAGS
-           : max_order < FLAC_LANE_SUMS ? FLAC_LANE_SUMS
-                                        : FLAC_THIRD_OF_LAGS;
+    if (first_lag > 0) {
+        return FLAC_LAGS - FLAC_LANE_SUMS;
+    }
+    return lags <= FLAC_FEW_LAGS ? FLAC_FEW_LAGS : FLAC_LANE_SUMS;
 }
 
 /// Leaves a pass's lags in the lane sums, each weighted by its lane_factor.
 GROUP_STEP void flac_sum_lagged_products(GPU_LOCAL flac_work *work, flac_group group,
                                          flac_window window, int32_t first_lag, int32_t count)
 {
-    if (count == FLAC_FEW_LAGS) {
+    if (first_lag > 0) {
+        flac_correlate_run(work, group, window, FLAC_LANE_SUMS, FLAC_LAGS - FLAC_LANE_SUMS);
+    } else if (count == FLAC_FEW_LAGS) {
         flac_correlate_run(work, group, window, 0, FLAC_FEW_LAGS);
-    } else if (count == FLAC_LANE_SUMS) {
-        flac_correlate_run(work, group, window, 0, FLAC_LANE_SUMS);
     } else {
-        flac_correlate_run(work, group, window, first_lag, FLAC_THIRD_OF_LAGS);
+        flac_correlate_run(work, group, window, 0, FLAC_LANE_SUMS);
     }
 }
 

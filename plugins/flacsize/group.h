@@ -9,7 +9,7 @@
 // A GROUP_STEP is work that every thread calls, and whose results all see after a group_sync().
 // Only search_math.h, which strings the steps together, has any of those.
 //
-// Samples are doubles. These hold a prediction from 32 samples of 33 bits exactly, so one loop
+// Samples are doubles. These hold a prediction from any 33-bit samples exactly, so one loop
 // serves every depth.
 #ifndef WARPFX_PLUGINS_FLACSIZE_GROUP_H
 #define WARPFX_PLUGINS_FLACSIZE_GROUP_H
@@ -57,7 +57,9 @@ typedef double lane_values;
 #define GROUP_THREAD(group) (group).thread
 #define GROUP_THREADS FLAC_LANES
 #define GROUP_LANES_IN_HAND 1
+#define GROUP_ROWS_IN_HAND 1 ///< Few enough for registers, or else all
 #define group_sync gpu_barrier
+#define group_keep_in_memory(array)
 
 #define lanes_splat(x) ((double)(x))
 #define lanes_count_from(first) ((double)(first))
@@ -108,7 +110,11 @@ typedef simd_f64 lane_values;
 #define GROUP_THREAD(group) ((void)(group), 0)
 #define GROUP_THREADS 1
 #define GROUP_LANES_IN_HAND SIMD_LANES_F64
+#define GROUP_ROWS_IN_HAND FLAC_MAX_ROWS
 #define group_sync() ((void)0)
+
+/// Stops GCC from holding an array in registers, and spilling the sums that need them.
+#define group_keep_in_memory(array) __asm__("" : : "r"(array) : "memory")
 
 #define lanes_splat(x) simd_splat_f64((double)(x))
 #define lanes_count_from(first)                                                                    \

@@ -14,41 +14,57 @@ GPU_INLINE lane_values flac_keep_predicted(const GPU_LOCAL flac_work *work, int3
     return lanes_keep_if_below(inside, lanes_splat(warm_up - 1), position);
 }
 
+/// The differences of the latest sample, and each lane's sum of |k-th difference|.
+typedef struct {
+    lane_values latest[FLAC_MAX_FIXED_ORDER + 1];
+    lane_values sums[FLAC_MAX_FIXED_ORDER + 1];
+} flac_differences;
+
+GPU_INLINE void flac_take_differences(flac_differences *state, lane_values x)
+{
+    GPU_UNROLL
+    for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
+        const lane_values before = state->latest[k];
+        state->latest[k] = x;
+        x -= before;
+    }
+}
+
+/// `at_edge` is a constant. It says that the row may hold samples that aren't predicted.
+GPU_INLINE void flac_add_differences(flac_differences *state, const GPU_LOCAL flac_work *work,
+                                     flac_group group, int32_t lane, int32_t row, bool at_edge)
+{
+    flac_take_differences(state, flac_row(&work->signal, group, lane, row));
+    GPU_UNROLL
+    for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
+        const lane_values error = lanes_abs(state->latest[k]);
+        state->sums[k] += at_edge ? flac_keep_predicted(work, lane, row, k, error) : error;
+    }
+}
+
 /// Sums |residual| of each fixed predictor, the k-th difference, into lane_sums[k].
 GROUP_STEP void flac_sum_differences(GPU_LOCAL flac_work *work, flac_group group)
 {
     GROUP_FOR_LANES (group, lane, group.lanes) {
-        lane_values before[FLAC_MAX_FIXED_ORDER + 1];
-        lane_values sums[FLAC_MAX_FIXED_ORDER + 1];
+        flac_differences state;
         GPU_UNROLL
         for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
-            before[k] = sums[k] = lanes_splat(0);
+            state.latest[k] = state.sums[k] = lanes_splat(0);
         }
-        for (int32_t row = -FLAC_MAX_FIXED_ORDER; row < group.rows; row++) {
-            lane_values now[FLAC_MAX_FIXED_ORDER + 1];
-            now[0] = flac_row(&work->signal, group, lane, row);
-            GPU_UNROLL
-            for (int32_t k = 0; k < FLAC_MAX_FIXED_ORDER; k++) {
-                now[k + 1] = now[k] - before[k];
-                before[k] = now[k];
-            }
-            if (row < 0) {
-                continue;
-            }
-            if (row < FLAC_MAX_FIXED_ORDER || row == group.rows - 1) {
-                GPU_UNROLL
-                for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
-                    now[k] = flac_keep_predicted(work, lane, row, k, now[k]);
-                }
-            }
-            GPU_UNROLL
-            for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
-                sums[k] += lanes_abs(now[k]);
-            }
+        int32_t row = -FLAC_MAX_FIXED_ORDER;
+        for (; row < 0; row++) {
+            flac_take_differences(&state, flac_row(&work->signal, group, lane, row));
         }
+        for (; row < FLAC_MAX_FIXED_ORDER && row < group.rows - 1; row++) {
+            flac_add_differences(&state, work, group, lane, row, true);
+        }
+        for (; row < group.rows - 1; row++) {
+            flac_add_differences(&state, work, group, lane, row, false);
+        }
+        flac_add_differences(&state, work, group, lane, row, true);
         GPU_UNROLL
         for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
-            lanes_store(work->as.lane_sums[k] + lane, sums[k]);
+            lanes_store(work->as.lane_sums[k] + lane, state.sums[k]);
         }
     }
 }

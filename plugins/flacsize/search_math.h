@@ -27,8 +27,8 @@ GPU_INLINE void flac_judge_candidate(GPU_LOCAL flac_work *work, const flac_job *
 GPU_INLINE void flac_correlate(GPU_LOCAL flac_work *work, flac_group group, flac_window window,
                                int32_t lags)
 {
-    const int32_t count = flac_lags_per_pass(lags - 1);
-    for (int32_t first_lag = 0; first_lag < lags; first_lag += count) {
+    for (int32_t first_lag = 0; first_lag < lags; first_lag += FLAC_LANE_SUMS) {
+        const int32_t count = flac_lags_in_pass(first_lag, lags);
         flac_sum_lagged_products(work, group, window, first_lag, count);
         group_sync();
         flac_total_lane_sums(work, group, count, first_lag);

@@ -37,15 +37,20 @@ static void cut_into_lanes(lane_channel *to, const flac_job *job, flac_group gro
     const int32_t history = history_rows(job);
     for (int32_t strip = 0; strip < group.lanes / FLAC_STRIP; strip++) {
         int32_t(*rows)[FLAC_STRIP] = to->strips[strip] + FLAC_MAX_ORDER;
+        ptrdiff_t starts[FLAC_STRIP];
         for (int32_t i = 0; i < FLAC_STRIP; i++) {
-            const int32_t start = flac_lane_start(group, strip * FLAC_STRIP + i);
-            int32_t row = -history;
-            for (; row < -start; row++) {
-                rows[row][i] = 0;
+            starts[i] = flac_lane_start(group, strip * FLAC_STRIP + i) * stride;
+        }
+        int32_t next = -history;
+        for (; starts[0] + next * stride < 0; next++) { // silence precedes the block
+            for (int32_t i = 0; i < FLAC_STRIP; i++) {
+                const ptrdiff_t at = starts[i] + next * stride;
+                rows[next][i] = at < 0 ? 0 : (int32_t)flac_pcm_word(pcm + at);
             }
-#pragma GCC unroll 8
-            for (; row < group.rows; row++) {
-                rows[row][i] = (int32_t)flac_pcm_word(pcm + (start + row) * stride);
+        }
+        for (; next < group.rows; next++) {
+            for (int32_t i = 0; i < FLAC_STRIP; i++) {
+                rows[next][i] = (int32_t)flac_pcm_word(pcm + next * stride + starts[i]);
             }
         }
         for (int32_t row = -history; row < group.rows; row++) {

@@ -5,13 +5,11 @@
 #include "common/simd/vector.h"
 #include "common/util.h"
 #include "plugins/flacsize/crc.h"
-#include "plugins/flacsize/pcm.h"
-#include "plugins/flacsize/residual_math.h"
+#include "plugins/flacsize/fold.h"
 
 enum {
-    MAX_PUT_BITS = 56,    // with up to 7 pending, these fill a word
-    RESIDUAL_VECTORS = 8, // at a time, to hide the latency of a multiply-add
-    RESIDUAL_STEP = RESIDUAL_VECTORS * SIMD_LANES_F64
+    MAX_PUT_BITS = 56,      // with up to 7 pending, these fill a word
+    MOST_RICE_IN_FOURS = 10 // four codes with a larger parameter would often be too long
 };
 
 typedef struct {
@@ -23,7 +21,7 @@ typedef struct {
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) uint64_t codes[FLAC_MAX_BLOCK / 2 + SIMD_LANES_F64];
     uint64_t bits[FLAC_MAX_BLOCK / 2 + SIMD_LANES_F64];
-} code_pairs;
+} code_words;
 
 /// `value` has no more than `bits` bits, which are from 1 to MAX_PUT_BITS.
 static inline void put(bit_writer *writer, uint64_t value, uint64_t bits)
@@ -54,7 +52,7 @@ static inline void put_rice(bit_writer *writer, uint64_t folded, uint64_t parame
 }
 
 /// Joins the Rice codes of each two numbers. Works in whole vectors.
-static void join_pairs(code_pairs *to, const uint32_t *folded, size_t pairs, uint32_t parameter)
+static void join_pairs(code_words *to, const uint32_t *folded, size_t pairs, uint32_t parameter)
 {
     typedef uint64_t words __attribute__((vector_size(SIMD_BYTES)));
     const uint32_t stop = 1U << parameter;
@@ -71,71 +69,52 @@ static void join_pairs(code_pairs *to, const uint32_t *folded, size_t pairs, uin
     }
 }
 
-/// Stops at the first pair that is too long for a word, and returns its place. On its own, the loop
-/// keeps all it needs in registers.
-__attribute__((noinline)) static size_t put_pairs(bit_writer *to, const code_pairs *from,
-                                                  size_t pair, size_t end)
+static void join_words(code_words *restrict to, const code_words *restrict from, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        to->codes[i] = from->codes[2 * i] << (from->bits[2 * i + 1] & 63) | from->codes[2 * i + 1];
+        to->bits[i] = from->bits[2 * i] + from->bits[2 * i + 1];
+    }
+}
+
+/// Stops at the first word that is too long, and returns its place. On its own, the loop keeps all
+/// it needs in registers.
+__attribute__((noinline)) static size_t put_words(bit_writer *to, const code_words *from,
+                                                  size_t word, size_t end)
 {
     bit_writer writer = *to;
 #pragma GCC unroll 4
-    for (; pair < end; pair++) {
-        if (from->bits[pair] > MAX_PUT_BITS) {
+    for (; word < end; word++) {
+        if (from->bits[word] > MAX_PUT_BITS) {
             break;
         }
-        put(&writer, from->codes[pair], from->bits[pair]);
+        put(&writer, from->codes[word], from->bits[word]);
     }
     *to = writer;
-    return pair;
+    return word;
 }
 
 static void put_partition(bit_writer *writer, const uint32_t *folded, size_t count,
                           uint32_t parameter)
 {
-    code_pairs pairs;
+    code_words pairs, fours;
+    const size_t per_word = parameter <= MOST_RICE_IN_FOURS ? 4 : 2;
+    const size_t words = count / per_word;
     join_pairs(&pairs, folded, count / 2, parameter);
-    for (size_t pair = 0; (pair = put_pairs(writer, &pairs, pair, count / 2)) < count / 2; pair++) {
-        put_rice(writer, folded[2 * pair], parameter);
-        put_rice(writer, folded[2 * pair + 1], parameter);
-    }
-    if (count % 2 != 0) {
-        put_rice(writer, folded[count - 1], parameter);
-    }
-}
-
-/// Reads `order` samples before `x`, and works in whole steps.
-static void fold_residual(uint32_t *folded, const double *x, const flac_subframe *subframe)
-{
-    typedef int32_t narrow __attribute__((vector_size(SIMD_BYTES / 2)));
-    typedef uint32_t narrow_unsigned __attribute__((vector_size(SIMD_BYTES / 2)));
-    double taps[FLAC_MAX_ORDER];
-    for (int32_t k = 0; k < subframe->order; k++) {
-        taps[k] = flac_tap(subframe, k);
-    }
-    const double bias = flac_floor_bias(subframe->shift);
-    for (int32_t start = 0; start < subframe->length; start += RESIDUAL_STEP) {
-        simd_f64 sums[RESIDUAL_VECTORS];
-        for (int32_t v = 0; v < RESIDUAL_VECTORS; v++) {
-            sums[v] = simd_load_f64(x + start + v * SIMD_LANES_F64) + bias;
-        }
-        for (int32_t k = 0; k < subframe->order; k++) {
-            for (int32_t v = 0; v < RESIDUAL_VECTORS; v++) {
-                const simd_f64 past = simd_load_f64(x + start + v * SIMD_LANES_F64 - 1 - k);
-                sums[v] = simd_mul_add_f64(simd_splat_f64(taps[k]), past, sums[v]);
-            }
-        }
-        for (int32_t v = 0; v < RESIDUAL_VECTORS; v++) { // rounding leaves the integer's low bits
-            const narrow residual = __builtin_convertvector((simd_i64)(sums[v] + 0x1.8p52), narrow);
-            const narrow_unsigned code =
-                (narrow_unsigned)residual << 1 ^ (narrow_unsigned)(residual >> 31);
-            memcpy(folded + start + v * SIMD_LANES_F64, &code, sizeof code);
+    join_words(&fours, &pairs, per_word == 4 ? words : 0);
+    for (size_t word = 0; word <= words; word++) { // what doesn't fit a word goes code by code
+        word = put_words(writer, per_word == 4 ? &fours : &pairs, word, words);
+        for (size_t i = word * per_word; i < MIN((word + 1) * per_word, count); i++) {
+            put_rice(writer, folded[i], parameter);
         }
     }
 }
 
-static void put_residual(bit_writer *writer, const double *x, const flac_subframe *subframe)
+static void put_residual(bit_writer *writer, flac_coded signal)
 {
+    const flac_subframe *subframe = signal.subframe;
     _Alignas(CACHE_LINE_BYTES) uint32_t folded[FLAC_MAX_BLOCK + SIMD_LANES];
-    fold_residual(folded, x, subframe);
+    flac_fold_residual(folded, signal);
     put(writer, subframe->parameter_bits - 4U, 2);
     put(writer, subframe->partition_order, 4);
     const size_t length = (size_t)subframe->length >> subframe->partition_order;
@@ -146,8 +125,9 @@ static void put_residual(bit_writer *writer, const double *x, const flac_subfram
     }
 }
 
-static void put_subframe(bit_writer *writer, const double *x, const flac_subframe *subframe)
+static void put_subframe(bit_writer *writer, flac_coded signal)
 {
+    const flac_subframe *subframe = signal.subframe;
     const uint64_t type_codes[] = {[FLAC_CONSTANT] = 0,
                                    [FLAC_VERBATIM] = 1,
                                    [FLAC_FIXED] = 8U + subframe->order,
@@ -160,7 +140,7 @@ static void put_subframe(bit_writer *writer, const double *x, const flac_subfram
                                   : subframe->type == FLAC_VERBATIM ? subframe->length
                                                                     : subframe->order;
     for (int32_t i = 0; i < plain_samples; i++) {
-        put_signed(writer, (int64_t)x[i], subframe->sample_bits);
+        put_signed(writer, flac_coded_sample(signal, i), subframe->sample_bits);
     }
     if (subframe->type == FLAC_LPC) {
         put(writer, subframe->precision - 1U, 4);
@@ -170,7 +150,7 @@ static void put_subframe(bit_writer *writer, const double *x, const flac_subfram
         }
     }
     if (subframe->type >= FLAC_FIXED) {
-        put_residual(writer, x, subframe);
+        put_residual(writer, signal);
     }
 }
 
@@ -196,11 +176,7 @@ static size_t write_frame(const flac_stream *stream, const flac_frame *frame, co
                           uint8_t *to)
 {
     _Alignas(CACHE_LINE_BYTES) int32_t channels[FLAC_MAX_CHANNELS][FLAC_MAX_BLOCK];
-    _Alignas(CACHE_LINE_BYTES) double padded[FLAC_MAX_ORDER + FLAC_MAX_BLOCK];
     const int32_t length = frame->subframes->length;
-    double *x = padded + FLAC_MAX_ORDER;
-    memset(padded, 0, FLAC_MAX_ORDER * sizeof *padded);
-    memset(x + length, 0, (round_up((size_t)length, RESIDUAL_STEP) - (size_t)length) * sizeof *x);
     for (int32_t channel = 0; channel < stream->channels; channel++) {
         unpack_channel(channels[channel], stream, pcm, channel, length);
     }
@@ -208,10 +184,9 @@ static size_t write_frame(const flac_stream *stream, const flac_frame *frame, co
     bit_writer writer = {to + flac_frame_header(stream, frame, to)};
     for (int32_t channel = 0; channel < stream->channels; channel++) {
         const flac_subframe *subframe = &frame->subframes[channel];
-        flac_derive_signal(x, channels[flac_source_channel(subframe->signal, 0)],
-                           channels[flac_source_channel(subframe->signal, 1)], length,
-                           subframe->signal, subframe->wasted_bits);
-        put_subframe(&writer, x, subframe);
+        put_subframe(&writer,
+                     (flac_coded){subframe, channels[flac_source_channel(subframe->signal, 0)],
+                                  channels[flac_source_channel(subframe->signal, 1)]});
     }
     if (writer.count > 0) {
         put(&writer, 0, 8 - writer.count);
