@@ -9,7 +9,6 @@ import re
 import resource
 import signal
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,12 +18,12 @@ import soundfile
 import flac_peer
 import harness
 from flac_peer import FLAC, frames_of, output_of
-from harness import CLIP, RATE, WARPFX, Skip, run, write
+from harness import CLIP, RATE, WARPFX, run, write
 
 
 def integers(frames=20000, channels=2, bits=16):
     """Music, aligned to the top of 32 bits."""
-    samples = np.resize(harness.music(channels, 4), (frames, channels))
+    samples = 0.9 * np.resize(harness.music(channels, 4), (frames, channels))
     return np.rint(samples * 2.0 ** (bits - 1)).astype("i8").astype("i4") << (32 - bits)
 
 
@@ -156,6 +155,16 @@ def test_threads_and_instruction_sets_give_the_same_file():
         assert len(files) == 1
 
 
+def test_threads_that_take_turns_mix_up_no_files():
+    names = [wav(f"{index}.wav", frames=frames, channels=1 + index % 3)
+             for index, frames in enumerate([7000000, 5, 1500000, 131072, 3300000, 0, 400000])]
+    run(WARPFX, "flac", "-0", "-j3", *names)
+    run(FLAC, "-swt", *Path().glob("*.flac"))
+    for name in names:
+        samples = soundfile.read(name, dtype="int16")[0]
+        assert field("md5sum", Path(name).with_suffix(".flac")) == hashlib.md5(samples).hexdigest()
+
+
 def test_the_meter_and_size_equal_the_file_to_the_byte():
     for label, bits, level in ("flacsize_mono", 8, 1), ("flacsize_stereo", 16, 5), (
             "flacsize_stereo", 24, 9):
@@ -233,7 +242,7 @@ def test_channels_keep_their_speakers():
     tone = np.sin(np.arange(9000) / 150)[:, None] * levels
     write("plain.wav", tone, "PCM_16")
     for name, layout, mask in ("a.wav", "6.0", 0x707), ("b.wav", "5.1", 0x3F), ("c.ogg", "5.1", 0x3F):
-        run("ffmpeg", "-channel_layout", layout, "-i", "plain.wav", name)
+        run("ffmpeg", "-i", "plain.wav", "-af", f"channelmap=0|1|2|3|4|5:{layout}", name)
         run(WARPFX, "flac", "-f", "--bits", 16, "-o", "out.flac", name)
         assert f"WAVEFORMATEXTENSIBLE_CHANNEL_MASK=0x{mask:04X}" in tags("out.flac")
         assert np.allclose(soundfile.read("out.flac")[0].std(0) * 2 ** 0.5, levels, atol=0.03)
@@ -312,16 +321,17 @@ def test_any_name_stays_text_in_json():
     assert [file["file"] for file in size(*names)] == [names[0], "café.wav"]
 
 
-def test_a_pipe_past_4_gib_takes_no_more_memory_than_a_short_one():
-    header = output_of("sh", "-c", "true | sox -t s32 -r 48000 -c 8 - -t wav - | cat")
-    Path("header").write_bytes(header)
-    peaks_kb = []
-    for frames in 1 << 20, (1 << 27) + 12345:
-        done = shell(f"(cat header; head -c {32 * frames} /dev/zero) | "
-                     '/usr/bin/time -f %M "$0" size -0 -j2 --json -')
-        assert json.loads(done.stdout)[0]["samples"] == frames
-        peaks_kb.append(int(done.stderr))
-    assert peaks_kb[1] < peaks_kb[0] + 2000
+def test_a_pipe_past_4_gib_takes_no_more_memory_than_its_start():
+    block, peaks_kb = bytes(1 << 25), []
+    with subprocess.Popen([WARPFX, "size", "-0", "-j2", "--backend", "cpu", "--json", "-"],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        child.stdin.write(output_of("sh", "-c", "true | sox -t s32 -r 48000 -c 8 - -t wav - | cat"))
+        for _ in range(129):
+            child.stdin.write(block)
+            status = Path(f"/proc/{child.pid}/status").read_text()
+            peaks_kb.append(int(re.search(r"VmHWM:\s*(\d+)", status)[1]))
+        assert json.loads(child.communicate()[0])[0]["samples"] == 129 << 20
+    assert peaks_kb[-1] < peaks_kb[0] + 1000
 
 
 harness.main(globals())

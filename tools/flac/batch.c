@@ -1,19 +1,20 @@
+// A file's MD5 is serial, so threads do best with a file each. They take turns of some chunks, and
+// near the end share their turns among all the files that are left, so that these end together.
 #include "tools/flac/batch.h"
 
 #include "common/util.h"
+#include "tools/flac/pace.h"
 #include "tools/output_file.h"
 #include "tools/report.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
-    BAR_WIDTH = 16, // the whole line stays shorter than an error message, which overwrites it
-    REDRAW_NS = 100000000
+    TURN_CHUNKS = 24,
+    MOST_EXTRA_FILES = 32 // open beside one for each thread, within the usual limit on descriptors
 };
 
-/// A file that is under way. There are never more of these than threads.
+/// A file that is under way.
 typedef struct {
     flac_encoding *encoding; ///< NULL if the place is free
     batch_file *file;
@@ -24,11 +25,11 @@ typedef struct {
 typedef struct {
     const flac_request *request;
     batch_file *files;
+    batch_pace pace;
     pthread_mutex_t lock;
     int started, finished;
     open_file *open;
-    bool shows_progress;
-    int64_t next_redraw_ns;
+    int places;
 } batch;
 
 batch_file *batch_list(const flac_request *request)
@@ -40,7 +41,15 @@ batch_file *batch_list(const flac_request *request)
     return files;
 }
 
-/// The next file, or else the one with the fewest threads; NULL if all is done or in hand.
+static bool is_needier(const open_file *place, const open_file *other)
+{
+    if (!other || place->workers != other->workers) {
+        return !other || place->workers < other->workers;
+    }
+    return encoding_progress(place->encoding) < encoding_progress(other->encoding);
+}
+
+/// The file for a thread's next turn; NULL if all is done or in hand.
 static open_file *join_file(batch *self)
 {
     pthread_mutex_lock(&self->lock);
@@ -48,17 +57,17 @@ static open_file *join_file(batch *self)
         self->started++;
         self->finished++;
     }
-    open_file *chosen = NULL;
-    for (open_file *place = self->open; place < self->open + self->request->threads; place++) {
-        if (self->started < self->request->input_count && !place->encoding) {
-            batch_file *file = &self->files[self->started++];
-            *place = (open_file){encoding_new(self->request, file->input, file->output), file};
-            chosen = place;
-            break;
-        }
-        if (place->encoding && !place->exhausted && (!chosen || place->workers < chosen->workers)) {
-            chosen = place;
-        }
+    open_file *chosen = NULL, *free_place = NULL;
+    for (open_file *place = self->open; place < self->open + self->places; place++) {
+        free_place = place->encoding ? free_place : place;
+        chosen = place->encoding && !place->exhausted && is_needier(place, chosen) ? place : chosen;
+    }
+    const int waiting = self->request->input_count - self->started;
+    const bool near_the_end = waiting <= self->places - self->request->threads;
+    if (waiting > 0 && free_place && (!chosen || chosen->workers > 0 || near_the_end)) {
+        batch_file *file = &self->files[self->started++];
+        chosen = free_place;
+        *chosen = (open_file){encoding_new(self->request, file->input, file->output), file};
     }
     if (chosen) {
         chosen->workers++;
@@ -67,51 +76,64 @@ static open_file *join_file(batch *self)
     return chosen;
 }
 
-/// The last to leave finishes the file.
-static void leave_file(batch *self, open_file *place)
+/// The last to leave an exhausted file finishes it.
+static void leave_file(batch *self, open_file *place, bool exhausted)
 {
     pthread_mutex_lock(&self->lock);
-    place->exhausted = true;
+    place->exhausted |= exhausted;
     place->workers--;
     const open_file left = *place;
-    if (left.workers == 0) {
+    const bool finishes = left.exhausted && left.workers == 0;
+    if (finishes) {
         place->encoding = NULL;
         self->finished++;
     }
     pthread_mutex_unlock(&self->lock);
-    if (left.workers == 0) {
+    if (finishes) {
         left.file->outcome = encoding_finish(left.encoding);
     }
 }
 
-static void show_progress(batch *self)
+static double share_done(batch *self)
 {
     pthread_mutex_lock(&self->lock);
-    if (clock_now_ns() >= self->next_redraw_ns) {
-        self->next_redraw_ns = clock_now_ns() + REDRAW_NS;
-        double done = self->finished;
-        for (int i = 0; i < self->request->threads; i++) {
-            done += self->open[i].encoding ? encoding_progress(self->open[i].encoding) : 0;
-        }
-        done /= self->request->input_count;
-        fprintf(stderr, "[%-*.*s] %3d%%\r", BAR_WIDTH, (int)(done * BAR_WIDTH), "################",
-                (int)(done * 100));
+    double files = self->finished;
+    for (int i = 0; i < self->places; i++) {
+        files += self->open[i].encoding ? encoding_progress(self->open[i].encoding) : 0;
     }
     pthread_mutex_unlock(&self->lock);
+    return files / self->request->input_count;
+}
+
+static void take_turn(batch *self, open_file *place, flac_worker *worker, bool *engaged)
+{
+    bool exhausted = false, stands_back = false;
+    for (int chunks = 0; chunks < TURN_CHUNKS && !stands_back;
+         chunks += encoding_can_pause(place->encoding)) {
+        exhausted = !encoding_work(place->encoding, worker);
+        if (exhausted) {
+            break;
+        }
+        worker->may_use_gpu = pace_review(&self->pace, share_done(self));
+        stands_back = pace_note_engagement(&self->pace, engaged,
+                                           gpu_queue_engages_session(worker->searcher.queue));
+    }
+    encoding_flush(place->encoding, worker);
+    leave_file(self, place, exhausted);
+    if (stands_back) {
+        pace_stand_back(&self->pace);
+    }
 }
 
 static void *work(void *context)
 {
     batch *self = context;
-    flac_worker worker = {0};
+    flac_worker worker = {.level = self->request->level};
+    bool engaged = false;
     for (open_file *place = join_file(self); place; place = join_file(self)) {
-        while (encoding_work(place->encoding, &worker)) {
-            if (self->shows_progress) {
-                show_progress(self);
-            }
-        }
-        leave_file(self, place);
+        take_turn(self, place, &worker, &engaged);
     }
+    pace_note_engagement(&self->pace, &engaged, false);
     worker_free(&worker);
     return NULL;
 }
@@ -121,9 +143,9 @@ bool batch_run(const flac_request *request, batch_file *files)
     for (int i = 0; i < request->input_count; i++) {
         output_files_protect(files[i].input);
     }
-    batch self = {request, files, PTHREAD_MUTEX_INITIALIZER,
-                  .open = allocate_or_exit((size_t)request->threads, sizeof(open_file)),
-                  .shows_progress = isatty(STDERR_FILENO)};
+    batch self = {request, files, pace_start(request), PTHREAD_MUTEX_INITIALIZER};
+    self.places = request->threads + MIN(request->threads - 1, MOST_EXTRA_FILES);
+    self.open = allocate_or_exit((size_t)self.places, sizeof *self.open);
     pthread_t *threads = allocate_or_exit((size_t)request->threads, sizeof *threads);
     int helpers = 0; // however many start, the work gets done
     while (helpers < request->threads - 1 &&
@@ -136,9 +158,7 @@ bool batch_run(const flac_request *request, batch_file *files)
     }
     free(threads);
     free(self.open);
-    if (self.shows_progress) {
-        fputs("\033[K", stderr);
-    }
+    pace_end(&self.pace);
     bool all_succeeded = true;
     for (int i = 0; i < request->input_count; i++) {
         all_succeeded &= files[i].outcome.succeeded;

@@ -1,5 +1,4 @@
-// All of a request's files, on its threads. Each thread takes a file of its own while there are
-// any, and then helps with those that are left.
+// All of a request's files, on its threads.
 #ifndef WARPFX_TOOLS_FLAC_BATCH_H
 #define WARPFX_TOOLS_FLAC_BATCH_H
 

@@ -1,23 +1,15 @@
 #include "tools/flac/encoding.h"
 
-#include "common/util.h"
-#include "plugins/flacsize/writer.h"
 #include "tools/flac/source.h"
 #include "tools/output_file.h"
 #include "tools/report.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <openssl/evp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-enum {
-    CHUNK_SAMPLES = 1 << 18 // of all channels: enough to fill a GPU, and still in a core's cache
-};
 
 static const int64_t MAX_LENGTH = ((int64_t)1 << 36) - 1; // STREAMINFO has 36 bits for it
 
@@ -31,7 +23,7 @@ typedef struct {
 struct flac_encoding {
     const flac_request *request;
     const char *input_path, *output_path;
-    const flac_writer_loops *writer;
+
     atomic_bool failed;
     _Atomic double progress;
 
@@ -49,12 +41,7 @@ struct flac_encoding {
     off_t head_offset; ///< Where to complete the metadata; -1 in a pipe
 };
 
-typedef struct {
-    const uint8_t *pcm;
-    flac_plan plan;
-} chunk;
-
-static void await_turn(turnstile *gate, const chunk *part)
+static void await_turn(turnstile *gate, const flac_chunk *part)
 {
     pthread_mutex_lock(&gate->lock);
     while (gate->next_position != part->plan.position) {
@@ -63,7 +50,7 @@ static void await_turn(turnstile *gate, const chunk *part)
     pthread_mutex_unlock(&gate->lock);
 }
 
-static void end_turn(turnstile *gate, const chunk *part)
+static void end_turn(turnstile *gate, const flac_chunk *part)
 {
     pthread_mutex_lock(&gate->lock);
     gate->next_position += part->plan.length;
@@ -78,7 +65,7 @@ flac_encoding *encoding_new(const flac_request *request, const char *input, cons
         .request = request,
         .input_path = input,
         .output_path = output,
-        .writer = SIMD_SELECT(flac_writer),
+
         .reading = PTHREAD_MUTEX_INITIALIZER,
         .hashing = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER},
         .writing = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER},
@@ -131,30 +118,8 @@ static bool open_files(flac_encoding *encoding)
     return !encoding->output || write_head(encoding);
 }
 
-void worker_free(flac_worker *worker)
-{
-    flac_searcher_free(&worker->searcher);
-    free(worker->frames.at);
-}
-
-static bool make_room(flac_worker *worker, flac_job_memory needed)
-{
-    flac_job_memory *memory = &worker->memory;
-    if (needed.input_bytes <= memory->input_bytes && needed.output_bytes <= memory->output_bytes &&
-        needed.scratch_bytes <= memory->scratch_bytes) {
-        return true;
-    }
-    const flac_job_memory enough = {MAX(needed.input_bytes, memory->input_bytes),
-                                    MAX(needed.output_bytes, memory->output_bytes),
-                                    MAX(needed.scratch_bytes, memory->scratch_bytes)};
-    flac_searcher_free(&worker->searcher);
-    const bool made = flac_searcher_init(&worker->searcher, enough, 0);
-    *memory = made ? enough : (flac_job_memory){0};
-    return made || report_error("%s", strerror(ENOMEM));
-}
-
 /// Leaves the chunk empty at the end of the input. Needs the reading lock.
-static bool read_chunk(flac_encoding *encoding, flac_worker *worker, chunk *part)
+static bool read_chunk(flac_encoding *encoding, flac_worker *worker, flac_chunk *part)
 {
     if (!encoding->opened) {
         encoding->opened = true;
@@ -163,94 +128,45 @@ static bool read_chunk(flac_encoding *encoding, flac_worker *worker, chunk *part
         }
     }
     const flac_stream *stream = &encoding->source.stream;
-    const int32_t span = stream->level.span_length;
-    const int32_t wanted = CHUNK_SAMPLES / stream->channels / span * span;
-    if (!make_room(worker, flac_job_needs(stream, wanted))) {
+    const int32_t wanted = worker_chunk_length(stream);
+    uint8_t *pcm = worker_audio(worker);
+    if (!pcm) {
         return false;
     }
-    uint8_t *pcm = flac_searcher_audio(&worker->searcher);
     const int64_t length = flac_source_read(&encoding->source, pcm, wanted);
     if (length < 0 || !fits_stream_info(encoding, encoding->length_read + length)) {
         return false;
     }
-    *part = (chunk){pcm, {.position = encoding->length_read, .length = (int32_t)length}};
+    *part = (flac_chunk){pcm, {.position = encoding->length_read, .length = (int32_t)length}};
     encoding->length_read += length;
     encoding->ended = length < wanted;
-    return true;
-}
-
-static bool pack_chunk(const flac_encoding *encoding, const chunk *part, byte_list *frames)
-{
-    const flac_stream *stream = &encoding->source.stream;
-    frames->count = 0;
-    for (flac_frame frame = {0}; flac_next_frame(stream, &part->plan, &frame);) {
-        const size_t bytes = flac_frame_bytes(stream, &frame);
-        uint8_t *to = byte_list_extend(frames, bytes + FLAC_WRITER_SLACK);
-        frames->count -= FLAC_WRITER_SLACK;
-        const uint8_t *pcm =
-            part->pcm + flac_pcm_bytes(stream, frame.position - part->plan.position);
-        if (encoding->writer->write_frame(stream, &frame, pcm, to) != bytes) {
-            return report_error("%s: a frame didn't come out as planned", encoding->input_path);
-        }
+    if (encoding->source.length > 0) {
+        encoding->progress = (double)encoding->length_read / (double)encoding->source.length;
     }
     return true;
 }
 
-static bool verify_chunk(const flac_encoding *encoding, const chunk *part, const byte_list *frames)
-{
-    const flac_stream *stream = &encoding->source.stream;
-    uint8_t head[FLAC_LEAST_FILE_BYTES];
-    metadata_least_head(&(flac_metadata){0}, stream, head);
-    const int32_t length = part->plan.length;
-    uint8_t *decoded = allocate_or_exit(flac_pcm_bytes(stream, length + 1), 1);
-    flac_decoder decoder;
-    const bool same =
-        decoder_open_frames(&decoder, fmemopen(frames->at, frames->count, "rb"), head) &&
-        decoder_read(&decoder, decoded, length + 1) == length &&
-        memcmp(decoded, part->pcm, flac_pcm_bytes(stream, length)) == 0;
-    decoder_close(&decoder);
-    free(decoded);
-    return same || report_error("%s failed verification after sample %lld", encoding->input_path,
-                                (long long)part->plan.position);
-}
-
-static bool write_chunk(flac_encoding *encoding, const chunk *part, const byte_list *frames)
+static bool write_chunk(flac_encoding *encoding, const flac_chunk *part, const byte_list *frames)
 {
     const flac_stream *stream = &encoding->source.stream;
     for (flac_frame frame = {0}; flac_next_frame(stream, &part->plan, &frame);) {
         metadata_note_frame(&encoding->metadata, stream, &frame);
     }
-    if (encoding->source.length > 0) {
-        encoding->progress =
-            (double)(part->plan.position + part->plan.length) / (double)encoding->source.length;
-    }
     return !encoding->output || output_file_write(encoding->output, frames->at, frames->count);
 }
 
-bool encoding_work(flac_encoding *encoding, flac_worker *worker)
+/// Hands `next` to the search, and packs and writes the chunk before it.
+static void advance(flac_encoding *encoding, flac_worker *worker, flac_chunk next)
 {
-    chunk part = {0};
-    pthread_mutex_lock(&encoding->reading);
-    if (!encoding->ended && !encoding->failed && !read_chunk(encoding, worker, &part)) {
-        encoding->failed = true;
-    }
-    pthread_mutex_unlock(&encoding->reading);
-    if (part.plan.length == 0) {
-        return false;
-    }
-
     const flac_stream *stream = &encoding->source.stream;
-    flac_searcher_submit(&worker->searcher, stream, part.plan.position, part.plan.length);
-    if (encoding->output) { // while a device searches
-        await_turn(&encoding->hashing, &part);
-        EVP_DigestUpdate(encoding->md5, part.pcm, flac_pcm_bytes(stream, part.plan.length));
-        end_turn(&encoding->hashing, &part);
+    const flac_chunk part = worker_exchange(worker, stream, next);
+    if (part.plan.length == 0) {
+        return;
     }
-    part.plan = flac_searcher_collect(&worker->searcher);
-
+    const char *name = encoding->input_path;
     if (encoding->output &&
-        (!pack_chunk(encoding, &part, &worker->frames) ||
-         (encoding->request->verify && !verify_chunk(encoding, &part, &worker->frames)))) {
+        (!worker_pack(worker, stream, &part, name) ||
+         (encoding->request->verify && !worker_verify(worker, stream, &part, name)))) {
         encoding->failed = true;
     }
     await_turn(&encoding->writing, &part);
@@ -258,7 +174,35 @@ bool encoding_work(flac_encoding *encoding, flac_worker *worker)
         encoding->failed = true;
     }
     end_turn(&encoding->writing, &part);
-    return true;
+}
+
+bool encoding_work(flac_encoding *encoding, flac_worker *worker)
+{
+    flac_chunk next = {0};
+    pthread_mutex_lock(&encoding->reading);
+    if (!encoding->ended && !encoding->failed && !read_chunk(encoding, worker, &next)) {
+        encoding->failed = true;
+    }
+    pthread_mutex_unlock(&encoding->reading);
+
+    const flac_stream *stream = &encoding->source.stream;
+    if (next.plan.length > 0 && encoding->output) {
+        await_turn(&encoding->hashing, &next);
+        EVP_DigestUpdate(encoding->md5, next.pcm, flac_pcm_bytes(stream, next.plan.length));
+        end_turn(&encoding->hashing, &next);
+    }
+    advance(encoding, worker, next);
+    return next.plan.length > 0;
+}
+
+void encoding_flush(flac_encoding *encoding, flac_worker *worker)
+{
+    advance(encoding, worker, (flac_chunk){0});
+}
+
+bool encoding_can_pause(const flac_encoding *encoding)
+{
+    return encoding->source.is_file;
 }
 
 double encoding_progress(const flac_encoding *encoding)

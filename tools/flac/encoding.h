@@ -5,18 +5,8 @@
 #ifndef WARPFX_TOOLS_FLAC_ENCODING_H
 #define WARPFX_TOOLS_FLAC_ENCODING_H
 
-#include "plugins/flacsize/job.h"
-#include "tools/flac/metadata.h"
 #include "tools/flac/request.h"
-
-/// What one thread brings to every file. Start from zeros.
-typedef struct {
-    flac_searcher searcher;
-    flac_job_memory memory;
-    byte_list frames;
-} flac_worker;
-
-void worker_free(flac_worker *worker);
+#include "tools/flac/worker.h"
 
 typedef struct {
     bool succeeded;
@@ -30,11 +20,17 @@ typedef struct flac_encoding flac_encoding;
 /// Opens nothing yet. `output` is NULL if only the size is wanted. The arguments must outlive it.
 flac_encoding *encoding_new(const flac_request *request, const char *input, const char *output);
 
-/// Takes the next chunk through all steps. False once there is none, or the file has failed,
-/// which has then been reported. Thread-safe.
+/// Reads the next chunk, and writes the worker's chunk before it. False once there is no next one
+/// or the file has failed, which has then been reported; the worker is then free. Thread-safe.
 bool encoding_work(flac_encoding *encoding, flac_worker *worker);
 
-/// From 0 to 1, or 0 if the length is not known. Thread-safe.
+/// Writes the worker's chunk without reading another, and so frees it. Thread-safe.
+void encoding_flush(flac_encoding *encoding, flac_worker *worker);
+
+/// Once it has given a chunk: false for a pipe, whose writer may have other inputs waiting on it.
+bool encoding_can_pause(const flac_encoding *encoding);
+
+/// The share that has been read, from 0 to 1, or 0 if the length is not known. Thread-safe.
 double encoding_progress(const flac_encoding *encoding);
 
 /// When no thread works on it any more: commits or discards the output, and frees the encoding.

@@ -99,7 +99,8 @@ static bool take_option(flac_request *request, int option)
 bool flac_request_parse(flac_request *request, bool writes, int argc, char **argv)
 {
     const int processors = count_processors();
-    *request = (flac_request){writes, .level = -1, .threads = MIN(processors, MAX_THREADS)};
+    *request = (flac_request){writes, .level = -1, .threads = MIN(processors, MAX_THREADS),
+                              .processors = processors};
     const char *letters = writes ? "0123456789j:ho:fV" : "0123456789j:h";
     int option = 0;
     while ((option = getopt_long(argc, argv, letters, writes ? flac_options : size_options,

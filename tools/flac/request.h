@@ -7,7 +7,7 @@
 typedef struct {
     bool writes; ///< `flac`, as opposed to `size`
     int level;
-    int threads;
+    int threads, processors;
     int bits; ///< 0 keeps each input's own depth
     bool clip, verify, replace, json, help;
     const char *output; ///< NULL if none was given

@@ -5,6 +5,8 @@
 #include "tools/flac/labels.h"
 #include "tools/report.h"
 
+#include <unistd.h>
+
 enum {
     PIECE_SAMPLES = 16384 // converted at a time, within the cache
 };
@@ -72,6 +74,7 @@ bool flac_source_open(flac_source *source, const char *path, const flac_request 
     if (descriptor < 0) {
         return false;
     }
+    source->is_file = lseek(descriptor, 0, SEEK_CUR) >= 0;
     const bool opened = decoder_recognises(descriptor) ? open_flac(source, descriptor, metadata)
                                                        : open_other(source, descriptor, metadata);
     source->needs_no_conversion &= source->own_bits == source->stream.bits;

@@ -11,6 +11,7 @@
 typedef struct {
     flac_stream stream; ///< What it is to become
     int64_t length;     ///< 0 if it is not known
+    bool is_file;
 
     const char *path;
     const flac_request *request;
