@@ -195,6 +195,16 @@ static pending_job *oldest(const gpu_queue *queue)
     return &queue->pending[queue->collected % queue->spec.depth];
 }
 
+bool gpu_queue_engages_session(const gpu_queue *queue)
+{
+    for (size_t i = 0; i < GPU_DRIVER_COUNT; i++) {
+        if (queue->links[i]->state == GPU_LINK_REQUESTED) {
+            return true;
+        }
+    }
+    return gpu_queue_pending(queue) > 0 && oldest(queue)->slot;
+}
+
 static void remember(gpu_queue *queue, backend_id backend)
 {
     gpu_history_add(&queue->history, backend != BACKEND_CPU);

@@ -40,6 +40,9 @@ void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size);
 
 uint32_t gpu_queue_pending(const gpu_queue *queue);
 
+/// Whether the session works for this queue: it has the oldest job, or is starting a device.
+bool gpu_queue_engages_session(const gpu_queue *queue);
+
 /// The oldest pending job's output; a job for the CPU may run now. Bytes that the job didn't
 /// write are undefined. Use it before the next submit, collect or end of a block.
 const void *gpu_queue_collect(gpu_queue *queue);
