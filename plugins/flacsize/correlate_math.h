@@ -107,31 +107,48 @@ GPU_INLINE void flac_correlate_lanes(GPU_LOCAL flac_work *work, flac_group group
     }
 }
 
-/// The CPU passes over lanes that the window leaves out, and skips the flanks' formula on the flat
-/// part. Both give the same sums as the long way, which a device's threads take in step.
+typedef enum {
+    FLAC_ON_FLANK,
+    FLAC_ON_TOP,
+    FLAC_OUTSIDE
+} flac_window_place;
+
+/// Where the lanes in hand lie, with `history` samples before them. The CPU takes shortcuts by
+/// this, to the same sums; a device's threads do better to take the long way in step.
+GPU_INLINE flac_window_place flac_place_in_window(flac_group group, flac_window window,
+                                                  int32_t lane, int32_t history)
+{
+    if (GROUP_LANES_IN_HAND == 1) {
+        return FLAC_ON_FLANK;
+    }
+    const int32_t start = flac_lane_start(group, lane);
+    const int32_t end = flac_lane_start(group, lane + GROUP_LANES_IN_HAND);
+    if (end <= window.first || start >= window.last) {
+        return FLAC_OUTSIDE;
+    }
+    const int32_t oldest = start > history ? start - history : 0;
+    return group.lanes * group.rows == group.length && oldest > window.first + window.taper &&
+                   end <= window.last - window.taper
+               ? FLAC_ON_TOP
+               : FLAC_ON_FLANK;
+}
+
 GPU_INLINE void flac_correlate_run(GPU_LOCAL flac_work *work, flac_group group, flac_window window,
                                    int32_t first_lag, int32_t count)
 {
-    const bool takes_shortcuts = GROUP_LANES_IN_HAND > 1;
-    const bool can_be_flat = takes_shortcuts && group.lanes * group.rows == group.length;
+    const flac_lag_run on_top = {first_lag, count, 1};
+    const flac_lag_run on_flank = {first_lag, count, 0};
     GROUP_FOR_LANES (group, lane, group.lanes) {
-        const int32_t start = flac_lane_start(group, lane);
-        const int32_t end = flac_lane_start(group, lane + GROUP_LANES_IN_HAND);
-        const int32_t oldest = start > first_lag + count ? start - first_lag - count : 0;
-        flac_lag_run lags;
-        lags.first = first_lag;
-        lags.count = count;
-        lags.is_flat = 0;
-        if (takes_shortcuts && (end <= window.first || start >= window.last)) {
+        const flac_window_place place =
+            flac_place_in_window(group, window, lane, first_lag + count);
+        if (place == FLAC_OUTSIDE) {
             for (int32_t k = 0; k < count; k++) {
                 lanes_store(work->as.lane_sums[k] + lane, lanes_splat(0));
             }
-        } else if (can_be_flat && oldest > window.first + window.taper &&
-                   end <= window.last - window.taper) {
-            lags.is_flat = 1;
-            flac_correlate_lanes(work, group, window, lane, lags);
+        } else if (place == FLAC_ON_TOP) {
+            flac_correlate_lanes(work, group, window, lane, on_top);
         } else {
-            flac_correlate_lanes(work, group, window, lane, lags);
+            flac_correlate_lanes(work, group, window, lane, on_flank);
         }
     }
 }

@@ -25,8 +25,8 @@ GPU_INLINE int32_t flac_best_stereo_mode(const flac_job *job, const GPU_GLOBAL f
         return FLAC_INDEPENDENT;
     }
     if (job->level.stereo_effort == FLAC_STEREO_GUESS) {
-        const bool apart = surveys[0].roughness + surveys[1].roughness <
-                           surveys[2].roughness + surveys[3].roughness;
+        const int32_t apart = surveys[0].roughness + surveys[1].roughness <
+                              surveys[2].roughness + surveys[3].roughness;
         return apart ? FLAC_INDEPENDENT : FLAC_MID_SIDE;
     }
     int32_t best = FLAC_INDEPENDENT;

@@ -15,7 +15,7 @@ static const char *const stereo_modes[] = {"Left, right", "Left, side", "Side, r
 
 // clang-format off
 const port_info flacsize_controls[FLACSIZE_CONTROL_COUNT] = {
-    PLUGIN_STANDARD_CONTROLS(0),
+    PLUGIN_STANDARD_CONTROLS(1), // there is no latency, but Carla objects to an empty range
     [FLACSIZE_BITS] = {"bits", "Bit depth", "Of the file; a change starts the count again", "File",
         .unit = UNIT_BITS, .flags = PORT_INTEGER,
         .minimum = 8, .maximum = FLACSIZE_MAX_BITS, .initial = 16},

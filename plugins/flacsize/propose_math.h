@@ -63,7 +63,7 @@ GROUP_STEP void flac_propose_fixed(GPU_LOCAL flac_work *work, flac_group group)
 /// whole without that third. The last kind is the first window's sums less those of the third.
 typedef struct {
     flac_window window;
-    bool inverts_last;
+    int32_t inverts_last;
 } flac_window_step;
 
 GPU_INLINE flac_window_step flac_window_at(const flac_job *job, flac_group group, int32_t step)
@@ -94,7 +94,7 @@ GROUP_STEP void flac_propose_windowed(GPU_LOCAL flac_work *work, const flac_job 
     }
     const int32_t max_order =
         job->level.max_order < group.length ? job->level.max_order : group.length - 1;
-    const bool inverts_last = flac_window_at(job, group, step).inverts_last;
+    const int32_t inverts_last = flac_window_at(job, group, step).inverts_last;
     for (int32_t lag = 0; lag <= max_order; lag++) {
         if (step == 0) {
             work->survey.autocorrelation[lag] = work->totals[lag];

@@ -32,7 +32,7 @@ GPU_INLINE void flac_take_differences(flac_differences *state, lane_values x)
 
 /// `at_edge` is a constant. It says that the row may hold samples that aren't predicted.
 GPU_INLINE void flac_add_differences(flac_differences *state, const GPU_LOCAL flac_work *work,
-                                     flac_group group, int32_t lane, int32_t row, bool at_edge)
+                                     flac_group group, int32_t lane, int32_t row, int32_t at_edge)
 {
     flac_take_differences(state, flac_row(&work->signal, group, lane, row));
     GPU_UNROLL
@@ -56,12 +56,12 @@ GROUP_STEP void flac_sum_differences(GPU_LOCAL flac_work *work, flac_group group
             flac_take_differences(&state, flac_row(&work->signal, group, lane, row));
         }
         for (; row < FLAC_MAX_FIXED_ORDER && row < group.rows - 1; row++) {
-            flac_add_differences(&state, work, group, lane, row, true);
+            flac_add_differences(&state, work, group, lane, row, 1);
         }
         for (; row < group.rows - 1; row++) {
-            flac_add_differences(&state, work, group, lane, row, false);
+            flac_add_differences(&state, work, group, lane, row, 0);
         }
-        flac_add_differences(&state, work, group, lane, row, true);
+        flac_add_differences(&state, work, group, lane, row, 1);
         GPU_UNROLL
         for (int32_t k = 0; k <= FLAC_MAX_FIXED_ORDER; k++) {
             lanes_store(work->as.lane_sums[k] + lane, state.sums[k]);

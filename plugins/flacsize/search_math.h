@@ -65,8 +65,8 @@ GPU_INLINE void flac_try_reweighting(GPU_LOCAL flac_work *work, const flac_job *
                                      flac_group group, int32_t wanted)
 {
     const int32_t max_order = job->level.max_order;
-    const bool possible = group.length == group.lanes * group.rows &&
-                          group.rows >= FLAC_MAX_ORDER && work->survey.best.type >= FLAC_FIXED;
+    const int32_t possible = group.length == group.lanes * group.rows &&
+                             group.rows >= FLAC_MAX_ORDER && work->survey.best.type >= FLAC_FIXED;
     for (int32_t rounds = possible ? wanted : 0; rounds > 0;
          rounds = work->improved ? rounds - 1 : 0) {
         flac_weigh_lanes(work, group);

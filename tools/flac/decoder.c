@@ -180,7 +180,7 @@ static bool read_stream_info(flac_decoder *decoder)
 static bool read_other_blocks(flac_decoder *decoder, flac_metadata *metadata)
 {
     byte_list block = {0};
-    for (uint8_t flags = decoder->head[MARKER_BYTES]; flags < LAST_BLOCK; flags = block.at[0]) {
+    for (int flags = decoder->head[MARKER_BYTES]; flags < LAST_BLOCK; flags = block.at[0]) {
         block.count = 0;
         if (!read_exactly(decoder, byte_list_extend(&block, BLOCK_HEADER_BYTES),
                           BLOCK_HEADER_BYTES)) {
