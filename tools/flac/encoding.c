@@ -192,6 +192,10 @@ bool encoding_work(flac_encoding *encoding, flac_worker *worker)
         end_turn(&encoding->hashing, &next);
     }
     advance(encoding, worker, next);
+    // A chunk that waits for this thread's own CPU would hold up the writing of all later ones.
+    if (next.plan.length > 0 && gpu_queue_status(worker->searcher.queue).active == BACKEND_CPU) {
+        encoding_flush(encoding, worker);
+    }
     return next.plan.length > 0;
 }
 

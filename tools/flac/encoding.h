@@ -20,8 +20,9 @@ typedef struct flac_encoding flac_encoding;
 /// Opens nothing yet. `output` is NULL if only the size is wanted. The arguments must outlive it.
 flac_encoding *encoding_new(const flac_request *request, const char *input, const char *output);
 
-/// Reads the next chunk, and writes the worker's chunk before it. False once there is no next one
-/// or the file has failed, which has then been reported; the worker is then free. Thread-safe.
+/// Takes the next chunk on its way. One that a device searches stays with the worker until its next
+/// call. False once there is no chunk or the file has failed, which has then been reported; the
+/// worker is then free. Thread-safe.
 bool encoding_work(flac_encoding *encoding, flac_worker *worker);
 
 /// Writes the worker's chunk without reading another, and so frees it. Thread-safe.
