@@ -21,6 +21,8 @@ typedef struct {
     const int32_t *a, *b;
 } flac_coded;
 
+// NOLINTBEGIN(clang-analyzer-core.*): it can't see that the loops over a subframe have one length
+
 static inline int64_t flac_coded_sample(flac_coded signal, int32_t i)
 {
     const int64_t whole = signal.subframe->signal == FLAC_SIGNAL_SIDE
@@ -95,6 +97,8 @@ static inline void flac_fold_in_integers(uint32_t *folded, flac_coded signal)
         }
     }
 }
+
+// NOLINTEND(clang-analyzer-core.*)
 
 /// Fills `folded` up to a whole FOLD_STEP; the warm-up's part means nothing.
 static inline void flac_fold_residual(uint32_t *folded, flac_coded signal)

@@ -49,6 +49,7 @@ GPU_INLINE void flac_try_fixed(GPU_LOCAL flac_work *work, const flac_job *job, f
 GPU_INLINE void flac_try_windows(GPU_LOCAL flac_work *work, const flac_job *job, flac_group group,
                                  int32_t first_step, int32_t end_step)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): the leader has set it
     const int32_t steps = work->survey.best.type == FLAC_CONSTANT ? 0 : end_step;
     for (int32_t step = first_step; step < steps; step++) {
         const flac_window_step next = flac_window_at(job, group, step);

@@ -69,6 +69,8 @@ static void join_pairs(code_words *to, const uint32_t *folded, size_t pairs, uin
     }
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it can't see that the loops over a subframe have one length
+
 static void join_words(code_words *restrict to, const code_words *restrict from, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -109,6 +111,8 @@ static void put_partition(bit_writer *writer, const uint32_t *folded, size_t cou
         }
     }
 }
+
+// NOLINTEND(clang-analyzer-core.*)
 
 static void put_residual(bit_writer *writer, flac_coded signal)
 {

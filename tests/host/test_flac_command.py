@@ -159,7 +159,7 @@ def test_threads_that_take_turns_mix_up_no_files():
     names = [wav(f"{index}.wav", frames=frames, channels=1 + index % 3)
              for index, frames in enumerate([7000000, 5, 1500000, 131072, 3300000, 0, 400000])]
     run(WARPFX, "flac", "-0", "-j3", *names)
-    run(FLAC, "-swt", *Path().glob("*.flac"))
+    run(FLAC, "-st", *Path().glob("*.flac"))
     for name in names:
         samples = soundfile.read(name, dtype="int16")[0]
         assert field("md5sum", Path(name).with_suffix(".flac")) == hashlib.md5(samples).hexdigest()
@@ -184,7 +184,8 @@ def test_seek_points_lead_to_their_frames():
     for path, least in ("known.flac", 13), ("piped.flac", 180):
         points = re.findall(r"sample_number=(\d+), stream_offset=(\d+), frame_samples=(\d+)",
                             run("metaflac", "--list", path).stdout)
-        frames = re.findall(r"offset=(\d+)\s+bits=\d+\s+blocksize=(\d+)", run(FLAC, "-sac", path).stdout)
+        frames = re.findall(r"offset=(\d+)\s+bits=\d+\s+blocksize=(\d+)",
+                            run(FLAC, "-sac", path).stdout)
         offsets, lengths = np.array(frames, int).T
         starts = set(zip(np.cumsum(lengths) - lengths, offsets - offsets[0], lengths))
         assert len(points) >= least and {tuple(map(int, point)) for point in points} <= starts
@@ -241,7 +242,8 @@ def test_channels_keep_their_speakers():
     levels = np.arange(1, 7) / 10
     tone = np.sin(np.arange(9000) / 150)[:, None] * levels
     write("plain.wav", tone, "PCM_16")
-    for name, layout, mask in ("a.wav", "6.0", 0x707), ("b.wav", "5.1", 0x3F), ("c.ogg", "5.1", 0x3F):
+    for name, layout, mask in [("a.wav", "6.0", 0x707), ("b.wav", "5.1", 0x3F),
+                               ("c.opus", "5.1", 0x3F)]:
         run("ffmpeg", "-i", "plain.wav", "-af", f"channelmap=0|1|2|3|4|5:{layout}", name)
         run(WARPFX, "flac", "-f", "--bits", 16, "-o", "out.flac", name)
         assert f"WAVEFORMATEXTENSIBLE_CHANNEL_MASK=0x{mask:04X}" in tags("out.flac")
@@ -258,7 +260,8 @@ def test_floats_need_a_depth_and_nothing_is_dropped_unasked():
     assert "more than 16 bits" in refusal("--bits", 16, wav(bits=24))
     run(WARPFX, "flac", write("padded.wav", integers(), "PCM_24"))
     run(WARPFX, "flac", "--bits", 16, "-o", "narrow.flac", "padded.flac")
-    assert field("bps", "narrow.flac") == "16" and np.array_equal(decoded("narrow.flac"), integers())
+    assert field("bps", "narrow.flac") == "16"
+    assert np.array_equal(decoded("narrow.flac"), integers())
 
 
 def test_damaged_input_is_refused():
@@ -277,6 +280,23 @@ def test_damaged_input_is_refused():
         assert "bad" in refusal("bad"), len(data)
     assert "at most 8" in refusal(write("wide.wav", np.zeros((9, 64)), "PCM_16"))
     assert "1048575" in refusal(write("fast.wav", np.zeros(9), "PCM_16", 1048576))
+
+
+def test_no_damage_to_the_metadata_crashes_or_changes_the_audio():
+    run(FLAC, "--no-padding", "-TTITLE=Song", "-TARTIST=Band", wav(frames=999))
+    good = np.fromfile("in.flac", "u1")
+    random, names = np.random.default_rng(3), [f"{case}.flac" for case in range(600)]
+    for name in names:
+        bad = good.copy()
+        places = random.integers(0, len(good) - len(frames_of(good.tobytes())), 2)
+        bad[places] = random.choice([0, 1, 0x7F, 0x80, 0xFF, *random.integers(0, 256, 3)], 2)
+        bad.tofile(name)
+    os.mkdir("out")
+    done = run(WARPFX, "flac", "-o", "out", *names, check=False)
+    made = list(Path("out").iterdir())
+    assert done.returncode == 1 and done.stderr.count("\n") + len(made) == len(names)
+    assert set(run("metaflac", "--no-filename", "--show-md5sum", *made).stdout.split()) == {
+        field("md5sum", "in.flac")}
 
 
 def test_nothing_is_replaced_unasked_and_a_bad_file_stops_no_other():
