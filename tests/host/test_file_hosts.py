@@ -51,7 +51,8 @@ def test_lv2bench_runs_every_plugin():
 
 
 def ffmpeg(audio_filter):
-    run("ffmpeg", "-v", "error", "-y", "-i", "in.wav", "-af", audio_filter, "-c:a", "pcm_f32le", "out.wav")
+    run("ffmpeg", "-v", "error", "-y", "-i", "in.wav", "-af", audio_filter,
+        "-c:a", "pcm_f32le", "out.wav")
     return read("out.wav")
 
 

@@ -92,7 +92,8 @@ class Session:
         if side_chain is not None:
             track["side_region"] = self.add_region(side_chain)
         self.tracks.append(track)
-        self.frames += math.ceil((latency + len(samples) + self.gap_frames) / GRID_FRAMES) * GRID_FRAMES
+        end = start + len(samples) + self.gap_frames
+        self.frames = math.ceil(end / GRID_FRAMES) * GRID_FRAMES
         return slice(start, start + len(samples)), slice(samples.shape[1])
 
     def save(self):
