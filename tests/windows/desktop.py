@@ -25,7 +25,6 @@ def desktop():
           jack_with_a_sine(patient=False)):
         os.environ.update(DISPLAY=f":{int(server.stdout.readline())}", NO_AT_BRIDGE="1",
                           DBUS_SESSION_BUS_ADDRESS="disabled:", XDG_RUNTIME_DIR=os.getcwd())
-        run("jack_transport", input="play\n")  # FLAC Size counts only while it rolls
         yield
 
 

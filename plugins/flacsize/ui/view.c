@@ -40,7 +40,7 @@ static const char *state_text(const ui_window *ui)
     if (ui->values[PLUGIN_ENABLED] <= 0) {
         return "Off";
     }
-    return display && display->running <= 0 ? "Waiting for play" : "Counting";
+    return display && display->running <= 0 ? "Waiting" : "Counting";
 }
 
 static void draw_size(ui_window *ui, const ui_widget *widget, cairo_t *cr)
