@@ -27,7 +27,7 @@ LINK_PLUGIN = $(LINK) -shared -Wl,-z,nodelete,-z,defs,--exclude-libs,ALL
 CORE_LIBS := -l:libfftw3f.a -ldl -lm
 TOOL_LIBS := -llilv-0 -lsndfile -lFLAC -lcrypto
 
-SIMD_SETS := $(if $(findstring aarch64,$(shell $(CC) -dumpmachine)),neon,sse2 avx2 avx512)
+SIMD_SETS := $(if $(findstring aarch64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),neon,sse2 avx2 avx512)
 SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2
 SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq -mavx512cd \
                      -mprefer-vector-width=512

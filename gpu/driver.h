@@ -82,6 +82,9 @@ typedef struct {
 
     /// Tells, without waiting, whether the lane's results are in pinned memory.
     bool (*poll)(gpu_device *device, uint32_t lane, bool *finished, gpu_error *error);
+
+    /// Whether listing is sure to find no GPU, judged without loading anything. May be NULL.
+    bool (*rules_out_gpu)(void);
 } gpu_driver;
 
 extern const gpu_driver gpu_cuda_driver, gpu_opencl_driver;

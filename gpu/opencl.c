@@ -5,6 +5,7 @@
 #include "gpu/driver.h"
 #include "gpu/opencl_api.h"
 
+#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -285,7 +286,16 @@ static bool poll(gpu_device *device, uint32_t lane, bool *finished, gpu_error *e
     return ok && (state >= 0 || opencl_succeeded(state, "a command", error));
 }
 
+// Listing loads every installed driver into the host, those for the CPU too.
+static bool rules_out_gpu(void)
+{
+    glob_t nodes;
+    const int result = glob("/dev/{dri/render,nvidia,kfd,dxg,mali}*", GLOB_BRACE, NULL, &nodes);
+    globfree(&nodes);
+    return result == GLOB_NOMATCH;
+}
+
 const gpu_driver gpu_opencl_driver = {
     BACKEND_OPENCL, list_devices, open_device, close_device, load, unload,
-    allocate,       release,      upload,      submit,       poll,
+    allocate,       release,      upload,      submit,       poll, rules_out_gpu,
 };

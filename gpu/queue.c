@@ -22,7 +22,8 @@ static atomic_uint queues_made;
 
 typedef struct {
     float work;
-    gpu_slot *slot;  ///< NULL if the job is the CPU's
+    gpu_slot *slot; ///< NULL if the job is the CPU's
+    bool meant_for_device;
     bool on_trial;   ///< Auto meant it for the GPU
     bool done_early; ///< Its output is in the CPU's buffer
     uint32_t blocks; ///< That have ended while it was the oldest
@@ -46,6 +47,7 @@ struct gpu_queue {
 
     backend_id active;
     const char *note;
+    bool late; ///< The CPU's latest job was meant for a device
     gpu_history history;
 };
 
@@ -158,7 +160,6 @@ static gpu_link *route(gpu_queue *queue, float work)
         return route_auto(queue, work);
     }
     if (queue->selected == BACKEND_CPU) {
-        queue->note = "";
         return NULL;
     }
     gpu_link *link = link_for(queue, queue->selected);
@@ -178,6 +179,7 @@ void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size)
         if (queue->forced) { // A cleared job may still hold the slot
             gpu_slot_await(&link->slots[index], job->sent_ns + FORCED_WAIT_NS);
         }
+        job->meant_for_device = true;
         job->on_trial = queue->selected == BACKEND_AUTO;
         job->slot = gpu_link_send(link, index, gpu_queue_input(queue), size);
         job->sending_ns = clock_now_ns() - job->sent_ns;
@@ -261,6 +263,7 @@ static const void *run_on_cpu(gpu_queue *queue, const pending_job *job, int64_t 
                             (float)(job->sending_ns + end_ns - since_ns));
     }
     remember(queue, BACKEND_CPU);
+    queue->late = job->meant_for_device;
     return queue->cpu_output;
 }
 
@@ -283,17 +286,20 @@ void gpu_queue_clear(gpu_queue *queue)
     queue->collected = queue->submitted;
 }
 
+// A change of back end, or its loss, shows also when no job follows, as in a meter on hold.
 backend_status gpu_queue_status(const gpu_queue *queue)
 {
-    const float share = gpu_history_share(&queue->history, (float)(queue->active != BACKEND_CPU));
-    const gpu_link *link = queue->active == BACKEND_CPU ? NULL : link_for(queue, queue->active);
-    if (link && queue->selected == BACKEND_CPU) { // Also when no job follows, as in a meter on hold
+    const bool on_device = queue->active != BACKEND_CPU;
+    const float share = gpu_history_share(&queue->history, (float)on_device);
+    if (queue->selected == BACKEND_CPU) {
         return (backend_status){BACKEND_CPU, share, ""};
     }
-    if (link && link->session->failure) {
-        return (backend_status){BACKEND_CPU, share, link->session->failure};
+    const char *failure = on_device ? link_for(queue, queue->active)->session->failure : NULL;
+    if (failure) {
+        return (backend_status){BACKEND_CPU, share, failure};
     }
-    return (backend_status){queue->active, share, queue->note};
+    const bool late = !on_device && queue->late;
+    return (backend_status){queue->active, share, late ? "its results come too late" : queue->note};
 }
 
 // Engines all start their steps in the same block, where each has its own work to do. So the CPU's

@@ -55,6 +55,9 @@ static gpu_link_state attach(gpu_steward *self, gpu_link *link)
     if (session->failure || link->closed) {
         return GPU_LINK_FAILED;
     }
+    if (!link->by_name && session->driver->rules_out_gpu && session->driver->rules_out_gpu()) {
+        return GPU_LINK_DECLINED;
+    }
     if (!self->device_picked) {
         pick_device(self);
     }

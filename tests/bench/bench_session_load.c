@@ -1,7 +1,6 @@
 // A whole mix, live: instances on the three heavy settings in turn, spread over eight threads.
-//
-//   bench_session_load                               on each back end, doubles the mix until it is
-//   late bench_session_load BACKEND SECONDS INSTANCES...  plays mixes of these sizes
+// With no arguments, it doubles the mix on each back end until a block is late. With
+// BACKEND SECONDS INSTANCES..., it plays mixes of those sizes.
 #include "tests/support/live.h"
 #include "tests/support/targets.h"
 #include "tests/support/workloads.h"

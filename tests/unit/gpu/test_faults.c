@@ -105,6 +105,7 @@ static void ride_out_a_second(const test_target *target, atomic_bool *trouble)
         assert_goes_on_with_the_cpu(client);
         clock_sleep_ns(20 * POLL_NS);
     }
+    assert_non_null(strstr(gpu_queue_status(client->queue).note, "too late"));
     *trouble = false; // The late jobs run now, among new ones
     for (int i = 0; i < 200; i++) {
         assert_true(probe_step(client));
@@ -170,7 +171,7 @@ static void a_late_result_never_lands_in_a_newcomers_memory(void **state)
     probe_submit(leaver);
     probe_submit(leaver);
     probe_free(leaver);
-    step_until_note_says(newcomer, target->name + strlen(backend_names[target->backend]) + 1);
+    step_until_note_says(newcomer, "too late");
     probe_submit(newcomer);
     faults.stalled = false;
     clock_sleep_ns(50 * POLL_NS);
