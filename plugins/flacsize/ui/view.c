@@ -37,9 +37,6 @@ static const char *state_text(const ui_window *ui)
     if (ui->values[FLACSIZE_MEASURE] <= 0) {
         return "On hold";
     }
-    if (ui->values[PLUGIN_ENABLED] <= 0) {
-        return "Off";
-    }
     return display && display->running <= 0 ? "Waiting" : "Counting";
 }
 
@@ -155,7 +152,7 @@ static void lay_out(ui_window *ui, ui_rect area)
 static void control_changed(ui_window *ui, uint32_t control)
 {
     if (control == FLACSIZE_SIZE_DIGITS || control == FLACSIZE_SECONDS ||
-        control == FLACSIZE_MEASURE || control == PLUGIN_ENABLED) {
+        control == FLACSIZE_MEASURE) {
         ui_damage_control(ui, FLACSIZE_SIZE_MB);
     } else if (control == FLACSIZE_BITS) {
         ui_damage_control(ui, FLACSIZE_USED_BITS);
