@@ -10,6 +10,9 @@ enum {
     FLAC_FEW_LAGS = 9 ///< Enough up to level 6
 };
 
+/// Gives the flank's ends nearly the cosine's curvature, which sets how much the window leaks.
+#define FLAC_FLANK_CURVE 1.1
+
 /// Keeps the leading 26 of a double's 53 bits.
 #define FLAC_FACTOR_MASK (-((int64_t)1 << 27))
 
@@ -19,8 +22,8 @@ GPU_INLINE lane_values flac_factor(lane_values x)
 }
 
 /// A Tukey window: 0 at `first` and `last` and beyond, and 1 from `taper` samples further in. Its
-/// flanks are the cubic d^2 (3 taper - 2 d) / taper^3, which is within 1% of the raised cosine, and
-/// exact until the division, which is left to the sums.
+/// flanks are a quintic that is within 0.1% of the raised cosine. It rises to taper^3, and the
+/// division by that is left to the sums.
 typedef struct {
     int32_t first;
     int32_t last;
@@ -57,8 +60,11 @@ GPU_INLINE lane_values flac_windowed(lane_values x, lane_values position, flac_w
     const lane_values inside =
         lanes_min(position - (double)window.first, (double)window.last - position);
     const lane_values d = lanes_min(lanes_max(inside, lanes_splat(0)), lanes_splat(window.taper));
-    return flac_factor(x *
-                       (d * d * lanes_mul_add(d, lanes_splat(-2), lanes_splat(3 * window.taper))));
+    const double taper = window.taper;
+    const lane_values cubic = d * d * lanes_mul_add(d, lanes_splat(-2), lanes_splat(3 * taper));
+    const lane_values arch = d * (taper - d);
+    const lane_values slope = (d - 0.5 * taper) * (FLAC_FLANK_CURVE / (taper * taper));
+    return flac_factor(x * (cubic + arch * arch * slope));
 }
 
 GPU_INLINE void flac_correlate_lanes(GPU_LOCAL flac_work *work, flac_group group,

@@ -107,7 +107,8 @@ GPU_INLINE double flac_error_bits(flac_group group, double weighted_error)
     return 0.5 * group.length * flac_log2(weighted_error > 1 ? weighted_error : 1);
 }
 
-/// Gaussian elimination, which leaves the error of order m in totals[m]. It picks the order.
+/// Gaussian elimination, which leaves the error of order m in totals[m], and the sum of all
+/// weights in totals[0]. It picks the order.
 GROUP_STEP void flac_eliminate(GPU_LOCAL flac_work *work, flac_group group, int32_t max_order)
 {
     if (!group_leads(group)) {
@@ -133,6 +134,7 @@ GROUP_STEP void flac_eliminate(GPU_LOCAL flac_work *work, flac_group group, int3
         }
     }
     work->solved_order = best_order;
+    work->totals[0] = group.rows * flac_sum_lanes(work->lane_factors, group.lanes);
 }
 
 typedef struct {
@@ -161,7 +163,11 @@ GPU_INLINE void flac_round_predictor(const GPU_LOCAL flac_work *work, int32_t ma
         added_error += row[i] * (nearest - ideal) * (nearest - ideal);
         rounding->largest = lanes_max(rounding->largest, lanes_abs(nearest + 0.5));
     }
-    rounding->error = work->totals[order] + added_error * lanes_invert_power(scale * scale);
+    // Rounding predictions down adds (1 - step) / 2 to residuals, which are cheapest around -1 / 4.
+    const lane_values step = lanes_invert_power(scale);
+    const lane_values lean = 0.75 - 0.5 * step;
+    rounding->error =
+        work->totals[order] + added_error * step * step + work->totals[0] * lean * lean;
 }
 
 /// Leaves each shift's error in lane_factors, and its largest coefficient in weight_steps.
