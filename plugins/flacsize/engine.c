@@ -75,7 +75,7 @@ static void start_count(meter *self)
 {
     gpu_queue_clear(self->searcher.queue);
     memset(&self->count, 0, sizeof self->count);
-    self->count.quantiser = (flac_quantiser){self->stream.bits, self->dithers};
+    self->count.quantiser = (flac_quantiser){self->stream.bits, self->dithers ? self->channels : 0};
 }
 
 static void set_format(meter *self, const float *controls)

@@ -7,7 +7,7 @@
 // the same order, so it has the same bits.
 //
 // A GROUP_STEP is work that every thread calls, and whose results all see after a group_sync().
-// Only search_math.h, which strings the steps together, has any of those.
+// No step has one of those: search_math.h puts them between the steps.
 //
 // Samples are doubles. These hold a prediction from any 33-bit samples exactly, so one loop
 // serves every depth.

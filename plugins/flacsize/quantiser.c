@@ -3,11 +3,16 @@
 #include "common/util.h"
 #include "plugins/flacsize/pcm.h"
 
-/// The difference of two uniform numbers, from the upper bits of Knuth's MMIX generator.
-static double next_noise(uint64_t *state)
+/// As in Ardour, a uniform number less the channel's previous one, which makes the noise high-pass.
+/// The numbers are the upper bits of Knuth's MMIX generator.
+static double next_noise(flac_quantiser *state)
 {
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return ((int32_t)(*state >> 48) - (int32_t)(*state >> 32 & 0xFFFF)) * 0x1p-16;
+    state->noise = state->noise * 6364136223846793005U + 1442695040888963407U;
+    const double uniform = (double)(state->noise >> 40) * 0x1p-24 - 0.5;
+    const double previous = state->earlier_noise[state->dithered_channels == 2];
+    state->earlier_noise[1] = state->earlier_noise[0];
+    state->earlier_noise[0] = uniform;
+    return uniform - previous;
 }
 
 void flac_quantise_samples(flac_quantiser *quantiser, const float *samples, size_t count,
@@ -17,7 +22,7 @@ void flac_quantise_samples(flac_quantiser *quantiser, const float *samples, size
     const double full_scale = (double)((int64_t)1 << (state.bits - 1));
     const size_t bytes = (size_t)flac_sample_bytes(state.bits);
     for (size_t i = 0; i < count; i++) {
-        const double noise = state.dithers ? next_noise(&state.noise) : 0;
+        const double noise = state.dithered_channels > 0 ? next_noise(&state) : 0;
         const double scaled = (double)samples[i] * full_scale + noise;
         const int64_t rounded = llrint(CLAMP(scaled, -2 * full_scale, 2 * full_scale));
         const int64_t sample = CLAMP(rounded, -(int64_t)full_scale, (int64_t)full_scale - 1);

@@ -10,8 +10,9 @@
 /// Zero all but the first two to start.
 typedef struct {
     int32_t bits;
-    bool dithers; ///< Adds triangular noise, 2 steps wide, before rounding
+    int32_t dithered_channels; ///< 1 or 2 adds triangular noise, 2 steps wide, before rounding
     uint64_t noise;
+    double earlier_noise[2];
     int64_t clipped;
     uint32_t magnitudes; ///< The bits set in any |sample|; the caller may clear it
 } flac_quantiser;

@@ -116,8 +116,7 @@ GROUP_STEP void flac_eliminate(GPU_LOCAL flac_work *work, flac_group group, int3
     }
     const double least_pivot = work->as.matrix[0][0] * FLAC_LEAST_PIVOT;
     const GPU_LOCAL flac_subframe *best = &work->survey.best;
-    const int32_t warm_up_bits =
-        best->sample_bits - best->size_bits / group.length; // over a residual
+    const int32_t warm_up_extra_bits = best->sample_bits - best->size_bits / group.length;
     double least_bits = 0x1p60;
     int32_t best_order = 0;
     for (int32_t k = 0; k < max_order && work->as.matrix[k][k] > fabs(least_pivot); k++) {
@@ -131,7 +130,7 @@ GROUP_STEP void flac_eliminate(GPU_LOCAL flac_work *work, flac_group group, int3
         }
         work->totals[k + 1] = work->as.matrix[max_order][max_order];
         const double bits = flac_error_bits(group, work->totals[k + 1]) +
-                            k * (FLAC_USUAL_COEFFICIENT_BITS + warm_up_bits);
+                            k * (FLAC_USUAL_COEFFICIENT_BITS + warm_up_extra_bits);
         if (bits < least_bits) {
             least_bits = bits;
             best_order = k + 1;

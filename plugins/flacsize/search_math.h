@@ -132,7 +132,6 @@ GPU_INLINE void flac_finish_signal(GPU_LOCAL flac_work *work, const flac_job *jo
     flac_try_reweighting(work, job, group, rounds - flac_survey_share(job, rounds));
     flac_sum_quotients(work, group);
     group_sync();
-
     flac_settle_size(work, group);
     group_sync();
 }

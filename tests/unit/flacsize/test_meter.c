@@ -199,8 +199,8 @@ static void triangular_dither_leaves_an_error_that_ignores_the_signal(void **sta
 {
     (void)state;
     for (int quarter = 0; quarter < 4; quarter++) {
-        flac_quantiser quantiser = {.bits = 8, .dithers = true};
-        double sum = 0, squares = 0;
+        flac_quantiser quantiser = {.bits = 8, .dithered_channels = 1};
+        double sum = 0, squares = 0, neighbours = 0, previous = 0;
         const int count = 100000;
         for (int i = 0; i < count; i++) {
             uint8_t pcm[1 + FLAC_PCM_SLACK];
@@ -208,9 +208,12 @@ static void triangular_dither_leaves_an_error_that_ignores_the_signal(void **sta
             const double error = (int8_t)pcm[0] - quarter / 4.0;
             sum += error;
             squares += error * error;
+            neighbours += error * previous;
+            previous = error;
         }
         assert_between(sum / count, -0.005, 0.005);
         assert_between(squares / count, 0.245, 0.255);
+        assert_between(neighbours / count, -0.1, -0.05); // high-pass, as in Ardour
     }
 }
 
