@@ -47,7 +47,7 @@ void resynth_analysis_reset(resynth_analysis *self, const resynth_layout *layout
     memset(self->history, 0, layout->window_frames * sizeof(float[2]));
 }
 
-/// A peak descends from the one that held its frequency a hop ago.
+/// A peak descends from the one that held its frequency a hop ago, which `peak_of_bin` still says.
 static void trace_ancestors(resynth_spectrum *spectrum, const resynth_layout *layout)
 {
     const float hop = (float)layout->hop_frames, last_bin = (float)(layout->bins - 1);
@@ -57,7 +57,10 @@ static void trace_ancestors(resynth_spectrum *spectrum, const resynth_layout *la
             (peak->frequency - hop * peak->glide) * (float)layout->window_frames + 0.5F;
         peak->ancestor = spectrum->peak_of_bin[(uint32_t)CLAMP(bin, 0, last_bin)];
     }
+}
 
+static void map_bins(resynth_spectrum *spectrum, const resynth_layout *layout)
+{
     uint16_t *peak_of_bin = spectrum->peak_of_bin, index = 0;
     memset(peak_of_bin, 0, layout->bins * sizeof *peak_of_bin);
     for (uint32_t i = 1; i < spectrum->peak_count; i++) {
@@ -69,6 +72,7 @@ static void trace_ancestors(resynth_spectrum *spectrum, const resynth_layout *la
     }
 }
 
+/// Finds the top and total powers, and when the starting peaks will sound.
 static void sum_peaks(resynth_spectrum *spectrum, uint32_t hop_frames)
 {
     float top = 0, total = 0, starting = RESYNTH_SILENT_POWER, delay_frames = 0;
@@ -96,6 +100,7 @@ void resynth_analyse(resynth_analysis *self, const resynth_layout *layout)
     self->loops->fit(self, layout);
     resynth_adopt_side_lobes(&self->spectrum, layout);
     trace_ancestors(&self->spectrum, layout);
+    map_bins(&self->spectrum, layout);
     sum_peaks(&self->spectrum, layout->hop_frames);
     resynth_unmix_neighbours(&self->spectrum, layout);
 }

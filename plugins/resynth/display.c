@@ -1,3 +1,4 @@
+// The strongest partials that go in and come out, for the window.
 #include "plugins/resynth/display.h"
 
 #include "plugins/resynth/engine.h"

@@ -36,7 +36,7 @@ void resynth_engine_destroy(void *engine)
 void resynth_engine_configure(void *engine, const float *controls)
 {
     resynth_engine *self = engine;
-    resynth_glide_aim(&self->glide, controls);
+    resynth_smoother_aim(&self->smoother, controls);
     gpu_queue_select(self->synth->queue, (backend_id)controls[PLUGIN_BACKEND]);
 }
 
@@ -45,10 +45,10 @@ uint32_t resynth_engine_reset(void *engine, const float *controls)
     resynth_engine *self = engine;
     resynth_frame *frame = &self->frame;
     const resynth_window window = (resynth_window)controls[RESYNTH_WINDOW];
-    resynth_glide_reset(&self->glide, controls);
+    resynth_smoother_reset(&self->smoother, controls);
     resynth_engine_configure(self, controls);
     frame->layout = resynth_layout_for((double)frame->layout.rate, window);
-    frame->settings = resynth_settings_now(&self->glide, &frame->layout, self->channels);
+    frame->settings = resynth_settings_now(&self->smoother, &frame->layout, self->channels);
     resynth_frame_reset(frame, window);
 
     gpu_queue_clear(self->synth->queue);
@@ -58,6 +58,7 @@ uint32_t resynth_engine_reset(void *engine, const float *controls)
     return resynth_latency(&frame->layout);
 }
 
+/// The first hop of the result completes the next hop to play, and the second waits for its turn.
 static void overlap(float *restrict wet, const float *restrict result, size_t hop_frames)
 {
     for (size_t i = 0; i < 2 * hop_frames; i++) {
@@ -66,12 +67,13 @@ static void overlap(float *restrict wet, const float *restrict result, size_t ho
     memcpy(wet + 2 * hop_frames, result + 2 * hop_frames, hop_frames * sizeof(float[2]));
 }
 
+/// Collects the job of the hop before, and submits that of this one.
 static void finish_hop(resynth_engine *self)
 {
     resynth_frame *frame = &self->frame;
     gpu_queue *queue = self->synth->queue;
-    resynth_glide_step(&self->glide, &frame->layout);
-    frame->settings = resynth_settings_now(&self->glide, &frame->layout, self->channels);
+    resynth_smoother_step(&self->smoother, &frame->layout);
+    frame->settings = resynth_settings_now(&self->smoother, &frame->layout, self->channels);
 
     // A device can still work on the last job while this one is made.
     resynth_job *job = gpu_queue_input(queue);
@@ -86,6 +88,7 @@ static void finish_hop(resynth_engine *self)
     resynth_analysis_advance(&frame->analysis, &frame->layout);
 }
 
+/// Takes frames of input into the window, and plays as many of the present hop.
 static void exchange(resynth_engine *self, const plugin_block *block, size_t first, size_t frames)
 {
     resynth_frame *frame = &self->frame;

@@ -1,4 +1,9 @@
 // Resynth's engine: it gathers hops of input, turns each into a job, and overlaps the results.
+//
+// Each time a hop of input is complete, frame.c analyses the latest window and describes two hops
+// of output around its centre as a job: a list of oscillators. The queue runs the job during the
+// next hop, on a device (oscillators.cl) or on the CPU (job_simd.c). Its result fades in over the
+// first of the two hops, while that of the job before fades out.
 #ifndef WARPFX_PLUGINS_RESYNTH_ENGINE_H
 #define WARPFX_PLUGINS_RESYNTH_ENGINE_H
 
@@ -7,7 +12,7 @@
 
 typedef struct {
     uint32_t channels;
-    resynth_glide glide;
+    resynth_smoother smoother;
     resynth_frame frame;
     resynth_synth *synth;
 

@@ -30,7 +30,7 @@ void resynth_ensemble_silence(resynth_ensemble *self)
     }
 }
 
-void resynth_ensemble_step(resynth_ensemble *self, resynth_spectrum *spectrum, uint32_t first_part,
+void resynth_ensemble_step(resynth_ensemble *self, resynth_spectrum *spectrum, bool skips_main,
                            const resynth_settings *settings, const resynth_layout *layout)
 {
     resynth_limit_apply(&self->limit, spectrum, settings->partials);
@@ -43,7 +43,7 @@ void resynth_ensemble_step(resynth_ensemble *self, resynth_spectrum *spectrum, u
     const resynth_scene scene = {spectrum, settings, layout};
     for (uint32_t i = 0; i < RESYNTH_PARTS; i++) {
         resynth_part *part = &self->parts[i];
-        if (i < first_part || !resynth_part_is_on(&settings->parts[i])) {
+        if ((i == 0 && skips_main) || !resynth_part_is_on(&settings->parts[i])) {
             part->is_sounding = false;
             continue;
         }

@@ -18,8 +18,8 @@ void resynth_ensemble_free(resynth_ensemble *self);
 /// No part sounds, and the next step starts afresh.
 void resynth_ensemble_silence(resynth_ensemble *self);
 
-/// Steps the parts that are on, from `first_part`.
-void resynth_ensemble_step(resynth_ensemble *self, resynth_spectrum *spectrum, uint32_t first_part,
+/// Steps the parts that are on.
+void resynth_ensemble_step(resynth_ensemble *self, resynth_spectrum *spectrum, bool skips_main,
                            const resynth_settings *settings, const resynth_layout *layout);
 
 #endif

@@ -1,7 +1,7 @@
 // The envelope passes through the strongest peak of each span that is one fundamental wide, so it
-// rests on the harmonics and ignores what lies between them. A resonator's curve joins the points
-// around each summit, and a cubic the others. A chord has no such envelope, and gets a coarse and
-// slow one, which leaves its notes steady.
+// rests on the harmonics and ignores what lies between them. The resonances that these points show
+// are taken out, a cubic joins what is left of them, and the resonances are put back. A chord has
+// no such envelope, and gets a coarse and slow one, which leaves its notes steady.
 #include "plugins/resynth/formant.h"
 
 #include "common/util.h"
@@ -16,7 +16,10 @@ static const float SOLO_POWER = 0.7F;     // A note with this part of the whole 
 static const float SOLO_SECONDS = 0.012F; // Time constants; this one keeps up with speech
 static const float CHORD_SECONDS = 0.1F;
 static const float FLOOR_POWER = 1e-10F; // Of the strongest peak's
-static const float SHARPEST_POWER = 2;   // A resonance's, over that of its strongest harmonic
+
+static const float HIGHEST_RESONANCE_HZ = 5000; // Higher ones are wider than a span
+static const float NARROWEST_RESONANCE_HZ = 70;
+static const float NARROWEST_RESONANCE_SPANS = 0.4F; // It then peaks under 9 dB over its harmonics
 
 static const float DEEPEST_CUT = 7;      // 42 dB, as a level
 static const float NOISE_BOOST = 10;     // 20 dB, as a gain: the most for a peak that may be noise
@@ -71,60 +74,31 @@ static float slope_at(const resynth_envelope_point *points, uint32_t count, uint
     return (above.level - below.level) / (above.bin - below.bin);
 }
 
-/// For one resonance, 1 / power is a parabola in the squared frequency.
-typedef struct {
-    float squares[3];     ///< Of three points' bins
-    float differences[3]; ///< Newton's, of the parabola through them
-    float level;          ///< That of the highest, where the parabola is 1
-} resonance;
-
-static bool is_summit(const resynth_envelope_point *points, uint32_t count, uint32_t index)
+static float resonance_at(const resynth_resonances *resonances, float bin)
 {
-    return index + 1 < count && points[index].is_harmonic &&
-           points[index].level > points[index + 1].level &&
-           (index == 0 || points[index].level > points[index - 1].level);
+    return bin < resonances->top_bin ? resynth_resonances_level(resonances, bin)
+                                     : resonances->top_level;
 }
 
-static resonance resonance_at(const resynth_envelope_point *points, uint32_t summit)
+/// Moves the envelope this share of the way to the curve through the points, which it uses up.
+static void blend_curve(resynth_envelope *self, uint32_t count,
+                        const resynth_resonances *resonances, float share, uint32_t bins)
 {
-    const resynth_envelope_point *three = points + MAX(summit, 1) - 1;
-    resonance found = {.level = points[summit].level};
-    float *x = found.squares, *y = found.differences;
-    for (int i = 0; i < 3; i++) {
-        x[i] = three[i].bin * three[i].bin;
-        y[i] = exp2f(2 * (found.level - three[i].level));
+    resynth_envelope_point *points = self->points;
+    for (uint32_t at = 0; at < count; at++) {
+        points[at].level -= resonance_at(resonances, points[at].bin);
     }
-    y[2] = (y[2] - y[1]) / (x[2] - x[1]);
-    y[1] = (y[1] - y[0]) / (x[1] - x[0]);
-    y[2] = (y[2] - y[1]) / (x[2] - x[0]);
-    return found;
-}
-
-static float resonance_level(const resonance *self, float bin)
-{
-    const float *x = self->squares, *y = self->differences, square = bin * bin;
-    const float inverse_power = y[0] + (square - x[0]) * (y[1] + (square - x[1]) * y[2]);
-    return self->level - log2f(MAX(inverse_power, 1 / SHARPEST_POWER)) / 2;
-}
-
-static void blend_curve(resynth_envelope *self, uint32_t count, float share, uint32_t bins)
-{
-    const resynth_envelope_point *points = self->points;
     uint32_t bin = 0;
     for (uint32_t at = 0; at + 1 < count; at++) {
         const resynth_envelope_point from = points[at], to = points[at + 1];
-        const uint32_t higher = to.level > from.level ? at + 1 : at;
-        const bool resonates = is_summit(points, count, higher);
-        const resonance peak = resonates ? resonance_at(points, higher) : (resonance){0};
         const float width = to.bin - from.bin, rise = to.level - from.level, per_bin = 1 / width;
         const float start_bulge = width * slope_at(points, count, at) - rise;
         const float end_bulge = rise - width * slope_at(points, count, at + 1);
         for (; bin < bins && (float)bin < to.bin; bin++) {
             const float x = MAX((float)bin - from.bin, 0) * per_bin;
-            const float level =
-                resonates
-                    ? resonance_level(&peak, (float)bin)
-                    : from.level + x * (rise + (1 - x) * ((1 - x) * start_bulge + x * end_bulge));
+            const float cubic =
+                from.level + x * (rise + (1 - x) * ((1 - x) * start_bulge + x * end_bulge));
+            const float level = cubic + resonance_at(resonances, (float)bin);
             self->levels[bin] = (1 - share) * self->levels[bin] + share * level;
         }
     }
@@ -138,8 +112,13 @@ void resynth_envelope_follow(resynth_envelope *self, const resynth_spectrum *spe
     const float span_hz =
         is_solo ? CLAMP(note->fundamental * layout->rate, NARROWEST_SPAN_HZ, WIDEST_SPAN_HZ)
                 : CHORD_SPAN_HZ;
-    const float span =
-        fmaxf(span_hz * (float)layout->window_frames / layout->rate, NARROWEST_SPAN_BINS);
+    const float bins_per_hz = (float)layout->window_frames / layout->rate;
+    const float span = fmaxf(span_hz * bins_per_hz, NARROWEST_SPAN_BINS);
+    const uint32_t count = find_points(self->points, spectrum, span, layout);
+    const float narrowest =
+        fmaxf(NARROWEST_RESONANCE_HZ * bins_per_hz, NARROWEST_RESONANCE_SPANS * span);
+    const resynth_resonances resonances = resynth_fit_resonances(
+        self->points, is_solo ? count : 0, HIGHEST_RESONANCE_HZ * bins_per_hz, narrowest);
 
     // What is new in a sound that grows louder is not smoothed.
     const float total_power = spectrum->total_power + RESYNTH_SILENT_POWER;
@@ -147,7 +126,7 @@ void resynth_envelope_follow(resynth_envelope *self, const resynth_spectrum *spe
         expf(-resynth_hop_seconds(layout) / (is_solo ? SOLO_SECONDS : CHORD_SECONDS)) *
         MIN(self->total_power / total_power, 1);
     self->total_power = total_power;
-    blend_curve(self, find_points(self->points, spectrum, span, layout), 1 - kept, layout->bins);
+    blend_curve(self, count, &resonances, 1 - kept, layout->bins);
 }
 
 static float level_at(const resynth_envelope *self, float frequency, const resynth_layout *layout)

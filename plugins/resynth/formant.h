@@ -3,15 +3,10 @@
 #define WARPFX_PLUGINS_RESYNTH_FORMANT_H
 
 #include "plugins/resynth/part.h"
-
-/// Levels are log2 of an amplitude.
-typedef struct {
-    float bin, level;
-    bool is_harmonic;
-} resynth_envelope_point;
+#include "plugins/resynth/resonances.h"
 
 typedef struct {
-    float *levels;     ///< One for each bin
+    float *levels;     ///< For each bin, log2 of an amplitude
     float total_power; ///< Of the spectrum that it last followed; set it to 0 to start afresh
     resynth_envelope_point *points;
 } resynth_envelope;

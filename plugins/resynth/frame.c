@@ -1,11 +1,14 @@
 //   input -> peaks -+-> limit, notes -> parts -+-> steady peaks ---------> layer 0 -+
 //                   |                          +-> attacks, short window -> layer 1 -+-> unison
 //                   +-> hold -> limit, notes -> parts -------------------> layer 2 -+
+//
+// The job sums the oscillators of each layer, and multiplies the sum by that layer's window.
 #include "plugins/resynth/frame.h"
 
 #include "common/util.h"
 #include "plugins/resynth/emit.h"
 #include "plugins/resynth/job.h"
+#include "plugins/resynth/quadrature.h"
 
 #include <stdlib.h>
 
@@ -41,6 +44,7 @@ void resynth_frame_free(resynth_frame *self)
 uint32_t resynth_frame_max_oscillators(double rate)
 {
     const uint32_t bins = resynth_layout_for(rate, RESYNTH_FINE).bins;
+    // In each part: the live bins, the held ones, and those of the short window
     return RESYNTH_PARTS * (2 * bins + bins / RESYNTH_MAX_DECIMATION);
 }
 
@@ -64,6 +68,7 @@ void resynth_frame_reset(resynth_frame *self, resynth_window window)
     }
 }
 
+/// Also counts the time since the main voice last moved a partial.
 static bool main_changes_nothing(resynth_frame *self)
 {
     const resynth_settings *settings = &self->settings;
@@ -82,6 +87,18 @@ static bool needs_analysis(const resynth_frame *self)
     return needed;
 }
 
+static void keep_quadrature(resynth_frame *self)
+{
+    const resynth_scene scene = {&self->hold.spectrum, &self->settings, &self->layout};
+    for (uint32_t i = 0; i < RESYNTH_PARTS && self->hold.share < 1; i++) {
+        if (self->held.parts[i].is_sounding) {
+            resynth_keep_quadrature(&self->held.parts[i], &scene, &self->live.parts[i],
+                                    &self->analysis.spectrum);
+        }
+    }
+}
+
+/// Appends the layer's oscillators to those of the layer before, and writes its window.
 static void fill_layer(resynth_frame *self, resynth_job *job, uint32_t layer, float gain)
 {
     const bool is_held = layer == HELD_LAYER;
@@ -134,7 +151,8 @@ float resynth_frame_step(resynth_frame *self, resynth_job *job)
         resynth_ensemble_silence(&self->live);
     }
     if (self->hold.share > 0) {
-        resynth_ensemble_step(&self->held, &self->hold.spectrum, 0, settings, layout);
+        resynth_ensemble_step(&self->held, &self->hold.spectrum, false, settings, layout);
+        keep_quadrature(self);
     } else {
         resynth_ensemble_silence(&self->held);
     }

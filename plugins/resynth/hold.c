@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static const float FADE_SECONDS = 0.06F;
+static const float FADE_SECONDS = 0.06F;     // Between the live sound and the held one
 static const float FULL_BLUR_SECONDS = 0.5F; // A shorter blur leaves some of the input as it is
 static const float SILENT_POWER = 1e-6F;     // -60 dBFS; a freeze waits for more
 static const float AUDIBLE_POWER = 1e-10F;   // Of the strongest sine's
@@ -15,6 +15,7 @@ static const float TYPICAL_MISFIT = 0.2F;    // A held sine may stand for noise 
 
 bool resynth_hold_allocate(resynth_hold *self, uint32_t bins)
 {
+    self->spectrum.is_held = true;
     self->sines = alloc_zeroed(bins, sizeof *self->sines);
     return resynth_spectrum_allocate(&self->spectrum, bins, bins) && self->sines;
 }
@@ -39,8 +40,7 @@ void resynth_hold_listen(resynth_hold *self, const float *hop, const resynth_lay
     for (uint32_t i = 0; i < layout->hop_frames / 2; i++) {
         energy += ((const quad *)hop)[i] * ((const quad *)hop)[i];
     }
-    const bool sounds =
-        energy[0] + energy[1] + energy[2] + energy[3] > SILENT_POWER * (float)layout->hop_frames;
+    const bool sounds = quad_sum(energy) > SILENT_POWER * (float)layout->hop_frames;
     self->sounding_frames =
         sounds ? MIN(self->sounding_frames + layout->hop_frames, layout->window_frames)
                : self->sounding_frames - MIN(self->sounding_frames, layout->hop_frames);
@@ -57,7 +57,7 @@ static float power_of(const resynth_held_sine *sine)
     return sine->moments[0] + sine->moments[1];
 }
 
-/// A peak between two bins stays with the one that it has been in.
+/// Adds a peak to the sine at its frequency. One between two bins stays where it has been.
 static void absorb(resynth_hold *self, const resynth_spectrum *input, const resynth_peak *peak,
                    float weight, const resynth_layout *layout)
 {
@@ -82,6 +82,7 @@ static void absorb(resynth_hold *self, const resynth_spectrum *input, const resy
     sine->frequency += (peak->frequency - sine->frequency) * (power / power_of(sine));
 }
 
+/// Moves the running means this part of the way to the input.
 static void follow(resynth_hold *self, const resynth_spectrum *input, float weight,
                    const resynth_layout *layout)
 {
@@ -100,6 +101,7 @@ static void start(resynth_hold *self, const resynth_layout *layout)
     }
 }
 
+/// Amplitudes with these powers and this phase between the channels.
 static quad amplitude_of(quad moments)
 {
     const float cross = sqrtf(moments[2] * moments[2] + moments[3] * moments[3]);
@@ -109,6 +111,7 @@ static quad amplitude_of(quad moments)
                : (quad){left, 0, right, 0};
 }
 
+/// Moves each audible sine on by a hop, and makes it a peak of one bin.
 static void list_peaks(resynth_hold *self, const resynth_layout *layout)
 {
     resynth_spectrum *spectrum = &self->spectrum;

@@ -7,6 +7,7 @@
 enum {
     SLICE_OSCILLATORS = 32, // Fewer would leave a group mostly waiting
 
+    // The CPU's time, from which the queue picks a back end
     EMPTY_JOB_NS = 300,
     OSCILLATOR_NS = 2,
     LAYER_NS_PER_FRAME = 24

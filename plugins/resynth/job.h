@@ -14,7 +14,7 @@ enum {
     RESYNTH_HOP_SIZES = 12          ///< Hops are shorter than 2 to this power
 };
 
-/// The CPU's tables and workspace.
+/// The queue, and the CPU's tables and workspace.
 typedef struct resynth_synth resynth_synth;
 
 typedef struct {

@@ -65,15 +65,6 @@ static float leak_at(float bins)
     return inside > 0 ? MIN(0.5F * inside * inside, MOST_LEAK) : 0;
 }
 
-static quad value_at_centre(const resynth_spectrum *spectrum, const resynth_peak *peak)
-{
-    quad sum = {0};
-    for (uint32_t k = peak->first; k < peak->end; k++) {
-        sum += spectrum->bins[k];
-    }
-    return sum;
-}
-
 static void hand_down(resynth_spectrum *spectrum, uint32_t edge, quad amplitude)
 {
     spectrum->bins[edge - 1] += amplitude;
@@ -98,8 +89,8 @@ void resynth_unmix_neighbours(resynth_spectrum *spectrum, const resynth_layout *
             hand_down(spectrum, high->first, spectrum->bins[high->first] / 2);
         } else {
             const float up = leak_at(below), down = leak_at(above);
-            const quad crosstalk =
-                up * value_at_centre(spectrum, low) - down * value_at_centre(spectrum, high);
+            const quad crosstalk = up * resynth_value_at_centre(spectrum, low) -
+                                   down * resynth_value_at_centre(spectrum, high);
             hand_down(spectrum, high->first, crosstalk * (1 / (1 - up - down)));
         }
     }

@@ -5,21 +5,22 @@
 
 #include "common/util.h"
 
-static const float ROOT_POWER = 1e-3F;     // Of the strongest peak's
-static const float OVERTONE_POWER = 1e-6F; // The same
-static const float ROOT_MISFIT = 1.5F;
-static const float LOUD_ROOT_POWER = 0.01F;   // Of the whole
+static const float ROOT_POWER = 1e-3F;        // Of the strongest peak's
+static const float OVERTONE_POWER = 1e-6F;    // The same
+static const float ROOT_MISFIT = 1.5F;        // A peak that fits worse starts no note
+static const float LOUD_ROOT_POWER = 0.01F;   // Of the whole; a weaker root is quiet
 static const float QUIET_ROOT_MISFIT = 0.35F; // A quieter root must be cleaner than noise
 static const float LOWEST_ROOT_BINS = 2.5F;   // Lower harmonics merge
-static const float TOLERANCE = 0.004F;        // 7 cents
-static const float TOLERANCE_BINS = 0.1F;
+static const float TOLERANCE = 0.004F;        // A harmonic may be 7 cents off,
+static const float TOLERANCE_BINS = 0.1F;     // and this much more for the fit's error
 static const float TOLERANCE_WINDOWS = 0.07F; // A glide adds what it covers in this time
 static const float GOOD_MISFIT = 0.3F;        // Looser peaks hardly refine the fundamental
 static const float LOUDEST_AFTER_GAP = 10;    // A peak so much louder than a note is another note
 
 static const float LOWEST_MISSING_BINS = 4; // Noise has peaks as dense
-static const float WITNESS_MISFIT = 0.6F;
-static const float WITNESS_POWER = 0.01F; // Of the first peak's, to speak for a missing fundamental
+static const float WITNESS_MISFIT =
+    0.6F; // A witness is a peak that speaks for a missing fundamental
+static const float WITNESS_POWER = 0.01F; // Of the first peak's
 static const float FAINT_POWER = 0.04F;   // Of the whole; such a note's high harmonics are guesses
 
 enum {
@@ -67,6 +68,7 @@ static estimate estimate_from(const resynth_peak *root, float number)
                       root->power * number * number};
 }
 
+/// Whether the peaks above the root show it to be this harmonic of a missing fundamental.
 static bool is_harmonic_number(const resynth_spectrum *spectrum, const resynth_peak *root,
                                uint8_t number, const resynth_layout *layout)
 {
@@ -94,6 +96,7 @@ static uint8_t harmonic_number(const resynth_spectrum *spectrum, const resynth_p
     return number;
 }
 
+/// Gives the note every free peak that lies at a multiple of its fundamental.
 static void climb(resynth_spectrum *spectrum, resynth_note *note, const resynth_layout *layout)
 {
     const float frames = (float)layout->window_frames;

@@ -34,7 +34,7 @@ void resynth_part_free(resynth_part *self)
 
 static const resynth_track *ancestor_of(const resynth_part *self, const resynth_peak *peak)
 {
-    return self->is_sounding ? &self->earlier[peak->ancestor] : &UNMOVED;
+    return self->was_sounding ? &self->earlier[peak->ancestor] : &UNMOVED;
 }
 
 /// Snap and stretch depend on a peak's note, and in a chord it may seem to change its note from
@@ -73,6 +73,7 @@ static void retune(resynth_part *self, const resynth_scene *scene, float ratio)
     }
 }
 
+/// Gives each track its frequency, and fades out those that leave the audible range.
 static void tune(resynth_part *self, const resynth_scene *scene, float ratio)
 {
     const resynth_spectrum *spectrum = scene->spectrum;
@@ -114,6 +115,7 @@ static void leave_infrasound(resynth_part *self, const resynth_scene *scene)
     }
 }
 
+/// Sums each phase over the hop, with the mean of the steps at its two ends.
 static void advance(resynth_part *self, const resynth_scene *scene)
 {
     const resynth_spectrum *spectrum = scene->spectrum;
@@ -129,6 +131,7 @@ static void advance(resynth_part *self, const resynth_scene *scene)
     }
 }
 
+/// Draws the phases to zero, where the input itself can take over.
 static void come_to_rest(resynth_part *self, const resynth_scene *scene)
 {
     const float most = 0.5F * resynth_hop_seconds(scene->layout) / RESYNTH_REST_SECONDS;
@@ -141,14 +144,16 @@ static void come_to_rest(resynth_part *self, const resynth_scene *scene)
 void resynth_part_step(resynth_part *self, const resynth_scene *scene, uint32_t number)
 {
     const resynth_settings *settings = scene->settings;
-    *self = (resynth_part){self->earlier, self->tracks, self->is_sounding};
+    *self = (resynth_part){.tracks = self->earlier,
+                           .earlier = self->tracks,
+                           .is_sounding = true,
+                           .was_sounding = self->is_sounding};
     tune(self, scene, settings->parts[number].ratio);
     advance(self, scene);
     leave_infrasound(self, scene);
-    if (number == 0 && settings->keeps_frequencies) {
+    if (number == 0 && settings->keeps_frequencies && !scene->spectrum->is_held) {
         come_to_rest(self, scene);
     } else if (settings->shift == 0 && settings->stretch == 0) {
         resynth_lock_harmonics(self->tracks, scene);
     }
-    self->is_sounding = true;
 }

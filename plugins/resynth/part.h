@@ -15,10 +15,10 @@ enum {
 
 /// What a part makes of one peak.
 typedef struct {
-    uint32_t phase, step; ///< Added to those of its bins
-    uint32_t detune_phase, detune_step;
-    float frequency;
-    float glide; ///< Added to the peak's
+    uint32_t phase, step;               ///< Added to those of its bins
+    uint32_t detune_phase, detune_step; ///< What one unit of a unison voice's detune adds to them
+    float frequency;                    ///< The new one
+    float glide;                        ///< Added to the peak's
     float gain;
 
     float multiple;   ///< Of its note's fundamental
@@ -30,12 +30,12 @@ typedef struct {
 typedef struct {
     resynth_track *tracks, *earlier; ///< One for each peak of this frame, and of the last
     bool is_sounding;                ///< If not, the tracks mean nothing
+    bool was_sounding;               ///< The same for the earlier ones
 } resynth_part;
 
 /// Everything that the parts share in one frame.
 typedef struct {
     const resynth_spectrum *spectrum;
-
     const resynth_settings *settings;
     const resynth_layout *layout;
 } resynth_scene;

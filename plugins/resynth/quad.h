@@ -14,6 +14,11 @@ static inline quad quad_times_i(quad x)
     return __builtin_shufflevector(x, x, 1, 0, 3, 2) * (quad){-1, 1, -1, 1};
 }
 
+static inline float quad_sum(quad x)
+{
+    return x[0] + x[1] + x[2] + x[3];
+}
+
 /// These two are written so that a compiler takes several quads at a time.
 static inline void quad_sums(float *restrict sums, const quad *restrict quads, size_t count)
 {

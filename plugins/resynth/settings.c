@@ -4,20 +4,20 @@
 
 #include <string.h>
 
-static const float GLIDE_SECONDS = 0.012F;
-static const float ARRIVED = 1e-5F; // Of a control's range
+static const float SMOOTHING_SECONDS = 0.012F; // The time constant
+static const float ARRIVED = 1e-5F; // A control this near, as a part of its range, jumps the rest
 
 #define SCALE_NOTES(name, notes) notes,
 static const uint32_t scales[] = {RESYNTH_EACH_SCALE(SCALE_NOTES)};
 
-void resynth_glide_aim(resynth_glide *self, const float *controls)
+void resynth_smoother_aim(resynth_smoother *self, const float *controls)
 {
     memcpy(self->latest, controls, sizeof self->latest);
 }
 
-void resynth_glide_reset(resynth_glide *self, const float *controls)
+void resynth_smoother_reset(resynth_smoother *self, const float *controls)
 {
-    resynth_glide_aim(self, controls);
+    resynth_smoother_aim(self, controls);
     memcpy(self->present, controls, sizeof self->present);
     for (uint32_t i = 0; i < RESYNTH_MAX_CONTROL_DELAY; i++) {
         memcpy(self->waiting[i], controls, sizeof self->waiting[i]);
@@ -25,10 +25,10 @@ void resynth_glide_reset(resynth_glide *self, const float *controls)
     self->oldest = 0;
 }
 
-void resynth_glide_step(resynth_glide *self, const resynth_layout *layout)
+void resynth_smoother_step(resynth_smoother *self, const resynth_layout *layout)
 {
     float *due = self->waiting[self->oldest];
-    const float share = 1 - expf(-resynth_hop_seconds(layout) / GLIDE_SECONDS);
+    const float share = 1 - expf(-resynth_hop_seconds(layout) / SMOOTHING_SECONDS);
     for (uint32_t slot = PLUGIN_FIRST_CONTROL; slot < RESYNTH_CONTROL_COUNT; slot++) {
         const port_info *port = &resynth_controls[slot];
         const float distance = due[slot] - self->present[slot];
@@ -54,10 +54,10 @@ static resynth_part_settings part_at(const float *controls, float interval, floa
                                    gain * sqrtf(1 - pan), gain * sqrtf(1 + pan)};
 }
 
-resynth_settings resynth_settings_now(const resynth_glide *glide, const resynth_layout *layout,
-                                      uint32_t channels)
+resynth_settings resynth_settings_now(const resynth_smoother *smoother,
+                                      const resynth_layout *layout, uint32_t channels)
 {
-    const float *controls = glide->present;
+    const float *controls = smoother->present;
     const float gain = gain_of(controls[RESYNTH_GAIN]), mix = controls[RESYNTH_MIX] / 100;
     const bool all_partials = controls[RESYNTH_PARTIALS] == RESYNTH_ALL_PARTIALS;
     const bool all_frequencies = controls[RESYNTH_MAX_FREQUENCY] == RESYNTH_NO_LIMIT_HZ;

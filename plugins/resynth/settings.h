@@ -1,5 +1,5 @@
 // From the controls to what each frame is made with. A change waits until the input that came with
-// it is at the centre of the window, and then glides.
+// it is at the centre of the window, and is then smoothed.
 #ifndef WARPFX_PLUGINS_RESYNTH_SETTINGS_H
 #define WARPFX_PLUGINS_RESYNTH_SETTINGS_H
 
@@ -13,7 +13,7 @@ enum {
 typedef struct {
     float ratio;         ///< Of its frequencies to the input's
     float formant_ratio; ///< The same for its resonances
-    float left, right;   ///< Both are 0 if it is off
+    float left, right;   ///< Its gains; both are 0 if it is off
 } resynth_part_settings;
 
 static inline bool resynth_part_is_on(const resynth_part_settings *part)
@@ -21,7 +21,7 @@ static inline bool resynth_part_is_on(const resynth_part_settings *part)
     return part->left > 0 || part->right > 0;
 }
 
-/// Frequencies are in turns a frame, and amounts run from 0 to 1.
+/// Frequencies are in turns a sample frame, and amounts run from 0 to 1.
 typedef struct {
     resynth_part_settings parts[RESYNTH_PARTS];
     bool moves_formants;
@@ -41,19 +41,22 @@ typedef struct {
 } resynth_settings;
 
 typedef struct {
-    float latest[RESYNTH_CONTROL_COUNT];
-    float waiting[RESYNTH_MAX_CONTROL_DELAY][RESYNTH_CONTROL_COUNT];
+    float latest[RESYNTH_CONTROL_COUNT];                             ///< As the host last set them
+    float waiting[RESYNTH_MAX_CONTROL_DELAY][RESYNTH_CONTROL_COUNT]; ///< A ring, with a row a hop
     uint32_t oldest;
-    float present[RESYNTH_CONTROL_COUNT];
-} resynth_glide;
+    float present[RESYNTH_CONTROL_COUNT]; ///< Delayed and smoothed
+} resynth_smoother;
 
-void resynth_glide_reset(resynth_glide *self, const float *controls);
-void resynth_glide_aim(resynth_glide *self, const float *controls);
+/// Jumps to these controls.
+void resynth_smoother_reset(resynth_smoother *self, const float *controls);
+
+/// Takes the controls that come with the latest input.
+void resynth_smoother_aim(resynth_smoother *self, const float *controls);
 
 /// Moves on by a hop.
-void resynth_glide_step(resynth_glide *self, const resynth_layout *layout);
+void resynth_smoother_step(resynth_smoother *self, const resynth_layout *layout);
 
-resynth_settings resynth_settings_now(const resynth_glide *glide, const resynth_layout *layout,
-                                      uint32_t channels);
+resynth_settings resynth_settings_now(const resynth_smoother *smoother,
+                                      const resynth_layout *layout, uint32_t channels);
 
 #endif

@@ -1,9 +1,10 @@
-// One frame of sound, as every stage sees it: bins, grouped into peaks, grouped into notes. A
+// One window of sound, as every stage sees it: bins, grouped into peaks, grouped into notes. A
 // peak's bins are oscillators that move together, so their sum keeps its envelope. Frequencies are
-// in turns a frame, and times are counted from the frame's centre.
+// in turns a sample frame (hertz over the rate), and times are counted from the window's centre.
 #ifndef WARPFX_PLUGINS_RESYNTH_SPECTRUM_H
 #define WARPFX_PLUGINS_RESYNTH_SPECTRUM_H
 
+#include "plugins/resynth/phase.h"
 #include "plugins/resynth/quad.h"
 
 #include <stdbool.h>
@@ -18,7 +19,7 @@ enum {
 
 typedef struct {
     float frequency;
-    float glide;        ///< The change of frequency in one frame
+    float glide;        ///< The change of frequency in one sample frame
     float power;        ///< For a sine, the sum of the channels' squared amplitudes
     float rise;         ///< How fast the amplitude grows; at 1, by e^(2 pi) over a window
     float misfit;       ///< How far it is from a gliding sine, in bins
@@ -26,12 +27,12 @@ typedef struct {
 
     uint32_t phase, tuning; ///< Added to the phase and the step of each of its bins
     uint16_t first, end;    ///< Its bins
-    uint16_t ancestor;      ///< The peak that it was in the frame before
+    uint16_t ancestor;      ///< The peak that it was a hop ago
     uint8_t note;           ///< Its own, or else the loudest
     uint8_t harmonic;       ///< 1 for a fundamental; 0 if it belongs to no note
     bool is_attack;         ///< It sounds through the short window
     bool is_starting;       ///< It is still almost silent at the centre
-    bool is_dropped;
+    bool is_dropped;        ///< It is silent, or beyond the limit on partials
 } resynth_peak;
 
 typedef struct {
@@ -41,12 +42,13 @@ typedef struct {
 } resynth_note;
 
 typedef struct {
-    quad *bins; ///< Complex amplitudes
-    uint16_t *peak_of_bin;
-    resynth_peak *peaks; ///< From low to high
+    quad *bins;            ///< Complex amplitudes
+    uint16_t *peak_of_bin; ///< An index into `peaks`
+    resynth_peak *peaks;   ///< From low to high
     uint32_t peak_count;
-    float top_power, total_power;
-    uint32_t onset_frames; ///< When the starting peaks will sound, in whole hops
+    float top_power, total_power; ///< Of the strongest peak, and of all
+    uint32_t onset_frames;        ///< When the starting peaks will sound, in whole hops
+    bool is_held; ///< It comes from freeze or blur, so its phases are not the input's
 
     resynth_note notes[RESYNTH_MAX_NOTES];
     uint32_t note_count, loudest_note;
@@ -61,30 +63,14 @@ void resynth_spectrum_free(resynth_spectrum *self);
 /// the number of peaks, which is at most (bins + 1) / 2.
 uint32_t resynth_find_valleys(uint16_t *edges, const float *power, uint32_t bins);
 
-/// A frequency as a step of the oscillator job.
-static inline uint32_t resynth_fixed(float turns)
+/// A peak's complex amplitudes at the centre of the window, without its `phase`.
+static inline quad resynth_value_at_centre(const resynth_spectrum *self, const resynth_peak *peak)
 {
-    return (uint32_t)(int64_t)(turns * 0x1p32F);
-}
-
-/// The step between the bins of a transform.
-static inline uint32_t resynth_bin_step(uint32_t frames)
-{
-    return 0x80000000U / (frames / 2);
-}
-
-/// A phase that looks random, and is the same in every run.
-static inline uint32_t resynth_scramble(uint32_t x)
-{
-    x = (x ^ x >> 16) * 0x7FEB352DU;
-    x = (x ^ x >> 15) * 0x846CA68BU;
-    return x ^ x >> 16;
-}
-
-/// A phase or a step in turns, from -0.5 to 0.5.
-static inline float resynth_turns(uint32_t fixed)
-{
-    return (float)(int32_t)fixed * 0x1p-32F;
+    quad sum = {0};
+    for (uint32_t k = peak->first; k < peak->end; k++) {
+        sum += self->bins[k];
+    }
+    return sum;
 }
 
 #endif

@@ -96,12 +96,12 @@ def fitted_formants(samples, hz, guess):
     def misfit(fit):
         return 20 * np.log10(np.abs(resonances(frequencies, fit[:3], fit[3:6]))) + fit[6] - levels
 
-    return optimize.least_squares(misfit, [*guess, 150, 150, 150, -30]).x[:3]
+    return np.sort(optimize.least_squares(misfit, [*guess, 150, 150, 150, -30]).x[:3])
 
 
 def test_formants_stay_within_three_percent():
     vowels = np.array([[700, 1220, 2600], [400, 2000, 2550], [270, 2290, 3010], [300, 870, 2240]])
-    for hz, formants in zip((110, 140, 130, 120), vowels):
+    for hz, formants in [*zip((110, 140, 130, 120), vowels), *zip((200, 220, 200), vowels)]:
         source = vowel(hz, formants)
         for pitch in -7, -3, 4, 7:
             got = play(source, pitch=pitch, formant="on")
@@ -109,6 +109,21 @@ def test_formants_stay_within_three_percent():
             found = fitted_formants(got, hz * ratio, formants * ratio ** 0.3)
             assert_near(found / formants, 1, 0.03)
             assert_near(power_db(got[MIDDLE], source[MIDDLE]), 0, 0.5)
+
+
+def test_a_shifted_voice_has_the_harmonics_of_one_that_sings_that_note():
+    """A voice has five formants, and a source that falls by 6 dB an octave."""
+    def levels(hz, formants):
+        frequencies = hz * np.arange(1, 5000 // hz)
+        response = resonances(frequencies, [*formants, 3600, 4500], [90, 100, 140, 200, 250])
+        return 0.02 * np.abs(response) / np.hypot(1, frequencies / 150)
+
+    for formants, pitch in ([700, 1220, 2600], 4), ([400, 2000, 2550], -5), ([530, 1840, 2480], 7):
+        got = play(EDGES * harmonics(220, levels(220, formants)), pitch=pitch, formant="on")
+        hz = 220 * 2 ** (pitch / 12)
+        wanted_db = 20 * np.log10(levels(hz, formants)[:int(3200 / hz)])
+        errors = [line_db(got, hz * (i + 1)) - level for i, level in enumerate(wanted_db)]
+        assert_near(errors, np.median(errors), 2)
 
 
 def test_formant_shift_moves_the_formants_and_not_the_pitch():
@@ -135,6 +150,12 @@ def test_unison_keeps_its_loudness_at_any_count_and_detune():
     music = harness.music(2, 4)
     for voices, detune in (2, 25), (3, 10), (8, 0), (16, 50), (64, 25), (64, 100):
         assert_near(power_db(play(music, voices=voices, detune=detune, gain=-6), music), -6, 1.5)
+
+
+def test_unison_is_as_loud_before_its_voices_have_drifted_apart():
+    tone = EDGES * 0.1 * sine(100)
+    for voices in 2, 3, 4, 5, 18, 19, 64:
+        assert_near(power_db(play(tone, voices=voices, detune=0.01), tone), 0, 0.2)
 
 
 def test_unison_fills_the_detune_and_no_more():
@@ -218,6 +239,22 @@ def test_blur_fades_in_the_time_that_is_set():
     got = play(np.where(TIME < 0.5, 0.3 * sine(500), 0), blur=2)
     assert_near(power_db(got[RATE * 12 // 10:][:4800], got[RATE * 7 // 10:][:4800]), -15, 0.5)
     assert_near(power_db(got[RATE * 4 // 10:][:2400], 0.3 * sine(500)[:2400]), 0, 1)
+
+
+def test_a_short_blur_keeps_the_level_of_each_steady_partial():
+    tone = EDGES * harmonics(257, SAW)
+    for pitch in 0, 5:
+        got = play(tone, blur=0.25, pitch=pitch)
+        levels = [line_db(got, hz) for hz in 257 * 2 ** (pitch / 12) * np.arange(1, 9)]
+        assert_near(levels, 20 * np.log10(SAW), 0.3)
+
+
+def test_the_level_holds_while_a_freeze_starts_and_ends():
+    tone = 0.3 * np.sin(TAU * 440 * np.arange(2 * RATE) / RATE)
+    switches = "freeze=0:0,0.4:0,0.401:1,0.8:1,0.801:0,1.2:0,1.201:1,1.5:1,1.501:0"
+    for pitch in 0, -4:
+        envelope = np.abs(signal.hilbert(play(tone, "--automate", switches, pitch=pitch)))
+        assert_near(20 * np.log10(envelope[RATE // 5:-RATE // 5] / 0.3), 0, 1.5)
 
 
 def test_only_the_strongest_partials_stay():

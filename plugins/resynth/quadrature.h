@@ -1,0 +1,13 @@
+// While a freeze fades or a blur is short, a steady partial sounds both live and held. Two sines of
+// one frequency could cancel. A quarter turn apart, their powers add.
+#ifndef WARPFX_PLUGINS_RESYNTH_QUADRATURE_H
+#define WARPFX_PLUGINS_RESYNTH_QUADRATURE_H
+
+#include "plugins/resynth/part.h"
+
+/// Turns the phases of a part of the held spectrum toward a quarter turn from those of the same
+/// part of the live one. If that is not sounding, the input itself is taken to sound in its place.
+void resynth_keep_quadrature(resynth_part *held_part, const resynth_scene *held,
+                             const resynth_part *live_part, const resynth_spectrum *live);
+
+#endif
