@@ -16,7 +16,7 @@ struct flac_input {
 static bool start_decoder(flac_decoder *decoder, int descriptor)
 {
     flac_metadata unused = {0};
-    const bool opened = decoder_open(decoder, fdopen(dup(descriptor), "rb"), &unused);
+    const bool opened = decoder_open(decoder, fdopen(dup(descriptor), "rb"), &unused, true);
     metadata_free(&unused);
     return opened;
 }

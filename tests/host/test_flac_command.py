@@ -278,6 +278,9 @@ def test_damaged_input_is_refused():
                  b"not audio at all" * 9):
         Path("bad").write_bytes(data)
         assert "bad" in refusal("bad"), len(data)
+    Path("bad").write_bytes(flipped(30))
+    assert "MD5" in refusal("bad") and "MD5" in refusal("--bits", 24, "bad")
+    assert "MD5" in run(WARPFX, "size", "bad", check=False).stderr
     assert "at most 8" in refusal(write("wide.wav", np.zeros((9, 64)), "PCM_16"))
     assert "1048575" in refusal(write("fast.wav", np.zeros(9), "PCM_16", 1048576))
 

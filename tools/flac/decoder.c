@@ -143,11 +143,11 @@ static void take_error(const FLAC__StreamDecoder *library, FLAC__StreamDecoderEr
     }
 }
 
-static bool start_library(flac_decoder *decoder)
+static bool start_library(flac_decoder *decoder, bool checks_md5)
 {
     decoder->head[MARKER_BYTES] |= LAST_BLOCK;
     decoder->library = FLAC__stream_decoder_new();
-    if (!decoder->library || !FLAC__stream_decoder_set_md5_checking(decoder->library, true) ||
+    if (!decoder->library || !FLAC__stream_decoder_set_md5_checking(decoder->library, checks_md5) ||
         FLAC__stream_decoder_init_stream(decoder->library, give_bytes, NULL, NULL, NULL, NULL,
                                          take_frame, take_info, take_error,
                                          decoder) != FLAC__STREAM_DECODER_INIT_STATUS_OK) {
@@ -201,11 +201,11 @@ static bool read_other_blocks(flac_decoder *decoder, flac_metadata *metadata)
     return !decoder->problem;
 }
 
-bool decoder_open(flac_decoder *decoder, FILE *file, flac_metadata *metadata)
+bool decoder_open(flac_decoder *decoder, FILE *file, flac_metadata *metadata, bool checks_md5)
 {
     *decoder = (flac_decoder){.file = file};
     return (file || fail(decoder, strerror(errno))) && read_stream_info(decoder) &&
-           read_other_blocks(decoder, metadata) && start_library(decoder);
+           read_other_blocks(decoder, metadata) && start_library(decoder, checks_md5);
 }
 
 bool decoder_open_frames(flac_decoder *decoder, FILE *file,
@@ -213,7 +213,7 @@ bool decoder_open_frames(flac_decoder *decoder, FILE *file,
 {
     *decoder = (flac_decoder){.file = file};
     memcpy(decoder->head, head, sizeof decoder->head);
-    return (file || fail(decoder, strerror(errno))) && start_library(decoder);
+    return (file || fail(decoder, strerror(errno))) && start_library(decoder, false);
 }
 
 static void decode_frame(flac_decoder *decoder)
@@ -232,7 +232,7 @@ static void decode_frame(flac_decoder *decoder)
                           : "it is longer than its STREAMINFO says");
     }
     if (!FLAC__stream_decoder_finish(decoder->library)) {
-        fail(decoder, "its audio doesn't match its MD5");
+        fail(decoder, DECODER_WRONG_MD5);
     }
 }
 

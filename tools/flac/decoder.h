@@ -8,6 +8,8 @@
 #include <FLAC/stream_decoder.h>
 #include <stdio.h>
 
+#define DECODER_WRONG_MD5 "its audio doesn't match its MD5"
+
 typedef struct {
     FLAC__StreamMetadata_StreamInfo info;
     const char *problem; ///< After a failure: what is wrong with the stream
@@ -27,7 +29,7 @@ bool decoder_recognises(int descriptor);
 
 /// Reads the file's metadata into `metadata`. The decoder owns `file`, must stay where it is, and
 /// is to be closed even after a failure.
-bool decoder_open(flac_decoder *decoder, FILE *file, flac_metadata *metadata);
+bool decoder_open(flac_decoder *decoder, FILE *file, flac_metadata *metadata, bool checks_md5);
 
 /// The same for a file of bare frames, with a head from metadata_least_head().
 bool decoder_open_frames(flac_decoder *decoder, FILE *file,

@@ -217,11 +217,14 @@ double encoding_progress(const flac_encoding *encoding)
 /// Writes the head again, now that the length, the MD5 and the seek points are known.
 static bool complete_head(flac_encoding *encoding)
 {
+    EVP_DigestFinal_ex(encoding->md5, encoding->metadata.md5, NULL);
+    if (!flac_source_confirm(&encoding->source, encoding->metadata.md5)) {
+        return false;
+    }
     if (encoding->head_offset < 0) {
         return true;
     }
     encoding->metadata.length = encoding->length_read;
-    EVP_DigestFinal_ex(encoding->md5, encoding->metadata.md5, NULL);
     const int descriptor = output_file_descriptor(encoding->output);
     const off_t end = lseek(descriptor, 0, SEEK_CUR);
     lseek(descriptor, encoding->head_offset, SEEK_SET);

@@ -37,9 +37,15 @@ static bool set_format(flac_source *source, int rate, int channels)
     return true;
 }
 
+static bool is_hashed_as_it_is(const flac_source *source)
+{
+    return source->request->writes && source->request->bits == 0;
+}
+
 static bool open_flac(flac_source *source, int descriptor, flac_metadata *metadata)
 {
-    if (!decoder_open(&source->decoder, fdopen(descriptor, "rb"), metadata)) {
+    if (!decoder_open(&source->decoder, fdopen(descriptor, "rb"), metadata,
+                      !is_hashed_as_it_is(source))) {
         return report_decoder_problem(source);
     }
     const FLAC__StreamMetadata_StreamInfo *info = &source->decoder.info;
@@ -184,6 +190,15 @@ int64_t flac_source_read(flac_source *source, uint8_t *pcm, int64_t length)
         move_channels(source, pcm, count);
     }
     return count;
+}
+
+bool flac_source_confirm(const flac_source *source, const uint8_t md5[MD5_BYTES])
+{
+    const uint8_t unknown[MD5_BYTES] = {0};
+    const uint8_t *stated = source->decoder.info.md5sum;
+    return !is_hashed_as_it_is(source) || memcmp(stated, unknown, MD5_BYTES) == 0 ||
+           memcmp(stated, md5, MD5_BYTES) == 0 ||
+           report_error("cannot read %s: %s", source->path, DECODER_WRONG_MD5);
 }
 
 void flac_source_close(flac_source *source)

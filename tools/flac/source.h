@@ -33,6 +33,10 @@ bool flac_source_open(flac_source *source, const char *path, const flac_request 
 /// them. Returns the count, which is short only at the end, or -1.
 int64_t flac_source_read(flac_source *source, uint8_t *pcm, int64_t length);
 
+/// After the last read, if the request writes: takes the MD5 of all that was read. A FLAC input is
+/// then held to its own MD5, which spares hashing it twice.
+bool flac_source_confirm(const flac_source *source, const uint8_t md5[MD5_BYTES]);
+
 void flac_source_close(flac_source *source);
 
 #endif
