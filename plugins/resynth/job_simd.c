@@ -9,18 +9,20 @@
 
 enum {
     BATCH = 16, // Oscillators that are prepared together; the same with every instruction set
-    SPLINE_REACH = RESYNTH_SPLINE_TAPS / 2
+    SPLINE_REACH = RESYNTH_SPLINE_TAPS / 2,
+    VECTOR_CELLS = SIMD_LANES / 4,
+    VECTOR_TAPS = RESYNTH_SPLINE_TAPS - 1 // They fill whole vectors; the last is left over
 };
 
 typedef struct {
-    float amplitude[4][BATCH];
+    quad amplitude[BATCH], amplitude_times_i[BATCH];
     uint32_t phase[BATCH], step[BATCH], detune_phase[BATCH], detune_step[BATCH];
 } oscillator_batch;
 
-/// The batch in one voice. Loads limit the speed of spreading it, so it is packed in quads.
+/// The batch in one voice. Loads limit the speed, so the taps of one vector are adjacent.
 typedef struct {
-    float amplitude[BATCH][4];
-    float taps[BATCH][4], last_tap[BATCH];
+    float cos[BATCH], sin[BATCH];
+    float taps[VECTOR_TAPS / VECTOR_CELLS][BATCH][VECTOR_CELLS], last_tap[BATCH];
     uint32_t cell[BATCH]; ///< That of the first tap
 } spline_batch;
 
@@ -32,9 +34,8 @@ static void gather(oscillator_batch *batch, const resynth_oscillator *oscillator
     static const resynth_oscillator silent = {0};
     for (uint32_t i = 0; i < BATCH; i++) {
         const resynth_oscillator *from = i * stride < count ? &oscillators[i * stride] : &silent;
-        for (uint32_t part = 0; part < 4; part++) {
-            batch->amplitude[part][i] = from->amplitude[part];
-        }
+        memcpy(&batch->amplitude[i], from->amplitude, sizeof(quad));
+        batch->amplitude_times_i[i] = quad_times_i(batch->amplitude[i]);
         batch->phase[i] = from->phase;
         batch->step[i] = from->step;
         batch->detune_phase[i] = from->detune_phase;
@@ -50,39 +51,39 @@ static void place(spline_batch *restrict splines, const oscillator_batch *restri
         const uint32_t phase =
             resynth_detuned(batch->phase[i] + voice.phase, batch->detune_phase[i], voice.detune);
         const uint32_t step = resynth_detuned(batch->step[i], batch->detune_step[i], voice.detune);
-        const float cos = resynth_cos(phase), sin = resynth_sin(phase);
-        for (uint32_t part = 0; part < 4; part += 2) {
-            const float gain = part ? voice.right : voice.left;
-            const float re = batch->amplitude[part][i], im = batch->amplitude[part + 1][i];
-            splines->amplitude[i][part] = gain * mul_add(re, cos, -im * sin);
-            splines->amplitude[i][part + 1] = gain * mul_add(re, sin, im * cos);
-        }
+        splines->cos[i] = resynth_cos(phase);
+        splines->sin[i] = resynth_sin(phase);
         splines->cell[i] = (step + (0x80000000U >> cell_bits)) >> (32 - cell_bits);
 
         const float x = (float)(int32_t)(step << cell_bits) * 0x1p-32F, square = x * x;
         const float below = (0.5F - x) * (0.5F - x), above = (0.5F + x) * (0.5F + x);
         const float even = mul_add(square, mul_add(square, -1.0F / 6, 0.25F), 19.0F / 96);
         const float odd = x * mul_add(square, -1.0F / 6, 11.0F / 24);
-        splines->taps[i][0] = below * below * (1.0F / 24);
-        splines->taps[i][1] = even - odd;
-        splines->taps[i][2] = mul_add(square, mul_add(square, 0.25F, -0.625F), 115.0F / 192);
-        splines->taps[i][3] = even + odd;
+        const float middle = mul_add(square, mul_add(square, 0.25F, -0.625F), 115.0F / 192);
+        const float taps[VECTOR_TAPS] = {below * below * (1.0F / 24), even - odd, middle,
+                                         even + odd};
+        for (uint32_t tap = 0; tap < VECTOR_TAPS; tap++) {
+            splines->taps[tap / VECTOR_CELLS][i][tap % VECTOR_CELLS] = taps[tap];
+        }
         splines->last_tap[i] = above * above * (1.0F / 24);
     }
 }
 
-static void spread(quad *restrict grid, const spline_batch *restrict splines)
+static void spread(quad *restrict grid, const oscillator_batch *restrict batch,
+                   const spline_batch *restrict splines, quad gain)
 {
     // As a loop, this makes GCC 12 miss the stores to the grid and drop the call of fill_grid.
     GPU_UNROLL
     for (uint32_t i = 0; i < BATCH; i++) {
-        quad amplitude, *cells = grid + splines->cell[i];
-        memcpy(&amplitude, splines->amplitude[i], sizeof amplitude);
-        for (uint32_t tap = 0; tap < 4; tap += SIMD_LANES / 4) {
+        const quad amplitude = gain * (batch->amplitude[i] * splines->cos[i] +
+                                       batch->amplitude_times_i[i] * splines->sin[i]);
+        quad *cells = grid + splines->cell[i];
+        for (uint32_t tap = 0; tap < VECTOR_TAPS; tap += VECTOR_CELLS) {
             float *to = (float *)(cells + tap);
-            simd_store(to, simd_load(to) + simd_quad_multiples(amplitude, &splines->taps[i][tap]));
+            simd_store(to, simd_load(to) + simd_quad_multiples(
+                                               amplitude, splines->taps[tap / VECTOR_CELLS][i]));
         }
-        cells[4] += amplitude * splines->last_tap[i];
+        cells[VECTOR_TAPS] += amplitude * splines->last_tap[i];
     }
 }
 
@@ -95,9 +96,11 @@ static void fill_grid(quad *grid, int cell_bits, const resynth_job *job, resynth
         oscillator_batch batch;
         gather(&batch, oscillators + first, layer.end - first, stride);
         for (uint32_t v = 0; v < job->shape.voice_count; v++) {
+            const resynth_job_voice voice = job->voices[v];
             spline_batch splines;
-            place(&splines, &batch, job->voices[v], cell_bits);
-            spread(grid, &splines);
+            place(&splines, &batch, voice, cell_bits);
+            spread(grid, &batch, &splines,
+                   (quad){voice.left, voice.left, voice.right, voice.right});
         }
     }
 }
