@@ -295,6 +295,13 @@ def test_a_sudden_start_does_not_pop():
         assert np.max(treble) / 128 < 10 ** (-60 / 20)
 
 
+def test_moved_formants_make_no_pop_where_a_dull_tone_is_cut():
+    numbers = np.arange(1, 9)
+    tone = harmonics(700, 0.2 / numbers ** 3, numbers ** 2)[:9000]
+    for controls in dict(formant_shift=-12), dict(pitch=12, formant="on"):
+        assert np.max(np.abs(play(tone, **controls))) < np.max(np.abs(tone)) * 10 ** (4 / 20)
+
+
 def test_an_offset_stays_an_offset():
     got = play(0.1 + 0.1 * sine(440), pitch=5)
     assert_near(got[MIDDLE].reshape(10, -1).mean(axis=1), 0.1, 0.001)
