@@ -161,7 +161,9 @@ static void set_at_random(rig *plugin, uint64_t *seed)
                                 anywhere};
         *rig_control(plugin, port->symbol) = values[random_next(seed) % COUNT_OF(values)];
     }
-    *rig_control(plugin, "voices") = (float)(1 + random_next(seed) % 3);
+    if (random_next(seed) % 8) { // Many voices are slow
+        *rig_control(plugin, "voices") = (float)(1 + random_next(seed) % 3);
+    }
 }
 
 /// Noise, silence, clicks, an offset and half the sample rate.
