@@ -4,23 +4,9 @@
 #include "common/util.h"
 #include "gpu/driver.h"
 #include "gpu/opencl_api.h"
+#include "gpu/opencl_devices.h"
 
-#include <glob.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-#define CALL(error, name, ...) opencl_succeeded(opencl.name(__VA_ARGS__), #name, error)
-
-/// For the functions that return an object, and their status through the last argument.
-#define CREATE(error, object, name, ...)                                                           \
-    ((object) = opencl.name(__VA_ARGS__, &status), opencl_succeeded(status, #name, error))
-
-enum {
-    MAX_PLATFORMS = 16
-};
 
 /// One for each launch, and then one for the batch's last copy.
 typedef struct {
@@ -31,7 +17,7 @@ typedef struct {
 struct gpu_device {
     cl_device_id id;
     cl_context context;
-    cl_command_queue job_queue, map_queue;
+    cl_command_queue job_queue, side_queue;
     batch_events lanes[GPU_LANES];
 };
 
@@ -39,66 +25,6 @@ struct gpu_module {
     cl_program program;
     cl_kernel kernels[GPU_MAX_STAGES];
 };
-
-static bool started;
-static gpu_error start_error;
-static gpu_device_list devices;
-
-static void add_device(cl_device_id id)
-{
-    gpu_device_info info = {.handle = id};
-    char name[1024] = "";
-    cl_device_type type = 0;
-    opencl.clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof name, name, NULL);
-    opencl.clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    opencl.clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong), &info.memory_bytes,
-                           NULL);
-    snprintf(info.name, sizeof info.name, "%.*s", (int)sizeof info.name - 1, name);
-    info.is_gpu = type & CL_DEVICE_TYPE_GPU;
-    devices.at[devices.count++] = info;
-}
-
-static bool find_devices(gpu_error *error)
-{
-    cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint platform_count = 0;
-    if (!CALL(error, clGetPlatformIDs, MAX_PLATFORMS, platforms, &platform_count)) {
-        return false;
-    }
-    for (cl_uint p = 0; p < MIN(platform_count, MAX_PLATFORMS); p++) {
-        cl_device_id ids[GPU_MAX_DEVICES];
-        cl_uint count = 0;
-        if (opencl.clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, GPU_MAX_DEVICES, ids, &count)) {
-            continue; // A platform without a device
-        }
-        for (cl_uint i = 0; i < count && devices.count < GPU_MAX_DEVICES; i++) {
-            add_device(ids[i]);
-        }
-    }
-    return devices.count > 0 || gpu_fail(error, "no device");
-}
-
-// Drivers that are built on LLVM take over many signals as they load. Those are the host's.
-static void start(void)
-{
-    struct sigaction handlers[SIGSYS + 1];
-    for (int number = 1; number <= SIGSYS; number++) {
-        sigaction(number, NULL, &handlers[number]);
-    }
-    started = opencl_open_library(&start_error) && find_devices(&start_error);
-    for (int number = 1; number <= SIGSYS; number++) {
-        sigaction(number, &handlers[number], NULL);
-    }
-}
-
-static bool list_devices(gpu_device_list *list, gpu_error *error)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
-    *list = devices;
-    *error = start_error;
-    return started;
-}
 
 static void forget_events(batch_events *events)
 {
@@ -116,8 +42,8 @@ static void close_device(gpu_device *device)
     if (device->job_queue) {
         opencl.clReleaseCommandQueue(device->job_queue);
     }
-    if (device->map_queue) {
-        opencl.clReleaseCommandQueue(device->map_queue);
+    if (device->side_queue) {
+        opencl.clReleaseCommandQueue(device->side_queue);
     }
     if (device->context) {
         opencl.clReleaseContext(device->context);
@@ -136,7 +62,7 @@ static gpu_device *open_device(const gpu_device_info *info, gpu_error *error)
     cl_int status = 0;
     if (!CREATE(error, device->context, clCreateContext, NULL, 1, &device->id, NULL, NULL) ||
         !CREATE(error, device->job_queue, clCreateCommandQueue, device->context, device->id, 0) ||
-        !CREATE(error, device->map_queue, clCreateCommandQueue, device->context, device->id, 0)) {
+        !CREATE(error, device->side_queue, clCreateCommandQueue, device->context, device->id, 0)) {
         close_device(device);
         return NULL;
     }
@@ -194,11 +120,31 @@ static gpu_module *load(gpu_device *device, const gpu_program *program, gpu_erro
     return module;
 }
 
+/// For a buffer that no job uses. A blocking write alone doesn't promise that other queues see it.
+static bool write_unused(gpu_device *device, cl_mem buffer, const void *data, size_t bytes,
+                         gpu_error *error)
+{
+    return CALL(error, clEnqueueWriteBuffer, device->side_queue, buffer, CL_TRUE, 0, bytes, data, 0,
+                NULL, NULL) &&
+           CALL(error, clFinish, device->side_queue);
+}
+
+// By way of a buffer of its own: after one write from plain memory, NVIDIA's driver serves a busy
+// queue through a thread that spins.
 static bool upload(gpu_device *device, const gpu_memory *memory, size_t at, const void *data,
                    size_t bytes, gpu_error *error)
 {
-    return CALL(error, clEnqueueWriteBuffer, device->job_queue, memory->handle, CL_TRUE, at, bytes,
-                data, 0, NULL, NULL);
+    cl_int status = 0;
+    cl_mem staging = NULL;
+    if (!CREATE(error, staging, clCreateBuffer, device->context, CL_MEM_READ_ONLY, bytes, NULL)) {
+        return false;
+    }
+    const bool ok = write_unused(device, staging, data, bytes, error) &&
+                    CALL(error, clEnqueueCopyBuffer, device->job_queue, staging, memory->handle, 0,
+                         at, bytes, 0, NULL, NULL) &&
+                    CALL(error, clFlush, device->job_queue);
+    opencl.clReleaseMemObject(staging);
+    return ok;
 }
 
 static bool allocate(gpu_device *device, gpu_memory *memory, gpu_error *error)
@@ -211,9 +157,9 @@ static bool allocate(gpu_device *device, gpu_memory *memory, gpu_error *error)
     }
     // Drivers allocate on first use, so use it now, while a shortage harms no job.
     const bool ok =
-        pinned ? CREATE(error, memory->host, clEnqueueMapBuffer, device->map_queue, memory->handle,
+        pinned ? CREATE(error, memory->host, clEnqueueMapBuffer, device->side_queue, memory->handle,
                         CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, memory->bytes, 0, NULL, NULL)
-               : upload(device, memory, 0, "", 1, error);
+               : write_unused(device, memory->handle, "", 1, error);
     if (!ok) {
         opencl.clReleaseMemObject(memory->handle);
     }
@@ -225,9 +171,9 @@ static void release(gpu_device *device, const gpu_memory *memory)
     if (memory->host) {
         opencl.clFinish(
             device->job_queue); // After an error, copies to this memory may still be under way
-        opencl.clEnqueueUnmapMemObject(device->map_queue, memory->handle, memory->host, 0, NULL,
+        opencl.clEnqueueUnmapMemObject(device->side_queue, memory->handle, memory->host, 0, NULL,
                                        NULL);
-        opencl.clFinish(device->map_queue);
+        opencl.clFinish(device->side_queue);
     }
     opencl.clReleaseMemObject(memory->handle);
 }
@@ -286,16 +232,11 @@ static bool poll(gpu_device *device, uint32_t lane, bool *finished, gpu_error *e
     return ok && (state >= 0 || opencl_succeeded(state, "a command", error));
 }
 
-// Listing loads every installed driver into the host, those for the CPU too.
-static bool rules_out_gpu(void)
-{
-    glob_t nodes;
-    const int result = glob("/dev/{dri/render,nvidia,kfd,dxg,mali}*", GLOB_BRACE, NULL, &nodes);
-    globfree(&nodes);
-    return result == GLOB_NOMATCH;
-}
-
 const gpu_driver gpu_opencl_driver = {
-    BACKEND_OPENCL, list_devices, open_device, close_device, load, unload,
-    allocate,       release,      upload,      submit,       poll, rules_out_gpu,
+    BACKEND_OPENCL, opencl_list_devices,
+    open_device,    close_device,
+    load,           unload,
+    allocate,       release,
+    upload,         submit,
+    poll,           opencl_rules_out_gpu,
 };

@@ -15,7 +15,7 @@
     X(clCreateKernel) X(clReleaseKernel) X(clSetKernelArg) X(clCreateBuffer)                       \
     X(clReleaseMemObject) X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject)                         \
     X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueNDRangeKernel) X(clFlush)            \
-    X(clFinish) X(clGetEventInfo) X(clReleaseEvent)
+    X(clEnqueueCopyBuffer) X(clFinish) X(clGetEventInfo) X(clReleaseEvent)
 // clang-format on
 
 #define OPENCL_DECLARE(name) __typeof__(name) *(name);
@@ -31,5 +31,11 @@ bool opencl_open_library(gpu_error *error);
 
 /// Whether `status` is success; if not, `error` names it and the call.
 bool opencl_succeeded(cl_int status, const char *call, gpu_error *error);
+
+#define CALL(error, name, ...) opencl_succeeded(opencl.name(__VA_ARGS__), #name, error)
+
+/// For the functions that return an object, and their status through the last argument.
+#define CREATE(error, object, name, ...)                                                           \
+    ((object) = opencl.name(__VA_ARGS__, &status), opencl_succeeded(status, #name, error))
 
 #endif

@@ -86,7 +86,7 @@ static bool upload_constants(gpu_resources *resources, gpu_link *link)
 {
     pthread_mutex_lock(&link->constants_lock);
     const bool ok =
-        !link->spec.constants ||
+        !link->spec.constants || link->spec.constants_bytes == 0 ||
         resources->driver->upload(resources->device, link->on_device.memory, link->on_device.at,
                                   link->spec.constants, link->spec.constants_bytes, &link->error);
     pthread_mutex_unlock(&link->constants_lock);

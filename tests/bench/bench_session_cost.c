@@ -25,8 +25,12 @@ static void print_row(const workload *load, uint32_t count, backend_id backend, 
     const bool is_auto = backend == BACKEND_AUTO; // It needs time to make up its mind
     const live_result offline =
         live_play(&(live_run){plugins, count, 1, music, is_auto ? 20 : 1, 5.0 / count, true});
-    const live_result live =
-        live_play(&(live_run){plugins, count, 1, music, is_auto ? 1.2 : 0.1, 1, false});
+    live_result live = live_play(&(live_run){plugins, count, 1, music, is_auto ? 1.2 : 0.1, 0.4});
+    for (int i = 0; i < 2; i++) { // The cheapest of three, since other work disturbs a live host
+        const live_result again = live_play(&(live_run){plugins, count, 1, music, 0, 0.4});
+        live = again.host_load + again.session_load < live.host_load + live.session_load ? again
+                                                                                         : live;
+    }
     const double percent = 100.0 / count;
     printf("%-22s x%u %-7s %7.2f %7.2f %6.2f %4u %9.2f %7.2f %6.2f\n", load->name, count,
            backend_names[backend], percent * (live.host_load + live.session_load),
