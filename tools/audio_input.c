@@ -1,8 +1,7 @@
-// libsndfile shortens a cut-off PCM file without an error and says so only in its log, in lines
-// such as "data : 96000 (should be 956)". Writers to a pipe put a placeholder in that same field.
 #include "tools/audio_input.h"
 
 #include "common/util.h"
+#include "tools/audio_length.h"
 #include "tools/output_file.h"
 #include "tools/report.h"
 
@@ -14,77 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    LOG_BYTES = 16384,
-    PLACEHOLDER_SLACK_BYTES = 1024, // sox rounds its placeholders to whole frames
-    HEADER_SLACK_BYTES = 8,         // many writers count the outer chunk's own header
-};
-
-typedef enum {
-    LENGTH_TRUE,
-    LENGTH_UNKNOWN,
-    LENGTH_CUT_OFF
-} stated_length;
-
 // libsndfile keeps the reason for a failed open in one variable for all threads.
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static bool is_placeholder(long long bytes)
-{
-    // Those of sox for AIFF and for WAV, of arecord, and of ffmpeg, unsigned and signed.
-    const long long known[] = {0x7F000000, 0x7FFFF000, 0x80000000, 0xFFFFFFFF};
-    for (size_t i = 0; i < COUNT_OF(known); ++i) {
-        if (llabs(bytes - known[i]) <= PLACEHOLDER_SLACK_BYTES) {
-            return true;
-        }
-    }
-    return bytes == -1;
-}
-
-// Judges the log's line for one size field. Returns false if there is no such line.
-static bool judge_field(const char *log, const char *field, long long slack_bytes,
-                        stated_length *length)
-{
-    const char *line = strstr(log, field);
-    if (line == NULL) {
-        return false;
-    }
-    char *rest = NULL;
-    const long long stated = strtoll(line + strlen(field), &rest, 10);
-    const char correction[] = " (should be ";
-    if (is_placeholder(stated)) {
-        *length = LENGTH_UNKNOWN;
-    } else if (strncmp(rest, correction, strlen(correction)) == 0 &&
-               stated - slack_bytes > strtoll(rest + strlen(correction), NULL, 10)) {
-        *length = LENGTH_CUT_OFF;
-    }
-    return true;
-}
-
-static stated_length judge_length(const audio_input *input)
-{
-    const char *const audio_fields[] = {"\ndata : ", "\n SSND : ", "\n  Data Size   : "};
-    // These decide for 64-bit formats, and where long tags have filled the log before the audio.
-    const char *const file_fields[] = {"\nriff : ", "\n  Riff size : ", "\nRIFF : ", "\nFORM : "};
-
-    const int type = input->info.format & SF_FORMAT_TYPEMASK;
-    if (input->info.frames == SF_COUNT_MAX || type == SF_FORMAT_MPEG) { // an MP3's is an estimate
-        return type == SF_FORMAT_OGG && input->info.seekable ? LENGTH_CUT_OFF : LENGTH_UNKNOWN;
-    }
-    char log[LOG_BYTES] = "";
-    sf_command(input->file, SFC_GET_LOG_INFO, log, sizeof log);
-    stated_length length = LENGTH_TRUE;
-    bool judged = false;
-    if (type != SF_FORMAT_RF64 && type != SF_FORMAT_W64) {
-        for (size_t i = 0; !judged && i < COUNT_OF(audio_fields); ++i) {
-            judged = judge_field(log, audio_fields[i], 0, &length);
-        }
-    }
-    for (size_t i = 0; !judged && i < COUNT_OF(file_fields); ++i) {
-        judged = judge_field(log, file_fields[i], HEADER_SLACK_BYTES, &length);
-    }
-    return length;
-}
 
 static SNDFILE *open_sndfile(const audio_input *input, SF_INFO *info)
 {
@@ -121,13 +51,7 @@ int audio_input_descriptor(const char *path)
 static bool open_audio(audio_input *input)
 {
     input->file = open_sndfile(input, &input->info);
-    if (input->file == NULL) {
-        return false;
-    }
-    const stated_length length = judge_length(input);
-    input->length_known = length == LENGTH_TRUE;
-    return length != LENGTH_CUT_OFF ||
-           report_error("%s is cut off: it ends before its audio does", input->path);
+    return input->file != NULL && audio_length_check_header(input);
 }
 
 bool audio_input_open_descriptor(audio_input *input, const char *path, int descriptor)
@@ -179,11 +103,15 @@ int audio_format_bits(int sndfile_format)
     }
 }
 
-// A placeholder is a length of 2 or 4 GiB to libsndfile, which stops there. A pipe then goes on
+static bool is_big_endian(const audio_input *input)
+{
+    return sf_command(input->file, SFC_RAW_DATA_NEEDS_ENDSWAP, NULL, 0) == SF_TRUE;
+}
+
+// A placeholder is a length of 0, 2 or 4 GiB to libsndfile, which stops there. A pipe then goes on
 // as raw samples; a file that is longer than its header can say is refused.
 static bool pass_placeholder(audio_input *input)
 {
-    const int type = input->info.format & SF_FORMAT_TYPEMASK;
     if (input->info.seekable) {
         const off_t position = lseek(input->descriptor, 0, SEEK_CUR);
         return position <= INT32_MAX / 2 ||
@@ -193,7 +121,7 @@ static bool pass_placeholder(audio_input *input)
     }
     SF_INFO raw = input->info;
     raw.format = SF_FORMAT_RAW | (raw.format & SF_FORMAT_SUBMASK) |
-                 (type == SF_FORMAT_AIFF ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE);
+                 (is_big_endian(input) ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE);
     input->overrun = open_sndfile(input, &raw);
     return input->overrun != NULL;
 }
@@ -206,7 +134,7 @@ bool audio_input_is_raw(const audio_input *input)
             type == SF_FORMAT_W64) &&
            (samples == SF_FORMAT_PCM_16 || samples == SF_FORMAT_PCM_24 ||
             samples == SF_FORMAT_PCM_32) &&
-           sf_command(input->file, SFC_RAW_DATA_NEEDS_ENDSWAP, NULL, 0) == SF_FALSE;
+           !is_big_endian(input);
 }
 
 typedef enum {
@@ -225,7 +153,10 @@ static int64_t bytes_per_frame(const audio_input *input, sample_form form)
 static int64_t read_some(audio_input *input, void *samples, int64_t frames, sample_form form)
 {
     const int64_t stated_left = input->info.frames - input->frames_read;
-    if (stated_left == 0 && !input->length_known && !pass_placeholder(input)) {
+    if (stated_left == 0 && input->length_known) {
+        return audio_length_check_rest(input) ? 0 : -1;
+    }
+    if (stated_left == 0 && input->overrun == NULL && !pass_placeholder(input)) {
         return -1;
     }
     SNDFILE *file = input->overrun != NULL ? input->overrun : input->file;

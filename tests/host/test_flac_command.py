@@ -206,6 +206,30 @@ def test_pipes_of_unknown_length_go_in_and_out():
     assert np.array_equal(soundfile.read("out.flac")[0], soundfile.read("in.wav")[0])
 
 
+def test_a_pipe_that_states_a_length_of_zero_is_read_to_its_end():
+    wav(frames=30001)
+    for writer in 'ffmpeg -i in.wav -f aiff -', 'ffmpeg -i in.wav -f flac - | "$1" -dc -':
+        shell(f'{writer} | "$0" flac -f -o out.flac -')
+        assert np.array_equal(decoded("out.flac"), integers(30001))
+    for kind in "rf64", "caf", "w64":
+        with subprocess.Popen(["cat", wav(f"in.{kind}")], stdout=subprocess.PIPE) as pipe:
+            assert "need a file" in refusal("-o", "piped.flac", "-", stdin=pipe.stdout)
+
+
+def test_an_unfinished_header_loses_no_audio_and_a_late_chunk_adds_none():
+    whole = Path(wav()).read_bytes()
+    for stated in 0, 4000:
+        Path("in.wav").write_bytes(whole[:40] + stated.to_bytes(4, "little") + whole[44:])
+        assert "goes on after" in refusal("in.wav")
+    shell("ffmpeg -f lavfi -i sine=d=1 -rf64 always -f wav - > saved.wav")
+    assert "goes on after" in refusal("saved.wav")
+    markers = bytes(range(200, 216)) + (64).to_bytes(8, "little") + b"x" * 40
+    for name, chunk in ("in.wav", b"cue \4\0\0\0\0\0\0\0"), ("in.w64", markers):
+        Path(name).write_bytes(Path(wav(name)).read_bytes() + chunk)
+        run(WARPFX, "flac", "-f", name)
+        assert np.array_equal(decoded("in.flac"), integers())
+
+
 def test_every_container_gives_the_same_frames():
     samples = integers(bits=24)
     names = [write(f"{kind}.{kind}", samples, "PCM_24") for kind in ("aiff", "caf", "w64", "rf64")]

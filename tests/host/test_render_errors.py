@@ -82,6 +82,23 @@ def test_a_cut_off_file_is_refused_and_the_old_output_stays():
         refused("bank", "-", "out.wav", says="cut off", stdin=pipe.stdout)
 
 
+def test_audio_beyond_the_stated_length_is_refused():
+    for name in "in.wav", "in.aiff", "in.w64", "in.rf64", "in.caf", "in.au":
+        whole = Path(short_file(name, subtype="PCM_16")).read_bytes()
+        for more in whole[-4000:], bytes(5000) + whole[-4000:], whole:
+            Path(name).write_bytes(whole + more)
+            refused("bank", name, "out.wav", says=name if more is whole else "goes on after")
+        for harmless in bytes(5000), b"TAG" + b"Title".ljust(125):
+            Path(name).write_bytes(whole + harmless)
+            run(WARPFX, "render", "bank", name, os.devnull)
+
+
+def test_a_chain_of_ogg_streams_is_refused():
+    links = [Path(short_file("in.ogg", subtype="VORBIS")).read_bytes() for _ in range(2)]
+    Path("in.ogg").write_bytes(b"".join(links))
+    refused("bank", "in.ogg", "out.wav", says="chain")
+
+
 def test_a_damaged_file_is_refused():
     data = bytearray(Path(short_file("in.flac")).read_bytes())
     data[len(data) // 2] ^= 0xFF
