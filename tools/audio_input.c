@@ -77,6 +77,25 @@ bool audio_input_open(audio_input *input, const char *path)
     return input->flac != NULL;
 }
 
+// ffmpeg puts an AIFF file's layout before its number of channels. libsndfile then keeps a map of
+// no channels, and would answer with whatever lies behind it in memory.
+bool audio_input_channel_map(const audio_input *input, int *map)
+{
+    if (input->file == NULL) {
+        return false;
+    }
+    if ((input->info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_AIFF) {
+        char log[SNDFILE_LOG_BYTES] = "";
+        sf_command(input->file, SFC_GET_LOG_INFO, log, sizeof log);
+        const char *format_chunk = strstr(log, "\n COMM : ");
+        if (format_chunk == NULL || strstr(format_chunk, "\n CHAN : ") == NULL) {
+            return false;
+        }
+    }
+    const int bytes = input->info.channels * (int)sizeof *map;
+    return sf_command(input->file, SFC_GET_CHANNEL_MAP_INFO, map, bytes) == SF_TRUE;
+}
+
 int audio_format_bits(int sndfile_format)
 {
     switch (sndfile_format & SF_FORMAT_SUBMASK) {
@@ -139,15 +158,32 @@ bool audio_input_is_raw(const audio_input *input)
 
 typedef enum {
     AS_FLOAT,
+    AS_DOUBLE,
     AS_INT,
     AS_RAW
 } sample_form;
 
 static int64_t bytes_per_frame(const audio_input *input, sample_form form)
 {
-    _Static_assert(sizeof(float) == sizeof(int32_t), "both kinds of sample take the same room");
-    const int bits = form == AS_RAW ? audio_format_bits(input->info.format) : 32;
+    const int bits = form == AS_RAW      ? audio_format_bits(input->info.format)
+                     : form == AS_DOUBLE ? 64
+                                         : 32;
     return MAX(input->info.channels * bits / 8, 1);
+}
+
+static int64_t read_as(sample_form form, SNDFILE *file, void *samples, int64_t frames,
+                       int64_t frame_bytes)
+{
+    switch (form) {
+    case AS_FLOAT:
+        return sf_readf_float(file, samples, frames);
+    case AS_DOUBLE:
+        return sf_readf_double(file, samples, frames);
+    case AS_INT:
+        return sf_readf_int(file, samples, frames);
+    default:
+        return sf_read_raw(file, samples, frames * frame_bytes) / frame_bytes;
+    }
 }
 
 static int64_t read_some(audio_input *input, void *samples, int64_t frames, sample_form form)
@@ -163,11 +199,7 @@ static int64_t read_some(audio_input *input, void *samples, int64_t frames, samp
     if (input->overrun == NULL && frames > stated_left) {
         frames = stated_left; // or libsndfile would take and drop what follows
     }
-    const int64_t frame_bytes = bytes_per_frame(input, form);
-    const int64_t count = form == AS_FLOAT ? sf_readf_float(file, samples, frames)
-                          : form == AS_INT
-                              ? sf_readf_int(file, samples, frames)
-                              : sf_read_raw(file, samples, frames * frame_bytes) / frame_bytes;
+    const int64_t count = read_as(form, file, samples, frames, bytes_per_frame(input, form));
     input->frames_read += count;
     if (sf_error(file) != SF_ERR_NO_ERROR) {
         report_error("%s is damaged or cut off: %s", input->path, sf_strerror(file));
@@ -201,6 +233,11 @@ int64_t audio_input_read_float(audio_input *input, float *samples, int64_t frame
 {
     return input->flac != NULL ? flac_input_read(input->flac, samples, frames)
                                : read_frames(input, samples, frames, AS_FLOAT);
+}
+
+int64_t audio_input_read_double(audio_input *input, double *samples, int64_t frames)
+{
+    return read_frames(input, samples, frames, AS_DOUBLE);
 }
 
 int64_t audio_input_read_int(audio_input *input, int32_t *samples, int64_t frames)

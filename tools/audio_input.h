@@ -11,7 +11,7 @@
 
 typedef struct {
     const char *path;
-    SNDFILE *file;    ///< for tags and the channel map; read only through the functions below
+    SNDFILE *file;    ///< for tags; read only through the functions below
     flac_input *flac; ///< Stands in for `file`, which is then NULL, and gives only floats
     SF_INFO info;
     bool length_known; ///< if not, info.frames means nothing
@@ -31,12 +31,16 @@ bool audio_input_open(audio_input *input, const char *path);
 int audio_input_descriptor(const char *path);
 bool audio_input_open_descriptor(audio_input *input, const char *path, int descriptor);
 
+/// Gives each channel's SF_CHANNEL_MAP_ value, or returns false and leaves `map` as it is.
+bool audio_input_channel_map(const audio_input *input, int *map);
+
 /// The width of an integer sample format, or 0 for floats and lossy codecs.
 int audio_format_bits(int sndfile_format);
 
 /// Read up to `frames` interleaved frames. They return the count, which is short only at the end,
 /// or -1 on an error. Floats have a full scale of 1, and integers are aligned to the top bit.
 int64_t audio_input_read_float(audio_input *input, float *samples, int64_t frames);
+int64_t audio_input_read_double(audio_input *input, double *samples, int64_t frames);
 int64_t audio_input_read_int(audio_input *input, int32_t *samples, int64_t frames);
 
 /// Whether the file holds plain little-endian PCM, which can be read just as it is.

@@ -16,7 +16,6 @@
 #include <unistd.h>
 
 enum {
-    LOG_BYTES = 16384,
     HEADER_SLACK_BYTES = 8, // many writers count the outer chunk's own header
     NAME_BYTES = 4,
     CHUNK_HEADER_BYTES = 8,
@@ -95,7 +94,7 @@ static stated_length judge_length(const audio_input *input)
     if (input->info.frames == SF_COUNT_MAX || type == SF_FORMAT_MPEG) { // an MP3's is an estimate
         return type == SF_FORMAT_OGG && input->info.seekable ? LENGTH_CUT_OFF : LENGTH_UNKNOWN;
     }
-    char log[LOG_BYTES] = "";
+    char log[SNDFILE_LOG_BYTES] = "";
     sf_command(input->file, SFC_GET_LOG_INFO, log, sizeof log);
     if (type == SF_FORMAT_VOC && strstr(log, "truncated") != NULL) {
         return LENGTH_CUT_OFF;

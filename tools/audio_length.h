@@ -5,6 +5,7 @@
 #include "tools/audio_input.h"
 
 enum {
+    SNDFILE_LOG_BYTES = 16384,
     PLACEHOLDER_SLACK_BYTES = 1024 ///< sox rounds its placeholders to whole frames
 };
 

@@ -32,6 +32,10 @@ static char *name_output(const char *input, const char *folder)
 /// One spelling for a file that need not exist yet.
 static char *identify(const char *path)
 {
+    char *existing = realpath(path, NULL); // a symbolic link is written through
+    if (existing) {
+        return existing;
+    }
     const char *name = basename(path);
     char *folder = format_or_exit("%.*s.", (int)(name - path), path);
     char *resolved = realpath(folder, NULL);
@@ -65,6 +69,10 @@ static void skip_shared_outputs(batch_file *files, int count)
 static bool name_outputs(const flac_request *request, batch_file *files)
 {
     const char *folder = is_folder(request->output) ? request->output : NULL;
+    const char *last_slash = request->output ? strrchr(request->output, '/') : NULL;
+    if (last_slash && last_slash[1] == '\0' && !folder) {
+        return report_error("there is no folder %s", request->output);
+    }
     if (request->output && !folder && request->input_count > 1) {
         return report_error("with several inputs -o takes a folder, and %s is none",
                             request->output);

@@ -1,6 +1,5 @@
 #include "plugins/flacsize/quantiser.h"
 
-#include "common/util.h"
 #include "plugins/flacsize/pcm.h"
 
 /// As in Ardour, a uniform number less the channel's previous one, which makes the noise high-pass.
@@ -19,14 +18,10 @@ void flac_quantise_samples(flac_quantiser *quantiser, const float *samples, size
                            uint8_t *pcm)
 {
     flac_quantiser state = *quantiser; // a copy, which no store to `pcm` can touch
-    const double full_scale = (double)((int64_t)1 << (state.bits - 1));
     const size_t bytes = (size_t)flac_sample_bytes(state.bits);
     for (size_t i = 0; i < count; i++) {
         const double noise = state.dithered_channels > 0 ? next_noise(&state) : 0;
-        const double scaled = (double)samples[i] * full_scale + noise;
-        const int64_t rounded = llrint(CLAMP(scaled, -2 * full_scale, 2 * full_scale));
-        const int64_t sample = CLAMP(rounded, -(int64_t)full_scale, (int64_t)full_scale - 1);
-        state.clipped += sample != rounded;
+        const int64_t sample = flac_quantise((double)samples[i], noise, state.bits, &state.clipped);
         state.magnitudes |= (uint32_t)(sample < 0 ? -sample : sample);
         flac_pcm_put(pcm + i * bytes, (int32_t)sample);
     }

@@ -274,10 +274,25 @@ def test_channels_keep_their_speakers():
         assert np.allclose(soundfile.read("out.flac")[0].std(0) * 2 ** 0.5, levels, atol=0.03)
 
 
+def test_an_aiff_layout_counts_only_where_libsndfile_can_read_it():
+    run("ffmpeg", "-i", wav(channels=6), "-af", "channelmap=0|1|2|3|4|5:5.1", "early.aiff")
+    early = Path("early.aiff").read_bytes()
+    layout, format_chunk = early[12:32], early[32:58]
+    assert layout.startswith(b"CHAN") and format_chunk.startswith(b"COMM")
+    Path("late.aiff").write_bytes(early[:12] + format_chunk + layout + early[58:])
+    run(WARPFX, "flac", "early.aiff", "late.aiff")
+    assert tags("late.flac") == ["WAVEFORMATEXTENSIBLE_CHANNEL_MASK=0x003F"]
+    assert tags("early.flac") == []
+    assert np.array_equal(decoded("early.flac"), decoded("late.flac"))
+
+
 def test_floats_need_a_depth_and_nothing_is_dropped_unasked():
     assert "--bits" in refusal(write("float.wav", [0.25, -1, 1]))
     run(WARPFX, "flac", "--bits", 20, "float.wav")
     assert (decoded("float.flac").ravel() >> 12).tolist() == [2 ** 17, -2 ** 19, 2 ** 19 - 1]
+    run(WARPFX, "flac", "--bits", 32, write("double.wav", integers(bits=32) / 2 ** 31 + 2 ** -31,
+                                            "DOUBLE"))
+    assert np.array_equal(decoded("double.flac"), integers(bits=32) + 1)
     assert "full scale" in refusal("--bits", 16, write("hot.wav", [0.5, 1.01]))
     run(WARPFX, "flac", "--bits", 16, "--clip", "hot.wav")
     assert "not a number" in refusal("--bits", 16, "--clip", write("nan.wav", [0.5, np.nan]))
@@ -309,6 +324,19 @@ def test_damaged_input_is_refused():
     assert "1048575" in refusal(write("fast.wav", np.zeros(9), "PCM_16", 1048576))
 
 
+def test_flac_of_no_stated_length_is_refused_if_it_ends_inside_a_frame():
+    wav(frames=4096 + 40)
+    shell('ffmpeg -i in.wav -frame_size 4096 -f flac - | cat > whole.flac')
+    whole = Path("whole.flac").read_bytes()
+    assert field("total-samples", "whole.flac") == "0"
+    last_frame = int(re.findall(r"offset=(\d+)", run(FLAC, "-sac", "whole.flac").stdout)[-1])
+    names = [str(end) for end in range(last_frame + 1, len(whole))]
+    for name in names:
+        Path(name).write_bytes(whole[:int(name)])
+    done = run(WARPFX, "size", "--json", "whole.flac", *names, check=False)
+    assert [file["samples"] for file in json.loads(done.stdout)] == [4096 + 40]
+
+
 def test_no_damage_to_the_metadata_crashes_or_changes_the_audio():
     run(FLAC, "--no-padding", "-TTITLE=Song", "-TARTIST=Band", wav(frames=999))
     good = np.fromfile("in.flac", "u1")
@@ -336,6 +364,10 @@ def test_nothing_is_replaced_unasked_and_a_bad_file_stops_no_other():
                check=False)
     assert done.returncode == 1 and done.stderr.count("\n") == 2
     assert len(decoded("in.flac")) == len(decoded("last.flac")) == 20000
+    os.remove("last.flac")
+    os.symlink("in.flac", "last.flac")
+    assert "also goes to" in run(WARPFX, "flac", "-f", "in.wav", "last.wav", check=False).stderr
+    assert "no folder" in refusal("-o", "new/", "in.wav")
     for arguments in [], ["-12", "in.wav"], ["-j0", "in.wav"], ["-o", "x", "in.wav", "last.wav"]:
         refusal(*arguments)
 

@@ -69,19 +69,27 @@ static FLAC__StreamDecoderReadStatus give_bytes(const FLAC__StreamDecoder *libra
 {
     (void)library;
     flac_decoder *decoder = self;
-    if (decoder->head_read < sizeof decoder->head) {
-        *count = MIN(*count, sizeof decoder->head - decoder->head_read);
-        memcpy(bytes, decoder->head + decoder->head_read, *count);
-        decoder->head_read += *count;
+    if (decoder->bytes_given < sizeof decoder->head) {
+        *count = MIN(*count, sizeof decoder->head - decoder->bytes_given);
+        memcpy(bytes, decoder->head + decoder->bytes_given, *count);
     } else {
         *count = fread(bytes, 1, *count, decoder->file);
     }
+    decoder->bytes_given += *count;
     if (ferror(decoder->file)) {
         fail(decoder, strerror(errno));
         return FLAC__STREAM_DECODER_READ_STATUS_ABORT;
     }
     return *count > 0 ? FLAC__STREAM_DECODER_READ_STATUS_CONTINUE
                       : FLAC__STREAM_DECODER_READ_STATUS_END_OF_STREAM;
+}
+
+static FLAC__StreamDecoderTellStatus tell_position(const FLAC__StreamDecoder *library,
+                                                   FLAC__uint64 *position, void *self)
+{
+    (void)library;
+    *position = ((const flac_decoder *)self)->bytes_given;
+    return FLAC__STREAM_DECODER_TELL_STATUS_OK;
 }
 
 static size_t step_bytes(const flac_decoder *decoder)
@@ -148,8 +156,8 @@ static bool start_library(flac_decoder *decoder, bool checks_md5)
     decoder->head[MARKER_BYTES] |= LAST_BLOCK;
     decoder->library = FLAC__stream_decoder_new();
     if (!decoder->library || !FLAC__stream_decoder_set_md5_checking(decoder->library, checks_md5) ||
-        FLAC__stream_decoder_init_stream(decoder->library, give_bytes, NULL, NULL, NULL, NULL,
-                                         take_frame, take_info, take_error,
+        FLAC__stream_decoder_init_stream(decoder->library, give_bytes, NULL, tell_position, NULL,
+                                         NULL, take_frame, take_info, take_error,
                                          decoder) != FLAC__STREAM_DECODER_INIT_STATUS_OK) {
         return fail(decoder, strerror(ENOMEM));
     }
@@ -219,6 +227,7 @@ bool decoder_open_frames(flac_decoder *decoder, FILE *file,
 static void decode_frame(flac_decoder *decoder)
 {
     decoder->decoded.count = decoder->decoded_read = 0;
+    FLAC__stream_decoder_get_decode_position(decoder->library, &decoder->bytes_decoded);
     if (!FLAC__stream_decoder_process_single(decoder->library)) {
         fail(decoder, CUT_OFF);
     }
@@ -230,6 +239,9 @@ static void decode_frame(flac_decoder *decoder)
         fail(decoder, decoder->length < decoder->info.total_samples
                           ? CUT_OFF
                           : "it is longer than its STREAMINFO says");
+    }
+    if (decoder->info.total_samples == 0 && decoder->bytes_decoded != decoder->bytes_given) {
+        fail(decoder, CUT_OFF); // libFLAC may drop an unfinished frame without a word
     }
     if (!FLAC__stream_decoder_finish(decoder->library)) {
         fail(decoder, DECODER_WRONG_MD5);

@@ -17,8 +17,8 @@ typedef struct {
     FLAC__StreamDecoder *library;
     FILE *file;
     uint8_t head[FLAC_LEAST_FILE_BYTES];
-    size_t head_read;
-    byte_list decoded; ///< The latest frame's audio
+    uint64_t bytes_given, bytes_decoded; ///< Both count from the start of `head`
+    byte_list decoded;                   ///< The latest frame's audio
     size_t decoded_read;
     uint64_t length;
     bool ended;

@@ -62,33 +62,32 @@ void labels_copy_tags(const audio_input *input, flac_metadata *metadata)
     }
 }
 
-/// Each channel's bit in a mask, or 0 if it has no known speaker. False if the file says nothing.
-static bool find_speakers(const audio_input *input, uint32_t speakers[FLAC_MAX_CHANNELS])
+/// Each channel's bit in a mask, or 0 if it has no known speaker.
+static void find_speakers(const audio_input *input, uint32_t speakers[FLAC_MAX_CHANNELS])
 {
     const int channels = input->info.channels;
     int map[FLAC_MAX_CHANNELS] = {0};
-    const bool has_map = sf_command(input->file, SFC_GET_CHANNEL_MAP_INFO, map,
-                                    channels * (int)sizeof *map) == SF_TRUE;
+    audio_input_channel_map(input, map);
     const bool is_ogg = (input->info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG;
     for (int channel = 0; channel < channels; channel++) {
         speakers[channel] = is_ogg ? ogg_speakers[channels][channel]
                                    : mask_bits[CLAMP(map[channel], 0, SF_CHANNEL_MAP_MAX - 1)];
     }
-    return has_map || (is_ogg && channels > 2);
 }
 
 bool labels_place_channels(const audio_input *input, flac_metadata *metadata,
                            int places[FLAC_MAX_CHANNELS])
 {
     uint32_t speakers[FLAC_MAX_CHANNELS] = {0};
-    if (!find_speakers(input, speakers)) {
-        return false;
-    }
+    find_speakers(input, speakers);
     const int channels = input->info.channels;
     uint32_t mask = 0;
     for (int channel = 0; channel < channels; channel++) {
         speakers[channel] &= ~mask; // a speaker has only one channel
         mask |= speakers[channel];
+    }
+    if (mask == 0) { // the file says nothing, or libsndfile doesn't know its layout
+        return false;
     }
     const uint32_t plain_mask = channels == 1 ? 0x4 : 0x3;
     if (channels > 2 || mask != plain_mask) {

@@ -2,6 +2,7 @@
 
 #include "common/util.h"
 #include "plugins/flacsize/pcm.h"
+#include "plugins/flacsize/quantiser.h"
 #include "tools/flac/labels.h"
 #include "tools/report.h"
 
@@ -33,7 +34,6 @@ static bool set_format(flac_source *source, int rate, int channels)
                             source->path);
     }
     source->stream = flac_stream_at_level(rate, channels, bits, source->request->level);
-    source->quantiser.bits = bits;
     return true;
 }
 
@@ -136,20 +136,23 @@ static int64_t convert_integers(flac_source *source, uint8_t *pcm, int64_t lengt
 
 static int64_t convert_floats(flac_source *source, uint8_t *pcm, int64_t length)
 {
-    float samples[PIECE_SAMPLES];
-    const int64_t count = audio_input_read_float(&source->input, samples, length);
-    const size_t total = (size_t)(MAX(count, 0) * source->stream.channels);
-    for (size_t i = 0; i < total; i++) {
+    double samples[PIECE_SAMPLES];
+    const int64_t count = audio_input_read_double(&source->input, samples, length);
+    const int64_t total = count * source->stream.channels;
+    const int32_t bits = source->stream.bits;
+    int64_t clipped = 0;
+    for (int64_t i = 0; i < total; i++) {
         if (!isfinite(samples[i])) {
             report_error("%s has a sample that is infinite or not a number", source->path);
             return -1;
         }
-        if (fabsf(samples[i]) > 1 && !source->request->clip) {
+        if (fabs(samples[i]) > 1 && !source->request->clip) {
             report_error("%s goes over full scale; lower it, or give --clip", source->path);
             return -1;
         }
+        flac_pcm_put(pcm + i * flac_sample_bytes(bits),
+                     (int32_t)flac_quantise(samples[i], 0, bits, &clipped));
     }
-    flac_quantise_samples(&source->quantiser, samples, total, pcm);
     return count;
 }
 

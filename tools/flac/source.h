@@ -3,7 +3,6 @@
 #ifndef WARPFX_TOOLS_FLAC_SOURCE_H
 #define WARPFX_TOOLS_FLAC_SOURCE_H
 
-#include "plugins/flacsize/quantiser.h"
 #include "tools/audio_input.h"
 #include "tools/flac/decoder.h"
 #include "tools/flac/request.h"
@@ -19,7 +18,6 @@ typedef struct {
     audio_input input;
     int32_t own_bits; ///< 0 for floats
     bool needs_no_conversion;
-    flac_quantiser quantiser;
     bool moves_channels;
     int places[FLAC_MAX_CHANNELS];
 } flac_source;

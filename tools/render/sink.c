@@ -25,8 +25,7 @@ static void copy_metadata(SNDFILE *to, const audio_input *input, uint32_t channe
     }
     int map[SIGNAL_MAX_CHANNELS];
     const int map_bytes = input->info.channels * (int)sizeof *map;
-    if (channels == (uint32_t)input->info.channels &&
-        sf_command(input->file, SFC_GET_CHANNEL_MAP_INFO, map, map_bytes)) {
+    if (channels == (uint32_t)input->info.channels && audio_input_channel_map(input, map)) {
         sf_command(to, SFC_SET_CHANNEL_MAP_INFO, map, map_bytes);
     }
 }
