@@ -1,6 +1,5 @@
 #include "tools/flac_input.h"
 
-#include "plugins/flacsize/pcm.h"
 #include "tools/flac/decoder.h"
 #include "tools/report.h"
 
@@ -10,7 +9,7 @@
 struct flac_input {
     const char *path;
     flac_decoder decoder;
-    byte_list packed;
+    byte_list integers;
 };
 
 static bool start_decoder(flac_decoder *decoder, int descriptor)
@@ -65,19 +64,16 @@ flac_input *flac_input_open(const char *path, int descriptor, SF_INFO *info)
 
 int64_t flac_input_read(flac_input *input, float *samples, int64_t frames)
 {
-    const int32_t bits = (int32_t)input->decoder.info.bits_per_sample;
     const int64_t channels = input->decoder.info.channels;
-    const int64_t sample_bytes = flac_sample_bytes(bits);
-    input->packed.count = 0;
-    uint8_t *packed = byte_list_extend(&input->packed,
-                                       (size_t)(frames * channels * sample_bytes) + FLAC_PCM_SLACK);
-    const int64_t count = decoder_read(&input->decoder, packed, frames);
+    input->integers.count = 0;
+    int32_t *integers =
+        (void *)byte_list_extend(&input->integers, (size_t)(frames * channels) * sizeof *integers);
+    const int64_t count = decoder_read_int(&input->decoder, integers, frames);
     if (count < 0) {
         report_problem(input);
     }
     for (int64_t i = 0; i < count * channels; i++) {
-        samples[i] =
-            (float)(int32_t)(flac_pcm_word(packed + i * sample_bytes) << (32 - bits)) * 0x1p-31F;
+        samples[i] = (float)integers[i] * 0x1p-31F;
     }
     return count;
 }
@@ -86,7 +82,7 @@ void flac_input_close(flac_input *input)
 {
     if (input) {
         decoder_close(&input->decoder);
-        free(input->packed.at);
+        free(input->integers.at);
         free(input);
     }
 }

@@ -1,6 +1,7 @@
 // warpfx size: what `warpfx flac` would write.
 #include "tools/commands.h"
 #include "tools/flac/batch.h"
+#include "tools/flac/utf8.h"
 #include "tools/options.h"
 
 #include <stdlib.h>

@@ -267,6 +267,17 @@ int64_t decoder_read(flac_decoder *decoder, uint8_t *pcm, int64_t length)
     return decoder->problem ? -1 : (int64_t)(done / step_bytes(decoder));
 }
 
+int64_t decoder_read_int(flac_decoder *decoder, int32_t *samples, int64_t length)
+{
+    const int32_t bits = (int32_t)decoder->info.bits_per_sample;
+    uint8_t *packed = (uint8_t *)samples; // widened in place, from the end
+    const int64_t count = decoder_read(decoder, packed, length);
+    for (int64_t i = count * decoder->info.channels - 1; i >= 0; i--) {
+        samples[i] = (int32_t)(flac_pcm_word(packed + i * flac_sample_bytes(bits)) << (32 - bits));
+    }
+    return count;
+}
+
 void decoder_close(flac_decoder *decoder)
 {
     if (decoder->library) {

@@ -39,6 +39,9 @@ bool decoder_open_frames(flac_decoder *decoder, FILE *file,
 /// short only at the end, or -1.
 int64_t decoder_read(flac_decoder *decoder, uint8_t *pcm, int64_t length);
 
+/// The same, with each sample aligned to the top bit.
+int64_t decoder_read_int(flac_decoder *decoder, int32_t *samples, int64_t length);
+
 /// Does nothing to a zeroed decoder.
 void decoder_close(flac_decoder *decoder);
 

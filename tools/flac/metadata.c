@@ -1,10 +1,10 @@
 #include "tools/flac/metadata.h"
 
 #include "common/util.h"
+#include "tools/flac/utf8.h"
 #include "tools/report.h"
 
 #include <FLAC/format.h>
-#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,28 +21,11 @@ enum {
 
 static const char VENDOR[] = "warpfx " WARPFX_VERSION;
 
-uint8_t *byte_list_extend(byte_list *list, size_t count)
-{
-    if (list->count + count >= list->room) {
-        list->room = 2 * (list->count + count) + 1;
-        list->at = resize_or_exit(list->at, list->room, 1);
-    }
-    list->count += count;
-    return memset(list->at + list->count - count, 0, count);
-}
-
-static void append(byte_list *list, const void *bytes, size_t count)
-{
-    if (count > 0) {
-        memcpy(byte_list_extend(list, count), bytes, count);
-    }
-}
-
 static void append_text(byte_list *list, const char *text)
 {
     const uint32_t count = (uint32_t)strlen(text);
-    append(list, &count, sizeof count);
-    append(list, text, count);
+    byte_list_append(list, &count, sizeof count);
+    byte_list_append(list, text, count);
 }
 
 static uint32_t count_at(const uint8_t *at)
@@ -58,22 +41,6 @@ static uint8_t *put_big_endian(uint8_t *at, uint64_t number, int bytes)
         *at++ = (uint8_t)(number >> 8 * bytes);
     }
     return at;
-}
-
-char *text_as_utf8(const char *text)
-{
-    char *original = format_or_exit("%s", text);
-    size_t left = strlen(text);
-    if (FLAC__format_vorbiscomment_entry_value_is_legal((const uint8_t *)text, (uint32_t)left)) {
-        return original;
-    }
-    size_t room = 3 * left;
-    char *converted = allocate_or_exit(room + 1, 1);
-    iconv_t converter = iconv_open("UTF-8//IGNORE", "WINDOWS-1252");
-    iconv(converter, &(char *){original}, &left, &(char *){converted}, &room);
-    iconv_close(converter);
-    free(original);
-    return converted;
 }
 
 static void add_fields(flac_metadata *metadata, uint32_t fields)
@@ -111,7 +78,7 @@ static bool adopt_tags(flac_metadata *metadata, const uint8_t *body, size_t byte
         end += COUNT_BYTES + count_at(body + end);
     }
     add_fields(metadata, fields);
-    append(&metadata->tags, body + first, end - first);
+    byte_list_append(&metadata->tags, body + first, end - first);
     return COUNT_BYTES + strlen(VENDOR) + metadata->tags.count <= MAX_BLOCK_BYTES;
 }
 
@@ -123,8 +90,8 @@ bool metadata_adopt_block(flac_metadata *metadata, const uint8_t *block, size_t 
     }
     if (type != FLAC__METADATA_TYPE_STREAMINFO && type != FLAC__METADATA_TYPE_PADDING &&
         type != FLAC__METADATA_TYPE_SEEKTABLE) {
-        append(&metadata->other_blocks, &type, 1);
-        append(&metadata->other_blocks, block + 1, bytes - 1);
+        byte_list_append(&metadata->other_blocks, &type, 1);
+        byte_list_append(&metadata->other_blocks, block + 1, bytes - 1);
     }
     return type <= FLAC__MAX_METADATA_TYPE;
 }
@@ -214,10 +181,10 @@ byte_list metadata_head(const flac_metadata *metadata, const flac_stream *stream
     put_block_header(byte_list_extend(&head, BLOCK_HEADER_BYTES),
                      FLAC__METADATA_TYPE_VORBIS_COMMENT, COUNT_BYTES + strlen(VENDOR) + list_bytes);
     append_text(&head, VENDOR);
-    append(&head, metadata->tags.at, metadata->tags.count);
+    byte_list_append(&head, metadata->tags.at, metadata->tags.count);
     byte_list_extend(&head, list_bytes - metadata->tags.count);
 
-    append(&head, metadata->other_blocks.at, metadata->other_blocks.count);
+    byte_list_append(&head, metadata->other_blocks.at, metadata->other_blocks.count);
     put_block_header(byte_list_extend(&head, BLOCK_HEADER_BYTES + PADDING_BYTES),
                      FLAC__METADATA_TYPE_PADDING | LAST_BLOCK, PADDING_BYTES);
     return head;

@@ -3,21 +3,13 @@
 #define WARPFX_TOOLS_FLAC_METADATA_H
 
 #include "plugins/flacsize/stream.h"
+#include "tools/flac/byte_list.h"
 
 enum {
     MD5_BYTES = 16,
     BLOCK_HEADER_BYTES = 4,
     LAST_BLOCK = 0x80 ///< In a block's first byte, beside its type
 };
-
-/// Growing bytes; all zero when empty, and freed with free().
-typedef struct {
-    uint8_t *at;
-    size_t count, room;
-} byte_list;
-
-/// Returns the place of `count` more bytes, which are zero.
-uint8_t *byte_list_extend(byte_list *list, size_t count);
 
 typedef struct {
     int64_t position, offset_bytes;
@@ -61,8 +53,5 @@ void metadata_least_head(const flac_metadata *metadata, const flac_stream *strea
 byte_list metadata_head(const flac_metadata *metadata, const flac_stream *stream);
 
 void metadata_free(flac_metadata *metadata);
-
-/// A copy of `text` to be freed, converted from Windows-1252 unless it is UTF-8.
-char *text_as_utf8(const char *text);
 
 #endif

@@ -87,32 +87,28 @@ bool flac_source_open(flac_source *source, const char *path, const flac_request 
     return opened;
 }
 
-/// At the input's own depth.
-static int64_t read_packed(flac_source *source, uint8_t *pcm, int64_t length)
+static int64_t report_if_failed(const flac_source *source, int64_t count)
 {
-    if (!source->decoder.file) {
-        return audio_input_read_raw(&source->input, pcm, length);
-    }
-    const int64_t count = decoder_read(&source->decoder, pcm, length);
     if (count < 0) {
         report_decoder_problem(source);
     }
     return count;
 }
 
+/// At the input's own depth.
+static int64_t read_packed(flac_source *source, uint8_t *pcm, int64_t length)
+{
+    return source->decoder.file
+               ? report_if_failed(source, decoder_read(&source->decoder, pcm, length))
+               : audio_input_read_raw(&source->input, pcm, length);
+}
+
 /// Aligned to the top bit.
 static int64_t read_integers(flac_source *source, int32_t *samples, int64_t length)
 {
-    if (!source->decoder.file) {
-        return audio_input_read_int(&source->input, samples, length);
-    }
-    uint8_t packed[PIECE_SAMPLES * sizeof *samples + FLAC_PCM_SLACK] = {0};
-    const int64_t count = read_packed(source, packed, length);
-    for (int64_t i = 0; i < count * source->stream.channels; i++) {
-        const uint32_t word = flac_pcm_word(packed + i * flac_sample_bytes(source->own_bits));
-        samples[i] = (int32_t)(word << (32 - source->own_bits));
-    }
-    return count;
+    return source->decoder.file
+               ? report_if_failed(source, decoder_read_int(&source->decoder, samples, length))
+               : audio_input_read_int(&source->input, samples, length);
 }
 
 static int64_t convert_integers(flac_source *source, uint8_t *pcm, int64_t length)
