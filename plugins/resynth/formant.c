@@ -24,7 +24,8 @@ static const float NARROWEST_RESONANCE_SPANS = 0.4F; // It then peaks under 9 dB
 static const float DEEPEST_CUT = 7;      // 42 dB, as a level
 static const float NOISE_BOOST = 10;     // 20 dB, as a gain: the most for a peak that may be noise
 static const float CLEAN_MISFIT = 0.15F; // One that fits better may rise further, up to 67 dB
-static const float ATTACK_BOOST = 3; // 10 dB; more makes a pop of the click where a sound is cut
+static const float CLICK_MISFIT = 2;     // An attack that is wider is no harmonic
+static const float CLICK_BOOST = 3;      // 10 dB; more makes a pop where a sound is cut
 
 bool resynth_envelope_allocate(resynth_envelope *self, uint32_t bins)
 {
@@ -142,7 +143,8 @@ static float limited(float gain, const resynth_peak *peak)
 {
     const float most =
         NOISE_BOOST * (1 + CLEAN_MISFIT * CLEAN_MISFIT / (peak->misfit * peak->misfit + 1e-4F));
-    return peak->is_attack ? MIN(gain, ATTACK_BOOST) : MIN(gain, most);
+    const bool is_click = peak->is_attack && peak->misfit > CLICK_MISFIT;
+    return is_click ? MIN(gain, CLICK_BOOST) : MIN(gain, most);
 }
 
 void resynth_move_formants(resynth_track *tracks, const resynth_envelope *envelope,

@@ -8,12 +8,12 @@
 
 #include <math.h>
 
-static const float LEAST_BEND = 0.5F;  // 3 dB; a cubic follows a gentler one well enough
+static const float LEAST_BEND = 0.25F; // 1.5 dB; a cubic follows a gentler one well enough
 static const float OWN_BEND = 1.6F;    // log2(3); one resonance can't bend two points this much
 static const float STEEPEST_TILT = -1; // A voice's source falls by 6 dB an octave
 
 enum {
-    ROUNDS = 3 // More hardly change the curve
+    ROUNDS = 6 // More hardly change the curve
 };
 
 /// How far a point stands over its two neighbours, added up. The first has only one, and the source
