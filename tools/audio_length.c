@@ -6,6 +6,7 @@
 #include "tools/audio_length.h"
 
 #include "common/util.h"
+#include "tools/pipe.h"
 #include "tools/report.h"
 
 #include <ctype.h>
@@ -52,6 +53,44 @@ static int64_t stored_frame_bytes(const audio_input *input)
     return kind < COUNT_OF(sample_bytes) ? sample_bytes[kind] * input->info.channels : 0;
 }
 
+static bool starts_with_any(const uint8_t *bytes, const char *const *names)
+{
+    while (*names != NULL && strncmp((const char *)bytes, *names, strlen(*names)) != 0) {
+        ++names;
+    }
+    return *names != NULL;
+}
+
+// A printable name and a size with a top byte of 0, which audio seldom has, or a tagger's block.
+static bool is_chunk(const uint8_t bytes[W64_HEADER_BYTES], int type)
+{
+    const char *const tags[] = {"ID3", "TAG", "APETAGEX", "LYRICSBEGIN", NULL};
+    const char *const further_files[] = {"RIFF", "RF64", "riff", "FORM", "caff", ".snd", NULL};
+    if (starts_with_any(bytes, tags) || starts_with_any(bytes, further_files)) {
+        return starts_with_any(bytes, tags);
+    }
+    if (type == SF_FORMAT_W64) {
+        int64_t size = 0;
+        memcpy(&size, bytes + W64_HEADER_BYTES - sizeof size, sizeof size);
+        return size >= W64_HEADER_BYTES && size <= INT32_MAX;
+    }
+    for (int i = 0; i < NAME_BYTES; ++i) {
+        if (!isprint(bytes[i])) {
+            return false;
+        }
+    }
+    return bytes[NAME_BYTES] == 0 || bytes[CHUNK_HEADER_BYTES - 1] == 0; // of either byte order
+}
+
+// flac, and ffmpeg for AIFF, state a length of 0 in a pipe. So does an empty file before its tags.
+static bool is_piped_audio_next(const audio_input *input)
+{
+    uint8_t next[W64_HEADER_BYTES] = {0};
+    return !input->info.seekable &&
+           (pipe_peek(input->descriptor, next, sizeof next) < CHUNK_HEADER_BYTES ||
+            !is_chunk(next, type_of(input)));
+}
+
 static bool is_placeholder(long long bytes)
 {
     // Those of sox for AIFF and for WAV, of arecord, and of ffmpeg, unsigned and signed.
@@ -65,8 +104,8 @@ static bool is_placeholder(long long bytes)
 }
 
 // Judges the log's line for one size field. Returns false if there is no such line.
-static bool judge_field(const char *log, const char *field, long long slack_bytes, bool is_piped,
-                        stated_length *length)
+static bool judge_field(const char *log, const char *field, long long slack_bytes,
+                        bool zero_is_unknown, stated_length *length)
 {
     const char *line = strstr(log, field);
     if (line == NULL) {
@@ -75,7 +114,7 @@ static bool judge_field(const char *log, const char *field, long long slack_byte
     char *rest = NULL;
     const long long stated = strtoll(line + strlen(field), &rest, 10);
     const char correction[] = " (should be ";
-    if (is_placeholder(stated) || (is_piped && stated == 0)) { // 0 from flac, and ffmpeg's AIFF
+    if (is_placeholder(stated) || (zero_is_unknown && stated == 0)) {
         *length = LENGTH_UNKNOWN;
     } else if (strncmp(rest, correction, strlen(correction)) == 0 &&
                stated - slack_bytes > strtoll(rest + strlen(correction), NULL, 10)) {
@@ -102,8 +141,9 @@ static stated_length judge_length(const audio_input *input)
     stated_length length = LENGTH_TRUE;
     bool judged = false;
     if (type != SF_FORMAT_RF64 && type != SF_FORMAT_W64) {
+        const bool zero_is_unknown = is_piped_audio_next(input);
         for (size_t i = 0; !judged && i < COUNT_OF(audio_fields); ++i) {
-            judged = judge_field(log, audio_fields[i], 0, !input->info.seekable, &length);
+            judged = judge_field(log, audio_fields[i], 0, zero_is_unknown, &length);
         }
     }
     for (size_t i = 0; !judged && i < COUNT_OF(file_fields); ++i) {
@@ -168,35 +208,6 @@ bool audio_length_check_header(audio_input *input)
     }
     return length != LENGTH_CUT_OFF ||
            report_error("%s is cut off: it ends before its audio does", input->path);
-}
-
-static bool starts_with_any(const uint8_t *bytes, const char *const *names)
-{
-    while (*names != NULL && strncmp((const char *)bytes, *names, strlen(*names)) != 0) {
-        ++names;
-    }
-    return *names != NULL;
-}
-
-// A printable name and a size with a top byte of 0, which audio seldom has, or a tagger's block.
-static bool is_chunk(const uint8_t bytes[W64_HEADER_BYTES], int type)
-{
-    const char *const tags[] = {"ID3", "TAG", "APETAGEX", "LYRICSBEGIN", NULL};
-    const char *const further_files[] = {"RIFF", "RF64", "riff", "FORM", "caff", ".snd", NULL};
-    if (starts_with_any(bytes, tags) || starts_with_any(bytes, further_files)) {
-        return starts_with_any(bytes, tags);
-    }
-    if (type == SF_FORMAT_W64) {
-        int64_t size = 0;
-        memcpy(&size, bytes + W64_HEADER_BYTES - sizeof size, sizeof size);
-        return size >= W64_HEADER_BYTES && size <= INT32_MAX;
-    }
-    for (int i = 0; i < NAME_BYTES; ++i) {
-        if (!isprint(bytes[i])) {
-            return false;
-        }
-    }
-    return bytes[NAME_BYTES] == 0 || bytes[CHUNK_HEADER_BYTES - 1] == 0; // of either byte order
 }
 
 static bool holds_no_audio(FILE *rest, int type)

@@ -211,6 +211,8 @@ def test_a_pipe_that_states_a_length_of_zero_is_read_to_its_end():
     for writer in 'ffmpeg -i in.wav -f aiff -', 'ffmpeg -i in.wav -f flac - | "$1" -dc -':
         shell(f'{writer} | "$0" flac -f -o out.flac -')
         assert np.array_equal(decoded("out.flac"), integers(30001))
+    Path("empty.wav").write_bytes(Path(wav(frames=0)).read_bytes() + b"LIST\4\0\0\0INFO")
+    assert json.loads(shell('cat empty.wav | "$0" size --json -').stdout)[0]["samples"] == 0
     for kind in "rf64", "caf", "w64":
         with subprocess.Popen(["cat", wav(f"in.{kind}")], stdout=subprocess.PIPE) as pipe:
             assert "need a file" in refusal("-o", "piped.flac", "-", stdin=pipe.stdout)

@@ -4,9 +4,9 @@
 
 #include "common/util.h"
 #include "plugins/flacsize/pcm.h"
+#include "tools/pipe.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -32,24 +32,11 @@ static size_t id3_bytes(const uint8_t header[ID3_HEADER_BYTES])
     return bytes + (has_footer ? 2 * ID3_HEADER_BYTES : ID3_HEADER_BYTES);
 }
 
-/// What a pipe holds at the moment, once it holds anything.
-static ssize_t peek_pipe(int descriptor, uint8_t *bytes, size_t count)
-{
-    int copy[2];
-    if (pipe2(copy, O_CLOEXEC) != 0) {
-        return -1;
-    }
-    const ssize_t got = tee(descriptor, copy[1], count, 0) > 0 ? read(copy[0], bytes, count) : -1;
-    close(copy[0]);
-    close(copy[1]);
-    return got;
-}
-
 bool decoder_recognises(int descriptor)
 {
     uint8_t start[ID3_HEADER_BYTES] = {0};
     const off_t position = lseek(descriptor, 0, SEEK_CUR);
-    ssize_t got = position < 0 ? peek_pipe(descriptor, start, MARKER_BYTES)
+    ssize_t got = position < 0 ? pipe_peek(descriptor, start, MARKER_BYTES)
                                : pread(descriptor, start, sizeof start, position);
     if (position >= 0 && id3_bytes(start) > 0) {
         got = pread(descriptor, start, MARKER_BYTES, position + (off_t)id3_bytes(start));
