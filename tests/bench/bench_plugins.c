@@ -115,6 +115,9 @@ static void print_sweeps(void)
         print_row("noise, Hz", rates[i], noise(rates[i]), BLOCK_FRAMES);
     }
     print_row("silence", 0, audio_silence(2, (uint32_t)(SECONDS * RATE), RATE), BLOCK_FRAMES);
+    audio denormals = audio_silence(2, (uint32_t)(SECONDS * RATE), RATE);
+    audio_add_noise(&denormals, 1e-39F, 1);
+    print_row("denormals", 0, denormals, BLOCK_FRAMES);
     print_row("the demo's clip", 0, recording(SIZE_MAX), BLOCK_FRAMES);
     for (size_t i = 0; corpus_path(i); i += 5) {
         print_row(strrchr(corpus_path(i), '/') + 1, 0, recording(i), BLOCK_FRAMES);
