@@ -73,7 +73,7 @@ typedef struct {
     bool (*allocate)(gpu_device *device, gpu_memory *memory, gpu_error *error);
     void (*release)(gpu_device *device, const gpu_memory *memory);
 
-    /// Copies to device memory, for all later batches to see. `data` is free again on return.
+    /// Copies to device memory, and waits.
     bool (*upload)(gpu_device *device, const gpu_memory *memory, size_t at, const void *data,
                    size_t bytes, gpu_error *error);
 

@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+static const int64_t UPLOAD_POLL_NS = 200000;
+
 /// One for each launch, and then one for the batch's last copy.
 typedef struct {
     cl_event at[GPU_MAX_STAGES + 1];
@@ -120,30 +122,33 @@ static gpu_module *load(gpu_device *device, const gpu_program *program, gpu_erro
     return module;
 }
 
-/// For a buffer that no job uses. A blocking write alone doesn't promise that other queues see it.
-static bool write_unused(gpu_device *device, cl_mem buffer, const void *data, size_t bytes,
-                         gpu_error *error)
+static bool read_state(cl_event event, cl_int *state, gpu_error *error)
 {
-    return CALL(error, clEnqueueWriteBuffer, device->side_queue, buffer, CL_TRUE, 0, bytes, data, 0,
-                NULL, NULL) &&
-           CALL(error, clFinish, device->side_queue);
+    return CALL(error, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state,
+                state, NULL) &&
+           (*state >= 0 || opencl_succeeded(*state, "a command", error));
 }
 
-// By way of a buffer of its own: after one write from plain memory, NVIDIA's driver serves a busy
-// queue through a thread that spins.
+// This writes beside the queue of jobs, to a range that no job uses. The specification leaves that
+// undefined, but NVIDIA's driver spins for seconds if a busy queue is given the write, or a copy
+// from another buffer. Its own waiting spins too, hence the polling.
 static bool upload(gpu_device *device, const gpu_memory *memory, size_t at, const void *data,
                    size_t bytes, gpu_error *error)
 {
-    cl_int status = 0;
-    cl_mem staging = NULL;
-    if (!CREATE(error, staging, clCreateBuffer, device->context, CL_MEM_READ_ONLY, bytes, NULL)) {
+    cl_event written = NULL;
+    if (!CALL(error, clEnqueueWriteBuffer, device->side_queue, memory->handle, CL_FALSE, at, bytes,
+              data, 0, NULL, &written)) {
         return false;
     }
-    const bool ok = write_unused(device, staging, data, bytes, error) &&
-                    CALL(error, clEnqueueCopyBuffer, device->job_queue, staging, memory->handle, 0,
-                         at, bytes, 0, NULL, NULL) &&
-                    CALL(error, clFlush, device->job_queue);
-    opencl.clReleaseMemObject(staging);
+    bool ok = CALL(error, clFlush, device->side_queue);
+    for (cl_int state = CL_QUEUED; ok && state != CL_COMPLETE;) {
+        clock_sleep_ns(UPLOAD_POLL_NS);
+        ok = read_state(written, &state, error);
+    }
+    if (!ok) {
+        opencl.clFinish(device->side_queue); // The driver must be done with `data`
+    }
+    opencl.clReleaseEvent(written);
     return ok;
 }
 
@@ -159,7 +164,7 @@ static bool allocate(gpu_device *device, gpu_memory *memory, gpu_error *error)
     const bool ok =
         pinned ? CREATE(error, memory->host, clEnqueueMapBuffer, device->side_queue, memory->handle,
                         CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, memory->bytes, 0, NULL, NULL)
-               : write_unused(device, memory->handle, "", 1, error);
+               : upload(device, memory, 0, "", 1, error);
     if (!ok) {
         opencl.clReleaseMemObject(memory->handle);
     }
@@ -225,11 +230,10 @@ static bool poll(gpu_device *device, uint32_t lane, bool *finished, gpu_error *e
     cl_int state = CL_COMPLETE;
     bool ok = true;
     for (uint32_t i = events->count; ok && state == CL_COMPLETE && i > 0; i--) {
-        ok = CALL(error, clGetEventInfo, events->at[i - 1], CL_EVENT_COMMAND_EXECUTION_STATUS,
-                  sizeof state, &state, NULL);
+        ok = read_state(events->at[i - 1], &state, error);
     }
     *finished = state == CL_COMPLETE;
-    return ok && (state >= 0 || opencl_succeeded(state, "a command", error));
+    return ok;
 }
 
 const gpu_driver gpu_opencl_driver = {

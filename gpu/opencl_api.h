@@ -15,7 +15,7 @@
     X(clCreateKernel) X(clReleaseKernel) X(clSetKernelArg) X(clCreateBuffer)                       \
     X(clReleaseMemObject) X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject)                         \
     X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueNDRangeKernel) X(clFlush)            \
-    X(clEnqueueCopyBuffer) X(clFinish) X(clGetEventInfo) X(clReleaseEvent)
+    X(clFinish) X(clGetEventInfo) X(clReleaseEvent)
 // clang-format on
 
 #define OPENCL_DECLARE(name) __typeof__(name) *(name);
