@@ -1,6 +1,6 @@
 // OpenCL 1.2. A kernel may not touch a buffer while it is mapped, so pinned memory is a mapped
 // staging buffer, and each job is copied in and out. A buffer may not change through one command
-// queue while another uses it, so all lanes share one.
+// queue while another uses it, so all lanes share one queue.
 #include "common/util.h"
 #include "gpu/driver.h"
 #include "gpu/opencl_api.h"
