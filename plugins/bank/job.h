@@ -42,6 +42,8 @@ struct bank_cpu {
     float weights[BANK_CHANNELS][BANK_MAX_TICKS + 1][BANK_BAND_SLOTS]; ///< Of the dynamic bands
     float half_taps[BANK_MAX_TICKS + 1][BANK_MAX_HALF_TAPS + BANK_COLUMNS]; ///< Of one filter
     float filtered[2 * OCTAVES_MAX_FRAMES / BANK_MAX_TICKS];                ///< Two ticks
+    float dealt[BANK_CHANNELS * (OCTAVES_MAX_FRAMES + 2 * BANK_MAX_HALF_TAPS) +
+                SIMD_MAX_LANES]; ///< One probe's audio, and what a whole vector reads beyond it
     steady_taps steady[BANK_MAX_FILTERS];
     const float *constants;
     const bank_dynamics_loops *dynamics;
