@@ -2,90 +2,13 @@
 // and the audio fades between their outputs. While they rest, one sum is kept from job to job.
 #include "common/util.h"
 #include "plugins/bank/bank_math.h"
+#include "plugins/bank/convolve.h"
 #include "plugins/bank/job.h"
 #include "plugins/bank/matrix.h"
 
 enum {
-    ENDS = BANK_MAX_TICKS + 1,
-    WIDE_TILE = SIMD_LANES == 16 ? 8 : 4, // Vectors of output; each takes three registers
-    NARROW_TILE = 4                       // Samples of output
+    ENDS = BANK_MAX_TICKS + 1
 };
-
-/// `tile` vectors of a symmetric filter's output, the first of them centred on `centre`.
-/// Taps that lie a vector apart meet the same audio in neighbouring output vectors. So the audio
-/// to each side of the centre slides through registers, and two loads feed `tile` multiply-adds.
-GPU_INLINE void convolve_wide(float *out, const float *centre, const float *half_taps, size_t count,
-                              size_t tile)
-{
-    simd_f32 sum[WIDE_TILE], spare[WIDE_TILE] = {0}, after[WIDE_TILE], before[WIDE_TILE];
-    const bool taking_turns = tile < WIDE_TILE; // Few sums would each wait for the last result
-    GPU_UNROLL
-    for (size_t v = 0; v < tile; v++) {
-        sum[v] = simd_load(centre + v * SIMD_LANES) * half_taps[0];
-    }
-    for (size_t phase = 1; phase <= SIMD_LANES && phase < count; phase++) {
-        GPU_UNROLL
-        for (size_t v = 1; v < tile; v++) {
-            after[v] = simd_load(centre + phase + (v - 1) * SIMD_LANES);
-            before[v - 1] = simd_load(centre - phase + v * SIMD_LANES);
-        }
-#pragma GCC unroll 2
-        for (size_t n = phase; n < count; n += SIMD_LANES) {
-            GPU_UNROLL
-            for (size_t v = 1; v < tile; v++) {
-                after[v - 1] = after[v];
-                before[tile - v] = before[tile - v - 1];
-            }
-            after[tile - 1] = simd_load(centre + n + (tile - 1) * SIMD_LANES);
-            before[0] = simd_load(centre - n);
-            GPU_UNROLL
-            for (size_t v = 0; v < tile; v++) {
-                const simd_f32 next =
-                    simd_mul_add(after[v] + before[v], simd_splat(half_taps[n]), sum[v]);
-                sum[v] = taking_turns ? spare[v] : next;
-                spare[v] = next;
-            }
-        }
-    }
-    GPU_UNROLL
-    for (size_t v = 0; v < tile; v++) {
-        simd_store(out + v * SIMD_LANES, taking_turns ? sum[v] + spare[v] : sum[v]);
-    }
-}
-
-/// The whole filter, with a zero in front to fill the last vector.
-static void mirror(float *restrict taps, const float *restrict half_taps, size_t count)
-{
-    for (size_t n = 0; n < count; n++) {
-        taps[count - 1 - n] = half_taps[n + 1];
-    }
-    taps[0] = 0;
-    memcpy(taps + count, half_taps, count * sizeof(float));
-}
-
-/// `samples` is a power of two, and `audio` starts `count` samples before the first.
-static void convolve(float *out, size_t samples, const float *audio, const float *half_taps,
-                     size_t count)
-{
-    if (samples >= WIDE_TILE * SIMD_LANES) {
-        for (size_t i = 0; i < samples; i += WIDE_TILE * SIMD_LANES) {
-            convolve_wide(out + i, audio + count + i, half_taps, count, WIDE_TILE);
-        }
-    } else if (samples == 4 * SIMD_LANES) {
-        convolve_wide(out, audio + count, half_taps, count, 4);
-    } else if (samples == 2 * SIMD_LANES) {
-        convolve_wide(out, audio + count, half_taps, count, 2);
-    } else { // Too few samples to fill vectors, so the lanes hold taps
-        _Alignas(SIMD_BYTES) float taps[2 * BANK_MAX_HALF_TAPS];
-        mirror(taps, half_taps, count);
-        for (size_t i = 0; i + NARROW_TILE <= samples; i += NARROW_TILE) {
-            dot_products(out + i, taps, 2 * count, audio + i, 1, NARROW_TILE);
-        }
-        for (size_t i = 0; i < samples % NARROW_TILE; i++) {
-            dot_products(out + i, taps, 2 * count, audio + i, 1, 1);
-        }
-    }
-}
 
 /// Adds the rows to `ends` sets of taps that lie `stride` apart, with a vector of weights for each.
 GPU_INLINE void add_weighted(float *half_taps, size_t stride, const float *constants,
