@@ -1,7 +1,41 @@
 #include "common/ui/layer.h"
 
-void ui_layer_paint(ui_layer *layer, ui_window *ui, cairo_t *cr, ui_rect rect,
-                    void (*draw)(ui_window *ui, cairo_t *cr))
+#include "common/util.h"
+
+enum {
+    INK_TILE_PIXELS = 32
+};
+
+static bool has_ink(ui_image image, cairo_rectangle_int_t box)
+{
+    uint32_t ink = 0;
+    for (int y = box.y; y < box.y + box.height && !ink; y++) {
+        const uint32_t *row = ui_image_at(image, box.x, y);
+        for (int x = 0; x < box.width; x++) {
+            ink |= row[x];
+        }
+    }
+    return ink;
+}
+
+static cairo_region_t *find_ink(ui_image image, cairo_rectangle_int_t box)
+{
+    cairo_region_t *inked = cairo_region_create();
+    for (int y = 0; image.pixels && y < box.height; y += INK_TILE_PIXELS) {
+        for (int x = 0; x < box.width; x += INK_TILE_PIXELS) {
+            const cairo_rectangle_int_t tile = {box.x + x, box.y + y,
+                                                MIN(box.width - x, INK_TILE_PIXELS),
+                                                MIN(box.height - y, INK_TILE_PIXELS)};
+            if (has_ink(image, tile)) {
+                cairo_region_union_rectangle(inked, &tile);
+            }
+        }
+    }
+    return inked;
+}
+
+ui_image ui_layer_image(ui_layer *layer, ui_window *ui, ui_rect rect,
+                        void (*draw)(ui_window *ui, cairo_t *cr))
 {
     const cairo_rectangle_int_t box = ui_pixels(rect, ui->zoom);
     if (!layer->pixels) {
@@ -16,13 +50,29 @@ void ui_layer_paint(ui_layer *layer, ui_window *ui, cairo_t *cr, ui_rect rect,
         draw(ui, layer_cr);
         cairo_destroy(layer_cr);
     }
-    ui_paint_pixels(cr, layer->pixels, box.x, box.y);
+    return ui_image_of(layer->pixels, box.x, box.y);
+}
+
+void ui_layer_paint(ui_layer *layer, ui_window *ui, cairo_t *cr, ui_rect rect,
+                    void (*draw)(ui_window *ui, cairo_t *cr))
+{
+    const ui_image image = ui_layer_image(layer, ui, rect, draw);
+    cairo_save(cr);
+    if (!layer->is_opaque) {
+        layer->inked = layer->inked ? layer->inked : find_ink(image, ui_pixels(rect, ui->zoom));
+        cairo_identity_matrix(cr);
+        ui_clip(cr, layer->inked);
+    }
+    ui_paint_pixels(cr, layer->pixels, image.x, image.y);
+    cairo_restore(cr);
 }
 
 void ui_layer_clear(ui_layer *layer)
 {
     cairo_surface_destroy(layer->pixels);
+    cairo_region_destroy(layer->inked);
     layer->pixels = NULL;
+    layer->inked = NULL;
 }
 
 void ui_paint_pixels(cairo_t *cr, cairo_surface_t *image, int x, int y)

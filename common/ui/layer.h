@@ -2,14 +2,20 @@
 #ifndef WARPFX_COMMON_UI_LAYER_H
 #define WARPFX_COMMON_UI_LAYER_H
 
+#include "common/ui/canvas.h"
 #include "common/ui/window.h"
 
 typedef struct {
     cairo_surface_t *pixels; ///< NULL until it is painted
+    cairo_region_t *inked;   ///< All that is not transparent, in the window's pixels
     bool is_opaque; ///< It starts from UI_BACKGROUND, not from transparency, and is quicker
 } ui_layer;
 
-/// Puts the layer over `rect`. If it has no pixels, `draw` makes them first.
+/// The layer's pixels, which cover `rect`. If it has none, `draw` makes them first.
+ui_image ui_layer_image(ui_layer *layer, ui_window *ui, ui_rect rect,
+                        void (*draw)(ui_window *ui, cairo_t *cr));
+
+/// Puts those pixels over the window's.
 void ui_layer_paint(ui_layer *layer, ui_window *ui, cairo_t *cr, ui_rect rect,
                     void (*draw)(ui_window *ui, cairo_t *cr));
 

@@ -1,116 +1,162 @@
-// A pixel's cover by the line follows from its distance to the nearest segment.
+// A pixel's cover by the line follows from its distance to the nearest segment. It is found for
+// one tile at a time, so that only what is inside the clip costs anything.
 #include "common/ui/trace.h"
 
+#include "common/simd/vector.h"
 #include "common/util.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
-    FILL_OPACITY = 36 // Of 255
+    TILE_WIDTH = 32 * SIMD_LANES,
+    TILE_HEIGHT = 24
 };
+
+static const double FILL_OPACITY = 0.14;
+
+typedef uint16_t channel_pairs __attribute__((vector_size(SIMD_BYTES)));
 
 typedef struct {
     float x, y;
 } pixel_point;
 
 typedef struct {
-    uint8_t *at;
-    int width, height, stride;
-} opacities;
+    pixel_point at[UI_TRACE_MAX_POINTS];
+    uint32_t count;
+    float reach; ///< The distance at which the cover falls to 0
+    ui_colour colour;
+} pixel_line;
 
-static void fill_to_baseline(opacities mask, const pixel_point *points, uint32_t count,
-                             int baseline)
+typedef struct {
+    cairo_rectangle_int_t box;
+    simd_f32 cover[TILE_HEIGHT][TILE_WIDTH / SIMD_LANES];
+    uint32_t marked[TILE_HEIGHT]; ///< A bit for each vector of `cover` that is not 0
+} tile;
+
+void ui_trace_fill(const ui_trace *trace, ui_tints *tints, double zoom, ui_colour colour)
 {
-    int16_t *curve = calloc((size_t)mask.width, sizeof *curve);
-    if (!curve) {
+    const int baseline = (int)lrint(trace->baseline_y * zoom);
+    ui_tints_use(tints, colour, FILL_OPACITY);
+    for (uint32_t i = 1; i < trace->count; i++) {
+        const ui_point a = trace->at[i - 1], b = trace->at[i];
+        for (int x = (int)lrint(a.x * zoom), end = (int)lrint(b.x * zoom); x < end; x++) {
+            const double along = (x + 0.5 - a.x * zoom) / (b.x - a.x);
+            const int y = (int)(a.y * zoom + along * (b.y - a.y) + 0.5);
+            ui_tints_add_pixels(tints,
+                                (cairo_rectangle_int_t){x, MIN(y, baseline), 1, abs(y - baseline)});
+        }
+    }
+}
+
+/// The cover of points at `x` and `y` from the start of a segment. It may lie outside 0 to 1.
+static simd_f32 cover_at(simd_f32 x, float y, pixel_point segment, float reach)
+{
+    const float inverse = 1 / (segment.x * segment.x + segment.y * segment.y + 1e-6F);
+    const simd_f32 projected = (x * segment.x + y * segment.y) * inverse;
+    const simd_f32 along = simd_min(simd_max(projected, simd_splat(0)), simd_splat(1));
+    const simd_f32 dx = x - along * segment.x, dy = y - along * segment.y;
+    return reach - simd_sqrt(dx * dx + dy * dy);
+}
+
+static void mark_segment(tile *part, pixel_point a, pixel_point b, float reach)
+{
+    const cairo_rectangle_int_t box = part->box;
+    const int top = MAX((int)(MIN(a.y, b.y) - reach + 0.5F), box.y);
+    const int bottom = MIN((int)(MAX(a.y, b.y) + reach + 0.5F), box.y + box.height);
+    if (top >= bottom) {
         return;
     }
-    const int left = (int)lrintf(points[0].x), right = (int)lrintf(points[count - 1].x);
-    for (const pixel_point *a = points, *b = a + 1; b < points + count; a = b++) {
-        for (int x = (int)lrintf(a->x), end = (int)lrintf(b->x); x < end; x++) {
-            const float along = ((float)x + 0.5F - a->x) / (b->x - a->x);
-            curve[x] = (int16_t)(a->y + along * (b->y - a->y) + 0.5F);
-        }
+    const pixel_point segment = {b.x - a.x, b.y - a.y};
+    const float per_row = fabsf(segment.y) > 1e-3F ? segment.x / segment.y : 1e6F;
+    const float half_width = reach * sqrtf(1 + per_row * per_row);
+    simd_f32 centres = {0};
+    for (int lane = 0; lane < SIMD_LANES; lane++) {
+        centres[lane] = (float)lane + 0.5F;
     }
-    for (int y = 0; y < mask.height; y++) {
-        uint8_t *row = mask.at + (ptrdiff_t)y * mask.stride;
-        const bool is_below = y >= baseline;
-        for (int x = left; x < right; x++) {
-            row[x] = (curve[x] > (int16_t)y) == is_below ? FILL_OPACITY : 0;
+    for (int y = top; y < bottom; y++) {
+        const float down = (float)y + 0.5F - a.y, middle = a.x + down * per_row;
+        const int left = (int)(CLAMP(middle - half_width, a.x - reach, b.x) + 0.5F) - box.x;
+        const int right = (int)(CLAMP(middle + half_width, a.x, b.x + reach) + 0.5F) - box.x;
+        simd_f32 *cover = part->cover[y - box.y];
+        uint32_t marked = 0;
+        for (int i = MAX(left, 0) / SIMD_LANES; i * SIMD_LANES < MIN(right, box.width); i++) {
+            const simd_f32 x = centres + ((float)(box.x + i * SIMD_LANES) - a.x);
+            cover[i] = simd_max(cover[i], cover_at(x, down, segment, reach));
+            marked |= 1U << i;
         }
-    }
-    free(curve);
-}
-
-static void mark_segment(opacities mask, pixel_point a, pixel_point b, float radius)
-{
-    const float dx = b.x - a.x, dy = b.y - a.y;
-    const float inverse = 1 / (dx * dx + dy * dy + 1e-6F);
-    const int left = (int)(a.x - radius), right = (int)(b.x + radius);
-    const int bottom = (int)(MAX(a.y, b.y) + radius);
-    for (int y = (int)(MIN(a.y, b.y) - radius); y <= bottom; y++) {
-        uint8_t *row = mask.at + (ptrdiff_t)y * mask.stride;
-        for (int x = left; x <= right; x++) {
-            const float px = (float)x + 0.5F - a.x, py = (float)y + 0.5F - a.y;
-            const float along = CLAMP((px * dx + py * dy) * inverse, 0, 1);
-            const float ex = px - along * dx, ey = py - along * dy;
-            const int cover = (int)(255 * (radius + 0.5F - sqrtf(ex * ex + ey * ey)));
-            row[x] = (uint8_t)CLAMP(cover, row[x], 255);
-        }
+        part->marked[y - box.y] |= marked;
     }
 }
 
-/// The pixels that the trace can touch, and one more on each side.
-static cairo_rectangle_int_t extent_of(const ui_trace *trace, double zoom)
+static simd_u32 blend_pixels(simd_u32 pixels, ui_colour colour, simd_f32 cover)
 {
-    double top = trace->baseline_y, bottom = top;
+    const simd_u32 share =
+        (simd_u32) __builtin_convertvector(simd_min(cover, simd_splat(1)) * 256.0F, simd_i32);
+    const channel_pairs over = (channel_pairs)(share | share << 16), under = 256 - over;
+    const channel_pairs old = (channel_pairs)pixels;
+    const channel_pairs ink = (channel_pairs)((simd_u32){0} + (colour | UI_OPAQUE));
+    return (simd_u32)(((old & 0xff) * under + (ink & 0xff) * over) >> 8 |
+                      (((old >> 8) * under + (ink >> 8) * over) & 0xff00));
+}
+
+/// Leaves the tile unmarked.
+static void paint_tile(tile *part, ui_image image, ui_colour colour)
+{
+    for (int y = 0; y < part->box.height; y++) {
+        uint32_t *row = ui_image_at(image, part->box.x, part->box.y + y);
+        for (uint32_t marked = part->marked[y]; marked; marked &= marked - 1) {
+            const int i = __builtin_ctz(marked), x = i * SIMD_LANES;
+            simd_u32 pixels = {0};
+            if (x + SIMD_LANES <= part->box.width) {
+                memcpy(&pixels, row + x, sizeof pixels);
+                pixels = blend_pixels(pixels, colour, part->cover[y][i]);
+                memcpy(row + x, &pixels, sizeof pixels);
+            } else {
+                const size_t bytes = (size_t)(part->box.width - x) * sizeof *row;
+                memcpy(&pixels, row + x, bytes);
+                pixels = blend_pixels(pixels, colour, part->cover[y][i]);
+                memcpy(row + x, &pixels, bytes);
+            }
+            part->cover[y][i] = simd_splat(0);
+        }
+        part->marked[y] = 0;
+    }
+}
+
+static void stroke_tile(tile *part, const pixel_line *line, ui_image image)
+{
+    const float left = (float)part->box.x - line->reach;
+    const float right = (float)(part->box.x + part->box.width) + line->reach;
+    for (uint32_t i = 1; i < line->count && line->at[i - 1].x < right; i++) {
+        if (line->at[i].x > left) {
+            mark_segment(part, line->at[i - 1], line->at[i], line->reach);
+        }
+    }
+    paint_tile(part, image, line->colour);
+}
+
+void ui_trace_stroke(const ui_trace *trace, const ui_canvas *canvas, ui_colour colour)
+{
+    const double zoom = canvas->zoom;
+    pixel_line line = {.count = trace->count,
+                       .reach = (float)(trace->line_width * zoom / 2 + 0.5),
+                       .colour = colour};
     for (uint32_t i = 0; i < trace->count; i++) {
-        top = MIN(top, trace->at[i].y);
-        bottom = MAX(bottom, trace->at[i].y);
+        line.at[i] = (pixel_point){(float)(trace->at[i].x * zoom), (float)(trace->at[i].y * zoom)};
     }
-    const double margin = trace->line_width / 2 + 2 / zoom;
-    const double left = trace->at[0].x, right = trace->at[trace->count - 1].x;
-    return ui_pixels(ui_inset((ui_rect){left, top, right - left, bottom - top}, -margin, -margin),
-                     zoom);
-}
-
-cairo_surface_t *ui_trace_mask(const ui_trace *trace, double zoom)
-{
-    const cairo_rectangle_int_t box =
-        trace->count > 1 ? extent_of(trace, zoom) : (cairo_rectangle_int_t){0};
-    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_A8, box.width, box.height);
-    const opacities mask = {cairo_image_surface_get_data(surface), box.width, box.height,
-                            cairo_image_surface_get_stride(surface)};
-    if (trace->count < 2 || !mask.at) {
-        return surface;
+    tile part = {0};
+    for (int i = 0; i < cairo_region_num_rectangles(canvas->clip); i++) {
+        cairo_rectangle_int_t box;
+        cairo_region_get_rectangle(canvas->clip, i, &box);
+        for (int y = 0; y < box.height; y += TILE_HEIGHT) {
+            for (int x = 0; x < box.width; x += TILE_WIDTH) {
+                part.box =
+                    (cairo_rectangle_int_t){box.x + x, box.y + y, MIN(box.width - x, TILE_WIDTH),
+                                            MIN(box.height - y, TILE_HEIGHT)};
+                stroke_tile(&part, &line, canvas->image);
+            }
+        }
     }
-    pixel_point points[UI_TRACE_MAX_POINTS];
-    for (uint32_t i = 0; i < trace->count; i++) {
-        points[i] = (pixel_point){(float)(trace->at[i].x * zoom - box.x),
-                                  (float)(trace->at[i].y * zoom - box.y)};
-    }
-    fill_to_baseline(mask, points, trace->count, (int)lrint(trace->baseline_y * zoom) - box.y);
-    for (uint32_t i = 1; i < trace->count; i++) {
-        mark_segment(mask, points[i - 1], points[i], (float)(trace->line_width * zoom / 2));
-    }
-    cairo_surface_mark_dirty(surface);
-    cairo_surface_set_device_offset(surface, -box.x, -box.y);
-    return surface;
-}
-
-void ui_trace_paint(cairo_t *cr, cairo_surface_t *mask, ui_colour colour)
-{
-    cairo_save(cr);
-    cairo_identity_matrix(cr);
-    ui_use(cr, colour, 1);
-    cairo_mask_surface(cr, mask, 0, 0);
-    cairo_restore(cr);
-}
-
-void ui_trace_draw(cairo_t *cr, const ui_trace *trace, ui_colour colour)
-{
-    cairo_surface_t *mask = ui_trace_mask(trace, ui_zoom_of(cr));
-    ui_trace_paint(cr, mask, colour);
-    cairo_surface_destroy(mask);
 }

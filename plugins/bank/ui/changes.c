@@ -75,7 +75,6 @@ static void damage_response(ui_window *ui, ui_rect plot, const bank_display *old
                          right = to.at[i].x + BANK_GRAPH_RESPONSE_WIDTH;
             sweep_add(&swept, plot, left, right, from.at[i - 1].y, from.at[i].y);
             sweep_add(&swept, plot, left, right, to.at[i - 1].y, to.at[i].y);
-            bank_graph_forget_response(ui->state);
         }
     }
     sweep_damage(&swept, ui, plot);
@@ -87,7 +86,7 @@ void bank_graph_display_changing(ui_window *ui, const void *display, double seco
     const ui_rect plot = ((const bank_graph *)ui->state)->plot;
     const bank_display *old = ui->display, *new = display;
     if (!old || old->resolved_hz != new->resolved_hz || old->nyquist_hz != new->nyquist_hz ||
-        old->gain_count != new->gain_count) {
+        old->gain_count != new->gain_count || old->per_octave != new->per_octave) {
         bank_graph_redraw(ui);
         return;
     }

@@ -6,6 +6,7 @@ enum {
     LABEL_ROW_HEIGHT = 20
 };
 
+_Static_assert(2 * (BANK_THIRDS + BANK_MAX_BANDS) <= (int)UI_MAX_TINTED_BOXES, "bars and caps fit");
 _Static_assert((int)BANK_RESPONSE_POINTS <= UI_TRACE_MAX_POINTS, "a trace holds the response");
 
 static const double LOWEST_OCTAVE = -17.5 / 3; // The lower edge of the third at 20 Hz
@@ -58,46 +59,52 @@ uint32_t bank_graph_gain_count(const bank_display *display)
 
 ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display *display, uint32_t band)
 {
-    const double centre = bank_centre_octaves((uint32_t)display->per_octave, band);
-    const double half_width = 0.5 / (double)display->per_octave;
+    const uint32_t per_octave = (uint32_t)CLAMP(display->per_octave, 1, BANK_MAX_BANDS);
+    const double centre = bank_centre_octaves(per_octave, band), half_width = 0.5 / per_octave;
     const double left = bank_graph_x(plot, centre - half_width);
     const double top = bank_graph_level_y(plot, 0);
     const double bottom = bank_graph_level_y(plot, fmin((double)display->gains_db[band], 0));
     return (ui_rect){left, top, bank_graph_x(plot, centre + half_width) - left, bottom - top};
 }
 
-void bank_graph_draw_levels(cairo_t *cr, ui_rect plot, const bank_display *display)
+static void add_caps(ui_tints *tints, const ui_rect *caps, uint32_t count, ui_colour colour)
+{
+    ui_tints_use(tints, colour, 1);
+    for (uint32_t i = 0; i < count; i++) {
+        ui_tints_add(tints, caps[i]);
+    }
+}
+
+static void add_levels(ui_tints *tints, bank_graph_sound sound)
 {
     ui_rect caps[BANK_THIRDS];
     uint32_t count = 0;
+    ui_tints_use(tints, UI_BLUE, BANK_LEVEL_OPACITY);
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {
-        ui_rect bar = bank_graph_level_bar(plot, display, third);
+        ui_rect bar = bank_graph_level_bar(sound.plot, sound.display, third);
         if (bar.height > BANK_GRAPH_CAP_HEIGHT) {
             caps[count++] = ui_cut_top(&bar, BANK_GRAPH_CAP_HEIGHT);
-            ui_path_box(cr, bar);
+            ui_tints_add(tints, bar);
         }
     }
-    ui_use(cr, UI_BLUE, BANK_LEVEL_OPACITY);
-    cairo_fill(cr);
-    ui_fill_boxes(cr, caps, count, UI_BLUE);
+    add_caps(tints, caps, count, UI_BLUE);
 }
 
-void bank_graph_draw_gains(cairo_t *cr, ui_rect plot, const bank_display *display, bool vocoding)
+static void add_gains(ui_tints *tints, bank_graph_sound sound)
 {
     ui_rect caps[BANK_MAX_BANDS];
     uint32_t count = 0;
-    for (uint32_t band = 0; band < bank_graph_gain_count(display); band++) {
-        ui_rect bar = bank_graph_reduction_bar(plot, display, band);
-        if (vocoding && ui_bottom(bar) < ui_bottom(plot)) {
+    ui_tints_use(tints, UI_RED, BANK_REDUCTION_OPACITY);
+    for (uint32_t band = 0; band < bank_graph_gain_count(sound.display); band++) {
+        ui_rect bar = bank_graph_reduction_bar(sound.plot, sound.display, band);
+        if (sound.is_vocoding && ui_bottom(bar) < ui_bottom(sound.plot)) {
             caps[count++] = ui_cut_bottom(&bar, BANK_GRAPH_CAP_HEIGHT);
-        } else if (!vocoding && bar.height > 0.5) {
+        } else if (!sound.is_vocoding && bar.height > 0.5) {
             caps[count++] = ui_cut_bottom(&bar, MIN(BANK_GRAPH_CAP_HEIGHT, bar.height));
-            ui_path_box(cr, bar);
+            ui_tints_add(tints, bar);
         }
     }
-    ui_use(cr, UI_RED, BANK_REDUCTION_OPACITY);
-    cairo_fill(cr);
-    ui_fill_boxes(cr, caps, count, vocoding ? UI_AMBER : UI_RED);
+    add_caps(tints, caps, count, sound.is_vocoding ? UI_AMBER : UI_RED);
 }
 
 ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double line_width)
@@ -116,21 +123,23 @@ ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double l
     return trace;
 }
 
-static void draw_response(ui_window *ui, cairo_t *cr)
+void bank_graph_draw_sound(cairo_t *cr, bank_graph_sound sound, const ui_image *backdrop)
 {
-    bank_graph *graph = ui->state;
-    if (!graph->response) {
-        const ui_trace trace =
-            bank_graph_response(graph->plot, ui->display, BANK_GRAPH_RESPONSE_WIDTH);
-        graph->response = ui_trace_mask(&trace, ui->zoom);
+    ui_tints *tints = ui_tints_new(sound.plot, ui_zoom_of(cr));
+    if (!tints) {
+        return;
     }
-    ui_trace_paint(cr, graph->response, ui->view->accent);
-}
-
-void bank_graph_forget_response(bank_graph *graph)
-{
-    cairo_surface_destroy(graph->response);
-    graph->response = NULL;
+    const ui_trace response =
+        sound.response_width > 0
+            ? bank_graph_response(sound.plot, sound.display, sound.response_width)
+            : (ui_trace){0};
+    ui_canvas canvas = ui_canvas_begin(cr);
+    add_levels(tints, sound);
+    add_gains(tints, sound);
+    ui_trace_fill(&response, tints, canvas.zoom, UI_AMBER);
+    ui_tints_paint(tints, &canvas, backdrop ? *backdrop : canvas.image);
+    ui_trace_stroke(&response, &canvas, UI_AMBER);
+    ui_canvas_end(&canvas);
 }
 
 void bank_graph_stroke_threshold(cairo_t *cr)
@@ -144,15 +153,23 @@ void bank_graph_stroke_threshold(cairo_t *cr)
 static void draw_graph(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
     bank_graph *graph = ui->state;
+    cairo_save(cr);
+    if (ui->display) { // The plot then gets its backdrop with the bars, in one pass
+        cairo_set_fill_rule(cr, CAIRO_FILL_RULE_EVEN_ODD);
+        ui_path_box(cr, widget->rect);
+        ui_path_box(cr, graph->plot);
+        cairo_clip(cr);
+    }
     ui_layer_paint(&graph->backdrop, ui, cr, widget->rect, bank_graph_draw_backdrop);
+    cairo_restore(cr);
     ui_path_box(cr, graph->plot);
     cairo_clip(cr);
     if (ui->display) {
-        bank_graph_draw_levels(cr, graph->plot, ui->display);
-        bank_graph_draw_gains(cr, graph->plot, ui->display, bank_is_vocoding(ui));
-    }
-    if (ui->display && bank_has_sliders(ui)) {
-        draw_response(ui, cr);
+        const ui_image backdrop =
+            ui_layer_image(&graph->backdrop, ui, widget->rect, bank_graph_draw_backdrop);
+        const bank_graph_sound sound = {graph->plot, ui->display, bank_is_vocoding(ui),
+                                        bank_has_sliders(ui) ? BANK_GRAPH_RESPONSE_WIDTH : 0};
+        bank_graph_draw_sound(cr, sound, &backdrop);
     }
     ui_layer_paint(&graph->curves, ui, cr, graph->plot, graph->draw_curves);
 }
@@ -173,7 +190,6 @@ void bank_graph_add(ui_window *ui, ui_rect rect, void (*draw_curves)(ui_window *
 void bank_graph_release(ui_window *ui)
 {
     bank_graph *graph = ui->state;
-    bank_graph_forget_response(graph);
     ui_layer_clear(&graph->backdrop);
     ui_layer_clear(&graph->curves);
 }

@@ -25,7 +25,6 @@ enum {
 typedef struct {
     ui_rect rect, plot;
     ui_layer backdrop, curves;
-    cairo_surface_t *response;                       ///< NULL until it is painted
     void (*draw_curves)(ui_window *ui, cairo_t *cr); ///< What a view lays over the bars
 } bank_graph;
 
@@ -33,7 +32,6 @@ void bank_graph_add(ui_window *ui, ui_rect rect, void (*draw_curves)(ui_window *
 void bank_graph_release(ui_window *ui);
 void bank_graph_redraw(ui_window *ui);
 void bank_graph_redraw_curves(ui_window *ui);
-void bank_graph_forget_response(bank_graph *graph);
 void bank_graph_display_changing(ui_window *ui, const void *display, double seconds);
 
 /// What the three views have in common.
@@ -53,10 +51,17 @@ ui_rect bank_graph_level_bar(ui_rect plot, const bank_display *display, uint32_t
 ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display *display, uint32_t band);
 ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double line_width);
 void bank_graph_stroke_threshold(cairo_t *cr);
-void bank_graph_draw_levels(cairo_t *cr, ui_rect plot, const bank_display *display);
 
-/// As bars that hang from the top, or, for a vocoder's spectrum, only as their ends.
-void bank_graph_draw_gains(cairo_t *cr, ui_rect plot, const bank_display *display, bool vocoding);
+/// The parts of the graph that move with the sound.
+typedef struct {
+    ui_rect plot;
+    const bank_display *display;
+    bool is_vocoding;      ///< Gains show only as the ends of their bars
+    double response_width; ///< 0 for no response
+} bank_graph_sound;
+
+/// `backdrop` replaces what the plot held, unless it is NULL.
+void bank_graph_draw_sound(cairo_t *cr, bank_graph_sound sound, const ui_image *backdrop);
 
 /// The grid, the scales, the legend and the shading.
 void bank_graph_draw_backdrop(ui_window *ui, cairo_t *cr);

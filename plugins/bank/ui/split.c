@@ -82,7 +82,7 @@ static void control_changed(ui_window *ui, uint32_t control)
 
 static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
 {
-    bank_graph_draw_levels(cr, area, display);
+    bank_graph_draw_sound(cr, (bank_graph_sound){area, display}, NULL);
     draw_crossovers(cr, area, values);
 }
 

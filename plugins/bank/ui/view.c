@@ -99,16 +99,13 @@ static bool has_no_effect_on_vocoder(const float *values, uint32_t control)
 static void draw_bank_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
 {
     (void)values;
-    bank_graph_draw_levels(cr, area, display);
-    bank_graph_draw_gains(cr, area, display, false);
-    const ui_trace response = bank_graph_response(area, display, 1.5);
-    ui_trace_draw(cr, &response, bank_view.accent);
+    bank_graph_draw_sound(cr, (bank_graph_sound){area, display, .response_width = 1.5}, NULL);
 }
 
 static void draw_vocoder_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
 {
-    bank_graph_draw_levels(cr, area, display);
-    bank_graph_draw_gains(cr, area, display, !bank_uses_threshold(values));
+    const bool is_vocoding = !bank_uses_threshold(values);
+    bank_graph_draw_sound(cr, (bank_graph_sound){area, display, is_vocoding}, NULL);
 }
 
 const ui_view bank_view = {

@@ -7,7 +7,8 @@
 
 enum {
     TIME_MARKS = 5,
-    RATE_MARKS = 4
+    RATE_MARKS = 4,
+    MAX_POINT_SECONDS = 1000000 // The history then holds years
 };
 
 _Static_assert((int)FLACSIZE_HISTORY_POINTS <= UI_TRACE_MAX_POINTS, "a trace holds the history");
@@ -32,6 +33,11 @@ static uint32_t point_count(const flacsize_display *display)
     return (uint32_t)CLAMP(display->history_count, 0, FLACSIZE_HISTORY_POINTS);
 }
 
+static double point_seconds(const flacsize_display *display)
+{
+    return CLAMP((double)display->seconds_per_point, 0, MAX_POINT_SECONDS);
+}
+
 bool flacsize_history_differs(const flacsize_display *a, const flacsize_display *b)
 {
     bool differs = a->history_count != b->history_count || a->pcm_kbps != b->pcm_kbps ||
@@ -46,7 +52,7 @@ bool flacsize_history_differs(const flacsize_display *a, const flacsize_display 
 static double span_seconds(const flacsize_display *display)
 {
     static const double spans[] = {10, 20, 30, 50, 75, 100, 150, 300, 450, 600, 900, 1500, 3000};
-    const double seconds = point_count(display) * (double)display->seconds_per_point;
+    const double seconds = point_count(display) * point_seconds(display);
     for (size_t i = 0; i < COUNT_OF(spans); i++) {
         if (seconds <= spans[i]) {
             return spans[i];
@@ -58,15 +64,23 @@ static double span_seconds(const flacsize_display *display)
 void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_display *display,
                                  ui_colour colour)
 {
-    const double step = plot.width * (double)display->seconds_per_point / span_seconds(display);
+    const double step = plot.width * point_seconds(display) / span_seconds(display);
     ui_trace trace = {
         .count = point_count(display), .baseline_y = ui_bottom(plot), .line_width = 1.6};
     for (uint32_t point = 0; point < trace.count; point++) {
-        const double share = fmin((double)(display->history_kbps[point] / display->pcm_kbps), 1);
+        const double share =
+            CLAMP((double)(display->history_kbps[point] / display->pcm_kbps), 0, 1);
         const double middle = point == 0 ? 0 : point + 0.5;
         trace.at[point] = (ui_point){plot.x + middle * step, ui_bottom(plot) - share * plot.height};
     }
-    ui_trace_draw(cr, &trace, colour);
+    ui_tints *tints = ui_tints_new(plot, ui_zoom_of(cr));
+    if (tints) {
+        ui_canvas canvas = ui_canvas_begin(cr);
+        ui_trace_fill(&trace, tints, canvas.zoom, colour);
+        ui_tints_paint(tints, &canvas, canvas.image);
+        ui_trace_stroke(&trace, &canvas, colour);
+        ui_canvas_end(&canvas);
+    }
 }
 
 static void draw_scales(cairo_t *cr, ui_rect plot, const flacsize_display *display)

@@ -35,7 +35,7 @@ static uint32_t count_of(const resynth_display_partials *partials)
 static double brightness_of(resynth_display_partial partial)
 {
     const double share = ((double)partial.level_db - FAINTEST_DB) / (BRIGHTEST_DB - FAINTEST_DB);
-    return partial.hz > 1 ? fmin(fmax(share, 0), 1) : 0;
+    return partial.hz > 1 && isfinite(partial.hz) ? fmin(fmax(share, 0), 1) : 0;
 }
 
 /// From the well, through the colour, to nearly white.

@@ -1,4 +1,5 @@
 // A window paints only what changes, and what it shows is nonetheless the whole truth.
+#include "common/ui/canvas.h"
 #include "common/util.h"
 #include "tests/support/check.h"
 #include "tests/unit/ui/desk.h"
@@ -209,6 +210,69 @@ static void wild_port_values_leave_a_sound_picture(void **state)
     }
 }
 
+static void hear_floats(desk *self, const float *choices, size_t choice_count, uint64_t *seed)
+{
+    const size_t bytes = sizeof(display_frame) + self->ui->view->display_bytes;
+    float *frame = must(malloc(bytes));
+    for (size_t i = 0; i < bytes / sizeof *frame; i++) {
+        frame[i] = choices[random_next(seed) % choice_count];
+    }
+    ui_window_hear_frame(self->ui, (const display_frame *)frame, bytes);
+    free(frame);
+}
+
+static void wild_display_data_leaves_a_sound_picture(void **state)
+{
+    (void)state;
+    static const float wild[] = {NAN, INFINITY, -INFINITY, 3e38F, -3e38F, 0, -20, 0.5F, 200};
+    uint64_t seed = 1;
+    for (size_t i = 0; plugin_bundle[i]; i++) {
+        desk *self = desk_new(plugin_bundle[i]->label, 0.53 + 0.01 * (double)i);
+        for (size_t step = 0; step < 2 * COUNT_OF(wild); step++) {
+            const bool is_mixed = step % 2;
+            hear_floats(self, is_mixed ? wild : wild + step / 2, is_mixed ? COUNT_OF(wild) : 1,
+                        &seed);
+            desk_paint(self);
+        }
+        assert_int_equal(stale_pixels(self), 0);
+        play(self, 0.5F, &seed);
+        assert_int_equal(stale_pixels(self), 0);
+        desk_free(self);
+    }
+}
+
+static void inline_pictures_of_any_size_stay_opaque(void **state)
+{
+    (void)state;
+    static const int sizes[][2] = {{1, 1}, {3, 1}, {7, 3}, {79, 44}, {1001, 2}, {333, 187}};
+    uint64_t seed = 1;
+    for (const plugin_class *const *plugin = plugin_bundle; *plugin; plugin++) {
+        desk *self = desk_new((*plugin)->label, 1);
+        for (int frame = 0; frame < DISPLAY_FRAMES_PER_SECOND; frame++) {
+            play(self, 0.5F, &seed);
+        }
+        for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+            const int width = sizes[i][0], height = sizes[i][1];
+            cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+            cairo_t *cr = cairo_create(image);
+            const ui_rect area = {0, 0, width, height};
+            ui_fill_box(cr, area, UI_WELL);
+            self->ui->view->draw_inline(cr, area, self->ui->values, self->ui->display);
+            assert_int_equal(cairo_status(cr), CAIRO_STATUS_SUCCESS);
+            const uint32_t *pixels = ui_image_of(image, 0, 0).pixels;
+            int drawn = 0;
+            for (int at = 0; at < width * height; at++) {
+                assert_int_equal(pixels[at] >> 24, 0xff);
+                drawn += (pixels[at] & 0xffffff) != UI_WELL;
+            }
+            assert_at_least(drawn, height > 40 ? width * height / 50.0 : 0);
+            cairo_destroy(cr);
+            cairo_surface_destroy(image);
+        }
+        desk_free(self);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +281,8 @@ int main(void)
         cmocka_unit_test(sound_shows_and_then_silence_paints_nothing),
         cmocka_unit_test(widgets_stay_inside_a_window_of_any_shape),
         cmocka_unit_test(wild_port_values_leave_a_sound_picture),
+        cmocka_unit_test(wild_display_data_leaves_a_sound_picture),
+        cmocka_unit_test(inline_pictures_of_any_size_stay_opaque),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
