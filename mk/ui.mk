@@ -9,7 +9,7 @@ WINDOW_LIBS := -lcairo -lX11
 all: $(WINDOWS)
 
 $(WINDOWS): $(WINDOW_OBJECTS) $(call objects,$(wildcard plugins/*/ports.c) common/backend.c \
-            common/util.c $(addprefix common/plugin/,plugin.c port.c port_text.c))
+            common/simd/simd.c common/util.c $(addprefix common/plugin/,plugin.c port.c port_text.c))
 	@mkdir -p $(@D)
 	$(LINK_PLUGIN) -o $@ $^ $(WINDOW_LIBS) -lm
 

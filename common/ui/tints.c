@@ -2,6 +2,7 @@
 // two for the present row, and they change only where a row meets the top or bottom of a box.
 #include "common/ui/tints.h"
 
+#include "common/ui/pixels.h"
 #include "common/util.h"
 
 #include <assert.h>
@@ -123,17 +124,6 @@ static void cross_edge(ui_tints *tints, edge line)
     }
 }
 
-static void paint_run(const ui_tints *tints, int x, int width, uint8_t *to, const uint8_t *from)
-{
-    const uint8_t *kept = (const uint8_t *)(tints->kept + x);
-    const uint8_t *added = (const uint8_t *)(tints->added + x);
-    for (size_t i = 0; i < (size_t)width * sizeof(uint32_t); i++) {
-        const uint8_t left_over = (uint8_t)((uint16_t)(from[i] * (kept[i] + 1)) >> 8);
-        const uint8_t room = (uint8_t)~added[i];
-        to[i] = (uint8_t)(MIN(left_over, room) + added[i]);
-    }
-}
-
 static void prefetch_run(ui_image image, cairo_rectangle_int_t box, int y)
 {
     for (int x = 0; x < box.width; x += CACHE_LINE_BYTES / (int)sizeof(uint32_t)) {
@@ -143,6 +133,7 @@ static void prefetch_run(ui_image image, cairo_rectangle_int_t box, int y)
 
 void ui_tints_paint(ui_tints *tints, const ui_canvas *canvas, ui_image under)
 {
+    const ui_pixel_loops *loops = SIMD_SELECT(ui_loops);
     // A region's boxes come in bands of one height, from the top.
     cairo_region_t *clip = cairo_region_copy(canvas->clip);
     cairo_region_intersect_rectangle(clip, &tints->area);
@@ -165,9 +156,10 @@ void ui_tints_paint(ui_tints *tints, const ui_canvas *canvas, ui_image under)
                     prefetch_run(under, box, y + PREFETCH_ROWS);
                     prefetch_run(canvas->image, box, y + PREFETCH_ROWS);
                 }
-                paint_run(tints, box.x - tints->area.x, box.width,
-                          (uint8_t *)ui_image_at(canvas->image, box.x, y),
-                          (const uint8_t *)ui_image_at(under, box.x, y));
+                const int x = box.x - tints->area.x;
+                loops->tint(&(ui_pixel_run){ui_image_at(canvas->image, box.x, y),
+                                            ui_image_at(under, box.x, y), tints->kept + x,
+                                            tints->added + x, box.width});
             }
         }
     }
