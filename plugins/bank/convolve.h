@@ -59,13 +59,15 @@ GPU_INLINE void convolve_wide(float *out, const float *centre, const float *half
             audio.rising[v] = simd_load(centre + phase + (v - 1) * SIMD_LANES);
             audio.falling[v - 1] = simd_load(centre - phase + v * SIMD_LANES);
         }
-        size_t n = phase;
-        for (; n + SIMD_LANES < count; n += 2 * SIMD_LANES) {
+#pragma GCC unroll 2
+        for (size_t n = phase; n < count; n += SIMD_LANES) {
             add_tap(sum, &audio, centre, half_taps, n, tile);
-            add_tap(taking_turns ? spare : sum, &audio, centre, half_taps, n + SIMD_LANES, tile);
-        }
-        if (n < count) {
-            add_tap(sum, &audio, centre, half_taps, n, tile);
+            GPU_UNROLL
+            for (size_t v = 0; v < tile && taking_turns; v++) {
+                const simd_f32 newest = sum[v];
+                sum[v] = spare[v];
+                spare[v] = newest;
+            }
         }
     }
     GPU_UNROLL
