@@ -13,6 +13,7 @@ typedef struct {
     uint32_t *pixels;
     ptrdiff_t stride; ///< In pixels
     int x, y;         ///< Of its top left corner
+    const int *twins; ///< If not NULL, a row with the same pixels to read in place of each
 } ui_image;
 
 typedef struct {
@@ -27,7 +28,8 @@ ui_image ui_image_of(cairo_surface_t *surface, int x, int y);
 
 static inline uint32_t *ui_image_at(ui_image image, int x, int y)
 {
-    return image.pixels + (y - image.y) * image.stride + (x - image.x);
+    const int row = image.twins ? image.twins[y - image.y] : y - image.y;
+    return image.pixels + row * image.stride + (x - image.x);
 }
 
 /// `cr` draws on an image and is clipped to whole pixels. Do not draw with it until the end.

@@ -2,8 +2,12 @@
 
 #include "common/util.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum {
-    INK_TILE_PIXELS = 32
+    INK_TILE_PIXELS = 32,
+    MAX_TWIN_DISTANCE = 64 // Rows; a hatching repeats within this many
 };
 
 static bool has_ink(ui_image image, cairo_rectangle_int_t box)
@@ -34,6 +38,23 @@ static cairo_region_t *find_ink(ui_image image, cairo_rectangle_int_t box)
     return inked;
 }
 
+/// Most rows of a backdrop repeat, and reading only the first of each kind keeps them in the cache.
+static int *find_twins(ui_image image, cairo_rectangle_int_t box)
+{
+    int *twins = image.pixels ? malloc((size_t)box.height * sizeof *twins) : NULL;
+    for (int row = 0; twins && row < box.height; row++) {
+        twins[row] = row;
+        for (int above = row - 1; above >= MAX(row - MAX_TWIN_DISTANCE, 0); above--) {
+            if (memcmp(image.pixels + row * image.stride, image.pixels + above * image.stride,
+                       (size_t)box.width * sizeof *image.pixels) == 0) {
+                twins[row] = twins[above];
+                break;
+            }
+        }
+    }
+    return twins;
+}
+
 ui_image ui_layer_image(ui_layer *layer, ui_window *ui, ui_rect rect,
                         void (*draw)(ui_window *ui, cairo_t *cr))
 {
@@ -50,7 +71,12 @@ ui_image ui_layer_image(ui_layer *layer, ui_window *ui, ui_rect rect,
         draw(ui, layer_cr);
         cairo_destroy(layer_cr);
     }
-    return ui_image_of(layer->pixels, box.x, box.y);
+    ui_image image = ui_image_of(layer->pixels, box.x, box.y);
+    if (layer->is_opaque && !layer->twins) {
+        layer->twins = find_twins(image, box);
+    }
+    image.twins = layer->twins;
+    return image;
 }
 
 void ui_layer_paint(ui_layer *layer, ui_window *ui, cairo_t *cr, ui_rect rect,
@@ -71,8 +97,8 @@ void ui_layer_clear(ui_layer *layer)
 {
     cairo_surface_destroy(layer->pixels);
     cairo_region_destroy(layer->inked);
-    layer->pixels = NULL;
-    layer->inked = NULL;
+    free(layer->twins);
+    *layer = (ui_layer){.is_opaque = layer->is_opaque};
 }
 
 void ui_paint_pixels(cairo_t *cr, cairo_surface_t *image, int x, int y)

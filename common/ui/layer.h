@@ -8,6 +8,7 @@
 typedef struct {
     cairo_surface_t *pixels; ///< NULL until it is painted
     cairo_region_t *inked;   ///< All that is not transparent, in the window's pixels
+    int *twins;              ///< As in ui_image
     bool is_opaque; ///< It starts from UI_BACKGROUND, not from transparency, and is quicker
 } ui_layer;
 
