@@ -1,4 +1,4 @@
-// Small helpers that every layer uses. All but the allocator are real-time safe.
+// Small helpers that every layer uses. All but the allocator and the sleep are real-time safe.
 #ifndef WARPFX_COMMON_UTIL_H
 #define WARPFX_COMMON_UTIL_H
 

@@ -36,7 +36,6 @@ typedef ulong uint64_t;
 #define GPU_GLOBAL __global
 #define GPU_LOCAL __local  ///< Qualifies a pointer to a group's memory
 #define GPU_SHARED __local ///< Declares a group's memory, at the top of a kernel
-#define GPU_TABLE __constant
 #define GPU_UNROLL _Pragma("unroll")
 #define GPU_KERNEL(name, threads)                                                                  \
     __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void name(                       \
@@ -45,15 +44,10 @@ typedef ulong uint64_t;
 #define gpu_launch_group() ((uint32_t)get_group_id(0))
 #define gpu_thread() ((uint32_t)get_local_id(0))
 #define gpu_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#define gpu_atomic_add atomic_add ///< This and the next three take 32-bit integers
-#define gpu_atomic_or atomic_or
-#define gpu_atomic_min atomic_min
-#define gpu_atomic_max atomic_max
+#define gpu_atomic_or atomic_or ///< On a 32-bit integer
 
 #define mul_add fma
-#define mul_add_f64 fma
 #define leading_zeros(x) ((int32_t)clz((uint32_t)(x)))
-#define leading_zeros_64(x) ((int32_t)clz((uint64_t)(x)))
 #define float_bits as_uint
 #define float_from_bits as_float
 #define double_bits as_ulong
@@ -77,7 +71,6 @@ typedef ulong uint64_t;
 #define GPU_GLOBAL
 #define GPU_LOCAL
 #define GPU_SHARED __shared__
-#define GPU_TABLE static __constant__ const
 #define GPU_UNROLL _Pragma("unroll")
 #define GPU_KERNEL(name, threads)                                                                  \
     extern "C" __global__ __launch_bounds__(threads) void name(uint8_t *gpu_memory,                \
@@ -86,15 +79,10 @@ typedef ulong uint64_t;
 #define gpu_launch_group() (blockIdx.x)
 #define gpu_thread() (threadIdx.x)
 #define gpu_barrier() __syncthreads()
-#define gpu_atomic_add atomicAdd
 #define gpu_atomic_or atomicOr
-#define gpu_atomic_min atomicMin
-#define gpu_atomic_max atomicMax
 
 #define mul_add fmaf
-#define mul_add_f64 fma
 #define leading_zeros(x) __clz((int)(x))
-#define leading_zeros_64(x) __clzll((long long)(x))
 #define float_bits __float_as_uint
 #define float_from_bits __uint_as_float
 #define double_bits(x) ((uint64_t)__double_as_longlong(x))
@@ -109,20 +97,16 @@ typedef ulong uint64_t;
 #define GPU_INLINE static inline __attribute__((always_inline))
 #define GPU_GLOBAL
 #define GPU_LOCAL
-#define GPU_TABLE __attribute__((unused)) static const
 #define GPU_UNROLL _Pragma("GCC unroll 32")
 
 /// a * b + c, rounded once where the instruction set can.
 #if defined(__FMA__) || defined(__aarch64__)
 #define mul_add __builtin_fmaf
-#define mul_add_f64 __builtin_fma
 #else
 #define mul_add(a, b, c) ((a) * (b) + (c))
-#define mul_add_f64 mul_add
 #endif
 
 #define leading_zeros(x) __builtin_clz(x) ///< Of a 32-bit number other than 0
-#define leading_zeros_64(x) __builtin_clzll(x)
 
 // clang-format off
 #define GPU_BIT_CAST(from, to, x) (((union { from value; to cast; }){x}).cast)
