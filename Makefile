@@ -42,9 +42,8 @@ objects = $(addprefix $(BUILD)/obj/,$(patsubst %.cl,%.code.o,$(patsubst %.c,%.o,
           $(foreach set,$(SIMD_SETS),$(patsubst %.c,%.$(set).o,$(filter %_simd.c,$1))))))
 
 # Interfaces and windows are linked on their own. Everything else is the core library.
-UI_SOURCES := $(call sources,common/ui plugins/*/ui) plugins/views.c
-NOT_CORE := common/plugin/lv2%.c common/plugin/lv2.c common/plugin/ladspa.c gpu/embed.c \
-            $(UI_SOURCES) $(if $(NVCC),gpu/cuda_absent.c,gpu/cuda.c)
+UI_SOURCES := $(call sources,common/ui plugins/*/ui interfaces/lv2/ui) plugins/views.c
+NOT_CORE := gpu/embed.c $(UI_SOURCES) $(if $(NVCC),gpu/cuda_absent.c,gpu/cuda.c)
 CORE := $(BUILD)/libwarpfx.a
 BUNDLE := $(BUILD)/lv2/warpfx.lv2
 COMMAND := $(BUILD)/bin/warpfx
@@ -56,11 +55,11 @@ FIRST := $(filter deps,$(MAKECMDGOALS))
 all: $(BUNDLE)/warpfx.so $(COMMAND)
 	$(if $(NVCC),,@echo "Built without CUDA: there is no nvcc. OpenCL and the CPU work.")
 
-$(CORE): $(call objects,$(filter-out $(NOT_CORE),$(call sources,common gpu plugins)))
+$(CORE): $(call objects,$(filter-out $(NOT_CORE),$(call sources,common gpu flac plugins)))
 	@rm -f $@
 	$(AR) qcs $@ $^
 
-$(BUNDLE)/warpfx.so: $(call objects,$(wildcard common/plugin/lv2*.c)) $(CORE)
+$(BUNDLE)/warpfx.so: $(call objects,$(wildcard interfaces/lv2/*.c)) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK_PLUGIN) -o $@ $^ $(CORE_LIBS)
 

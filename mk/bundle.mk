@@ -7,7 +7,7 @@ COMMITTED_TURTLE := ttl/generated
 
 all: $(LADSPA) $(BUNDLE)/manifest.ttl
 
-$(LADSPA): $(call objects,common/plugin/ladspa.c) $(CORE)
+$(LADSPA): $(call objects,interfaces/ladspa/plugin.c) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK_PLUGIN) -o $@ $^ $(CORE_LIBS)
 

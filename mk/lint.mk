@@ -1,6 +1,7 @@
 # make lint, make format: every C and kernel file, or only FILES="...".
 
-FILES ?= $(shell find common gpu plugins tools ttl demo tests -name '*.[ch]' -o -name '*.cl' 2>/dev/null)
+FOLDERS := $(wildcard common gpu flac plugins interfaces presets tools ttl demo tests)
+FILES ?= $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.cl')
 TIDY := clang-tidy --quiet
 TIDY_SKIPPED := gpu/embed.c $(if $(NVCC),,gpu/cuda.c)
 

@@ -1,6 +1,6 @@
 // A plugin's own Turtle file.
-#include "common/plugin/lv2_messages.h"
 #include "common/util.h"
+#include "interfaces/lv2/messages.h"
 #include "ttl/turtle.h"
 #include "ttl/writers.h"
 

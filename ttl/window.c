@@ -1,5 +1,5 @@
 // The window and the inline display.
-#include "common/plugin/lv2_messages.h"
+#include "interfaces/lv2/messages.h"
 #include "ttl/writers.h"
 
 void write_window_manifest(FILE *out)

@@ -3,7 +3,8 @@
 #ifndef WARPFX_COMMON_UI_WINDOW_H
 #define WARPFX_COMMON_UI_WINDOW_H
 
-#include "common/plugin/lv2_messages.h"
+#include "common/plugin/display.h"
+#include "common/plugin/plugin.h"
 #include "common/ui/paint.h"
 #include "common/ui/value.h"
 

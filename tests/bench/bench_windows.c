@@ -1,6 +1,6 @@
 // What an open window costs at 30 frames a second, in the host and in an X server with no GPU.
-#include "common/plugin/lv2_messages.h"
 #include "common/util.h"
+#include "interfaces/lv2/messages.h"
 #include "tests/support/check.h"
 #include "tests/support/factory.h"
 #include "tests/windows/stage.h"

@@ -1,6 +1,6 @@
 #include "tests/windows/stage.h"
 
-#include "common/plugin/lv2_messages.h"
+#include "interfaces/lv2/messages.h"
 #include "tests/support/check.h"
 #include "tests/support/rig_lv2.h"
 

@@ -1,6 +1,6 @@
 // What the built plugins send to their windows, and their pictures for the mixer strip.
-#include "common/plugin/lv2_messages.h"
 #include "common/util.h"
+#include "interfaces/lv2/messages.h"
 #include "tests/support/check.h"
 #include "tests/support/factory.h"
 #include "tests/support/rig_lv2.h"

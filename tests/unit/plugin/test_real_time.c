@@ -1,6 +1,6 @@
 // run() neither allocates nor locks, and calls no driver. This program replaces the C library's
 // entry points with ones that count the calls made from inside run().
-#include "common/plugin/lv2_messages.h"
+#include "interfaces/lv2/messages.h"
 #include "tests/support/faults.h"
 #include "tests/support/rig_lv2.h"
 #include "tests/support/workloads.h"

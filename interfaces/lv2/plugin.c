@@ -1,7 +1,7 @@
 // The LV2 interface of every plugin in the bundle. It requires no feature of the host.
-#include "common/plugin/lv2_ardour.h"
-#include "common/plugin/lv2_feed.h"
-#include "common/plugin/lv2_inline.h"
+#include "interfaces/lv2/ardour.h"
+#include "interfaces/lv2/feed.h"
+#include "interfaces/lv2/inline_display.h"
 
 #include <lv2/atom/util.h>
 #include <lv2/core/lv2.h>

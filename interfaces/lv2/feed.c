@@ -1,7 +1,7 @@
-#include "common/plugin/lv2_feed.h"
+#include "interfaces/lv2/feed.h"
 
-#include "common/plugin/lv2_messages.h"
 #include "common/util.h"
+#include "interfaces/lv2/messages.h"
 
 #include <lv2/atom/util.h>
 

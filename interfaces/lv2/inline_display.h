@@ -1,10 +1,10 @@
 // The inline display: a small picture in Ardour's mixer strip and Carla's patchbay. The library of
 // the windows paints it, and is loaded only when a host first asks for a picture.
-#ifndef WARPFX_COMMON_PLUGIN_LV2_INLINE_H
-#define WARPFX_COMMON_PLUGIN_LV2_INLINE_H
+#ifndef WARPFX_INTERFACES_LV2_INLINE_DISPLAY_H
+#define WARPFX_INTERFACES_LV2_INLINE_DISPLAY_H
 
 #include "common/plugin/instance.h"
-#include "common/plugin/lv2_messages.h"
+#include "interfaces/lv2/messages.h"
 
 typedef struct lv2_inline lv2_inline;
 

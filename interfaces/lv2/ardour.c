@@ -1,4 +1,4 @@
-#include "common/plugin/lv2_ardour.h"
+#include "interfaces/lv2/ardour.h"
 
 #include <lv2/atom/atom.h>
 #include <lv2/buf-size/buf-size.h>

@@ -1,8 +1,8 @@
 // Ardour's timing of automation. It reads a curve at the time of a plugin's output while it plays
 // or exports, but like other hosts at the time of the input while it bounces or freezes a track.
 // LV2 has no way to say either, so both are told from other things that only Ardour does.
-#ifndef WARPFX_COMMON_PLUGIN_LV2_ARDOUR_H
-#define WARPFX_COMMON_PLUGIN_LV2_ARDOUR_H
+#ifndef WARPFX_INTERFACES_LV2_ARDOUR_H
+#define WARPFX_INTERFACES_LV2_ARDOUR_H
 
 #include "common/plugin/instance.h"
 

@@ -1,7 +1,7 @@
 // The audio thread takes a snapshot and hands it over; the host's thread copies it and hands it
 // back. A host that shows no picture never hands it back, so its run() only asks again, once a
 // second.
-#include "common/plugin/lv2_inline.h"
+#include "interfaces/lv2/inline_display.h"
 
 #include "common/util.h"
 

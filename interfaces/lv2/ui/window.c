@@ -2,6 +2,7 @@
 // painter. Everything runs on the thread of the host's own windows.
 #include "common/ui/x11.h"
 #include "common/util.h"
+#include "interfaces/lv2/messages.h"
 
 #include <lv2/core/lv2_util.h>
 #include <lv2/options/options.h>

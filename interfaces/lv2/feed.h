@@ -1,6 +1,6 @@
 // Sends a plugin's display to its window, for as long as one is open.
-#ifndef WARPFX_COMMON_PLUGIN_LV2_FEED_H
-#define WARPFX_COMMON_PLUGIN_LV2_FEED_H
+#ifndef WARPFX_INTERFACES_LV2_FEED_H
+#define WARPFX_INTERFACES_LV2_FEED_H
 
 #include "common/plugin/instance.h"
 

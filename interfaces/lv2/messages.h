@@ -1,11 +1,12 @@
 // What passes between a plugin and the library of its windows.
 //
 // An open window repeats a `watch` atom on events_in. While those come, the plugin sends `frame`
-// atoms on events_out. It stops by itself when they don't, since a host may hide or kill a window
-// without a word.
-#ifndef WARPFX_COMMON_PLUGIN_LV2_MESSAGES_H
-#define WARPFX_COMMON_PLUGIN_LV2_MESSAGES_H
+// atoms on events_out, each with a display_frame as its body. It stops by itself when they don't,
+// since a host may hide or kill a window without a word.
+#ifndef WARPFX_INTERFACES_LV2_MESSAGES_H
+#define WARPFX_INTERFACES_LV2_MESSAGES_H
 
+#include "common/plugin/display.h"
 #include "common/plugin/plugin.h"
 
 #include <lv2/atom/atom.h>
@@ -21,8 +22,6 @@
 #define INLINE_DISPLAY_QUEUE_DRAW INLINE_DISPLAY_URI "#queue_draw"
 
 enum {
-    DISPLAY_FRAMES_PER_SECOND = 30,
-    DISPLAY_NOTE_BYTES = 160,
     DISPLAY_BUFFER_BYTES = 8192, ///< Asked of the host for events_out; it holds any one frame
     WATCH_REPEAT_MS = 500,
     WATCH_LASTS_MS = 4 * WATCH_REPEAT_MS ///< Of audio; a busy host may hold up a few repeats
@@ -32,14 +31,6 @@ typedef struct {
     LV2_Atom atom;
     int32_t open; ///< 0 as the window closes
 } watch_atom;
-
-/// The body of a `frame` atom.
-typedef struct {
-    float rate;
-    float seconds;                 ///< The audio since the previous frame
-    char note[DISPLAY_NOTE_BYTES]; ///< As in backend_status
-    float display[];               ///< The engine's display struct
-} display_frame;
 
 /// Premultiplied ARGB, laid out as the inline display's hosts expect.
 typedef struct {
