@@ -3,9 +3,9 @@
 #include "common/util.h"
 #include "tools/audio_length.h"
 #include "tools/flac/decoder.h"
+#include "tools/io/output_file.h"
 #include "tools/mp3.h"
 #include "tools/ogg.h"
-#include "tools/output_file.h"
 #include "tools/report.h"
 
 #include <errno.h>

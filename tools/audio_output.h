@@ -4,7 +4,7 @@
 #define WARPFX_TOOLS_AUDIO_OUTPUT_H
 
 #include "tools/flac_output.h"
-#include "tools/output_file.h"
+#include "tools/io/output_file.h"
 
 #include <sndfile.h>
 #include <stdint.h>

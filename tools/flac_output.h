@@ -3,7 +3,7 @@
 #define WARPFX_TOOLS_FLAC_OUTPUT_H
 
 #include "tools/flac/metadata.h"
-#include "tools/output_file.h"
+#include "tools/io/output_file.h"
 
 #include <sndfile.h>
 

@@ -1,7 +1,7 @@
 // The warpfx command: finds the subcommand and runs it.
 #include "tools/commands.h"
+#include "tools/io/output_file.h"
 #include "tools/options.h"
-#include "tools/output_file.h"
 #include "tools/report.h"
 
 #include <errno.h>

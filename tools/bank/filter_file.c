@@ -3,8 +3,8 @@
 #include "tools/bank/filter_file.h"
 
 #include "common/util.h"
+#include "tools/io/output_file.h"
 #include "tools/options.h"
-#include "tools/output_file.h"
 #include "tools/report.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 // A level is twice the mean square over an interval and the channels, so a full-scale sine reads 0.
 #include "tools/bank/outputs.h"
-#include "tools/output_file.h"
+#include "tools/io/output_file.h"
 #include "tools/report.h"
 
 #include <math.h>

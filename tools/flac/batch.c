@@ -4,7 +4,7 @@
 
 #include "common/util.h"
 #include "tools/flac/pace.h"
-#include "tools/output_file.h"
+#include "tools/io/output_file.h"
 #include "tools/report.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 
 #include "tools/flac/metadata.h"
 #include "tools/flac/packer.h"
-#include "tools/output_file.h"
+#include "tools/io/output_file.h"
 
 #include <openssl/md5.h>
 

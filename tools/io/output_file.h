@@ -3,8 +3,8 @@
 // The bytes go to a hidden file in the destination's folder, which a commit renames. A discard,
 // exit(), Ctrl-C, SIGTERM or SIGHUP removes it. Standard output ("-"), pipes and devices are
 // written directly. All functions are thread-safe, and one that fails has reported why.
-#ifndef WARPFX_TOOLS_OUTPUT_FILE_H
-#define WARPFX_TOOLS_OUTPUT_FILE_H
+#ifndef WARPFX_TOOLS_IO_OUTPUT_FILE_H
+#define WARPFX_TOOLS_IO_OUTPUT_FILE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 // One lock covers the list of unfinished files and every step that makes, renames or removes one.
 // Signals are taken by a thread of their own, which can wait for that lock as a handler could not.
-#include "tools/output_file.h"
+#include "tools/io/output_file.h"
 
 #include "common/util.h"
 #include "tools/report.h"
