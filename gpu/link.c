@@ -12,7 +12,7 @@ static const int64_t HURRY_NS = 100000; // Outlasts a doze
 
 gpu_link *gpu_link_open(size_t driver, const gpu_queue_spec *spec)
 {
-    gpu_link *link = alloc_zeroed(1, sizeof *link + spec->depth * sizeof(gpu_slot));
+    gpu_link *link = alloc_zeroed(1, sizeof *link);
     if (!link) {
         return NULL;
     }
@@ -25,10 +25,8 @@ gpu_link *gpu_link_open(size_t driver, const gpu_queue_spec *spec)
     link->attach = (gpu_message){GPU_MESSAGE_ATTACH, link};
     link->detach = (gpu_message){GPU_MESSAGE_DETACH, link};
     pthread_mutex_init(&link->closing_lock, NULL);
-    for (uint32_t i = 0; i < spec->depth; i++) {
-        link->slots[i].link = link;
-        link->slots[i].message = (gpu_message){GPU_MESSAGE_JOB, &link->slots[i]};
-    }
+    link->slot.link = link;
+    link->slot.message = (gpu_message){GPU_MESSAGE_JOB, &link->slot};
     return link;
 }
 
@@ -60,9 +58,9 @@ gpu_link_state gpu_link_request(gpu_link *link, bool by_name)
     return state;
 }
 
-gpu_slot *gpu_link_send(gpu_link *link, uint32_t index, const void *input, const gpu_job_size *size)
+gpu_slot *gpu_link_send(gpu_link *link, const void *input, const gpu_job_size *size)
 {
-    gpu_slot *slot = &link->slots[index];
+    gpu_slot *slot = &link->slot;
     if (slot->state == GPU_SLOT_BUSY) {
         return NULL;
     }

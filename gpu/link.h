@@ -51,7 +51,7 @@ struct gpu_link {
     uint32_t jobs_under_way;
     bool draining, drained; ///< The worker has heard that it is closed; its last job has ended
 
-    gpu_slot slots[]; ///< One for each pending job
+    gpu_slot slot;
 };
 
 /// Links to the session of gpu_drivers[driver]. NULL if memory is short.
@@ -66,8 +66,7 @@ void gpu_link_close(gpu_link *link);
 gpu_link_state gpu_link_request(gpu_link *link, bool by_name);
 
 /// Copies a job to its slot in a ready link and publishes it. NULL if a late job holds the slot.
-gpu_slot *gpu_link_send(gpu_link *link, uint32_t index, const void *input,
-                        const gpu_job_size *size);
+gpu_slot *gpu_link_send(gpu_link *link, const void *input, const gpu_job_size *size);
 
 /// Waits for the slot's job until `deadline_ns`. Returns its output, or NULL if it is late or lost.
 const void *gpu_slot_await(gpu_slot *slot, int64_t deadline_ns);

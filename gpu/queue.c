@@ -38,8 +38,8 @@ struct gpu_queue {
     gpu_chooser chooser;
 
     uint64_t submitted, collected;
-    pending_job *pending; ///< A ring of `depth`
-    uint8_t *inputs;      ///< A ring of `depth` + 1
+    pending_job pending;
+    uint8_t *inputs; ///< The pending job's and the next one's
     size_t input_stride;
     void *cpu_output;
     uint32_t step_blocks; ///< How many blocks the last job was pending
@@ -88,10 +88,9 @@ gpu_queue *gpu_queue_new(const gpu_queue_spec *spec)
     queue->note = "";
     queue->input_stride = round_up(spec->input_bytes, CACHE_LINE_BYTES);
     queue->turn = GOLDEN_TURN * queues_made++;
-    queue->pending = alloc_zeroed(spec->depth, sizeof *queue->pending);
-    queue->inputs = alloc_zeroed(spec->depth + 1, queue->input_stride);
+    queue->inputs = alloc_zeroed(2, queue->input_stride);
     queue->cpu_output = alloc_zeroed(1, spec->output_bytes);
-    bool ok = queue->pending && queue->inputs && queue->cpu_output &&
+    bool ok = queue->inputs && queue->cpu_output &&
               gpu_history_init(&queue->history, (uint32_t)spec->jobs_per_second + 1);
     for (size_t i = 0; ok && i < GPU_DRIVER_COUNT; i++) {
         queue->links[i] = gpu_link_open(i, spec);
@@ -113,7 +112,6 @@ void gpu_queue_free(gpu_queue *queue)
     for (size_t i = 0; i < GPU_DRIVER_COUNT && queue->links[i]; i++) {
         gpu_link_close(queue->links[i]);
     }
-    free(queue->pending);
     free(queue->inputs);
     free(queue->cpu_output);
     gpu_history_destroy(&queue->history);
@@ -130,7 +128,7 @@ void gpu_queue_select(gpu_queue *queue, backend_id backend)
 
 static void *input_of(const gpu_queue *queue, uint64_t job)
 {
-    return queue->inputs + job % (queue->spec.depth + 1) * queue->input_stride;
+    return queue->inputs + job % 2 * queue->input_stride;
 }
 
 void *gpu_queue_input(gpu_queue *queue)
@@ -173,31 +171,25 @@ static gpu_link *route(gpu_queue *queue, float work)
 
 void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size)
 {
-    const uint32_t index = (uint32_t)(queue->submitted % queue->spec.depth);
-    pending_job *job = &queue->pending[index];
+    pending_job *job = &queue->pending;
     *job = (pending_job){.work = size->work};
     gpu_link *link = route(queue, size->work);
     if (link) {
         job->sent_ns = clock_now_ns();
         if (queue->forced) { // A cleared job may still hold the slot
-            gpu_slot_await(&link->slots[index], job->sent_ns + FORCED_WAIT_NS);
+            gpu_slot_await(&link->slot, job->sent_ns + FORCED_WAIT_NS);
         }
         job->meant_for_device = true;
         job->on_trial = queue->selected == BACKEND_AUTO;
-        job->slot = gpu_link_send(link, index, gpu_queue_input(queue), size);
+        job->slot = gpu_link_send(link, gpu_queue_input(queue), size);
         job->sending_ns = clock_now_ns() - job->sent_ns;
     }
     queue->submitted++;
 }
 
-uint32_t gpu_queue_pending(const gpu_queue *queue)
+bool gpu_queue_pending(const gpu_queue *queue)
 {
-    return (uint32_t)(queue->submitted - queue->collected);
-}
-
-static pending_job *oldest(const gpu_queue *queue)
-{
-    return &queue->pending[queue->collected % queue->spec.depth];
+    return queue->submitted != queue->collected;
 }
 
 bool gpu_queue_engages_session(const gpu_queue *queue)
@@ -207,7 +199,7 @@ bool gpu_queue_engages_session(const gpu_queue *queue)
             return true;
         }
     }
-    return gpu_queue_pending(queue) > 0 && oldest(queue)->slot;
+    return gpu_queue_pending(queue) && queue->pending.slot;
 }
 
 static void remember(gpu_queue *queue, backend_id backend)
@@ -272,7 +264,7 @@ static const void *run_on_cpu(gpu_queue *queue, const pending_job *job, int64_t 
 
 const void *gpu_queue_collect(gpu_queue *queue)
 {
-    const pending_job *job = oldest(queue);
+    const pending_job *job = &queue->pending;
     const void *output = queue->cpu_output;
     if (!job->done_early) {
         const int64_t now_ns = clock_now_ns();
@@ -309,8 +301,8 @@ backend_status gpu_queue_status(const gpu_queue *queue)
 // job is done in one of the blocks between, and each queue picks another.
 backend_status gpu_queue_end_block(gpu_queue *queue)
 {
-    if (gpu_queue_pending(queue) > 0) {
-        pending_job *job = oldest(queue);
+    if (gpu_queue_pending(queue)) {
+        pending_job *job = &queue->pending;
         const uint64_t blocks_between = MAX(queue->step_blocks, 1) - 1;
         const uint64_t own_block = 1 + (blocks_between * queue->turn >> 32);
         if (job->blocks++ == own_block && !job->slot) {

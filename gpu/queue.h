@@ -21,7 +21,6 @@ typedef struct {
     size_t constants_bytes;
 
     size_t input_bytes, output_bytes, scratch_bytes; ///< The most that a job needs
-    uint32_t depth;                                  ///< The most jobs pending at once
     float jobs_per_second;                           ///< Of audio, for the status
 } gpu_queue_spec;
 
@@ -34,22 +33,23 @@ void gpu_queue_free(gpu_queue *queue);
 void gpu_queue_select(gpu_queue *queue, backend_id backend);
 
 /// The next job's input, holding an earlier job's bytes. It stays put until that job is submitted,
-/// so it can be filled bit by bit, also while `depth` jobs are pending.
+/// so it can be filled bit by bit, also while a job is pending.
 void *gpu_queue_input(gpu_queue *queue);
 
-/// Needs fewer than `depth` jobs pending.
+/// Needs no job pending.
 void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size);
 
-uint32_t gpu_queue_pending(const gpu_queue *queue);
+/// Whether a job has been submitted and not yet collected.
+bool gpu_queue_pending(const gpu_queue *queue);
 
-/// Whether the session works for this queue: it has the oldest job, or is starting a device.
+/// Whether the session works for this queue: it has its job, or is starting a device.
 bool gpu_queue_engages_session(const gpu_queue *queue);
 
-/// The oldest pending job's output; a job for the CPU may run now. Bytes that the job didn't
+/// The pending job's output; a job for the CPU may run now. Bytes that the job didn't
 /// write are undefined. Use it before the next submit, collect or end of a block.
 const void *gpu_queue_collect(gpu_queue *queue);
 
-/// Forgets the pending jobs.
+/// Forgets the pending job.
 void gpu_queue_clear(gpu_queue *queue);
 
 backend_status gpu_queue_status(const gpu_queue *queue);

@@ -60,23 +60,21 @@ static bool lease_slots(gpu_resources *resources, gpu_link *link)
     const size_t input_bytes = padded(spec->input_bytes);
     const size_t pinned_bytes = input_bytes + padded(spec->output_bytes);
     const size_t device_bytes = pinned_bytes + padded(spec->scratch_bytes);
-    if (!gpu_pool_lease(&resources->pinned, &link->pinned, spec->depth * pinned_bytes,
+    if (!gpu_pool_lease(&resources->pinned, &link->pinned, pinned_bytes,
                         &link->error) ||
-        !gpu_pool_lease(&resources->on_device, &link->on_device, spec->depth * device_bytes,
+        !gpu_pool_lease(&resources->on_device, &link->on_device, device_bytes,
                         &link->error)) {
         return false;
     }
-    for (size_t i = 0; i < spec->depth; i++) {
-        uint8_t *host = link->pinned.memory->host + link->pinned.at + i * pinned_bytes;
-        const size_t at = link->on_device.at + i * device_bytes;
-        link->slots[i].task = (gpu_task){
+        uint8_t *host = link->pinned.memory->host + link->pinned.at;
+        const size_t at = link->on_device.at;
+        link->slot.task = (gpu_task){
             .input = host,
             .output = host + input_bytes,
             .input_at = at,
             .output_at = at + input_bytes,
             .scratch_at = at + pinned_bytes,
         };
-    }
     return true;
 }
 

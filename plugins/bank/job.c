@@ -49,7 +49,6 @@ gpu_queue_spec bank_queue_spec(bank_cpu *cpu, const bank_tables *tables, const b
         .input_bytes = sizeof(bank_job) + sizeof(float) * channels * input_floats,
         .output_bytes = sizeof(bank_result) + sizeof(float) * channels * output_floats,
         .scratch_bytes = sizeof(bank_powers),
-        .depth = 1,
         .jobs_per_second = (float)(timing->rate / timing->step_frames),
     };
 }

@@ -68,7 +68,6 @@ bool flac_searcher_init(flac_searcher *searcher, flac_job_memory memory, float j
         .input_bytes = memory.input_bytes,
         .output_bytes = memory.output_bytes,
         .scratch_bytes = memory.scratch_bytes,
-        .depth = 1,
         .jobs_per_second = jobs_per_second,
     });
     return searcher->workspace && searcher->queue;

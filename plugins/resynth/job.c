@@ -56,7 +56,6 @@ resynth_synth *resynth_synth_new(uint32_t longest_hop, uint32_t max_oscillators,
         .input_bytes = resynth_job_offsets_of(largest).end,
         .output_bytes = output_bytes(longest_hop),
         .scratch_bytes = sizeof(resynth_scratch),
-        .depth = 1,
         .jobs_per_second = jobs_per_second,
     });
     if (!synth->grid || !synth->signal || !synth->spins || !synth->detunes || !synth->queue ||

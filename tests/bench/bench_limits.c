@@ -36,7 +36,6 @@ static double job_ns(uint32_t computing_groups, uint32_t returning_groups)
         .input_bytes = sizeof factor,
         .output_bytes = size.output_bytes + sizeof factor,
         .scratch_bytes = computing_groups * GROUP_BYTES,
-        .depth = 1,
     }));
     const double ns = time_job_ns(queue, &factor, &size);
     gpu_queue_free(queue);

@@ -46,7 +46,6 @@ probe *probe_new_with(const gpu_program *program, uint32_t seed, const uint32_t 
         .input_bytes = sizeof(probe_input),
         .output_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
         .scratch_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
-        .depth = PROBE_DEPTH,
         .jobs_per_second = 9,
     }));
     return self;

@@ -5,10 +5,6 @@
 #include "gpu/queue.h"
 #include "tests/support/probe_math.h"
 
-enum {
-    PROBE_DEPTH = 2
-};
-
 typedef struct {
     gpu_queue *queue;
     const uint32_t *key; ///< The constants

@@ -150,7 +150,6 @@ static void describe_job(fir_bank *bank, uint32_t constant_floats)
         .constants_bytes = constant_floats * sizeof(float),
         .input_bytes = bank->size.input_bytes,
         .output_bytes = bank->size.output_bytes,
-        .depth = 1,
     };
 }
 

@@ -66,8 +66,6 @@ static void a_device_lost_with_jobs_in_flight_loses_no_job(void **state)
     log_capture();
     faults.failing[CALL_POLL] = true;
     probe_submit(client);
-    probe_submit(client);
-    assert_true(probe_collect(client));
     assert_true(probe_collect(client));
     step_until_note_says(client, "injected");
     assert_goes_on_with_the_cpu(client);
@@ -148,7 +146,6 @@ static void a_hanging_driver_cannot_hold_up_the_last_cleanup(void **state)
     probe *client = client_at_work(*state, 1);
     faults.hanging[CALL_POLL] = true;
     probe_submit(client);
-    probe_submit(client);
     probe_free(client);
     assert_at_least(faults.objects, 1);
     faults.hanging[CALL_POLL] = false;
@@ -166,9 +163,7 @@ static void a_late_result_never_lands_in_a_newcomers_memory(void **state)
     probe *leaver = client_at_work(target, 2);
     probe *newcomer = client_on(target, &probe_program, 3);
     probe_submit(resident);
-    probe_submit(resident);
     faults.stalled = true;
-    probe_submit(leaver);
     probe_submit(leaver);
     probe_free(leaver);
     step_until_note_says(newcomer, "too late");
@@ -176,7 +171,6 @@ static void a_late_result_never_lands_in_a_newcomers_memory(void **state)
     faults.stalled = false;
     clock_sleep_ns(50 * POLL_NS);
     assert_true(probe_collect(newcomer));
-    assert_true(probe_collect(resident));
     assert_true(probe_collect(resident));
     probe_free(newcomer);
     probe_free(resident);

@@ -53,8 +53,8 @@ static void the_back_end_can_change_with_jobs_pending(void **state)
     probe_submit(client);
     for (int i = 0; i < 200; i++) {
         gpu_queue_select(client->queue, (backend_id)(i / 3 % BACKEND_COUNT));
-        probe_submit(client);
         assert_true(probe_collect(client));
+        probe_submit(client);
     }
     probe_free(client);
 }
