@@ -18,29 +18,30 @@ static void offer(resynth_display_partials *list, float hz, float power)
     list->at[at] = (resynth_display_partial){hz, power};
 }
 
-/// Without a part, the peaks as they are.
+/// Without a shift, the peaks as they are.
 static void offer_peaks(resynth_display_partials *list, const resynth_spectrum *spectrum,
-                        const resynth_part *part, float power_gain, float rate)
+                        const resynth_shift *shift, float power_gain, float rate)
 {
     const float weakest = exp10f(RESYNTH_DISPLAY_FLOOR_DB / 10.0F);
     for (uint32_t i = 0; i < spectrum->peaks.count; i++) {
-        const float gain = part ? part->gain[i] : 1;
+        const float gain = shift ? shift->gain[i] : 1;
         const float power = spectrum->peaks.power[i] * gain * gain * power_gain;
         if (power > weakest) {
-            offer(list, rate * (part ? part->frequency[i] : spectrum->peaks.frequency[i]), power);
+            offer(list, rate * (shift ? shift->frequency[i] : spectrum->peaks.frequency[i]), power);
         }
     }
 }
 
-static void offer_parts(resynth_display_partials *list, const resynth_frame *frame,
-                        const resynth_spectrum *spectrum, const resynth_part *parts,
-                        float power_gain)
+static void offer_voices(resynth_display_partials *list, const resynth_path *path,
+                         const resynth_branch *branch, float power_gain)
 {
-    for (uint32_t i = 0; i < RESYNTH_PARTS; i++) {
-        const resynth_part_settings *part = &frame->settings.parts[i];
-        const float level = (part->left * part->left + part->right * part->right) / 2;
-        if (parts[i].is_sounding) {
-            offer_peaks(list, spectrum, &parts[i], power_gain * level, frame->layout.rate);
+    for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
+        const resynth_voice_settings *voice = &path->settings.voices[i];
+        const resynth_shift *shift = &branch->voices.at[i].shift;
+        const float level = (voice->left * voice->left + voice->right * voice->right) / 2;
+        if (shift->is_sounding) {
+            offer_peaks(list, &branch->frame->spectrum, shift, power_gain * level,
+                        path->sizes.rate);
         }
     }
 }
@@ -52,23 +53,19 @@ static void convert_to_db(resynth_display_partials *list)
     }
 }
 
-void resynth_show(void *engine, void *display)
+void resynth_display_fill(void *engine, void *display)
 {
-    resynth_frame *frame = &((resynth_engine *)engine)->frame;
-    const resynth_spectrum *live = &frame->analysis.spectrum;
-    if (!frame->is_analysed) {
-        resynth_analyse(&frame->analysis, &frame->history, &frame->layout);
-    }
-
+    const resynth_path *path = &((const resynth_engine *)engine)->path;
+    const resynth_spectrum *live = &path->live.frame->spectrum;
     resynth_display *shown = display;
     *shown = (resynth_display){0};
-    const float per_channel = 1 / (float)frame->layout.channels, held = frame->hold.share;
-    offer_peaks(&shown->in, live, NULL, per_channel, frame->layout.rate);
-    if (frame->main_is_input) {
-        offer_peaks(&shown->out, live, NULL, per_channel * (1 - held), frame->layout.rate);
+    const float per_channel = 1 / (float)path->sizes.channels, held = path->hold.share;
+    offer_peaks(&shown->in, live, NULL, per_channel, path->sizes.rate);
+    if (path->lead_is_input) {
+        offer_peaks(&shown->out, live, NULL, per_channel * (1 - held), path->sizes.rate);
     }
-    offer_parts(&shown->out, frame, live, frame->live.parts, per_channel * (1 - held));
-    offer_parts(&shown->out, frame, &frame->hold.spectrum, frame->held.parts, per_channel * held);
+    offer_voices(&shown->out, path, &path->live, per_channel * (1 - held));
+    offer_voices(&shown->out, path, &path->held, per_channel * held);
     convert_to_db(&shown->in);
     convert_to_db(&shown->out);
 }

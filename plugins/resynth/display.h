@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     resynth_display_partials in;
-    resynth_display_partials out; ///< Of the main voice and the harmonies, before unison and mix
+    resynth_display_partials out; ///< Of the lead voice and the harmonies, before unison and mix
 } resynth_display;
 
 #endif

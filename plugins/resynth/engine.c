@@ -2,31 +2,34 @@
 
 #include "common/util.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
-void *resynth_create(const plugin_class *plugin, double rate)
+void *resynth_new(const plugin_class *plugin, double rate)
 {
     resynth_engine *self = alloc_zeroed(1, sizeof *self);
     if (!self) {
         return NULL;
     }
-    const resynth_layout longest = resynth_layout_for(rate, plugin->channels, RESYNTH_FINE);
-    self->frame.layout = longest;
+    const resynth_sizes longest = resynth_sizes_for(rate, plugin->channels, RESYNTH_FINE);
+    self->path.sizes = longest;
     self->wet = alloc_zeroed(2 * longest.hop_frames, sizeof(float[2]));
-    self->synth = resynth_synth_new(longest.hop_frames, resynth_frame_max_oscillators(&longest),
-                                    1 / resynth_hop_seconds(&longest));
-    if (!self->wet || !self->synth || !resynth_frame_allocate(&self->frame, &longest)) {
-        resynth_destroy(self);
+    self->synth = resynth_synth_new(longest.hop_frames, resynth_path_max_oscillators(&longest));
+    self->queue =
+        self->synth ? resynth_queue_new(self->synth, 1 / resynth_hop_seconds(&longest)) : NULL;
+    if (!self->wet || !self->queue || !resynth_path_init(&self->path, &longest)) {
+        resynth_free(self);
         return NULL;
     }
     return self;
 }
 
-void resynth_destroy(void *engine)
+void resynth_free(void *engine)
 {
     resynth_engine *self = engine;
+    gpu_queue_free(self->queue);
     resynth_synth_free(self->synth);
-    resynth_frame_free(&self->frame);
+    resynth_path_release(&self->path);
     free(self->wet);
     free(self);
 }
@@ -35,33 +38,34 @@ void resynth_configure(void *engine, const float *controls)
 {
     resynth_engine *self = engine;
     resynth_smoother_aim(&self->smoother, controls);
-    gpu_queue_select(self->synth->queue, (backend_id)controls[PLUGIN_BACKEND]);
+    gpu_queue_select(self->queue, (backend_id)controls[PLUGIN_BACKEND]);
 }
 
 uint32_t resynth_reset(void *engine, const float *controls, control_timing timing)
 {
     resynth_engine *self = engine;
-    resynth_frame *frame = &self->frame;
+    resynth_path *path = &self->path;
     const resynth_window window = (resynth_window)controls[RESYNTH_WINDOW];
     self->smoother.waits = timing == CONTROLS_WITH_INPUT;
     resynth_smoother_reset(&self->smoother, controls);
     resynth_configure(self, controls);
-    frame->layout = resynth_layout_for((double)frame->layout.rate, frame->layout.channels, window);
-    frame->settings = resynth_settings_now(&self->smoother, &frame->layout);
-    resynth_frame_reset(frame);
+    path->sizes = resynth_sizes_for((double)path->sizes.rate, path->sizes.channels, window);
+    path->settings = resynth_settings_now(&self->smoother, &path->sizes);
+    resynth_path_reset(path);
 
-    gpu_queue_clear(self->synth->queue);
+    gpu_queue_clear(self->queue);
     self->filled_frames = 0;
-    memset(self->wet, 0, frame->layout.hop_frames * sizeof(float[2][2]));
-    self->gains[0] = self->gains[1] = self->gains[2] = (resynth_gains){0, frame->settings.gain};
-    return resynth_latency(&frame->layout);
+    memset(self->wet, 0, path->sizes.hop_frames * sizeof(float[2][2]));
+    self->gains[0] = self->gains[1] = self->gains[2] = (resynth_gains){0, path->settings.gain};
+    return resynth_latency(&path->sizes);
 }
 
 /// The first hop of the result completes the next hop to play, and the second waits for its turn.
-static void overlap(float *restrict wet, const float *restrict result, const resynth_layout *layout)
+static void overlap_add(float *restrict wet, const float *restrict result,
+                        const resynth_sizes *sizes)
 {
-    const size_t hop = layout->hop_frames;
-    for (uint32_t c = 0; c < layout->channels; c++, wet += 2 * hop, result += 2 * hop) {
+    const size_t hop = sizes->hop_frames;
+    for (uint32_t c = 0; c < sizes->channels; c++, wet += 2 * hop, result += 2 * hop) {
         for (size_t i = 0; i < hop; i++) {
             wet[i] = wet[hop + i] + result[i];
         }
@@ -69,39 +73,48 @@ static void overlap(float *restrict wet, const float *restrict result, const res
     }
 }
 
-/// Collects the job of the hop before, and submits that of this one.
-static void finish_hop(resynth_engine *self)
+/// Builds this hop's job, which needs no result, so a device can still work on the last one.
+static gpu_job_size build(resynth_engine *self)
 {
-    resynth_frame *frame = &self->frame;
-    gpu_queue *queue = self->synth->queue;
-    resynth_smoother_step(&self->smoother, &frame->layout);
-    frame->settings = resynth_settings_now(&self->smoother, &frame->layout);
-
-    // A device can still work on the last job while this one is made.
-    resynth_draft draft =
-        resynth_draft_start(self->synth, frame->layout.hop_frames, frame->layout.channels);
+    resynth_path *path = &self->path;
+    resynth_smoother_step(&self->smoother, &path->sizes);
+    path->settings = resynth_settings_now(&self->smoother, &path->sizes);
+    resynth_builder builder = resynth_builder_for(self->synth, gpu_queue_input(self->queue),
+                                                  path->sizes.hop_frames, path->sizes.channels);
+    const float dry_gain = resynth_path_step(path, &builder, self->is_watched);
+    assert(builder.oscillators.count <= self->synth->max_oscillators);
     self->gains[0] = self->gains[1];
     self->gains[1] = self->gains[2];
-    self->gains[2] = (resynth_gains){resynth_frame_step(frame, &draft), frame->settings.gain};
-    const gpu_job_size size = resynth_draft_finish(&draft);
-    if (gpu_queue_pending(queue)) {
-        overlap(self->wet, gpu_queue_collect(queue), &frame->layout);
+    self->gains[2] = (resynth_gains){dry_gain, path->settings.gain};
+    return resynth_builder_finish(&builder);
+}
+
+static void collect(resynth_engine *self)
+{
+    if (gpu_queue_pending(self->queue)) {
+        overlap_add(self->wet, gpu_queue_collect(self->queue), &self->path.sizes);
     }
-    gpu_queue_submit(queue, &size);
+}
+
+static void step(resynth_engine *self)
+{
+    const gpu_job_size size = build(self);
+    collect(self);
+    gpu_queue_submit(self->queue, &size);
 }
 
 /// Takes frames of input into the window, and plays as many of the present hop.
 static void exchange(resynth_engine *self, const plugin_block *block, size_t first, size_t frames)
 {
-    resynth_frame *frame = &self->frame;
+    resynth_path *path = &self->path;
     const size_t at = self->filled_frames;
-    const float *fade = frame->fade + at;
+    const float *fade = path->fade + at;
     const resynth_gains from = self->gains[0], to = self->gains[1];
-    for (uint32_t c = 0; c < frame->layout.channels; c++) {
-        memcpy(frame->history.rings[c] + frame->history.oldest + at, block->in[c] + first,
+    for (uint32_t c = 0; c < path->sizes.channels; c++) {
+        memcpy(path->input.rings[c] + path->input.oldest + at, block->in[c] + first,
                frames * sizeof(float));
         const float *dry = block->dry[c] + first;
-        const float *wet = self->wet + c * 2 * frame->layout.hop_frames + at;
+        const float *wet = self->wet + c * 2 * path->sizes.hop_frames + at;
         float *restrict out = block->out[c] + first;
         for (size_t i = 0; i < frames; i++) {
             // Smoother than the fade, since the output's gain can fall by 10 dB in a hop
@@ -115,14 +128,15 @@ static void exchange(resynth_engine *self, const plugin_block *block, size_t fir
 void resynth_process(void *engine, const plugin_block *block)
 {
     resynth_engine *self = engine;
-    const uint32_t hop = self->frame.layout.hop_frames;
+    const uint32_t hop = self->path.sizes.hop_frames;
+    self->is_watched = true;
     for (uint32_t done = 0; done < block->frames;) {
         const uint32_t frames = MIN(block->frames - done, hop - self->filled_frames);
         exchange(self, block, done, frames);
         done += frames;
         self->filled_frames += frames;
         if (self->filled_frames == hop) {
-            finish_hop(self);
+            step(self);
             self->filled_frames = 0;
         }
     }
@@ -132,5 +146,5 @@ void resynth_process(void *engine, const plugin_block *block)
 backend_status resynth_report(void *engine, float *controls)
 {
     (void)controls;
-    return gpu_queue_end_block(((resynth_engine *)engine)->synth->queue);
+    return gpu_queue_end_block(((resynth_engine *)engine)->queue);
 }

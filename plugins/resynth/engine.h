@@ -1,36 +1,38 @@
-// Resynth's engine: it gathers hops of input, turns each into a job, and overlaps the results.
+// Resynth's engine: it gathers hops of input, turns each into a job, and overlap-adds the results.
 //
-// Each time a hop of input is complete, frame.c analyses the latest window and describes two hops
+// Each time a hop of input is complete, path.c analyses the latest window and describes two hops
 // of output around its centre as a job: a list of oscillators. The queue runs the job during the
 // next hop, on a device (oscillators.cl) or on the CPU (job_simd.c). Its result fades in over the
 // first of the two hops, while that of the job before fades out.
 #ifndef WARPFX_PLUGINS_RESYNTH_ENGINE_H
 #define WARPFX_PLUGINS_RESYNTH_ENGINE_H
 
-#include "plugins/resynth/frame.h"
-#include "plugins/resynth/job.h"
+#include "plugins/resynth/path.h"
+#include "plugins/resynth/synthesis/job.h"
 
 typedef struct {
     float dry, output;
 } resynth_gains;
 
 typedef struct {
-    resynth_frame frame;
+    resynth_path path;
     resynth_synth *synth;
+    gpu_queue *queue;
     resynth_smoother smoother;
 
+    bool is_watched;
     uint32_t filled_frames; ///< Of the present hop
     float *wet;             ///< For each channel, the hop that plays and the next one so far
     resynth_gains gains[3]; ///< At the start of the hop that plays, at its end, and a hop later
 } resynth_engine;
 
 /// These are the callbacks of plugin_engine.
-void *resynth_create(const plugin_class *plugin, double rate);
-void resynth_destroy(void *engine);
+void *resynth_new(const plugin_class *plugin, double rate);
+void resynth_free(void *engine);
 uint32_t resynth_reset(void *engine, const float *controls, control_timing timing);
 void resynth_configure(void *engine, const float *controls);
 void resynth_process(void *engine, const plugin_block *block);
 backend_status resynth_report(void *engine, float *controls);
-void resynth_show(void *engine, void *display);
+void resynth_display_fill(void *engine, void *display);
 
 #endif

@@ -4,13 +4,13 @@
 #include "plugins/resynth/engine.h"
 
 static const plugin_engine engine = {
-    .create = resynth_create,
-    .destroy = resynth_destroy,
+    .create = resynth_new,
+    .destroy = resynth_free,
     .reset = resynth_reset,
     .configure = resynth_configure,
     .process = resynth_process,
     .report = resynth_report,
-    .display = resynth_show,
+    .display = resynth_display_fill,
     .display_bytes = sizeof(resynth_display),
 };
 

@@ -21,15 +21,17 @@ static void time_target(const test_target *target)
 {
     target_enter(target);
     printf("%-40.40s", target->name);
-    resynth_synth *synth = must(resynth_synth_new(256, MAX_OSCILLATORS, 200));
+    resynth_synth *synth = must(resynth_synth_new(256, MAX_OSCILLATORS));
+    gpu_queue *queue = must(resynth_queue_new(synth, 200));
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
-        const resynth_draft draft = reference_resynth_random_job(synth, &SIZES[i], 1);
-        const gpu_job_size size = resynth_draft_finish(&draft);
-        void *job = memcpy(must(malloc(size.input_bytes)), draft.job, size.input_bytes);
-        printf("%18.1f", time_job_ns(synth->queue, job, &size) / 1000);
+        const resynth_builder builder = reference_resynth_random_job(synth, queue, &SIZES[i], 1);
+        const gpu_job_size size = resynth_builder_finish(&builder);
+        void *job = memcpy(must(malloc(size.input_bytes)), builder.job, size.input_bytes);
+        printf("%18.1f", time_job_ns(queue, job, &size) / 1000);
         free(job);
     }
     putchar('\n');
+    gpu_queue_free(queue);
     resynth_synth_free(synth);
 }
 

@@ -14,19 +14,20 @@ static void add_random_oscillator(resynth_oscillators *to, uint64_t *seed, doubl
     for (int i = 0; i < 4; i++) {
         to->amplitudes[to->count][i] = (float)random_between(seed, -1, 1);
     }
-    to->spins[to->count].phase = random_next(seed);
-    to->spins[to->count].step = random_step(seed, highest_step);
+    to->accumulators[to->count].phase = random_next(seed);
+    to->accumulators[to->count].step = random_step(seed, highest_step);
     to->detunes[to->count].phase = random_next(seed);
     to->detunes[to->count++].step = random_step(seed, highest_step / 20000);
 }
 
-resynth_draft reference_resynth_random_job(resynth_synth *synth, const reference_resynth_size *size,
-                                           uint64_t seed)
+resynth_builder reference_resynth_random_job(resynth_synth *synth, gpu_queue *queue,
+                                             const reference_resynth_size *size, uint64_t seed)
 {
-    resynth_draft draft = resynth_draft_start(synth, size->hop_frames, 2);
-    draft.job->shape.voice_count = size->voices;
+    resynth_builder builder =
+        resynth_builder_for(synth, gpu_queue_input(queue), size->hop_frames, 2);
+    builder.job->shape.voice_count = size->voices;
     for (uint32_t v = 0; v < size->voices; v++) {
-        resynth_job_voice *voice = &draft.job->voices[v];
+        resynth_unison_voice *voice = &builder.job->voices[v];
         voice->left = (float)random_between(&seed, 0.2, 1);
         voice->right = (float)random_between(&seed, 0.2, 1);
         voice->phase = random_next(&seed);
@@ -34,24 +35,25 @@ resynth_draft reference_resynth_random_job(resynth_synth *synth, const reference
     }
     for (uint32_t layer = 0; layer < RESYNTH_LAYERS; layer++) {
         for (uint32_t i = 0; i < size->oscillators[layer]; i++) {
-            add_random_oscillator(&draft.oscillators, &seed, size->highest_step);
+            add_random_oscillator(&builder.oscillators, &seed, size->highest_step);
         }
-        float *window = resynth_draft_end_layer(&draft, layer);
+        float *window = resynth_builder_end_layer(&builder, layer);
         for (uint32_t i = 0; window && i < 2 * size->hop_frames; i++) {
             window[i] = (float)((1 + layer) * (1 - cos(M_PI * i / size->hop_frames)));
         }
     }
-    return draft;
+    return builder;
 }
 
 static void add_voice(double *frame, const float *window, uint32_t hop_frames,
                       const resynth_oscillators *all, uint32_t index,
-                      const resynth_job_voice *voice)
+                      const resynth_unison_voice *voice)
 {
-    const resynth_spin spin = all->spins[index], detune = all->detunes[index];
-    const double phase = (double)spin.phase + voice->phase + (double)detune.phase * voice->detune;
-    const double step = spin.step + (double)(int32_t)detune.step * voice->detune;
-    const quad amplitude = all->amplitudes[index];
+    const resynth_accumulator accumulator = all->accumulators[index], detune = all->detunes[index];
+    const double phase =
+        (double)accumulator.phase + voice->phase + (double)detune.phase * voice->detune;
+    const double step = accumulator.step + (double)(int32_t)detune.step * voice->detune;
+    const stereo_bin amplitude = all->amplitudes[index];
     for (size_t i = 0; i < 2 * (size_t)hop_frames; i++) {
         const double angle = 2 * M_PI * 0x1p-32 * (phase + step * ((double)i - hop_frames));
         const double c = (double)window[i] * cos(angle), s = (double)window[i] * sin(angle);
@@ -61,16 +63,16 @@ static void add_voice(double *frame, const float *window, uint32_t hop_frames,
     }
 }
 
-void reference_resynth_run(const resynth_draft *draft, double *frame)
+void reference_resynth_run(const resynth_builder *builder, double *frame)
 {
-    const resynth_job *job = draft->job;
+    const resynth_job *job = builder->job;
     const uint32_t hop = job->shape.hop_frames;
     memset(frame, 0, sizeof(double[2][2]) * hop);
     for (uint32_t layer = 0; layer < RESYNTH_LAYERS; layer++) {
         const float *window = (const void *)((const char *)job + resynth_window_offset(hop, layer));
         for (uint32_t i = job->shape.layers[layer].first; i < job->shape.layers[layer].end; i++) {
             for (uint32_t v = 0; v < job->shape.voice_count; v++) {
-                add_voice(frame, window, hop, &draft->oscillators, i, &job->voices[v]);
+                add_voice(frame, window, hop, &builder->oscillators, i, &job->voices[v]);
             }
         }
     }

@@ -2,7 +2,7 @@
 #ifndef WARPFX_TESTS_REFERENCE_RESYNTH_H
 #define WARPFX_TESTS_REFERENCE_RESYNTH_H
 
-#include "plugins/resynth/job.h"
+#include "plugins/resynth/synthesis/job.h"
 
 typedef struct {
     uint32_t hop_frames, voices;
@@ -10,11 +10,11 @@ typedef struct {
     double highest_step; ///< In turns a frame; the lowest is its negative
 } reference_resynth_size;
 
-/// Drafts the synth's next job, whose windows are raised cosines of different heights.
-resynth_draft reference_resynth_random_job(resynth_synth *synth, const reference_resynth_size *size,
-                                           uint64_t seed);
+/// Builds the queue's next job, whose windows are raised cosines of different heights.
+resynth_builder reference_resynth_random_job(resynth_synth *synth, gpu_queue *queue,
+                                             const reference_resynth_size *size, uint64_t seed);
 
 /// Writes 2 * hop samples of the left channel, then those of the right.
-void reference_resynth_run(const resynth_draft *draft, double *frame);
+void reference_resynth_run(const resynth_builder *builder, double *frame);
 
 #endif

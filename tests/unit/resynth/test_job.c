@@ -15,21 +15,23 @@ static const double ERROR_LIMIT_DB = -106; // Two back ends this close to it agr
 static void check_jobs(const test_target *target, const reference_resynth_size *sizes, size_t count)
 {
     static double wanted[2 * RESYNTH_MAX_HOP * 2];
-    resynth_synth *synth = must(resynth_synth_new(RESYNTH_MAX_HOP, MAX_OSCILLATORS, 100));
+    resynth_synth *synth = must(resynth_synth_new(RESYNTH_MAX_HOP, MAX_OSCILLATORS));
+    gpu_queue *queue = must(resynth_queue_new(synth, 100));
     for (size_t i = 0; i < count; i++) {
-        const resynth_draft draft = reference_resynth_random_job(synth, &sizes[i], i);
-        const gpu_job_size size = resynth_draft_finish(&draft);
-        reference_resynth_run(&draft, wanted);
-        gpu_queue_submit(synth->queue, &size);
-        const float *got = gpu_queue_collect(synth->queue);
+        const resynth_builder builder = reference_resynth_random_job(synth, queue, &sizes[i], i);
+        const gpu_job_size size = resynth_builder_finish(&builder);
+        reference_resynth_run(&builder, wanted);
+        gpu_queue_submit(queue, &size);
+        const float *got = gpu_queue_collect(queue);
         double error = 0, power = 1e-30;
         for (size_t k = 0; k < size.output_bytes / sizeof *got; k++) {
             error += pow((double)got[k] - wanted[k], 2);
             power += pow(wanted[k], 2);
         }
         assert_at_most(10 * log10(error / power + 1e-30), ERROR_LIMIT_DB);
-        assert_int_equal(gpu_queue_status(synth->queue).active, target->backend);
+        assert_int_equal(gpu_queue_status(queue).active, target->backend);
     }
+    gpu_queue_free(queue);
     resynth_synth_free(synth);
 }
 
@@ -60,7 +62,8 @@ static void any_layer_may_be_empty(void **state)
 
 static void a_job_with_more_work_than_groups_matches(void **state)
 {
-    check_jobs(*state, &(reference_resynth_size){16, RESYNTH_JOB_VOICES, {4100, 3, 300}, 0.5}, 1);
+    check_jobs(*state, &(reference_resynth_size){16, RESYNTH_UNISON_VOICES, {4100, 3, 300}, 0.5},
+               1);
 }
 
 static void a_group_with_more_oscillators_than_threads_matches(void **state)

@@ -37,7 +37,7 @@ REPLACE_OF_TWO(pow)
 REPLACE_OF_TWO(atan2)
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-/// The settings come in halfway, so that the controls glide.
+/// The settings come in halfway, so that the controls chirp.
 static audio play(const audio *in, const char *settings, bool far_way)
 {
     rounds_the_far_way = far_way;

@@ -1,0 +1,103 @@
+#include "plugins/resynth/analysis/analyser.h"
+
+#include "common/util.h"
+
+bool resynth_analyser_init(resynth_analyser *self, const resynth_sizes *longest)
+{
+    self->loops = SIMD_SELECT(resynth_analyser_cpu);
+    self->leakage = SIMD_SELECT(resynth_leakage_cpu);
+    return fft_allocate(&self->transform, longest->window_frames) &&
+           fft_planes_allocate(&self->plain[0], longest->window_frames) &&
+           fft_planes_allocate(&self->plain[1], longest->window_frames);
+}
+
+void resynth_analyser_release(resynth_analyser *self)
+{
+
+    fft_free(&self->transform);
+    fft_planes_free(&self->plain[0]);
+    fft_planes_free(&self->plain[1]);
+}
+
+void resynth_analyser_reset(resynth_analyser *self, const resynth_sizes *sizes)
+{
+    fft_resize(&self->transform, sizes->window_frames);
+}
+
+/// Time 0 is the window's centre, and a sine's bins add up to its amplitude. Beyond both ends lie
+/// their mirror images.
+static void transform_channel(resynth_analyser *self, const resynth_input *input, uint32_t channel)
+{
+    const fft_planes plain = self->plain[channel];
+    const uint32_t half = self->transform.frames / 2;
+    self->transform.loops->forward(&self->transform, plain, input->rings[channel],
+                                   input->oldest + half, 1 / (float)half);
+    for (ptrdiff_t k = 1; k <= RESYNTH_WINDOW_REACH; k++) {
+        plain.re[-k] = plain.re[k];
+        plain.im[-k] = -plain.im[k];
+        plain.re[half + k] = plain.re[half - k];
+        plain.im[half + k] = -plain.im[half - k];
+    }
+}
+
+/// Partial tracking: a peak continues the one that held its frequency a hop ago.
+static void track_partials(resynth_peaks *peaks, const uint16_t *previous_peak_of_bin,
+                           const resynth_sizes *sizes)
+{
+    const float hop = (float)sizes->hop_frames, frames = (float)sizes->window_frames;
+    const float last_bin = (float)(sizes->bins - 1);
+    for (size_t i = 0; i < peaks->count; i++) {
+        const float bin = (peaks->frequency[i] - hop * peaks->chirp[i]) * frames + 0.5F;
+        peaks->predecessor[i] = (uint16_t)CLAMP(bin, 0, last_bin);
+    }
+    for (size_t i = 0; i < peaks->count; i++) {
+        peaks->predecessor[i] = previous_peak_of_bin[peaks->predecessor[i]];
+    }
+}
+
+/// Finds the top and total powers, and when the starting peaks will sound.
+static void sum_peaks(resynth_peaks *peaks, uint32_t hop_frames)
+{
+    simd_quad top = {0}, total = {0}, starting = {RESYNTH_SILENT_POWER}, start_frames = {0};
+    memset(peaks->power + peaks->count, 0, sizeof(simd_quad));
+    for (size_t i = 0; i < peaks->count; i += 4) {
+        const simd_quad power = quad_load(peaks->power + i);
+        const quad_bits flags = *(const quad_bits *)(peaks->flags + i);
+        const simd_quad if_starting =
+            quad_select((flags & (int)RESYNTH_STARTING) != 0, power, (simd_quad){0});
+        top = quad_select(power > top, power, top);
+        total += power;
+        starting += if_starting;
+        start_frames += if_starting * quad_load(peaks->start_frames + i);
+    }
+    peaks->top_power = fmaxf(fmaxf(top[0], top[1]), fmaxf(top[2], top[3]));
+    peaks->total_power = quad_sum(total);
+    const float hops = quad_sum(start_frames) / (quad_sum(starting) * (float)hop_frames);
+    peaks->onset_frames = hop_frames * (uint32_t)(MAX(hops, 0) + 0.5F);
+}
+
+void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
+                     const resynth_spectrum *previous, const resynth_sizes *sizes)
+{
+    if (input->silent_frames == sizes->window_frames) {
+        resynth_spectrum_clear(spectrum);
+        return;
+    }
+    for (uint32_t c = 0; c < sizes->channels; c++) {
+        transform_channel(self, input, c);
+    }
+    self->loops->filter(self, spectrum, sizes);
+    self->leakage->keep_apart(self->power, &previous->peaks, sizes);
+    self->loops->fit(self, spectrum, sizes);
+    self->leakage->adopt_side_lobes(&spectrum->peaks, sizes);
+    track_partials(&spectrum->peaks, previous->peak_of_bin, sizes);
+    sum_peaks(&spectrum->peaks, sizes->hop_frames);
+    self->leakage->unmix(spectrum, sizes);
+}
+
+float resynth_window_at(float time)
+{
+    const double radians = 2 * M_PI * (double)time;
+    return RESYNTH_WINDOW_0 + RESYNTH_WINDOW_1 * (float)cos(radians) +
+           RESYNTH_WINDOW_2 * (float)cos(2 * radians);
+}

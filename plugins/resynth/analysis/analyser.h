@@ -1,0 +1,55 @@
+// Sinusoidal analysis: from the latest window of input to a spectrum of peaks. The analyser is only
+// a workspace, and remembers nothing.
+#ifndef WARPFX_PLUGINS_RESYNTH_ANALYSIS_ANALYSER_H
+#define WARPFX_PLUGINS_RESYNTH_ANALYSIS_ANALYSER_H
+
+#include "common/dsp/fft.h"
+#include "plugins/resynth/analysis/input.h"
+#include "plugins/resynth/analysis/leakage.h"
+
+/// The window is a sum of three cosines. These weights give a narrow main lobe, and side lobes that
+/// start at -56 dB and fall by 18 dB an octave.
+#define RESYNTH_WINDOW_0 0.4243F
+#define RESYNTH_WINDOW_1 0.5F
+#define RESYNTH_WINDOW_2 0.0757F
+
+enum {
+    RESYNTH_WINDOW_REACH = 4 ///< Each windowed bin is made from this many plain bins on either side
+};
+
+typedef struct resynth_analyser resynth_analyser;
+
+typedef struct {
+    /// Makes the windowed bins and their powers.
+    void (*filter)(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_sizes *sizes);
+
+    /// Cuts the powers into peaks, and measures each.
+    void (*fit)(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_sizes *sizes);
+} resynth_analyser_loops;
+
+SIMD_DECLARE(resynth_analyser_loops, resynth_analyser_cpu);
+
+struct resynth_analyser {
+    float power[RESYNTH_MAX_BINS + SIMD_MAX_LANES];
+    float peak_bins[RESYNTH_MAX_BINS + 2 * SIMD_MAX_LANES]; ///< For each bin, after a margin
+    uint16_t extrema[RESYNTH_MAX_BINS + SIMD_MAX_LANES];
+
+    fft_planes plain[2]; ///< Each channel's unwindowed bins
+    fft_plan transform;
+    const resynth_analyser_loops *loops;
+    const resynth_leakage_loops *leakage;
+};
+
+/// False if memory is short; release it all the same.
+bool resynth_analyser_init(resynth_analyser *self, const resynth_sizes *longest);
+void resynth_analyser_release(resynth_analyser *self);
+
+void resynth_analyser_reset(resynth_analyser *self, const resynth_sizes *sizes);
+
+void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
+                     const resynth_spectrum *previous, const resynth_sizes *sizes);
+
+/// The window's value, where `time` runs from -0.5 to 0.5.
+float resynth_window_at(float time);
+
+#endif

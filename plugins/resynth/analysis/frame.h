@@ -1,0 +1,24 @@
+// All that is known of one window of sound. Each stage of the analysis writes one member, and all
+// later stages only read it. "Frame" means this, as in a short-time Fourier transform; names that
+// end in `_frames` count sample frames.
+#ifndef WARPFX_PLUGINS_RESYNTH_ANALYSIS_FRAME_H
+#define WARPFX_PLUGINS_RESYNTH_ANALYSIS_FRAME_H
+
+#include "plugins/resynth/analysis/notes.h"
+#include "plugins/resynth/analysis/selection.h"
+
+typedef struct {
+    resynth_spectrum spectrum;
+    resynth_notes notes;
+    resynth_selection selection;
+} resynth_frame;
+
+/// Makes it a frame of silence, on which no later frame depends.
+static inline void resynth_frame_clear(resynth_frame *self)
+{
+    resynth_spectrum_clear(&self->spectrum);
+    self->notes.count = self->notes.loudest = 0;
+    self->selection.is_limited = false;
+}
+
+#endif

@@ -1,0 +1,29 @@
+// A spectrum's envelope: the curve of resonances that its partials sample.
+#ifndef WARPFX_PLUGINS_RESYNTH_FORMANT_ENVELOPE_H
+#define WARPFX_PLUGINS_RESYNTH_FORMANT_ENVELOPE_H
+
+#include "plugins/resynth/analysis/frame.h"
+#include "plugins/resynth/formant/tracker.h"
+
+/// A peak that fits a sine better is taken for a harmonic.
+#define RESYNTH_CLEAN_RESIDUAL 0.15F
+
+typedef struct {
+    float levels[RESYNTH_MAX_BINS]; ///< For each bin, log2 of an amplitude
+    float total_power;              ///< Of the spectrum that it last followed, or 0
+    resynth_tracker resonances;
+
+    resynth_points points;
+    float bin_khz[RESYNTH_MAX_BINS], curve[RESYNTH_MAX_BINS + 4];
+} resynth_envelope;
+
+/// The next spectrum is the first.
+static inline void resynth_envelope_forget(resynth_envelope *self)
+{
+    self->total_power = 0;
+}
+
+void resynth_envelope_follow(resynth_envelope *self, const resynth_frame *frame,
+                             const resynth_sizes *sizes);
+
+#endif

@@ -1,0 +1,42 @@
+// A frequency bin of two channels in one register, and other uses of four floats. Their arithmetic
+// gives the same bits with every instruction set.
+#ifndef WARPFX_PLUGINS_RESYNTH_STEREO_BIN_H
+#define WARPFX_PLUGINS_RESYNTH_STEREO_BIN_H
+
+#include "common/simd/simd.h"
+
+#include <string.h>
+
+/// Left real, left imaginary, right real, right imaginary.
+typedef simd_quad stereo_bin;
+typedef int32_t quad_bits __attribute__((vector_size(sizeof(simd_quad))));
+
+static inline simd_quad quad_load(const float *from)
+{
+    simd_quad x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+static inline simd_quad quad_select(quad_bits mask, simd_quad if_set, simd_quad otherwise)
+{
+    return (simd_quad)((mask & (quad_bits)if_set) | (~mask & (quad_bits)otherwise));
+}
+
+static inline stereo_bin stereo_bin_times_i(stereo_bin x)
+{
+    return __builtin_shufflevector(x, x, 1, 0, 3, 2) * (simd_quad){-1, 1, -1, 1};
+}
+
+static inline float quad_sum(simd_quad x)
+{
+    return x[0] + x[1] + x[2] + x[3];
+}
+
+/// Of both channels.
+static inline float stereo_bin_power(stereo_bin x)
+{
+    return quad_sum(x * x);
+}
+
+#endif

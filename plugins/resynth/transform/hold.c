@@ -1,0 +1,81 @@
+// Decides when the held sines follow the input, how closely, and how much of the sound they make.
+#include "plugins/resynth/transform/hold.h"
+
+#include "common/util.h"
+
+static const float FADE_SECONDS = 0.06F;     // Between the live sound and the held one
+static const float FULL_BLUR_SECONDS = 0.5F; // A shorter blur leaves some of the input as it is
+static const float BLUR_TIME_CONSTANTS = 6 * (float)M_LN10; // A power falls by 60 dB in so many
+static const float SILENT_POWER = 1e-6F;                    // -60 dBFS; a freeze waits for more
+static const float OVERRULING_POWER = 16; // 12 dB; what froze in silence yields to such a sound
+
+void resynth_hold_reset(resynth_hold *self)
+{
+    self->share = self->power = 0;
+    self->sounding_frames = 0;
+    self->capture_frames = 0;
+    self->is_frozen = self->froze_in_silence = false;
+}
+
+void resynth_hold_listen(resynth_hold *self, float power, const resynth_sizes *sizes)
+{
+    const bool sounds = power > SILENT_POWER;
+    self->sounding_frames =
+        sounds ? MIN(self->sounding_frames + sizes->hop_frames, sizes->window_frames)
+               : self->sounding_frames - MIN(self->sounding_frames, sizes->hop_frames);
+}
+
+bool resynth_hold_is_active(const resynth_hold *self, const resynth_settings *settings)
+{
+    return self->share > 0 || self->froze_in_silence || settings->freeze ||
+           settings->blur_seconds > 0;
+}
+
+/// Returns whether the freeze takes in this frame.
+static bool step_freeze(resynth_hold *self, const resynth_spectrum *input, bool is_on,
+                        const resynth_sizes *sizes)
+{
+    const bool was_frozen = self->is_frozen;
+    self->is_frozen = is_on && (was_frozen || self->sounding_frames == sizes->window_frames);
+    self->froze_in_silence = is_on && (self->froze_in_silence || !self->is_frozen);
+    self->capture_frames -= MIN(self->capture_frames, sizes->hop_frames);
+    if (was_frozen && self->froze_in_silence &&
+        input->peaks.total_power > OVERRULING_POWER * self->power) {
+        self->capture_frames = sizes->window_frames;
+    }
+    return self->is_frozen && (!was_frozen || self->capture_frames > 0);
+}
+
+void resynth_hold_step(resynth_hold *self, resynth_spectrum *held, const resynth_context *live)
+{
+    const resynth_frame *input = live->frame;
+    const resynth_settings *settings = live->settings;
+    const resynth_sizes *sizes = live->sizes;
+    resynth_spectrum_clear(held);
+    const float hop_seconds = resynth_hop_seconds(sizes);
+    const bool blurs = settings->blur_seconds > 0;
+    const bool captures = step_freeze(self, &input->spectrum, settings->freeze, sizes);
+    if (self->share == 0 && !self->is_frozen && !blurs) {
+        return;
+    }
+
+    const bool starts = self->share == 0;
+    if (starts) {
+        resynth_sines_reset(&self->sines, sizes->bins);
+    }
+    if (self->power > 0 || input->spectrum.peaks.count > 0) {
+        if (starts || (captures && (!blurs || self->froze_in_silence))) {
+            resynth_sines_follow(&self->sines, input, 1, sizes);
+        } else if (!self->is_frozen && blurs) {
+            const float kept =
+                resynth_hop_decay(sizes, settings->blur_seconds / BLUR_TIME_CONSTANTS);
+            resynth_sines_follow(&self->sines, input, 1 - kept, sizes);
+        }
+        resynth_sines_step(&self->sines, held, sizes);
+        self->power = held->peaks.total_power;
+    }
+
+    const float target = self->is_frozen ? 1 : MIN(settings->blur_seconds / FULL_BLUR_SECONDS, 1);
+    const float step = hop_seconds / FADE_SECONDS;
+    self->share = CLAMP(target, self->share - step, self->share + step);
+}
