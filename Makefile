@@ -23,7 +23,7 @@ C_DIALECT = -std=c11 -D_GNU_SOURCE -I. -DWARPFX_VERSION='"$(VERSION)"' \
 # GCC 12 takes some of its own loop addresses for null pointers, and then drops the stores after them.
 COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -pthread -ffp-contract=off \
            -fno-math-errno -fno-trapping-math -fno-delete-null-pointer-checks \
-           -MMD -MP $(CPPFLAGS) $(CFLAGS)
+           -MMD -MP $(if $(ASSERTS),,-DNDEBUG) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
 LINK_PLUGIN = $(LINK) -shared -Wl,-z,nodelete,-z,defs,--exclude-libs,ALL
 CORE_LIBS := -ldl -lm
@@ -55,7 +55,7 @@ FIRST := $(filter deps,$(MAKECMDGOALS))
 all: $(BUNDLE)/warpfx.so $(COMMAND)
 	$(if $(NVCC),,@echo "Built without CUDA: there is no nvcc. OpenCL and the CPU work.")
 
-$(CORE): $(call objects,$(filter-out $(NOT_CORE),$(call sources,common gpu flac plugins)))
+$(CORE): $(call objects,$(filter-out $(NOT_CORE),$(call sources,common gpu flac plugins presets)))
 	@rm -f $@
 	$(AR) qcs $@ $^
 
@@ -94,6 +94,12 @@ $(BUILD)/obj/%.fatbin: %.cl $(BUILD)/obj/%.opencl
 $(BUILD)/obj/%.code.o: gpu/embed.c $(BUILD)/obj/%.opencl $(BUILD)/obj/%.fatbin
 	$(COMPILE) -DCODE_NAME=$(notdir $*)_code -DOPENCL_FILE='"$(word 2,$^)"' \
 	    -DCUDA_FILE='"$(word 3,$^)"' -c -o $@ $<
+
+$(BUILD)/obj/presets/embed.o: presets/embed.c $(wildcard presets/*.txt) | $(FIRST)
+	@mkdir -p $(@D)
+	for file in $(filter %.txt,$^); do printf '%s\0' $$(basename $$file .txt); cat $$file; printf '\0'; \
+	    done >$@.txt
+	$(COMPILE) -DPRESETS_FILE='"$@.txt"' -c -o $@ $<
 
 clean:
 	rm -rf $(BUILD)

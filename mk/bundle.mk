@@ -17,10 +17,10 @@ $(GENERATOR): $(call objects,$(call sources,ttl)) $(CORE)
 # A cross build can't run the generator, and takes the committed Turtle. Before `make deps` there
 # may be no compiler to ask, and that is no cross build.
 ifeq ($(filter-out $(shell uname -m)-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
-$(BUNDLE)/manifest.ttl: $(GENERATOR) $(wildcard presets/*.txt)
+$(BUNDLE)/manifest.ttl: $(GENERATOR)
 	@mkdir -p $(@D)
 	rm -f $(@D)/*.ttl
-	$(GENERATOR) presets $(@D) $(BUILD)/ports.md
+	$(GENERATOR) $(@D) $(BUILD)/ports.md
 else
 $(BUNDLE)/manifest.ttl: $(wildcard $(COMMITTED_TURTLE)/*.ttl)
 	@mkdir -p $(@D)

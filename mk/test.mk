@@ -28,7 +28,7 @@ bench: all $(BENCHES)
 	    printf '\n== %s\n' $${bench##*/}; $(TEST_ENVIRONMENT) $$bench || exit; done
 
 # The session's tests again, in builds of their own. PoCL's compiler sets its own signal stack.
-SANITIZED = $(MAKE) --no-print-directory test ONLY=unit/gpu/ CORPUS=
+SANITIZED = $(MAKE) --no-print-directory test ASSERTS=1 ONLY=unit/gpu/ CORPUS=
 .PHONY: test-sanitizers
 test-sanitizers:
 	+ASAN_OPTIONS=use_sigaltstack=0 \

@@ -9,8 +9,7 @@ PACKAGES += $(if $(filter test-hosts,$(MAKECMDGOALS)),ardour jackd2 jalv lv2file
             $(if $(filter test-builds,$(MAKECMDGOALS)),clang gcc-aarch64-linux-gnu \
                  libc6-dev-arm64-cross qemu-user)
 
-# Tests of the whole bundle read the presets, load the built libraries and play the clip.
-$(SUPPORT): $(call objects,ttl/presets.c ttl/turtle.c)
+# Tests of the whole bundle load the built libraries and play the clip.
 $(filter $(BUILD)/tests/unit/bundle/%,$(UNIT_TESTS)): | all
 
 .PHONY: test-hosts test-install test-builds

@@ -35,7 +35,7 @@ static void write_group_uri(FILE *out, const char *before, const plugin_class *p
                             const char *name, const char *after)
 {
     fprintf(out, "%s<" PLUGIN_URI_PREFIX "%s#group_%s>%s", before, plugin->label,
-            turtle_symbol(name).text, after);
+            name_symbol(name).text, after);
 }
 
 static void write_group(FILE *out, const plugin_class *plugin, const plugin_port *first)
@@ -51,7 +51,7 @@ static void write_group(FILE *out, const plugin_class *plugin, const plugin_port
     if (first->info->flags & PORT_SIDE_CHAIN) {
         write_group_uri(out, "\tpg:sideChainOf ", plugin, "Main in", " ;\n");
     }
-    fprintf(out, "\tlv2:symbol \"group_%s\" ;\n", turtle_symbol(name).text);
+    fprintf(out, "\tlv2:symbol \"group_%s\" ;\n", name_symbol(name).text);
     turtle_string(out, "\tlv2:name ", name, " ;\n");
     turtle_string(out, "\trdfs:label ", name, " .\n");
 }
@@ -99,7 +99,8 @@ static void write_properties(FILE *out, const port_info *port)
         {PORT_INTEGER, "lv2:integer"},
         {PORT_LOGARITHMIC, "pprops:logarithmic"},
         {PORT_SETS_LATENCY, "pprops:notAutomatic , pprops:causesArtifacts"},
-        {PORT_SIDE_CHAIN, "lv2:isSideChain , lv2:connectionOptional"},
+        {PORT_SIDE_CHAIN, "lv2:isSideChain"},
+        {PORT_SIDE_CHAIN | PORT_OPTIONAL, "lv2:connectionOptional"},
     };
     const unsigned flags = port->flags | (port->choices ? PORT_INTEGER : 0U);
     for (size_t i = 0; i < COUNT_OF(properties); i++) {
@@ -122,8 +123,11 @@ static void write_control(FILE *out, const plugin_port *port)
     } else if (port->slot == PLUGIN_LATENCY) {
         fputs("\t\tlv2:designation lv2:latency ;\n\t\tlv2:portProperty lv2:reportsLatency ;\n",
               out);
+    } else if (info->kind == PORT_FREEWHEEL) {
+        fputs("\t\tlv2:designation lv2:freeWheeling ;\n\t\tlv2:portProperty pprops:notOnGUI ;\n",
+              out);
     }
-    if (info->kind == PORT_CONTROL_IN) {
+    if (info->kind != PORT_CONTROL_OUT) {
         fprintf(out, "\t\tlv2:default %s ;\n", port_number(info, info->initial).text);
     }
     fprintf(out, "\t\tlv2:minimum %s ;\n\t\tlv2:maximum %s ;\n",
@@ -150,16 +154,19 @@ static void write_channel(FILE *out, const plugin_class *plugin, const plugin_po
     }
 }
 
-static void write_events(FILE *out, const port_info *port)
+static void write_events(FILE *out, const plugin_class *plugin, const port_info *port)
 {
     fputs("\t\tatom:bufferType atom:Sequence ;\n"
           "\t\tlv2:designation lv2:control ;\n"
           "\t\tlv2:portProperty lv2:connectionOptional ;\n",
           out);
     if (port->kind == PORT_EVENTS_IN) {
-        fputs("\t\tatom:supports time:Position ;\n", out);
+        fprintf(out, "\t\tatom:supports time:Position%s%s ;\n",
+                plugin->engine->midi ? " , midi:MidiEvent" : "",
+                plugin->state && plugin->state->loads_files ? " , patch:Message" : "");
     } else {
         fprintf(out, "\t\trsz:minimumSize %d ;\n", DISPLAY_BUFFER_BYTES);
+        fputs(plugin->state ? "\t\tatom:supports patch:Message ;\n" : "", out);
     }
 }
 
@@ -171,6 +178,7 @@ static void write_port(FILE *out, const plugin_class *plugin, const plugin_port 
         [PORT_CONTROL_OUT] = "lv2:OutputPort , lv2:ControlPort",
         [PORT_AUDIO_IN] = "lv2:InputPort , lv2:AudioPort",
         [PORT_AUDIO_OUT] = "lv2:OutputPort , lv2:AudioPort",
+        [PORT_FREEWHEEL] = "lv2:InputPort , lv2:ControlPort",
         [PORT_EVENTS_IN] = "lv2:InputPort , atom:AtomPort",
         [PORT_EVENTS_OUT] = "lv2:OutputPort , atom:AtomPort",
     };
@@ -187,11 +195,27 @@ static void write_port(FILE *out, const plugin_class *plugin, const plugin_port 
     if (is_audio(info)) {
         write_channel(out, plugin, port);
     } else if (info->kind == PORT_EVENTS_IN || info->kind == PORT_EVENTS_OUT) {
-        write_events(out, info);
+        write_events(out, plugin, info);
     } else {
         write_control(out, port);
     }
     fprintf(out, "\t\tlv2:index %u\n", index);
+}
+
+static void write_state(FILE *out, const plugin_class *plugin)
+{
+    fprintf(out,
+            "\n<" PLUGIN_URI_PREFIX "%s>\n"
+            "\tlv2:extensionData state:interface",
+            plugin->label);
+    if (plugin->state->loads_files) {
+        fputs(" ;\n\tpatch:writable <" STATE_URI_FILE "> .\n"
+              "\n<" STATE_URI_FILE ">\n\ta lv2:Parameter ;\n\trdfs:range atom:Path ;\n",
+              out);
+        turtle_string(out, "\trdfs:label ", plugin->state->name, " ;\n");
+        turtle_string(out, "\trdfs:comment ", plugin->state->comment, "");
+    }
+    fputs(" .\n", out);
 }
 
 void write_description(FILE *out, const plugin_class *plugin)
@@ -227,4 +251,7 @@ void write_description(FILE *out, const plugin_class *plugin)
         write_port(out, plugin, &ports.at[i], i);
     }
     fputs("\t] .\n", out);
+    if (plugin->state) {
+        write_state(out, plugin);
+    }
 }

@@ -1,5 +1,5 @@
-// generate PRESETS BUNDLE REFERENCE: writes the Turtle into the folder BUNDLE, and the manual's
-// port reference to the file REFERENCE, from the port tables and the folder PRESETS.
+// generate BUNDLE REFERENCE: writes the Turtle into the folder BUNDLE, and the manual's
+// port reference to the file REFERENCE, from the port tables and the factory presets.
 #include "ttl/turtle.h"
 #include "ttl/writers.h"
 
@@ -40,20 +40,21 @@ static void write_plugin_files(const char *bundle, const plugin_class *plugin,
 int main(int argc, char **argv)
 {
     static preset_list presets;
-    if (argc != 4) {
-        errx(EXIT_FAILURE, "usage: generate PRESETS BUNDLE REFERENCE");
+    if (argc != 3) {
+        errx(EXIT_FAILURE, "usage: generate BUNDLE REFERENCE");
     }
-    FILE *manifest = create(argv[2], "manifest", ".ttl");
-    FILE *reference = create(argv[3], "", "");
+    FILE *manifest = create(argv[1], "manifest", ".ttl");
+    FILE *reference = create(argv[2], "", "");
     turtle_head(manifest);
     write_window_manifest(manifest);
+    write_state_manifest(manifest);
     write_reference_head(reference);
     for (size_t i = 0; plugin_bundle[i]; i++) {
         const plugin_class *plugin = plugin_bundle[i];
-        if (!presets_read(&presets, plugin, argv[1])) {
+        if (!presets_read(&presets, plugin)) {
             exit(EXIT_FAILURE);
         }
-        write_plugin_files(argv[2], plugin, &presets);
+        write_plugin_files(argv[1], plugin, &presets);
         write_manifest_entry(manifest, plugin, &presets);
         write_reference(reference, plugin, &presets);
     }

@@ -1,4 +1,5 @@
 // The manifest and the presets.
+#include "interfaces/lv2/messages.h"
 #include "ttl/turtle.h"
 #include "ttl/writers.h"
 
@@ -22,10 +23,16 @@ static void write_version(FILE *out)
 
 static void start_preset(FILE *out, const plugin_class *plugin, const preset *entry)
 {
-    fprintf(out, "\n<" PLUGIN_URI_PREFIX "%s:preset:%s>\n", plugin->label,
-            turtle_symbol(entry->name.text).text);
+    fprintf(out, "\n<" PLUGIN_URI_PREFIX "%s:preset:%s>\n", plugin->label, entry->id.text);
     fprintf(out, "\ta pset:Preset ;\n\tlv2:appliesTo <" PLUGIN_URI_PREFIX "%s> ;\n", plugin->label);
     turtle_string(out, "\trdfs:label ", entry->name.text, " ;\n");
+}
+
+void write_state_manifest(FILE *out)
+{
+    fputs("\n<" STATE_URI_KEEP "> a rdf:Property ;\n"
+          "\trdfs:label \"Keep the state\" .\n",
+          out);
 }
 
 void write_manifest_entry(FILE *out, const plugin_class *plugin, const preset_list *presets)
@@ -54,6 +61,6 @@ void write_presets(FILE *out, const plugin_class *plugin, const preset_list *pre
                         port->info->symbol, turtle_decimal(entry->values[port->slot]).text);
             }
         }
-        fputs(" .\n", out);
+        fputs(plugin->state ? " ;\n\tstate:state [ <" STATE_URI_KEEP "> true ] .\n" : " .\n", out);
     }
 }

@@ -10,13 +10,16 @@ void turtle_head(FILE *out)
           "@prefix doap: <http://usefulinc.com/ns/doap#> .\n"
           "@prefix foaf: <http://xmlns.com/foaf/0.1/> .\n"
           "@prefix lv2: <http://lv2plug.in/ns/lv2core#> .\n"
+          "@prefix midi: <http://lv2plug.in/ns/ext/midi#> .\n"
           "@prefix opts: <http://lv2plug.in/ns/ext/options#> .\n"
+          "@prefix patch: <http://lv2plug.in/ns/ext/patch#> .\n"
           "@prefix pg: <http://lv2plug.in/ns/ext/port-groups#> .\n"
           "@prefix pprops: <http://lv2plug.in/ns/ext/port-props#> .\n"
           "@prefix pset: <http://lv2plug.in/ns/ext/presets#> .\n"
           "@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .\n"
           "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"
           "@prefix rsz: <http://lv2plug.in/ns/ext/resize-port#> .\n"
+          "@prefix state: <http://lv2plug.in/ns/ext/state#> .\n"
           "@prefix time: <http://lv2plug.in/ns/ext/time#> .\n"
           "@prefix ui: <http://lv2plug.in/ns/extensions/ui#> .\n"
           "@prefix units: <http://lv2plug.in/ns/extensions/units#> .\n"
@@ -35,24 +38,6 @@ void turtle_string(FILE *out, const char *before, const char *text, const char *
         }
     }
     fprintf(out, "\"%s", after);
-}
-
-short_text turtle_symbol(const char *name)
-{
-    short_text symbol = {""};
-    size_t length = 0;
-    bool gap = false;
-    for (; *name && length + 2 < sizeof symbol.text; name++) {
-        const bool kept = isalnum((unsigned char)*name);
-        if (kept && gap && length > 0) {
-            symbol.text[length++] = '_';
-        }
-        if (kept) {
-            symbol.text[length++] = (char)tolower((unsigned char)*name);
-        }
-        gap = !kept;
-    }
-    return symbol;
 }
 
 short_text turtle_decimal(float value)

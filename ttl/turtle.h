@@ -10,9 +10,6 @@ void turtle_head(FILE *out);
 /// `before`, then `text` as a quoted string, then `after`.
 void turtle_string(FILE *out, const char *before, const char *text, const char *after);
 
-/// A name as an LV2 symbol or the end of a URI: "Hum and Hiss" is "hum_and_hiss".
-short_text turtle_symbol(const char *name);
-
 /// A number with a decimal point, which hosts read as a float.
 short_text turtle_decimal(float value);
 

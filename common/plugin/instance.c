@@ -6,10 +6,12 @@
 // Pieces end where the input line wraps, so the engine reads the line itself, with no copy.
 #include "common/plugin/instance.h"
 
+#include "common/plugin/feed.h"
 #include "common/plugin/sanitize.h"
 #include "common/simd/simd.h"
 #include "common/util.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,8 +28,13 @@ struct plugin_instance {
     const sanitize_loops *loops;
     plugin_ports ports;
     backend_status backend;
-    control_timing timing;
-    bool transport_stopped;
+    state_store *state;
+    control_timing host_timing;
+    const float *chosen_timing; ///< In `controls`; NULL if the plugin has no such port
+    bool transport_stopped, offline;
+
+    display_feed feed;
+    int64_t displayed_frames; ///< How much longer the latest instance_display() counts
 
     const float *host_in[PLUGIN_MAX_INPUTS];
     float *host_out[PLUGIN_MAX_OUTPUTS];
@@ -38,8 +45,9 @@ struct plugin_instance {
     float controls[PLUGIN_MAX_CONTROLS]; ///< As the engine has them
 
     float *line[PLUGIN_MAX_INPUTS]; ///< Rings of `line_frames`
-    uint32_t line_frames, write_at, latency;
-    float *dropped; ///< A block for each unconnected output
+    uint32_t line_frames, write_at, latency, longest_latency;
+    uint32_t done_frames; ///< Of the host's block
+    float *dropped;       ///< A block for each unconnected output
 
     bool starting;         ///< Activated, and not yet run
     bool latency_changing; ///< The output is fading out, and the engine is then reset
@@ -52,9 +60,12 @@ static void take_defaults(plugin_instance *self)
     for (uint32_t slot = 0; slot < self->plugin->control_count; slot++) {
         const port_info *port = &self->plugin->controls[slot];
         self->sent[slot] = self->controls[slot] = port->initial;
+        if (strcmp(port->symbol, PLUGIN_TIMING_SYMBOL) == 0) {
+            self->chosen_timing = &self->controls[slot];
+        }
         if (port->kind == PORT_CONTROL_IN) {
             self->input_slots[self->input_count++] = (uint8_t)slot;
-        } else {
+        } else if (port->kind == PORT_CONTROL_OUT) {
             self->output_slots[self->output_count++] = (uint8_t)slot;
         }
     }
@@ -70,19 +81,21 @@ static uint32_t longest_latency(const plugin_instance *self)
     float controls[PLUGIN_MAX_CONTROLS] = {0};
     for (uint32_t slot = 0; slot < self->plugin->control_count; slot++) {
         const port_info *port = &self->plugin->controls[slot];
-        controls[slot] = port->flags & PORT_SETS_LATENCY ? port->maximum : port->initial;
+        controls[slot] = port->flags & PORT_SETS_LATENCY ? port->longest_at : port->initial;
     }
-    return self->plugin->engine->reset(self->engine, controls, self->timing);
+    return self->plugin->engine->reset(self->engine, controls, self->host_timing);
 }
 
 static bool allocate(plugin_instance *self, double rate)
 {
     self->engine = self->plugin->engine->create(self->plugin, rate);
     self->dropped = alloc_zeroed(self->ports.audio_outputs, PLUGIN_MAX_BLOCK * sizeof(float));
-    if (!self->engine || !self->dropped) {
+    self->state = self->plugin->state ? state_store_new(self->plugin->state, rate) : NULL;
+    if (!self->engine || !self->dropped || (self->plugin->state && !self->state)) {
         return false;
     }
-    const uint32_t frames = line_length(longest_latency(self));
+    self->longest_latency = longest_latency(self);
+    const uint32_t frames = line_length(self->longest_latency);
     for (uint32_t i = 0; i < self->ports.audio_inputs; i++) {
         self->line[i] = alloc_zeroed(frames, sizeof(float));
         if (!self->line[i]) {
@@ -106,6 +119,8 @@ plugin_instance *instance_new(const plugin_class *plugin, double rate)
         self->ports = plugin_list_ports(plugin);
         self->backend = (backend_status){BACKEND_CPU, 0, ""};
         self->fade_frames = (uint32_t)(FADE_SECONDS * rate);
+        self->host_timing = CONTROLS_WITH_AUDIO;
+        self->feed.rate = rate;
         self->starting = true;
         take_defaults(self);
     }
@@ -128,6 +143,7 @@ void instance_free(plugin_instance *self)
     for (uint32_t i = 0; i < self->ports.audio_inputs; i++) {
         free(self->line[i]);
     }
+    state_store_free(self->state);
     free(self->dropped);
     free(self);
 }
@@ -135,6 +151,11 @@ void instance_free(plugin_instance *self)
 const plugin_ports *instance_ports(const plugin_instance *self)
 {
     return &self->ports;
+}
+
+state_store *instance_state(const plugin_instance *self)
+{
+    return self->state;
 }
 
 void instance_connect(plugin_instance *self, uint32_t index, float *data)
@@ -157,15 +178,28 @@ void instance_activate(plugin_instance *self)
     self->starting = true;
 }
 
+static control_timing engine_timing(const plugin_instance *self)
+{
+    const control_timing chosen =
+        self->chosen_timing ? (control_timing)*self->chosen_timing : CONTROLS_AUTO;
+    return chosen == CONTROLS_AUTO ? self->host_timing : chosen;
+}
+
 void instance_set_timing(plugin_instance *self, control_timing timing)
 {
-    self->starting |= timing != self->timing;
-    self->timing = timing;
+    const control_timing before = engine_timing(self);
+    self->host_timing = timing;
+    self->starting |= engine_timing(self) != before;
 }
 
 void instance_set_transport(plugin_instance *self, bool stopped)
 {
     self->transport_stopped = stopped;
+}
+
+void instance_set_offline(plugin_instance *self, bool offline)
+{
+    self->offline = offline;
 }
 
 /// Returns whether the engine needs to hear of a change.
@@ -197,7 +231,8 @@ static void restart(plugin_instance *self, fade_position input_level)
         const uint32_t slot = self->input_slots[i];
         self->controls[slot] = port_clean(&self->plugin->controls[slot], self->sent[slot]);
     }
-    self->latency = self->plugin->engine->reset(self->engine, self->controls, self->timing);
+    self->latency = self->plugin->engine->reset(self->engine, self->controls, engine_timing(self));
+    assert(self->latency <= self->longest_latency);
     self->line_frames = line_length(self->latency);
     self->write_at = 0;
     for (uint32_t c = 0; c < self->plugin->channels; c++) {
@@ -285,6 +320,8 @@ static uint32_t run_piece(plugin_instance *self, uint32_t offset, uint32_t frame
     plugin_block block;
     block.frames = frames;
     block.transport_stopped = self->transport_stopped;
+    block.offline = self->offline;
+    block.watched = self->feed.watched_frames > 0 || self->displayed_frames > 0;
     for (uint32_t c = 0; c < self->plugin->channels; c++) {
         block.dry[c] = self->line[c] + dry_at;
     }
@@ -300,6 +337,8 @@ static uint32_t run_piece(plugin_instance *self, uint32_t offset, uint32_t frame
     } else {
         fade_output(self, &block);
     }
+    feed_add_block(&self->feed, &block, self->plugin->channels);
+    self->displayed_frames -= frames;
     self->write_at = self->write_at + frames < self->line_frames ? self->write_at + frames : 0;
     return frames;
 }
@@ -318,28 +357,84 @@ static void write_controls(plugin_instance *self)
     }
 }
 
-void instance_run(plugin_instance *self, uint32_t frames)
+static void run_to(plugin_instance *self, uint32_t frame)
 {
-    const simd_float_mode host_mode = simd_flush_denormals();
     const bool changed = read_controls(self);
+    if (self->state) {
+        state_store_apply(self->state, self->engine);
+    }
     if (self->starting) {
         restart(self, self->fade_frames);
-        self->starting = frames == 0; // A host may ask for the latency, then set the controls
+        self->starting = frame == 0; // A host may ask for the latency, then set the controls
     } else if (changed) {
         self->plugin->engine->configure(self->engine, self->controls);
     }
-    for (uint32_t done = 0; done < frames;) {
-        done += run_piece(self, done, frames - done);
+    while (self->done_frames < frame) {
+        self->done_frames += run_piece(self, self->done_frames, frame - self->done_frames);
         if (self->output_level == 0) {
             restart(self, 0);
         }
     }
-    write_controls(self);
+}
+
+void instance_run_to(plugin_instance *self, uint32_t frame)
+{
+    const simd_float_mode host_mode = simd_flush_denormals();
+    run_to(self, frame);
     simd_restore_float_mode(host_mode);
+}
+
+void instance_midi(plugin_instance *self, const uint8_t *bytes, size_t length)
+{
+    if (!self->plugin->engine->midi || length < 2 || bytes[0] < 0x80 || bytes[0] >= 0xF0) {
+        return;
+    }
+    const bool is_short = (bytes[0] & 0xE0) == 0xC0; // Program change and channel pressure
+    if (!is_short && length < 3) {
+        return;
+    }
+    instance_run_to(self, self->done_frames);
+    self->starting = false; // Another reset would forget the message
+    const midi_message message = {bytes[0], {bytes[1] & 0x7F, is_short ? 0 : bytes[2] & 0x7F}};
+    self->plugin->engine->midi(self->engine, message);
+}
+
+void instance_run(plugin_instance *self, uint32_t frames)
+{
+    const simd_float_mode host_mode = simd_flush_denormals();
+    run_to(self, frames);
+    self->done_frames = 0;
+    write_controls(self);
+    if (self->state) {
+        state_store_capture(self->state, self->engine);
+    }
+    simd_restore_float_mode(host_mode);
+}
+
+void instance_watch(plugin_instance *self, double seconds)
+{
+    self->feed.watched_frames = (int64_t)(seconds * self->feed.rate);
+}
+
+bool instance_frame_is_due(const plugin_instance *self)
+{
+    return feed_is_due(&self->feed);
+}
+
+void instance_take_frame(plugin_instance *self, display_frame *frame)
+{
+    memset(frame, 0, display_frame_bytes(self->plugin));
+    feed_take(&self->feed, frame);
+    memcpy(frame->note, self->backend.note, strnlen(self->backend.note, sizeof frame->note - 1));
+    if (self->state) {
+        frame->state = *state_store_note(self->state);
+    }
+    self->plugin->engine->display(self->engine, frame->display);
 }
 
 void instance_display(plugin_instance *self, void *display)
 {
+    self->displayed_frames = (int64_t)self->feed.rate;
     self->plugin->engine->display(self->engine, display);
 }
 

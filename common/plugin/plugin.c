@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+const char *const control_timing_names[] = {"Auto", "At once", "With the audio", NULL};
+
 static const port_info mono_ports[] = {
     {"in", "In", .kind = PORT_AUDIO_IN},
     {"out", "Out", .kind = PORT_AUDIO_OUT},

@@ -4,11 +4,13 @@
 
 #include "common/backend.h"
 #include "common/plugin/port.h"
+#include "common/plugin/state.h"
 
 #include <stddef.h>
 #include <stdint.h>
 
 #define PLUGIN_URI_PREFIX "urn:warpfx:"
+#define PLUGIN_TIMING_SYMBOL "control_timing"
 
 enum {
     PLUGIN_MIN_RATE = 8000,
@@ -47,6 +49,18 @@ enum {
     [PLUGIN_GPU_SHARE] = {"gpu_share", "GPU share",                                                \
         "The part of the last second's jobs that the GPU did",                                     \
         .kind = PORT_CONTROL_OUT, .maximum = 1}
+
+/// The row that each plugin with latency has somewhere in its table. The instance acts on it.
+#define PLUGIN_TIMING_CONTROL                                                                      \
+    {PLUGIN_TIMING_SYMBOL, "Control timing",                                                       \
+        "Whether a change acts on the audio that leaves, or waits for the audio that enters",      \
+        .flags = PORT_SETS_LATENCY | PORT_NOT_IN_PRESETS | PORT_OPTIONAL,                          \
+        .maximum = CONTROLS_WITH_AUDIO, .choices = control_timing_names}
+
+/// Every plugin has this row too. The LV2 interface acts on it, and users never see it.
+#define PLUGIN_FREEWHEEL_PORT                                                                      \
+    {"freewheeling", "Freewheeling", "The host says here that it renders offline",                 \
+        .kind = PORT_FREEWHEEL, .flags = PORT_TOGGLE | PORT_OPTIONAL, .maximum = 1}
 // clang-format on
 
 typedef enum {
@@ -65,38 +79,63 @@ typedef struct {
     const float *dry[PLUGIN_MAX_CHANNELS]; ///< The main channels, delayed by the latency
     float *out[PLUGIN_MAX_OUTPUTS];        ///< The main channels, then the extra outputs
     bool transport_stopped;                ///< The host has said so; most never do
+    bool offline; ///< The host has said that it renders, and no deadline holds
+    bool watched; ///< A window or a mixer strip shows the display; the sound must not depend on it
 } plugin_block;
 
-/// The audio that a host's controls belong to.
+/// The audio that a host's controls and MIDI belong to.
 typedef enum {
-    CONTROLS_WITH_INPUT, ///< A change is delayed along with the audio that enters
-    CONTROLS_WITH_OUTPUT ///< A change is due at once
+    CONTROLS_AUTO,      ///< The interface decides; an engine never gets this one
+    CONTROLS_AT_ONCE,   ///< The audio that leaves: a change is due now
+    CONTROLS_WITH_AUDIO ///< The audio that enters: a change is delayed along with it
 } control_timing;
+
+/// The values of the `control_timing` port, then NULL.
+extern const char *const control_timing_names[];
+
+/// A MIDI channel message. `data[1]` is 0 in those that have one data byte.
+typedef struct {
+    uint8_t status, data[2];
+} midi_message;
 
 typedef struct plugin_class plugin_class;
 
 /// An engine. `controls` is indexed like the control table and holds legal values only.
-/// Everything but create and destroy runs on the audio thread, and is real-time safe.
+/// What runs on the audio thread is real-time safe. That thread may change between runs.
 typedef struct {
-    /// NULL if memory is short. The rate is within the limits above.
+    /// Any thread but the audio thread. NULL if memory is short. The rate is within the limits.
     void *(*create)(const plugin_class *plugin, double rate);
+
+    /// Any thread but the audio thread.
     void (*destroy)(void *engine);
 
-    /// Forgets all audio and takes the controls at once; returns the latency in frames. Comes
-    /// before the first block, and in silence whenever a PORT_SETS_LATENCY control changes.
+    /// Audio thread, and once on the thread that made the engine. Forgets all audio and notes, and
+    /// takes the controls at once; returns the latency in frames. Comes before the first block,
+    /// and in silence whenever a PORT_SETS_LATENCY control changes.
     uint32_t (*reset)(void *engine, const float *controls, control_timing timing);
 
-    /// An input control has changed, and the engine glides to it.
+    /// Audio thread. An input control has changed, and the engine glides to it.
     void (*configure)(void *engine, const float *controls);
 
+    /// Audio thread.
     void (*process)(void *engine, const plugin_block *block);
 
-    /// Ends each run(): updates the engine's own output controls, which keep their values.
+    /// Audio thread. Ends each run: updates the engine's own output controls, which keep their
+    /// values. It reads what `process` has worked out, and runs no DSP.
     backend_status (*report)(void *engine, float *controls);
 
-    /// Fills the struct of `display_bytes` that the window shows, about 30 times a second.
+    /// Audio thread. Fills the struct of `display_bytes` that the window shows, about 30 times a
+    /// second, and changes nothing.
     void (*display)(void *engine, void *display);
     size_t display_bytes;
+
+    /// Audio thread; NULL if the engine takes no MIDI. The message is due at the next frame that
+    /// `process` gets.
+    void (*midi)(void *engine, midi_message message);
+
+    /// Any thread; NULL if no setting rings. How long these controls can take to fall by 90 dB
+    /// once the input has ended, beyond the latency: 0 if they don't ring, or INFINITY.
+    double (*tail_seconds)(const float *controls);
 } plugin_engine;
 
 struct plugin_class {
@@ -111,6 +150,7 @@ struct plugin_class {
     const port_info *controls; ///< Inputs and outputs; a released table only grows at its end
     uint32_t control_count;
     const plugin_engine *engine;
+    const plugin_state *state; ///< NULL if the ports hold all of it
 };
 
 typedef struct {

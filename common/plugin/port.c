@@ -4,6 +4,12 @@
 
 #include <math.h>
 
+bool port_is_for_lv2_only(const port_info *port)
+{
+    return port->kind == PORT_FREEWHEEL || port->kind == PORT_EVENTS_IN ||
+           port->kind == PORT_EVENTS_OUT;
+}
+
 bool port_is_switch(const port_info *port)
 {
     return port->flags & (PORT_TOGGLE | PORT_TRIGGER);

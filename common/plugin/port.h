@@ -10,7 +10,8 @@ typedef enum {
     PORT_CONTROL_OUT,
     PORT_AUDIO_IN,
     PORT_AUDIO_OUT,
-    PORT_EVENTS_IN, ///< LV2 only: the transport, and the window's messages
+    PORT_FREEWHEEL, ///< LV2 only, in the control table: the host renders offline
+    PORT_EVENTS_IN, ///< LV2 only: MIDI, the transport, files to load, the window's messages
     PORT_EVENTS_OUT ///< LV2 only: what the window displays
 } port_kind;
 
@@ -35,10 +36,11 @@ enum {
     PORT_TOGGLE = 1 << 1,
     PORT_TRIGGER = 1 << 2, ///< A button: a toggle that the host lets go again
     PORT_LOGARITHMIC = 1 << 3,
-    PORT_SETS_LATENCY = 1 << 4, ///< Not automatable; the latency is longest at its maximum
+    PORT_SETS_LATENCY = 1 << 4, ///< Of audio or of controls: a change restarts the engine
     PORT_STEREO_ONLY = 1 << 5,  ///< A mono plugin lacks the port, and reads its default
     PORT_NOT_IN_PRESETS = 1 << 6,
-    PORT_SIDE_CHAIN = 1 << 7
+    PORT_SIDE_CHAIN = 1 << 7,
+    PORT_OPTIONAL = 1 << 8 ///< LV2 asks this of each port that a released plugin gains
 };
 
 typedef struct {
@@ -52,7 +54,10 @@ typedef struct {
     float minimum, maximum, initial;
     const char *const *choices; ///< Names of an enumeration's values and then NULL; or NULL
     const float *choice_values; ///< Their values; NULL if they count up from the minimum
+    float longest_at; ///< With PORT_SETS_LATENCY: the value that makes the latency longest
 } port_info;
+
+bool port_is_for_lv2_only(const port_info *port);
 
 /// A toggle or a trigger.
 bool port_is_switch(const port_info *port);

@@ -89,6 +89,24 @@ bool names_match(const char *a, const char *b)
     return !*a && !*b;
 }
 
+short_text name_symbol(const char *name)
+{
+    short_text symbol = {""};
+    size_t length = 0;
+    bool gap = false;
+    for (; *name && length + 2 < sizeof symbol.text; name++) {
+        const bool kept = isalnum((unsigned char)*name);
+        if (kept && gap && length > 0) {
+            symbol.text[length++] = '_';
+        }
+        if (kept) {
+            symbol.text[length++] = (char)tolower((unsigned char)*name);
+        }
+        gap = !kept;
+    }
+    return symbol;
+}
+
 static bool parse_name(const port_info *port, const char *text, float *value)
 {
     for (unsigned choice = 0; choice < port_choice_count(port); choice++) {

@@ -28,6 +28,9 @@ bool plugin_same_family(const plugin_class *a, const plugin_class *b);
 /// Whether two names differ only in letter case and in the choice of space, '-' or '_'.
 bool names_match(const char *a, const char *b);
 
+/// A name as a symbol or the end of a URI: "Hum and Hiss" is "hum_and_hiss".
+short_text name_symbol(const char *name);
+
 /// Reads a choice's name, "on" or "off", or a number with or without its unit. If that is no
 /// legal value, it says what is on `errors`, without a line end, and returns false.
 bool port_parse_value(const port_info *port, const char *text, float *value, FILE *errors);

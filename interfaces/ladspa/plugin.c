@@ -1,4 +1,4 @@
-// The LADSPA interface of every plugin in the bundle: the LV2 ports without the event ports.
+// The LADSPA interface of every plugin in the bundle: the LV2 ports without those for its host.
 #include "common/plugin/instance.h"
 #include "common/util.h"
 
@@ -33,6 +33,7 @@ typedef struct {
 static ladspa_entry entries[MAX_PLUGINS];
 static uint32_t entry_count;
 
+// Any thread but the audio thread, as are activate and cleanup.
 static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned long rate)
 {
     ladspa_plugin *self = malloc(sizeof *self);
@@ -45,6 +46,7 @@ static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned l
         free(self);
         return NULL;
     }
+    instance_set_timing(self->instance, CONTROLS_AT_ONCE);
     return self;
 }
 
@@ -142,14 +144,12 @@ static uint32_t describe_ports(ladspa_entry *entry)
         [PORT_CONTROL_OUT] = LADSPA_PORT_CONTROL | LADSPA_PORT_OUTPUT,
         [PORT_AUDIO_IN] = LADSPA_PORT_AUDIO | LADSPA_PORT_INPUT,
         [PORT_AUDIO_OUT] = LADSPA_PORT_AUDIO | LADSPA_PORT_OUTPUT,
-        [PORT_EVENTS_IN] = 0,
-        [PORT_EVENTS_OUT] = 0,
     };
     const plugin_ports ports = plugin_list_ports(entry->plugin);
     uint32_t count = 0;
     for (uint32_t i = 0; i < ports.count; i++) {
         const port_info *port = ports.at[i].info;
-        if (!kinds[port->kind]) {
+        if (port_is_for_lv2_only(port)) {
             continue;
         }
         entry->instance_index[count] = i;

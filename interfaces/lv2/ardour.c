@@ -7,23 +7,42 @@
 static const char ARDOURS_OWN_FEATURE[] = "http://ardour.org/lv2/bankpatch#notify";
 static const int32_t BOUNCE_FRAMES = 8192; // Announced before a bounce, and taken back after it
 
-lv2_ardour lv2_ardour_greet(plugin_instance *instance, const LV2_Feature *const *features,
-                            const LV2_URID_Map *map)
+void lv2_ardour_init(lv2_ardour *self, const LV2_Feature *const *features, const LV2_URID_Map *map)
 {
+    *self = (lv2_ardour){0};
     if (!lv2_features_data(features, ARDOURS_OWN_FEATURE)) {
-        return (lv2_ardour){0};
+        return;
     }
-    instance_set_timing(instance, CONTROLS_WITH_OUTPUT);
-    return (lv2_ardour){map->map(map->handle, LV2_BUF_SIZE__nominalBlockLength),
-                        map->map(map->handle, LV2_ATOM__Int)};
+    self->block_length = map->map(map->handle, LV2_BUF_SIZE__nominalBlockLength);
+    self->integer = map->map(map->handle, LV2_ATOM__Int);
+    const LV2_Options_Option *option = lv2_features_data(features, LV2_OPTIONS__options);
+    for (; option && option->key; option++) {
+        lv2_ardour_hear_option(self, option);
+    }
+    self->plays_long_blocks = self->is_bouncing;
+    self->is_bouncing = false;
 }
 
-// Ardour sends one option at a time, and older versions end the list with no mark.
-void lv2_ardour_hear(const lv2_ardour *self, plugin_instance *instance,
-                     const LV2_Options_Option *options)
+void lv2_ardour_hear_option(lv2_ardour *self, const LV2_Options_Option *option)
 {
-    if (options->key && options->key == self->block_length && options->type == self->integer) {
-        const bool bouncing = *(const int32_t *)options->value == BOUNCE_FRAMES;
-        instance_set_timing(instance, bouncing ? CONTROLS_WITH_INPUT : CONTROLS_WITH_OUTPUT);
+    if (option->key && option->key == self->block_length && option->type == self->integer) {
+        const bool is_long = *(const int32_t *)option->value == BOUNCE_FRAMES;
+        self->plays_long_blocks &= is_long;
+        self->is_bouncing = is_long && !self->plays_long_blocks;
     }
+}
+
+void lv2_ardour_hear_position(lv2_ardour *self, bool freewheeling)
+{
+    self->has_played_live |= !freewheeling;
+    self->has_played_offline |= freewheeling;
+}
+
+// A Region FX freewheels from its first position on. A track's plugin does so only in an export,
+// and has run live before that.
+control_timing lv2_ardour_timing(const lv2_ardour *self)
+{
+    const bool is_region_fx =
+        self->block_length && self->has_played_offline && !self->has_played_live;
+    return self->is_bouncing || is_region_fx ? CONTROLS_WITH_AUDIO : CONTROLS_AT_ONCE;
 }

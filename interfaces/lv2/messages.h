@@ -1,4 +1,4 @@
-// What passes between a plugin and the library of its windows.
+// What passes between a plugin, its host and the library of its windows.
 //
 // An open window repeats a `watch` atom on events_in. While those come, the plugin sends `frame`
 // atoms on events_out, each with a display_frame as its body. It stops by itself when they don't,
@@ -15,6 +15,14 @@
 #define WINDOW_URI PLUGIN_URI_PREFIX "window"
 #define WINDOW_URI_WATCH WINDOW_URI "#watch"
 #define WINDOW_URI_FRAME WINDOW_URI "#frame"
+
+// The properties of a plugin's state; see common/plugin/state.h.
+#define STATE_URI PLUGIN_URI_PREFIX "state"
+#define STATE_URI_TEXT STATE_URI "#text"
+#define STATE_URI_VERSION STATE_URI "#version"
+#define STATE_URI_NAME STATE_URI "#name"
+#define STATE_URI_KEEP STATE_URI "#keep" ///< Only in factory presets, which leave the state alone
+#define STATE_URI_FILE STATE_URI "#file" ///< Never saved: a patch:Set of this path loads a file
 
 // The inline display is an extension of Ardour's, which no packaged header declares.
 #define INLINE_DISPLAY_URI "http://harrisonconsoles.com/lv2/inlinedisplay"

@@ -118,7 +118,7 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
     const bank_settings settings = take_controls(self, controls);
     const uint32_t lookahead_ticks = self->timing.lookahead_frames / self->timing.tick_frames;
     schedule_reset(&self->schedule, &settings,
-                   timing == CONTROLS_WITH_OUTPUT ? lookahead_ticks - GLIDE_TICKS / 2 : 0);
+                   timing == CONTROLS_AT_ONCE ? lookahead_ticks - GLIDE_TICKS / 2 : 0);
     gains_reset(&self->gains, &settings);
     meters_reset(&self->meters, &self->timing);
     return self->timing.latency_frames;

@@ -20,7 +20,7 @@ enum {
     [BANK_PRECISION] = {"precision", "Precision",                                                  \
         "Longer filters tell bass bands apart, and add latency",                                   \
         .flags = PORT_SETS_LATENCY, .maximum = (highest), .initial = BANK_NORMAL,                  \
-        .choices = (names)},                                                                       \
+        .choices = (names), .longest_at = (highest)},                                              \
     [BANK_RESOLVED] = {"resolved_hz", "Resolved from",                                             \
         "The lowest band that is fully apart from its neighbours",                                 \
         .kind = PORT_CONTROL_OUT, .unit = UNIT_HZ, .maximum = 20000}
@@ -76,6 +76,8 @@ const port_info bank_controls[BANK_CONTROL_COUNT] = {
         .flags = PORT_TOGGLE | PORT_NOT_IN_PRESETS, .maximum = 1, .initial = 1},
     BANK_EACH_THIRD(SLIDER)
     BANK_EACH_THIRD(LEVEL)
+    [BANK_CONTROL_TIMING] = PLUGIN_TIMING_CONTROL,
+    [BANK_FREEWHEELING] = PLUGIN_FREEWHEEL_PORT,
 };
 
 const port_info vocoder_controls[VOCODER_CONTROL_COUNT] = {
@@ -93,6 +95,8 @@ const port_info vocoder_controls[VOCODER_CONTROL_COUNT] = {
         .unit = UNIT_DB, .minimum = -24, .maximum = 24},
     [VOCODER_MIX] = {"mix", "Mix", "The effect's share of the output",
         .unit = UNIT_PERCENT, .maximum = 100, .initial = 100},
+    [VOCODER_CONTROL_TIMING] = PLUGIN_TIMING_CONTROL,
+    [VOCODER_FREEWHEELING] = PLUGIN_FREEWHEEL_PORT,
 };
 
 #define SIDE_CHAIN(side, name)                                                                     \
@@ -123,6 +127,8 @@ const port_info split_controls[SPLIT_CONTROL_COUNT] = {
     PLUGIN_STANDARD_CONTROLS(NORMAL_LATENCY_FRAMES),
     PRECISION_CONTROLS(split_precisions, BANK_NORMAL),
     EACH_UPPER_OCTAVE(MERGE)
+    [SPLIT_CONTROL_TIMING] = PLUGIN_TIMING_CONTROL,
+    [SPLIT_FREEWHEELING] = PLUGIN_FREEWHEEL_PORT,
 };
 
 const port_info split_mono_outputs[BANK_OCTAVES - 1] = {EACH_UPPER_OCTAVE(MONO_OUTPUT)};

@@ -60,5 +60,6 @@ const port_info flacsize_controls[FLACSIZE_CONTROL_COUNT] = {
         .kind = PORT_CONTROL_OUT, .flags = PORT_STEREO_ONLY, .maximum = 3, .choices = stereo_modes},
     [FLACSIZE_ORDER] = {"order", "Predictor order", "The highest in the latest frame", "Readings",
         .kind = PORT_CONTROL_OUT, .flags = PORT_INTEGER, .maximum = 32},
+    [FLACSIZE_FREEWHEELING] = PLUGIN_FREEWHEEL_PORT,
 };
 // clang-format on

@@ -46,7 +46,7 @@ uint32_t resynth_reset(void *engine, const float *controls, control_timing timin
     resynth_engine *self = engine;
     resynth_path *path = &self->path;
     const resynth_window window = (resynth_window)controls[RESYNTH_WINDOW];
-    self->smoother.waits = timing == CONTROLS_WITH_INPUT;
+    self->smoother.waits = timing == CONTROLS_WITH_AUDIO;
     resynth_smoother_reset(&self->smoother, controls);
     resynth_configure(self, controls);
     path->sizes = resynth_sizes_for((double)path->sizes.rate, path->sizes.channels, window);
@@ -129,7 +129,7 @@ void resynth_process(void *engine, const plugin_block *block)
 {
     resynth_engine *self = engine;
     const uint32_t hop = self->path.sizes.hop_frames;
-    self->is_watched = true;
+    self->is_watched = block->watched;
     for (uint32_t done = 0; done < block->frames;) {
         const uint32_t frames = MIN(block->frames - done, hop - self->filled_frames);
         exchange(self, block, done, frames);

@@ -86,10 +86,12 @@ const port_info resynth_controls[RESYNTH_CONTROL_COUNT] = {
     [RESYNTH_WINDOW] = {"window", "Window",
         "A longer window tells close and low notes apart, and adds latency",
         .flags = PORT_SETS_LATENCY, .maximum = RESYNTH_FINE, .initial = RESYNTH_NORMAL,
-        .choices = windows},
+        .choices = windows, .longest_at = RESYNTH_FINE},
     [RESYNTH_MIX] = {"mix", "Mix", "The effect's share of the output",
         .unit = UNIT_PERCENT, .maximum = 100, .initial = 100},
     [RESYNTH_GAIN] = {"gain", "Gain", "The level of the output",
         .unit = UNIT_DB, .minimum = -24, .maximum = 24},
+    [RESYNTH_CONTROL_TIMING] = PLUGIN_TIMING_CONTROL,
+    [RESYNTH_FREEWHEELING] = PLUGIN_FREEWHEEL_PORT,
 };
 // clang-format on

@@ -27,7 +27,7 @@ build_and_test() {
         programs+=("$folder/${source%.c}")
     done
     echo "== $1"
-    make --no-print-directory BUILD="$folder" NVCC= WERROR=1 "${@:2}" all "${programs[@]}"
+    make --no-print-directory BUILD="$folder" NVCC= WERROR=1 ASSERTS=1 "${@:2}" all "${programs[@]}"
     BUILD=$folder tests/run "${programs[@]}"
 }
 

@@ -31,7 +31,8 @@ def test_each_preset_sets_every_sound_control_and_not_the_back_end():
         presets = harness.preset_values(label)
         assert len(presets) >= FEWEST.get(harness.family(label), 3), label
         inputs = {port["Symbol"] for port in harness.ports_of_type(label, "Control", "Input")}
-        sound = inputs - {"enabled", "backend", "meters", "measure", "reset"}
+        sound = inputs - {"enabled", "backend", "meters", "measure", "reset",
+                          "control_timing", "freewheeling"}
         for link, values in presets.items():
             assert set(values) == sound, link
 
@@ -56,17 +57,6 @@ def test_each_preset_is_finite_at_a_sane_level_and_unlike_the_others():
     for samples, rate in recordings():
         for name in sorted({harness.family(label) for label in harness.labels()}):
             check_family(name, samples, rate)
-
-
-def test_a_mistake_in_a_preset_file_is_named_by_its_line():
-    for text, says in [("pitch=1", "before the first"), ("[A]", "what it is for"),
-                       ("[A] a\npich=1", "no control 'pich'"), ("[A] a\npitch=99", "-24 to 24"),
-                       ("[A] a\npitch = 1", "SYMBOL=VALUE"), ("[A] a\nbackend=cpu", "alone"),
-                       ("[A b] a\n[a-B] b", "earlier preset")]:
-        Path("resynth.txt").write_text(f"# A remark\r\n\n{text}\n")
-        done = run(harness.BUILD / "generate", ".", ".", "ports.md", check=False)
-        line = f"resynth.txt:{3 + text.count(chr(10))})"
-        assert done.returncode == 1 and says in done.stderr and line in done.stderr, done
 
 
 harness.main(globals())

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import harness
-from harness import SOURCE, WARPFX, music, read, run, write
+from harness import WARPFX, music, read, run, write
 
 ROUNDS = 120
 TIME_LIMIT_SECONDS = 20
@@ -104,18 +104,6 @@ def test_a_cut_off_saved_preset_is_never_taken_in_part():
         path.write_bytes(whole[:kept])
         if renders("resynth", "render-in.wav", "out.wav", "--preset", path) or kept == len(whole):
             assert np.array_equal(read("out.wav"), wanted), kept
-
-
-def test_a_damaged_preset_file_gives_valid_turtle_or_its_line():
-    chance = random.Random(6)
-    whole = (SOURCE / "presets/resynth.txt").read_bytes()
-    for _ in range(ROUNDS // 2):
-        Path("resynth.txt").write_bytes(mutated(whole, chance, len(whole), b'[]=#"\\<> \t\r\n\0-9'))
-        done = run(harness.BUILD / "generate", ".", ".", "ports.md", check=False)
-        if done.returncode == 0:
-            assert run("sordi", "resynth_mono.presets.ttl").stderr == ""
-        else:
-            assert done.returncode == 1 and re.search(r"resynth.txt:\d+\)$", done.stderr), done
 
 
 harness.main(globals())

@@ -7,7 +7,7 @@
 const preset_list *factory_presets(const plugin_class *plugin)
 {
     static preset_list presets;
-    assert_true(presets_read(&presets, plugin, "presets") && presets.count < PRESETS_MAX_COUNT);
+    assert_true(presets_read(&presets, plugin) && presets.count < PRESETS_MAX_COUNT);
     memmove(presets.at + 1, presets.at, presets.count++ * sizeof(preset));
     presets.at[0] = (preset){.name = {"Defaults"}};
     for (uint32_t slot = 0; slot < plugin->control_count; slot++) {

@@ -2,8 +2,8 @@
 #ifndef WARPFX_TESTS_SUPPORT_FACTORY_H
 #define WARPFX_TESTS_SUPPORT_FACTORY_H
 
+#include "presets/factory.h"
 #include "tests/support/rig.h"
-#include "ttl/presets.h"
 
 /// A plugin's defaults, as a preset named "Defaults", and then its presets. The list lasts until
 /// the next call.

@@ -16,16 +16,23 @@ void log_capture(void)
     dup2(fileno(log_file), STDERR_FILENO);
 }
 
-int log_count_lines(void)
+const char *log_take_text(void)
 {
+    static char text[1 << 16];
     dup2(real_stderr, STDERR_FILENO);
     close(real_stderr);
     rewind(log_file);
+    text[fread(text, 1, sizeof text - 1, log_file)] = '\0';
+    fclose(log_file);
+    return text;
+}
+
+int log_count_lines(void)
+{
     int count = 0;
-    char line[1024];
-    while (fgets(line, sizeof line, log_file)) {
+    for (const char *line = log_take_text(); line; line = strchr(line, '\n')) {
+        line += *line == '\n';
         count += strstr(line, "warpfx: ") == line;
     }
-    fclose(log_file);
     return count;
 }

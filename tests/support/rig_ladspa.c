@@ -117,7 +117,7 @@ rig *rig_new_ladspa(const char *label, double rate)
     const plugin_ports ports = plugin_list_ports(rig_find_class(label));
     const plugin_port *port = ports.at;
     for (uint32_t i = 0; i < descriptor->PortCount; i++, port++) {
-        while (port->info->kind == PORT_EVENTS_IN || port->info->kind == PORT_EVENTS_OUT) {
+        while (port_is_for_lv2_only(port->info)) {
             port++;
         }
         rig_add_port(self, i,

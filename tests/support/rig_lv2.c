@@ -24,6 +24,7 @@ typedef struct {
     LV2_Atom *events_out;
     uint32_t events_out_bytes;
     LV2_URID chunk;
+    float freewheeling;
 } lv2_host;
 
 static LV2_URID map_uri(LV2_URID_Map_Handle handle, const char *uri)
@@ -112,6 +113,10 @@ static void add_ports(rig *self, const LilvPlugin *plugin)
                                        input ? &host->events_in.atom : host->events_out);
             continue;
         }
+        if (strcmp(info.symbol, "freewheeling") == 0) {
+            lilv_instance_connect_port(host->instance, i, &host->freewheeling);
+            continue;
+        }
         if (port_is(plugin, port, LV2_CORE__AudioPort)) {
             info.kind = input ? PORT_AUDIO_IN : PORT_AUDIO_OUT;
         }
@@ -154,6 +159,11 @@ rig *rig_new_lv2_with(const char *uri, double rate, const LV2_Feature *feature)
 LilvInstance *rig_lv2_instance(const rig *self)
 {
     return ((const lv2_host *)self->plugin)->instance;
+}
+
+void rig_lv2_freewheel(rig *self, bool freewheeling)
+{
+    ((lv2_host *)self->plugin)->freewheeling = freewheeling;
 }
 
 void rig_lv2_send(rig *self, const LV2_Atom *atom)

@@ -17,6 +17,9 @@ rig *rig_new_lv2_with(const char *uri, double rate, const LV2_Feature *feature);
 
 LilvInstance *rig_lv2_instance(const rig *self);
 
+/// Says whether the host renders offline.
+void rig_lv2_freewheel(rig *self, bool freewheeling);
+
 /// The plugin gets the atom in its next run.
 void rig_lv2_send(rig *self, const LV2_Atom *atom);
 

@@ -48,6 +48,9 @@ static bool start_unit(render_stage *stage, stage_unit *unit, plugin_library *li
             lilv_instance_connect_port(unit->instance, i, &unit->controls[port->slot]);
         }
     }
+    static float timing = CONTROLS_WITH_AUDIO;
+    lilv_instance_connect_port(
+        unit->instance, (uint32_t)plugin_find_port(&stage->ports, PLUGIN_TIMING_SYMBOL), &timing);
     timeline_read(&stage->timeline, 0, 0, unit->controls);
     lilv_instance_activate(unit->instance);
     lilv_instance_run(unit->instance, 0); // The outputs are then right for a file of no frames too

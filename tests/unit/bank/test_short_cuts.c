@@ -104,7 +104,7 @@ static void check_case(size_t which, uint64_t seed)
     audio in[2], out[2];
     for (size_t i = 0; i < 2; i++) {
         plugins[i] = rig_new(CASES[which].label, rate);
-        instance_set_timing(plugins[i]->plugin, (control_timing)(seed % 2));
+        instance_set_timing(plugins[i]->plugin, seed % 2 ? CONTROLS_AT_ONCE : CONTROLS_WITH_AUDIO);
         rig_set(plugins[i], CASES[which].settings);
         in[i] = audio_silence(plugins[i]->inputs, (uint32_t)(SECONDS * rate), rate);
         out[i] = audio_silence(plugins[i]->outputs, in[i].frames, rate);

@@ -1,11 +1,13 @@
-// When a change of a control is heard: with the audio that came in with it, or in Ardour, which
-// reads automation at the time of the output unless it bounces, as soon as the engine can make it.
+// When a change of a control is heard: as soon as the engine can make it, or with the audio that
+// came in with it where the host reads automation at the time of the input.
 #include "common/util.h"
 #include "tests/support/check.h"
+#include "tests/support/factory.h"
 #include "tests/support/rig_lv2.h"
 
 #include <lv2/buf-size/buf-size.h>
 #include <lv2/options/options.h>
+#include <lv2/time/time.h>
 
 #include <math.h>
 
@@ -19,16 +21,16 @@ enum {
 static const LV2_Feature ardours_own = {"http://ardour.org/lv2/bankpatch#notify", &(int){0}};
 
 static const struct {
-    const char *uri, *settings;
+    const char *label, *settings;
     const char *change; ///< Takes the sine on the first output to a tenth or less
-    double ardour_ms;   ///< The most that Ardour hears it late
+    double soonest_ms;  ///< The most that it takes when it acts at once
 } CASES[] = {
-    {"urn:warpfx:resynth_mono", "window=0", "gain=-24", 8},
-    {"urn:warpfx:resynth_stereo", "window=1 pitch=12", "gain=-24", 13},
-    {"urn:warpfx:resynth_stereo", "window=2", "gain=-24", 13},
-    {"urn:warpfx:bank_mono", "precision=0", "band_800=-24 band_1000=-24 band_1250=-24", 26},
-    {"urn:warpfx:bank_stereo", "precision=1", "band_1000=-24", 41},
-    {"urn:warpfx:bank_stereo", "precision=2", "band_1000=-24", 64},
+    {"resynth_mono", "window=0", "gain=-24", 8},
+    {"resynth_stereo", "window=1 pitch=12", "gain=-24", 13},
+    {"resynth_stereo", "window=2", "gain=-24", 13},
+    {"bank_mono", "precision=0", "band_800=-24 band_1000=-24 band_1250=-24", 26},
+    {"bank_stereo", "precision=1", "band_1000=-24", 41},
+    {"bank_stereo", "precision=2", "band_1000=-24", 64},
 };
 
 /// The time from the change until the output is half way there, and the latency.
@@ -48,12 +50,25 @@ static void announce_blocks(const rig *host, int32_t frames)
     assert_int_equal(interface->set(lilv_instance_get_handle(instance), options), 0);
 }
 
-/// The host has bounced, and now announces blocks of this length.
-static delays measure(size_t index, const LV2_Feature *feature, uint32_t block_frames)
+static void send_position(rig *host, bool freewheeling)
 {
-    rig *host = must(rig_new_lv2_with(CASES[index].uri, RATE, feature));
-    announce_blocks(host, BOUNCE_FRAMES);
-    announce_blocks(host, (int32_t)block_frames);
+    const LV2_Atom_Object position = {{sizeof position.body, rig_map(LV2_ATOM__Object)},
+                                      {.otype = rig_map(LV2_TIME__Position)}};
+    rig_lv2_freewheel(host, freewheeling);
+    rig_lv2_send(host, &position.atom);
+    host->interface->run(host, 0);
+}
+
+static rig *in_ardour(size_t index)
+{
+    char uri[64];
+    snprintf(uri, sizeof uri, PLUGIN_URI_PREFIX "%s", CASES[index].label);
+    return must(rig_new_lv2_with(uri, RATE, &ardours_own));
+}
+
+/// Frees the rig.
+static delays measure(size_t index, rig *host, uint32_t block_frames)
+{
     audio in = audio_silence(host->inputs, JUMP_FRAME + RATE, RATE);
     audio_add_sine(&in, 0.5F, SINE_HZ);
     rig_set(host, CASES[index].settings);
@@ -72,31 +87,63 @@ static delays measure(size_t index, const LV2_Feature *feature, uint32_t block_f
     return found;
 }
 
-static void a_change_is_heard_with_the_audio_that_came_in_with_it(void **state)
+static void assert_at_once(size_t index, rig *host, uint32_t block_frames)
+{
+    assert_between(measure(index, host, block_frames).heard_ms, 5, CASES[index].soonest_ms);
+}
+
+static void assert_with_the_audio(size_t index, rig *host, uint32_t block_frames)
+{
+    const delays found = measure(index, host, block_frames);
+    assert_between(found.heard_ms - found.latency_ms, -2, 10); // Resynth's glide trails
+}
+
+static void a_knob_does_not_wait_for_the_latency(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        const delays found = measure(i, NULL, 256);
-        assert_between(found.heard_ms - found.latency_ms, -2, 10); // Resynth's glide trails
-        assert_true(measure(i, &ardours_own, BOUNCE_FRAMES).heard_ms == found.heard_ms);
+        assert_at_once(i, factory_rig_lv2(CASES[i].label, RATE), 64);
+        assert_at_once(i, rig_new_ladspa(CASES[i].label, RATE), 4096);
     }
 }
 
-static void in_ardour_a_change_does_not_wait_for_the_latency(void **state)
+static void in_ardour_a_bounce_and_a_region_fx_go_with_the_audio(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        const double heard_ms = measure(i, &ardours_own, 64).heard_ms;
-        assert_between(heard_ms, 5, CASES[i].ardour_ms);
-        assert_true(measure(i, &ardours_own, 4096).heard_ms == heard_ms);
+        rig *bounce = in_ardour(i), *region_fx = in_ardour(i), *export = in_ardour(i);
+        announce_blocks(bounce, BOUNCE_FRAMES);
+        assert_with_the_audio(i, bounce, BOUNCE_FRAMES);
+        send_position(region_fx, true);
+        assert_with_the_audio(i, region_fx, 256);
+
+        send_position(export, false);
+        announce_blocks(export, BOUNCE_FRAMES);
+        announce_blocks(export, 256);
+        send_position(export, true);
+        assert_at_once(i, export, 256);
+    }
+}
+
+static void control_timing_overrides_what_the_host_seems_to_do(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        rig *bounce = in_ardour(i), *ladspa = rig_new_ladspa(CASES[i].label, RATE);
+        announce_blocks(bounce, BOUNCE_FRAMES);
+        *rig_control(bounce, "control_timing") = CONTROLS_AT_ONCE;
+        assert_at_once(i, bounce, BOUNCE_FRAMES);
+        *rig_control(ladspa, "control_timing") = CONTROLS_WITH_AUDIO;
+        assert_with_the_audio(i, ladspa, 256);
     }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_change_is_heard_with_the_audio_that_came_in_with_it),
-        cmocka_unit_test(in_ardour_a_change_does_not_wait_for_the_latency),
+        cmocka_unit_test(a_knob_does_not_wait_for_the_latency),
+        cmocka_unit_test(in_ardour_a_bounce_and_a_region_fx_go_with_the_audio),
+        cmocka_unit_test(control_timing_overrides_what_the_host_seems_to_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

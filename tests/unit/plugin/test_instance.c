@@ -19,7 +19,7 @@ static const port_info toy_controls[] = {
     PLUGIN_STANDARD_CONTROLS(3000),
     [TOY_GAIN] = {"gain", .minimum = -2, .maximum = 2, .initial = 1},
     [TOY_DELAY] = {"delay", .flags = PORT_INTEGER | PORT_SETS_LATENCY, .maximum = 3000,
-                   .initial = 100},
+                   .initial = 100, .longest_at = 3000},
 };
 
 static void *create(const plugin_class *plugin, double rate)

@@ -1,11 +1,10 @@
-#include "ttl/presets.h"
+#include "presets/factory.h"
 
-#include "ttl/turtle.h"
-
-#include <errno.h>
-#include <limits.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+
+extern const char presets_embedded[]; // From embed.c
 
 static const char SPACES[] = " \t\r\n";
 
@@ -23,14 +22,13 @@ static bool parse_heading(preset_list *presets, const plugin_class *plugin, cons
     }
     preset *next = &presets->at[presets->count];
     int length = 0;
-    if (sscanf(line, "[%63[^]]] %255[^\r\n] %n", next->name.text, next->comment, &length) != 2 ||
+    if (sscanf(line, "[%63[a-z0-9_]: %63[^]]] %255[^\r\n] %n", next->id.text, next->name.text,
+               next->comment, &length) != 3 ||
         line[length]) {
-        return refuse(errors, "expected '[A short name] One line on what it is for.'");
+        return refuse(errors, "expected '[its_id: A short name] One line on what it is for.'");
     }
-    for (const preset *earlier = presets->at; earlier < next; earlier++) {
-        if (!strcmp(turtle_symbol(earlier->name.text).text, turtle_symbol(next->name.text).text)) {
-            return refuse(errors, "an earlier preset has this name");
-        }
+    if (presets_find(presets, next->id.text) || presets_find(presets, next->name.text)) {
+        return refuse(errors, "an earlier preset has this ID or name");
     }
     for (uint32_t slot = 0; slot < plugin->control_count; slot++) {
         next->values[slot] = plugin->controls[slot].initial;
@@ -77,25 +75,49 @@ static bool parse_line(preset_list *presets, const plugin_class *plugin, char *l
     return true;
 }
 
-bool presets_read(preset_list *presets, const plugin_class *plugin, const char *folder)
+bool presets_parse(preset_list *presets, const plugin_class *plugin, const char *text)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s.txt", folder, plugin_family(plugin).text);
+    char *copy = strdup(text), *rest = copy;
+    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL); // A host's may have a comma
+    const locale_t host_locale = uselocale(c_locale);
+    bool valid = copy;
     presets->count = 0;
-    FILE *file = fopen(path, "r");
-    if (!file) {
-        return errno == ENOENT;
-    }
-    char *line = NULL;
-    size_t capacity = 0;
-    bool valid = true;
-    for (unsigned number = 1; valid && getline(&line, &capacity, file) >= 0; number++) {
-        valid = parse_line(presets, plugin, line, stderr);
+    for (unsigned number = 1; valid && rest; number++) {
+        valid = parse_line(presets, plugin, strsep(&rest, "\n"), stderr);
         if (!valid) {
-            fprintf(stderr, " (%s:%u)\n", path, number);
+            fprintf(stderr, " (presets/%s.txt:%u)\n", plugin_family(plugin).text, number);
         }
     }
-    free(line);
-    fclose(file);
+    uselocale(host_locale);
+    if (c_locale) {
+        freelocale(c_locale);
+    }
+    free(copy);
     return valid;
+}
+
+static const char *next_string(const char *text)
+{
+    return text + strlen(text) + 1;
+}
+
+bool presets_read(preset_list *presets, const plugin_class *plugin)
+{
+    const char *family = presets_embedded;
+    while (*family && strcmp(family, plugin_family(plugin).text) != 0) {
+        family = next_string(next_string(family));
+    }
+    return presets_parse(presets, plugin, *family ? next_string(family) : "");
+}
+
+const preset *presets_find(const preset_list *presets, const char *name)
+{
+    const short_text wanted = name_symbol(name);
+    for (const preset *entry = presets->at; entry < presets->at + presets->count; entry++) {
+        if (strcmp(wanted.text, entry->id.text) == 0 ||
+            strcmp(wanted.text, name_symbol(entry->name.text).text) == 0) {
+            return entry;
+        }
+    }
+    return NULL;
 }

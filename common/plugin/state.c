@@ -1,0 +1,255 @@
+// The text is the state: every value that the engine gets is parsed from what a project would
+// hold, so a project that is opened again sounds as it did.
+#include "common/plugin/state.h"
+
+#include "common/triple_buffer.h"
+#include "common/util.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+struct state_store {
+    const plugin_state *state;
+    double rate;
+    locale_t c_locale; ///< A host's own may have a decimal comma
+
+    pthread_mutex_t lock; ///< Guards the next three, and the host's ends of the triple buffers
+    char *text;           ///< NULL if there is no state
+    uint32_t version;
+    char name[STATE_NOTE_BYTES];
+
+    triple_buffer to_engine, from_engine;
+    void *parsed[TRIPLE_BUFFER_SLOTS], *captured[TRIPLE_BUFFER_SLOTS];
+
+    triple_buffer to_window;
+    state_note notes[TRIPLE_BUFFER_SLOTS];
+    atomic_bool changed;
+};
+
+static const state_note OUT_OF_MEMORY = {true, "out of memory"};
+
+state_store *state_store_new(const plugin_state *state, double rate)
+{
+    state_store *self = alloc_zeroed(1, sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    self->state = state;
+    self->rate = rate;
+    self->c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+    pthread_mutex_init(&self->lock, NULL);
+    triple_buffer_init(&self->to_engine);
+    triple_buffer_init(&self->from_engine);
+    triple_buffer_init(&self->to_window);
+    bool complete = self->c_locale;
+    for (size_t i = 0; i < TRIPLE_BUFFER_SLOTS; i++) {
+        self->parsed[i] = calloc(1, state->value_bytes); // Paged in by the thread that parses
+        self->captured[i] = state->capture ? alloc_zeroed(1, state->value_bytes) : NULL;
+        complete = complete && self->parsed[i] && (self->captured[i] || !state->capture);
+    }
+    if (!complete) {
+        state_store_free(self);
+        return NULL;
+    }
+    return self;
+}
+
+void state_store_free(state_store *self)
+{
+    if (!self) {
+        return;
+    }
+    for (size_t i = 0; i < TRIPLE_BUFFER_SLOTS; i++) {
+        free(self->parsed[i]);
+        free(self->captured[i]);
+    }
+    if (self->c_locale) {
+        freelocale(self->c_locale);
+    }
+    pthread_mutex_destroy(&self->lock);
+    free(self->text);
+    free(self);
+}
+
+/// Parses into the slot that the engine gets next. After a failure that slot holds no state.
+static state_note parse(state_store *self, const state_source *text)
+{
+    void *value = memset(self->parsed[self->to_engine.back], 0, self->state->value_bytes);
+    state_note note = {0};
+    FILE *errors = fmemopen(note.text, sizeof note.text - 1, "w");
+    if (!errors) {
+        return OUT_OF_MEMORY;
+    }
+    const locale_t host_locale = uselocale(self->c_locale);
+    if (text->version > self->state->version) {
+        fprintf(errors, "the %s was saved by a later release of warpfx", self->state->symbol);
+        note.failed = true;
+    } else if (text->length > STATE_MAX_TEXT_BYTES) {
+        fprintf(errors, "it is larger than %d MB", STATE_MAX_TEXT_BYTES >> 20);
+        note.failed = true;
+    } else if (text->length > 0 || text->version == 0) {
+        note.failed = !self->state->parse(value, text, self->rate, errors);
+    }
+    uselocale(host_locale);
+    fclose(errors);
+    if (note.failed) {
+        memset(value, 0, self->state->value_bytes);
+    }
+    return note;
+}
+
+/// The value's text, for free(); NULL if memory is short.
+static char *print(const state_store *self, const void *value)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream) {
+        return NULL;
+    }
+    const locale_t host_locale = uselocale(self->c_locale);
+    self->state->print(value, stream);
+    uselocale(host_locale);
+    const bool failed = ferror(stream);
+    if (fclose(stream) != 0 || failed) {
+        free(text);
+        return NULL;
+    }
+    return text;
+}
+
+/// Takes over `text`.
+static void keep(state_store *self, char *text, uint32_t version, const char *name)
+{
+    free(self->text);
+    self->text = text;
+    self->version = version;
+    snprintf(self->name, sizeof self->name, "%s", name);
+}
+
+/// Makes `text`, which it takes over, the state of both the project and the engine.
+static state_note install(state_store *self, char *text, uint32_t version, const char *name)
+{
+    if (!text) {
+        return OUT_OF_MEMORY;
+    }
+    keep(self, text, version, name);
+    triple_buffer_fetch(&self->from_engine); // What the engine made before is outdated
+    state_note note = parse(self, &(state_source){text, strlen(text), version});
+    triple_buffer_publish(&self->to_engine);
+    if (!note.failed) {
+        memcpy(note.text, self->name, sizeof note.text);
+    }
+    return note;
+}
+
+static state_note show_and_unlock(state_store *self, state_note note)
+{
+    self->notes[self->to_window.back] = note;
+    triple_buffer_publish(&self->to_window);
+    pthread_mutex_unlock(&self->lock);
+    return note;
+}
+
+/// Reads a byte more than the limit at most. Returns the length, or -1 with errno set.
+static ssize_t read_file(const char *path, char *bytes)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        return -1;
+    }
+    const size_t length = fread(bytes, 1, STATE_MAX_TEXT_BYTES + 1, file);
+    const int error = ferror(file) ? errno : 0;
+    fclose(file);
+    errno = error;
+    return error ? -1 : (ssize_t)length;
+}
+
+static state_note load(state_store *self, const char *path, char *bytes)
+{
+    const ssize_t length = read_file(path, bytes);
+    state_note note = {.failed = true};
+    if (length < 0) {
+        snprintf(note.text, sizeof note.text, "%s", strerror(errno));
+        return note;
+    }
+    note = parse(self, &(state_source){bytes, (size_t)length, 0});
+    if (note.failed) {
+        return note;
+    }
+    char *text = print(self, self->parsed[self->to_engine.back]);
+    return install(self, text, self->state->version, basename(path));
+}
+
+state_note state_store_load_file(state_store *self, const char *path)
+{
+    char *bytes = calloc(STATE_MAX_TEXT_BYTES + 2, 1);
+    pthread_mutex_lock(&self->lock);
+    state_note note = OUT_OF_MEMORY;
+    if (bytes) {
+        note =
+            *path ? load(self, path, bytes) : install(self, strdup(""), self->state->version, "");
+    }
+    free(bytes);
+    if (!note.failed) {
+        atomic_store(&self->changed, true);
+    }
+    return show_and_unlock(self, note);
+}
+
+state_note state_store_restore(state_store *self, const saved_state *saved)
+{
+    char *text = strndup(saved->text.bytes, saved->text.length);
+    pthread_mutex_lock(&self->lock);
+    return show_and_unlock(self, install(self, text, MAX(saved->text.version, 1), saved->name));
+}
+
+bool state_store_save(state_store *self, bool (*write)(void *context, const saved_state *saved),
+                      void *context)
+{
+    pthread_mutex_lock(&self->lock);
+    bool complete = true;
+    if (triple_buffer_fetch(&self->from_engine)) {
+        char *text = print(self, self->captured[self->from_engine.front]);
+        complete = text;
+        if (text) {
+            keep(self, text, self->state->version, "");
+        }
+    }
+    const char *text = self->text ? self->text : "";
+    const saved_state saved = {{text, strlen(text), *text ? self->version : self->state->version},
+                               self->name};
+    complete = complete && write(context, &saved);
+    pthread_mutex_unlock(&self->lock);
+    return complete;
+}
+
+void state_store_apply(state_store *self, void *engine)
+{
+    if (triple_buffer_fetch(&self->to_engine)) {
+        self->state->apply(engine, self->parsed[self->to_engine.front]);
+    }
+    triple_buffer_fetch(&self->to_window);
+}
+
+void state_store_capture(state_store *self, void *engine)
+{
+    const plugin_state *state = self->state;
+    if (state->capture && state->capture(engine, self->captured[self->from_engine.back])) {
+        triple_buffer_publish(&self->from_engine);
+        self->notes[self->to_window.front] = (state_note){0};
+        atomic_store(&self->changed, true);
+    }
+}
+
+bool state_store_take_change(state_store *self)
+{
+    return atomic_load(&self->changed) && atomic_exchange(&self->changed, false);
+}
+
+const state_note *state_store_note(const state_store *self)
+{
+    return &self->notes[self->to_window.front];
+}
