@@ -42,7 +42,7 @@ objects = $(addprefix $(BUILD)/obj/,$(patsubst %.cl,%.code.o,$(patsubst %.c,%.o,
           $(foreach set,$(SIMD_SETS),$(patsubst %.c,%.$(set).o,$(filter %_simd.c,$1))))))
 
 # Interfaces and windows are linked on their own. Everything else is the core library.
-UI_SOURCES := $(call sources,common/ui plugins/*/ui interfaces/lv2/ui) plugins/views.c
+UI_SOURCES := $(call sources,common/ui plugins/*/ui interfaces/lv2/ui)
 NOT_CORE := gpu/embed.c $(UI_SOURCES) $(if $(NVCC),gpu/cuda_absent.c,gpu/cuda.c)
 CORE := $(BUILD)/libwarpfx.a
 BUNDLE := $(BUILD)/lv2/warpfx.lv2

@@ -3,10 +3,14 @@
 # make screenshots [MUSIC=FILE] [VOICE=FILE]: takes those in docs/images anew.
 
 WINDOWS := $(BUNDLE)/warpfx_ui.so
-WINDOW_OBJECTS := $(call objects,$(UI_SOURCES))
+WINDOW_OBJECTS := $(call objects,$(UI_SOURCES)) $(BUILD)/obj/plugins/bundle.windows.o
 WINDOW_LIBS := -lcairo -lX11
 
 all: $(WINDOWS)
+
+$(BUILD)/obj/%.windows.o: %.c | $(FIRST)
+	@mkdir -p $(@D)
+	$(COMPILE) -DBUNDLE_WINDOWS -c -o $@ $<
 
 $(WINDOWS): $(WINDOW_OBJECTS) $(call objects,$(wildcard plugins/*/ports.c) common/backend.c \
             common/simd/simd.c common/util.c $(addprefix common/plugin/,plugin.c port.c port_text.c))

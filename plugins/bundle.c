@@ -1,10 +1,34 @@
-// The only list of plugins. Hosts see them in this order.
-#include "common/plugin/plugin.h"
-#include "plugins/bank/plugin.h"
-#include "plugins/flacsize/plugin.h"
-#include "plugins/resynth/plugin.h"
+// The only list of plugins and their windows. Hosts see them in this order.
+//
+// It is compiled twice, so that the plugins' library needs no cairo and the windows' library holds
+// no engine. Each half declares what it takes from the folders beside this file.
 
-const plugin_class *const plugin_bundle[] = {
-    &resynth_mono, &resynth_stereo, &bank_mono,     &bank_stereo,     &vocoder_stereo,
-    &split_mono,   &split_stereo,   &flacsize_mono, &flacsize_stereo, NULL,
-};
+// clang-format off
+#define EACH_PLUGIN(X)                                                                             \
+    X(resynth_mono, resynth_view)                                                                  \
+    X(resynth_stereo, resynth_view)                                                                \
+    X(bank_mono, bank_view)                                                                        \
+    X(bank_stereo, bank_view)                                                                      \
+    X(vocoder_stereo, vocoder_view)                                                                \
+    X(split_mono, split_view)                                                                      \
+    X(split_stereo, split_view)                                                                    \
+    X(flacsize_mono, flacsize_view)                                                                \
+    X(flacsize_stereo, flacsize_view)
+// clang-format on
+
+#ifdef BUNDLE_WINDOWS
+#include "common/ui/window.h"
+
+#define DECLARE(plugin, view) extern const ui_view view;
+#define LIST(plugin, view) {#plugin, &(view)},
+EACH_PLUGIN(DECLARE)
+const ui_bundle_entry ui_bundle[] = {EACH_PLUGIN(LIST){0}};
+
+#else
+#include "common/plugin/plugin.h"
+
+#define DECLARE(plugin, view) extern const plugin_class plugin;
+#define LIST(plugin, view) &(plugin),
+EACH_PLUGIN(DECLARE)
+const plugin_class *const plugin_bundle[] = {EACH_PLUGIN(LIST) NULL};
+#endif

@@ -1,11 +1,12 @@
 // The widgets for switches, triggers and choices.
-#include "common/ui/popup.h"
+#include "common/ui/menu.h"
 #include "common/ui/widgets.h"
 #include "common/util.h"
 
 enum {
     BUTTON_HEIGHT = 26,
     MAX_LIST_ROW_HEIGHT = 21,
+    MENU_WIDTH = 150,
     PILL_WIDTH = 36,
     PILL_HEIGHT = 18
 };
@@ -21,11 +22,28 @@ static ui_colour button_colour(const ui_window *ui, const ui_widget *widget)
 }
 
 void ui_draw_button(const ui_window *ui, const ui_widget *widget, cairo_t *cr, ui_rect rect,
-                    const char *text, bool lit)
+                    const char *text, ui_button_look look)
 {
-    ui_fill_rounded(cr, rect, 4, lit ? ui->view->accent : button_colour(ui, widget));
+    static const ui_colour inks[] = {
+        [UI_BUTTON_PLAIN] = UI_TEXT, [UI_BUTTON_LIT] = UI_WELL, [UI_BUTTON_IDLE] = UI_IDLE_TEXT};
+    const ui_colour unlit = look == UI_BUTTON_IDLE ? UI_PANEL : button_colour(ui, widget);
+    ui_fill_rounded(cr, rect, 4, look == UI_BUTTON_LIT ? ui->view->accent : unlit);
     ui_text(cr, ui_inset(rect, 4, 0),
-            (ui_font){UI_NORMAL_TEXT, lit ? UI_WELL : UI_TEXT, .bold = lit}, "%s", text);
+            (ui_font){UI_NORMAL_TEXT, inks[look], .bold = look == UI_BUTTON_LIT}, "%s", text);
+}
+
+void ui_draw_plain_button(ui_window *ui, const ui_widget *widget, cairo_t *cr)
+{
+    ui_draw_button(ui, widget, cr, widget->rect, widget->label, UI_BUTTON_PLAIN);
+}
+
+void ui_draw_menu_button(const ui_window *ui, const ui_widget *widget, cairo_t *cr, ui_rect rect,
+                         const char *text, ui_colour ink)
+{
+    ui_fill_rounded(cr, rect, 4, button_colour(ui, widget));
+    ui_draw_chevron(cr, ui_centre(ui_cut_right(&rect, 20)), false, ink);
+    ui_cut_left(&rect, 8);
+    ui_text(cr, rect, (ui_font){UI_NORMAL_TEXT, ink, UI_LEFT}, "%s", text);
 }
 
 void ui_press_to_flip(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
@@ -68,13 +86,15 @@ static ui_rect button_rect(const ui_widget *widget)
 
 static void draw_push(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
-    ui_draw_button(ui, widget, cr, button_rect(widget), widget->label, is_on(ui, widget));
+    ui_draw_button(ui, widget, cr, button_rect(widget), widget->label,
+                   is_on(ui, widget) ? UI_BUTTON_LIT : UI_BUTTON_PLAIN);
 }
 
 static void press_push(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
 {
     (void)pointer;
     ui_set(ui, widget->control, 1);
+    ui->gesture.pushed = widget;
 }
 
 static ui_rect choice_rect(const ui_window *ui, const ui_widget *widget, unsigned choice)
@@ -124,31 +144,37 @@ static void press_choice(ui_window *ui, const ui_widget *widget, ui_pointer poin
     }
 }
 
-static void draw_menu(ui_window *ui, const ui_widget *widget, cairo_t *cr)
+static void draw_dropdown(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
-    const ui_colour ink = widget->dimmed ? UI_DIM_TEXT : UI_TEXT;
-    ui_rect rect = button_rect(widget);
     ui_draw_label(widget, cr);
-    ui_fill_rounded(cr, rect, 4, button_colour(ui, widget));
-    const ui_point arrow = ui_centre(ui_cut_right(&rect, 20));
-    cairo_move_to(cr, arrow.x - 4, arrow.y - 2);
-    cairo_rel_line_to(cr, 3.5, 3.5);
-    cairo_rel_line_to(cr, 3.5, -3.5);
-    ui_stroke(cr, 1.5, ink);
-    ui_cut_left(&rect, 8);
-    ui_text(cr, rect, (ui_font){UI_NORMAL_TEXT, ink, UI_LEFT}, "%s",
-            ui_value_text(ui_info(ui, widget), ui->values[widget->control]).text);
+    ui_draw_menu_button(ui, widget, cr, button_rect(widget),
+                        ui_value_text(ui_info(ui, widget), ui->values[widget->control]).text,
+                        widget->dimmed ? UI_DIM_TEXT : UI_TEXT);
 }
 
-static void press_menu(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
+static void take_choice(ui_window *ui, const ui_widget *owner, const ui_menu *menu, uint32_t row)
+{
+    (void)menu;
+    ui_set(ui, owner->control, port_choice_value(ui_info(ui, owner), row));
+}
+
+static void press_dropdown(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
 {
     (void)pointer;
-    ui_popup_open(ui, UI_MENU, widget);
+    const port_info *port = ui_info(ui, widget);
+    ui_menu *menu = ui_menu_new(port_choice_count(port), take_choice);
+    if (menu) {
+        for (uint32_t row = 0; row < menu->row_count; row++) {
+            snprintf(menu->rows[row].name, sizeof menu->rows[row].name, "%s", port->choices[row]);
+        }
+        menu->marked = (int)port_nearest_choice(port, ui->values[widget->control]);
+        ui_menu_open(ui, widget, menu, button_rect(widget), MAX(widget->rect.width, MENU_WIDTH));
+    }
 }
 
 const ui_widget_type ui_switch = {draw_switch, ui_press_to_flip};
 const ui_widget_type ui_toggle = {draw_toggle, ui_press_to_flip};
-const ui_widget_type ui_push = {draw_push, press_push};
+const ui_widget_type ui_push = {draw_push, press_push, .ignores_wheel = true};
 const ui_widget_type ui_list = {draw_choices, press_choice};
 const ui_widget_type ui_tabs = {draw_choices, press_choice};
-const ui_widget_type ui_menu = {draw_menu, press_menu};
+const ui_widget_type ui_dropdown = {draw_dropdown, press_dropdown};

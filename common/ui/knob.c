@@ -43,8 +43,9 @@ static void draw_knob(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     ui_stroke(cr, 2.2, ink);
 }
 
-void ui_begin_drag(ui_window *ui, const ui_widget *widget)
+void ui_begin_drag(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
 {
+    (void)pointer;
     const float value = ui->values[widget->control];
     ui->gesture.position = ui_position_of(ui_info(ui, widget), value);
     ui_set(ui, widget->control, value);
@@ -60,7 +61,7 @@ void ui_drag_by(ui_window *ui, const ui_widget *widget, double travel, bool fine
 static void press_field(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
 {
     (void)pointer;
-    ui_popup_open(ui, UI_ENTRY, widget);
+    ui_entry_open(ui, widget);
 }
 
 static void press_knob(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
@@ -68,7 +69,7 @@ static void press_knob(ui_window *ui, const ui_widget *widget, ui_pointer pointe
     if (pointer.at.y >= ui_bottom(widget->rect) - UI_LABEL_HEIGHT) {
         press_field(ui, widget, pointer);
     } else {
-        ui_begin_drag(ui, widget);
+        ui_begin_drag(ui, widget, pointer);
     }
 }
 
@@ -90,9 +91,13 @@ static void draw_field(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 }
 
 const ui_widget_type ui_knob = {
-    draw_knob, press_knob, drag_knob,
+    draw_knob,
+    press_knob,
+    drag_knob,
     "Drag or scroll, with Shift for fine steps. Double-click for the default. "
-    "Click the value to type one."};
+    "Click the value to type one.",
+    .dead_zone = 2,
+    .resets = true};
 
 const ui_widget_type ui_field = {draw_field, press_field,
-                                 .help = "Click to type a value, or scroll."};
+                                 .help = "Click to type a value, or scroll.", .resets = true};

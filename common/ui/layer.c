@@ -7,7 +7,7 @@
 
 enum {
     INK_TILE_PIXELS = 32,
-    MAX_TWIN_DISTANCE = 64 // Rows; a hatching repeats within this many
+    MAX_REPEAT_ROWS = 64 // Rows; a hatching repeats within this many
 };
 
 static bool has_ink(ui_image image, cairo_rectangle_int_t box)
@@ -39,20 +39,20 @@ static cairo_region_t *find_ink(ui_image image, cairo_rectangle_int_t box)
 }
 
 /// Most rows of a backdrop repeat, and reading only the first of each kind keeps them in the cache.
-static int *find_twins(ui_image image, cairo_rectangle_int_t box)
+static int *find_same_rows(ui_image image, cairo_rectangle_int_t box)
 {
-    int *twins = image.pixels ? malloc((size_t)box.height * sizeof *twins) : NULL;
-    for (int row = 0; twins && row < box.height; row++) {
-        twins[row] = row;
-        for (int above = row - 1; above >= MAX(row - MAX_TWIN_DISTANCE, 0); above--) {
+    int *same_rows = image.pixels ? malloc((size_t)box.height * sizeof *same_rows) : NULL;
+    for (int row = 0; same_rows && row < box.height; row++) {
+        same_rows[row] = row;
+        for (int above = row - 1; above >= MAX(row - MAX_REPEAT_ROWS, 0); above--) {
             if (memcmp(image.pixels + row * image.stride, image.pixels + above * image.stride,
                        (size_t)box.width * sizeof *image.pixels) == 0) {
-                twins[row] = twins[above];
+                same_rows[row] = same_rows[above];
                 break;
             }
         }
     }
-    return twins;
+    return same_rows;
 }
 
 ui_image ui_layer_image(ui_layer *layer, ui_window *ui, ui_rect rect,
@@ -72,10 +72,10 @@ ui_image ui_layer_image(ui_layer *layer, ui_window *ui, ui_rect rect,
         cairo_destroy(layer_cr);
     }
     ui_image image = ui_image_of(layer->pixels, box.x, box.y);
-    if (layer->is_opaque && !layer->twins) {
-        layer->twins = find_twins(image, box);
+    if (layer->is_opaque && !layer->same_rows) {
+        layer->same_rows = find_same_rows(image, box);
     }
-    image.twins = layer->twins;
+    image.same_rows = layer->same_rows;
     return image;
 }
 
@@ -97,7 +97,7 @@ void ui_layer_clear(ui_layer *layer)
 {
     cairo_surface_destroy(layer->pixels);
     cairo_region_destroy(layer->inked);
-    free(layer->twins);
+    free(layer->same_rows);
     *layer = (ui_layer){.is_opaque = layer->is_opaque};
 }
 

@@ -2,13 +2,13 @@
 #ifndef WARPFX_COMMON_UI_LAYER_H
 #define WARPFX_COMMON_UI_LAYER_H
 
-#include "common/ui/canvas.h"
+#include "common/ui/raster.h"
 #include "common/ui/window.h"
 
 typedef struct {
     cairo_surface_t *pixels; ///< NULL until it is painted
     cairo_region_t *inked;   ///< All that is not transparent, in the window's pixels
-    int *twins;              ///< As in ui_image
+    int *same_rows;          ///< As in ui_image
     bool is_opaque; ///< It starts from UI_BACKGROUND, not from transparency, and is quicker
 } ui_layer;
 

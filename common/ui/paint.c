@@ -8,11 +8,13 @@
 #include <string.h>
 
 enum {
-    MAX_LINE_BYTES = 256
+    MAX_LINE_BYTES = 512
 };
 
 static const double HALF_CAPITAL_HEIGHT = 0.36; // Of the font's size, in the usual sans-serif fonts
 static const double LINE_SPACING = 1.35;
+static const double SMALLEST_TYPE = 0.75; // Of the size that was asked for
+static const char ELLIPSIS[] = "…";
 
 bool ui_contains(ui_rect rect, ui_point point)
 {
@@ -162,20 +164,84 @@ void ui_stroke(cairo_t *cr, double width, ui_colour colour)
     cairo_stroke(cr);
 }
 
+void ui_draw_chevron(cairo_t *cr, ui_point centre, bool points_up, ui_colour colour)
+{
+    const double depth = points_up ? -3.5 : 3.5;
+    cairo_move_to(cr, centre.x - 3.5, centre.y - depth / 2);
+    cairo_rel_line_to(cr, 3.5, depth);
+    cairo_rel_line_to(cr, 3.5, -depth);
+    ui_stroke(cr, 1.5, colour);
+}
+
 void ui_draw_warning(cairo_t *cr, ui_point centre, ui_colour colour)
 {
     ui_fill_disc(cr, centre, 7, colour);
     ui_text(cr, ui_around(centre, 14, 14), (ui_font){UI_SMALL_TEXT, UI_WELL, .bold = true}, "!");
 }
 
+/// The length of the UTF-8 character at `text`, or 0 if it is malformed or a control character.
+static size_t character_bytes(const unsigned char *text)
+{
+    static const uint32_t lowest[] = {0, 0, 0xa0, 0x800, 0x10000};
+    if (text[0] < 0xc0 || text[0] > 0xf4) {
+        return text[0] >= ' ' && text[0] < 0x7f;
+    }
+    const size_t bytes = 2U + (text[0] >= 0xe0) + (text[0] >= 0xf0);
+    uint32_t code = text[0] & 0x7fU >> bytes;
+    for (size_t i = 1; i < bytes; i++) {
+        if ((text[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    const bool is_reserved = (code >= 0xd800 && code < 0xe000) ||
+                             (code >= 0xfdd0 && code < 0xfdf0) || (~code & 0xfffe) == 0;
+    return code >= lowest[bytes] && code <= 0x10ffff && !is_reserved ? bytes : 0;
+}
+
+/// A file's name or a driver's words may be in any encoding, and at bad UTF-8 cairo stops drawing.
+static void make_printable(char *text)
+{
+    while (*text) {
+        const size_t bytes = character_bytes((const unsigned char *)text);
+        if (bytes == 0) {
+            *text = '?';
+        }
+        text += MAX(bytes, 1);
+    }
+}
+
 double ui_text_width(cairo_t *cr, ui_font font, const char *text)
 {
+    char printable[MAX_LINE_BYTES];
+    snprintf(printable, sizeof printable, "%s", text);
+    make_printable(printable);
     cairo_text_extents_t extents;
     cairo_select_font_face(cr, "sans-serif", CAIRO_FONT_SLANT_NORMAL,
                            font.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
     cairo_set_font_size(cr, font.size);
-    cairo_text_extents(cr, text, &extents);
+    cairo_text_extents(cr, printable, &extents);
     return extents.x_advance;
+}
+
+/// Shrinks the type, and then cuts the text short, until it fits. Returns its width.
+static double fit_text(cairo_t *cr, ui_font *font, char *text, double room)
+{
+    const double smallest = SMALLEST_TYPE * font->size;
+    double width = ui_text_width(cr, *font, text);
+    while (width > room && font->size > smallest) {
+        font->size -= 0.5;
+        width = ui_text_width(cr, *font, text);
+    }
+    for (size_t length = strlen(text); width > room && length > 0;) {
+        length = (size_t)CLAMP((double)length * room / width, 0, (double)length - 1);
+        while ((text[length] & 0xc0) == 0x80) {
+            length--;
+        }
+        memcpy(text + length, ELLIPSIS, sizeof ELLIPSIS);
+        width = ui_text_width(cr, *font, text);
+    }
+    return width;
 }
 
 double ui_text(cairo_t *cr, ui_rect box, ui_font font, const char *format, ...)
@@ -184,14 +250,11 @@ double ui_text(cairo_t *cr, ui_rect box, ui_font font, const char *format, ...)
     char text[MAX_LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(text, sizeof text - sizeof ELLIPSIS, format, arguments);
     va_end(arguments);
+    make_printable(text);
 
-    double width = ui_text_width(cr, font, text);
-    while (width > box.width && font.size > 4) {
-        font.size -= 0.5;
-        width = ui_text_width(cr, font, text);
-    }
+    const double width = fit_text(cr, &font, text, box.width);
     const ui_rect origin =
         snapped(cr, (ui_rect){box.x + shares[font.align] * (box.width - width),
                               ui_centre(box).y + HALF_CAPITAL_HEIGHT * font.size});

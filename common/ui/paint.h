@@ -17,7 +17,7 @@ typedef struct {
 
 typedef uint32_t ui_colour; ///< 0xRRGGBB
 
-// Both text colours have a contrast of at least 4.5 to 1 on each of the first four.
+// UI_TEXT and UI_DIM_TEXT have a contrast of at least 4.5 to 1 on each of the first four.
 enum {
     UI_WELL = 0x0d1015,
     UI_BACKGROUND = 0x161a21,
@@ -25,6 +25,7 @@ enum {
     UI_RAISED = 0x2e3642,
     UI_GRID = 0x1f252e,
     UI_LINE = 0x434e5e,
+    UI_IDLE_TEXT = 0x5d6979, ///< On a button that has nothing to do
     UI_DIM_TEXT = 0x9aa7b8,
     UI_TEXT = 0xe8edf4,
     UI_AMBER = 0xffb84d,
@@ -99,12 +100,15 @@ void ui_fill_framed(cairo_t *cr, ui_rect rect, ui_colour colour, ui_colour frame
 void ui_fill_disc(cairo_t *cr, ui_point centre, double radius, ui_colour colour);
 void ui_stroke(cairo_t *cr, double width, ui_colour colour);
 
+void ui_draw_chevron(cairo_t *cr, ui_point centre, bool points_up, ui_colour colour);
+
 /// An exclamation mark on a disc, 14 across.
 void ui_draw_warning(cairo_t *cr, ui_point centre, ui_colour colour);
 
 double ui_text_width(cairo_t *cr, ui_font font, const char *text);
 
-/// One line, centred in the height of `box`, in smaller type if it is too wide. Returns its width.
+/// One line, centred in the height of `box`, in smaller type or cut short if it is too wide. It
+/// may hold any bytes. Returns its width.
 __attribute__((format(printf, 4, 5))) double ui_text(cairo_t *cr, ui_rect box, ui_font font,
                                                      const char *format, ...);
 

@@ -36,19 +36,25 @@ static void draw_caption(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 
 const ui_widget_type ui_caption = {draw_caption};
 
-static void draw_panel(ui_window *ui, const ui_widget *widget, cairo_t *cr)
+ui_rect ui_draw_panel(const ui_widget *widget, cairo_t *cr)
 {
-    (void)ui;
     ui_rect room = widget->rect;
     ui_fill_rounded(cr, room, UI_CORNER, UI_PANEL);
     ui_text(cr, ui_inset(ui_cut_top(&room, TITLE_HEIGHT), 10, 0),
             (ui_font){UI_NORMAL_TEXT, UI_TEXT, UI_LEFT, true}, "%s", widget->label);
+    return room;
+}
+
+static void draw_panel(ui_window *ui, const ui_widget *widget, cairo_t *cr)
+{
+    (void)ui;
+    ui_draw_panel(widget, cr);
 }
 
 static const ui_widget_type *type_for(const port_info *port)
 {
     if (port->choices) {
-        return port_choice_count(port) <= MAX_LISTED_CHOICES ? &ui_list : &ui_menu;
+        return port_choice_count(port) <= MAX_LISTED_CHOICES ? &ui_list : &ui_dropdown;
     }
     if (port->flags & PORT_TRIGGER) {
         return &ui_push;
@@ -58,13 +64,13 @@ static const ui_widget_type *type_for(const port_info *port)
 
 static double cell_width(const ui_window *ui, const ui_cell *cell)
 {
-    if (ui_port_of(ui, cell->control) < 0) {
+    if (!ui->controls[cell->control]) {
         return 0;
     }
     if (cell->width > 0) {
         return cell->width;
     }
-    return ui->view->controls[cell->control].choices ? CHOICE_WIDTH : KNOB_WIDTH;
+    return ui->controls[cell->control]->choices ? CHOICE_WIDTH : KNOB_WIDTH;
 }
 
 static double panel_width(const ui_window *ui, const ui_panel *panel)
@@ -86,7 +92,7 @@ static void add_panel(ui_window *ui, ui_rect rect, const ui_panel *panel, double
         const double width = stretch * cell_width(ui, cell);
         if (width > 0) {
             const ui_widget_type *type =
-                cell->type ? cell->type : type_for(&ui->view->controls[cell->control]);
+                cell->type ? cell->type : type_for(ui->controls[cell->control]);
             ui_widget *widget = ui_add(ui, type, ui_cut_left(&rect, width), cell->control);
             widget->label = cell->label ? cell->label : widget->label;
         }

@@ -1,24 +1,30 @@
-// Tooltips, menus and the field for typing a value. A window shows one at a time.
+// What floats over the widgets, one at a time: a tooltip, the entry for typing a value, or a menu.
 #ifndef WARPFX_COMMON_UI_POPUP_H
 #define WARPFX_COMMON_UI_POPUP_H
 
 #include "common/ui/window.h"
 
-void ui_popup_open(ui_window *ui, ui_popup_kind kind, const ui_widget *widget);
+enum {
+    UI_POPUP_PADDING = 8
+};
 
-/// Closes it, and changes no control.
+/// It replaces any that is open.
+void ui_popup_open(ui_window *ui, ui_popup popup);
+
+/// Changes no control.
 void ui_popup_close(ui_window *ui);
 
-/// Closes it, and takes the choice that is pointed at or the number that was typed.
-void ui_popup_finish(ui_window *ui);
+/// Draws a popup's background, and returns the room inside it.
+ui_rect ui_popup_draw_card(const ui_widget *widget, cairo_t *cr);
 
-/// The pointer has moved while a menu is open.
-void ui_popup_point(ui_window *ui, ui_point point);
+void ui_tooltip_open(ui_window *ui, const ui_widget *owner);
 
-/// A key for the entry. Return takes a number, and leaves anything else to be corrected.
-void ui_popup_type(ui_window *ui, char key);
+void ui_entry_open(ui_window *ui, const ui_widget *owner);
 
-/// Draws the open popup, as if it were a widget.
-void ui_popup_draw(ui_window *ui, const ui_widget *place, cairo_t *cr);
+/// Return takes a number, and leaves anything else to be corrected.
+void ui_entry_type(ui_window *ui, char key);
+
+/// Closes the entry, and takes what was typed if it is a number.
+void ui_entry_finish(ui_window *ui);
 
 #endif

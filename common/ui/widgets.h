@@ -6,15 +6,16 @@
 
 enum {
     UI_LABEL_HEIGHT = 16,
-    UI_PANEL_HEIGHT = 110
+    UI_PANEL_HEIGHT = 110,
+    UI_MAX_CELLS = 32
 };
 
 // These have their label on top.
 extern const ui_widget_type ui_knob;
 extern const ui_widget_type ui_switch;
 extern const ui_widget_type ui_list; ///< Shows every choice, one under the other
-extern const ui_widget_type ui_menu;
-extern const ui_widget_type ui_push; ///< For a trigger
+extern const ui_widget_type ui_dropdown;
+extern const ui_widget_type ui_push; ///< On only while it is held
 
 // These are one line high.
 extern const ui_widget_type ui_tabs;    ///< Shows every choice, side by side
@@ -32,7 +33,7 @@ typedef struct {
 
 typedef struct {
     const char *title;
-    ui_cell cells[12]; ///< Up to the first whose control is 0
+    ui_cell cells[UI_MAX_CELLS]; ///< Up to the first whose control is 0
 } ui_panel;
 
 /// Spreads panels across `row`. A control that the plugin lacks is left out.
@@ -48,11 +49,26 @@ ui_colour ui_accent_of(const ui_window *ui, const ui_widget *widget);
 /// Draws the label along the top of the widget, and returns the room under it.
 ui_rect ui_draw_label(const ui_widget *widget, cairo_t *cr);
 
+/// Draws a panel with the label as its title, and returns the room under that.
+ui_rect ui_draw_panel(const ui_widget *widget, cairo_t *cr);
+
+typedef enum {
+    UI_BUTTON_PLAIN,
+    UI_BUTTON_LIT,
+    UI_BUTTON_IDLE ///< It has nothing to do
+} ui_button_look;
+
 void ui_draw_button(const ui_window *ui, const ui_widget *widget, cairo_t *cr, ui_rect rect,
-                    const char *text, bool lit);
+                    const char *text, ui_button_look look);
+
+/// The whole widget, with its label.
+void ui_draw_plain_button(ui_window *ui, const ui_widget *widget, cairo_t *cr);
+
+void ui_draw_menu_button(const ui_window *ui, const ui_widget *widget, cairo_t *cr, ui_rect rect,
+                         const char *text, ui_colour ink);
 
 /// Starts a drag from the control's present value, and moves it by part of its travel.
-void ui_begin_drag(ui_window *ui, const ui_widget *widget);
+void ui_begin_drag(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
 void ui_drag_by(ui_window *ui, const ui_widget *widget, double travel, bool fine);
 
 void ui_press_to_flip(ui_window *ui, const ui_widget *widget, ui_pointer pointer);

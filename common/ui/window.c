@@ -1,74 +1,26 @@
 #include "common/ui/window.h"
 
-#include "common/ui/frame.h"
-#include "common/ui/popup.h"
 #include "common/util.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const double MIN_ZOOM = 0.25; // Hosts pass through tiny sizes as they lay out
 
-const ui_view *ui_find_view(const char *label)
+static const port_info DRAWER = {.name = "Engine",
+                                 .comment = "Where the work runs, and when controls act",
+                                 .flags = PORT_TOGGLE,
+                                 .maximum = 1};
+
+const ui_bundle_entry *ui_find_plugin(const char *label)
 {
-    for (const ui_view *const *view = ui_views; *view; view++) {
-        const size_t length = strlen((*view)->family);
-        if (strncmp(label, (*view)->family, length) == 0 && label[length] == '_') {
-            return *view;
+    for (const ui_bundle_entry *entry = ui_bundle; entry->label; entry++) {
+        if (strcmp(entry->label, label) == 0) {
+            return entry;
         }
     }
     return NULL;
-}
-
-ui_window *ui_window_new(const char *label, ui_host host)
-{
-    const ui_view *view = ui_find_view(label);
-    ui_window *ui = view ? calloc(1, sizeof *ui) : NULL;
-    void *state = ui ? calloc(1, view->state_bytes) : NULL;
-    if (!state) {
-        free(ui);
-        return NULL;
-    }
-    ui->view = view;
-    ui->host = host;
-    ui->state = state;
-    ui->channels = strstr(label, "_stereo") ? 2 : 1;
-    ui->ports = plugin_list_ports(&(plugin_class){
-        .channels = ui->channels,
-        .extra_audio = view->extra_audio[ui->channels - 1],
-        .extra_audio_count = view->extra_audio_per_channel * ui->channels,
-        .controls = view->controls,
-        .control_count = view->control_count,
-    });
-    for (uint32_t control = 0; control < view->control_count; control++) {
-        ui->values[control] = view->controls[control].initial;
-    }
-    ui->damage = cairo_region_create();
-    return ui;
-}
-
-static void remove_widgets(ui_window *ui)
-{
-    ui_end_gesture(ui);
-    ui->gesture = (ui_gesture){0};
-    ui->popup = (ui_popup){0};
-    ui->widget_count = 0;
-    if (ui->view->release) {
-        ui->view->release(ui);
-    }
-}
-
-void ui_window_free(ui_window *ui)
-{
-    if (ui) {
-        remove_widgets(ui);
-        cairo_region_destroy(ui->damage);
-        free(ui->display);
-        free(ui->state);
-        free(ui);
-    }
 }
 
 static void update_dimming(ui_window *ui)
@@ -83,16 +35,115 @@ static void update_dimming(ui_window *ui)
     }
 }
 
+static void remove_widgets(ui_window *ui)
+{
+    ui_end_gesture(ui);
+    ui->gesture.hovered = ui->gesture.dragged = NULL;
+    free(ui->popup.menu);
+    ui->popup = (ui_popup){0};
+    ui->widget_count = 0;
+    if (ui->view->release) {
+        ui->view->release(ui);
+    }
+}
+
+static void lay_out(ui_window *ui)
+{
+    remove_widgets(ui);
+    ui->view->layout(ui);
+    ui->needs_layout = false;
+    update_dimming(ui);
+    ui_damage(ui, ui->bounds);
+}
+
+static void list_controls(ui_window *ui)
+{
+    const ui_view *view = ui->view;
+    for (uint32_t control = 0; control < view->control_count; control++) {
+        const port_info *port = &view->controls[control];
+        const bool is_absent = port->flags & PORT_STEREO_ONLY && ui->plugin.channels == 1;
+        ui->controls[control] = is_absent ? NULL : port;
+        ui->values[control] = port->initial;
+    }
+    ui->controls[UI_DRAWER] = &DRAWER;
+    ui->controls[UI_PAGE] = view->pages;
+    for (uint32_t i = 0; i < view->option_count; i++) {
+        ui->controls[UI_FIRST_OPTION + i] = &view->options[i];
+        ui->values[UI_FIRST_OPTION + i] = view->options[i].initial;
+    }
+}
+
+/// Lays out each page, and the first one last.
+static void find_placed_controls(ui_window *ui)
+{
+    for (unsigned page = ui->view->pages ? port_choice_count(ui->view->pages) : 1; page-- > 0;) {
+        ui->values[UI_PAGE] = (float)page;
+        ui_window_resize(ui, ui->view->width, ui->view->height);
+        for (uint32_t i = 0; i < ui->widget_count; i++) {
+            if (ui->widgets[i].control != UI_NO_CONTROL) {
+                ui->is_placed[ui->widgets[i].control] = true;
+            }
+        }
+    }
+}
+
+ui_window *ui_window_new(const char *label, ui_host host)
+{
+    const ui_bundle_entry *entry = ui_find_plugin(label);
+    if (!entry) {
+        return NULL;
+    }
+    const ui_view *view = entry->view;
+    ui_window *ui = calloc(1, sizeof *ui);
+    void *state = calloc(1, view->state_bytes);
+    display_frame *frame = calloc(1, sizeof *frame + view->display_bytes);
+    if (!ui || !state || !frame) {
+        free(ui);
+        free(state);
+        free(frame);
+        return NULL;
+    }
+    const uint32_t channels = strstr(label, "_stereo") ? 2 : 1;
+    ui->plugin = (plugin_class){
+        .label = entry->label,
+        .channels = channels,
+        .extra_audio = view->extra_audio[channels - 1],
+        .extra_audio_count = view->extra_audio_per_channel * channels,
+        .controls = view->controls,
+        .control_count = view->control_count,
+    };
+    ui->view = view;
+    ui->host = host;
+    ui->state = state;
+    ui->frame = frame;
+    ui->damage = cairo_region_create();
+    list_controls(ui);
+    find_placed_controls(ui);
+    return ui;
+}
+
+void ui_window_free(ui_window *ui)
+{
+    if (ui) {
+        remove_widgets(ui);
+        if (ui->request.is_open) {
+            ui->host.watch(ui->host.handle, &(display_request){0});
+        }
+        cairo_region_destroy(ui->damage);
+        free(ui->frame);
+        free(ui->state);
+        free(ui);
+    }
+}
+
 void ui_window_resize(ui_window *ui, int width_pixels, int height_pixels)
 {
     const double width = width_pixels, height = height_pixels;
-    remove_widgets(ui);
     ui->zoom = MAX(MIN(width / ui->view->width, height / ui->view->height), MIN_ZOOM);
     ui->bounds = (ui_rect){0, 0, MAX(width / ui->zoom, ui->view->width),
                            MAX(height / ui->zoom, ui->view->height)};
-    ui->view->layout(ui, ui_add_frame(ui));
-    update_dimming(ui);
-    ui_damage(ui, ui->bounds);
+    cairo_region_subtract(ui->damage, ui->damage);
+    lay_out(ui);
 }
 
 static void take_value(ui_window *ui, uint32_t control, float value)
@@ -101,23 +152,20 @@ static void take_value(ui_window *ui, uint32_t control, float value)
         return;
     }
     ui->values[control] = value;
+    ui->needs_layout |= control == UI_DRAWER || control == UI_PAGE;
     ui_damage_control(ui, control);
-    if (ui->view->controls[control].kind == PORT_CONTROL_IN) {
+    if (ui->controls[control]->kind == PORT_CONTROL_IN) {
         update_dimming(ui);
-    }
-    if (control < PLUGIN_FIRST_CONTROL) {
-        ui_damage(ui, ui->status_rect);
     }
     if (ui->view->control_changed) {
         ui->view->control_changed(ui, control);
     }
 }
 
-void ui_window_hear_port(ui_window *ui, uint32_t port, float value)
+void ui_window_hear_control(ui_window *ui, uint32_t control, float value)
 {
-    const port_info *info = port < ui->ports.count ? ui->ports.at[port].info : NULL;
-    if (info && (info->kind == PORT_CONTROL_IN || info->kind == PORT_CONTROL_OUT)) {
-        take_value(ui, ui->ports.at[port].slot, port_clean(info, value));
+    if (control < PLUGIN_MAX_CONTROLS && ui->controls[control]) {
+        take_value(ui, control, port_clean(ui->controls[control], value));
     }
 }
 
@@ -126,22 +174,25 @@ void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t byte
     if (bytes != sizeof *frame + ui->view->display_bytes) {
         return;
     }
-    // A driver's words may be in any encoding, and cairo stops drawing at bad UTF-8.
-    char note[DISPLAY_NOTE_BYTES] = "";
-    for (size_t i = 0; i + 1 < sizeof note && frame->note[i]; i++) {
-        note[i] = (char)(isascii(frame->note[i]) && isprint(frame->note[i]) ? frame->note[i] : ' ');
+    if (ui->view->frame_arriving) {
+        ui->view->frame_arriving(ui, frame);
     }
-    if (frame->rate != ui->rate || strcmp(note, ui->note) != 0) {
-        ui->rate = frame->rate;
-        memcpy(ui->note, note, sizeof note);
-        ui_damage(ui, ui->status_rect);
+    memcpy(ui->frame, frame, bytes);
+    ui->frame->note[sizeof frame->note - 1] = '\0';
+    ui->display = ui->frame->display;
+}
+
+void ui_window_refresh(ui_window *ui)
+{
+    if (ui->needs_layout) {
+        lay_out(ui);
     }
-    if (ui->view->display_changing) {
-        ui->view->display_changing(ui, frame->display, (double)frame->seconds);
-    }
-    ui->display = ui->display ? ui->display : malloc(ui->view->display_bytes);
-    if (ui->display) {
-        memcpy(ui->display, frame->display, ui->view->display_bytes);
+    for (ui_widget *widget = ui->widgets; widget < ui->widgets + ui->widget_count; widget++) {
+        const uint64_t now = widget->type->fingerprint ? widget->type->fingerprint(ui, widget) : 0;
+        if (now != widget->fingerprint) {
+            widget->fingerprint = now;
+            ui_damage(ui, widget->rect);
+        }
     }
 }
 
@@ -178,21 +229,16 @@ static void draw_background(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 
 void ui_window_paint(ui_window *ui, cairo_surface_t *surface)
 {
-    static const ui_widget_type background = {draw_background}, popup = {ui_popup_draw};
+    static const ui_widget_type background = {draw_background};
     cairo_t *cr = cairo_create(surface);
     paint_widget(ui, cr, &(ui_widget){&background, ui->bounds}, 0);
     for (uint32_t i = 0; i < ui->widget_count; i++) {
         paint_widget(ui, cr, &ui->widgets[i], i + 1);
     }
     if (ui->popup.kind != UI_NO_POPUP) {
-        paint_widget(ui, cr, &(ui_widget){&popup, ui->popup.rect}, ui->widget_count);
+        paint_widget(ui, cr, &ui->popup.widget, ui->widget_count);
     }
     cairo_destroy(cr);
-}
-
-int ui_port_of(const ui_window *ui, uint32_t control)
-{
-    return plugin_find_port(&ui->ports, ui->view->controls[control].symbol);
 }
 
 ui_widget *ui_add(ui_window *ui, const ui_widget_type *type, ui_rect rect, uint32_t control)
@@ -206,30 +252,58 @@ ui_widget *ui_add(ui_window *ui, const ui_widget_type *type, ui_rect rect, uint3
 
 void ui_set(ui_window *ui, uint32_t control, float value)
 {
-    const uint32_t port = (uint32_t)ui_port_of(ui, control);
-    if (!ui->gesture.touched[control]) {
-        ui->gesture.touched[control] = true;
-        ui->host.touch(ui->host.handle, port, true);
+    ui_gesture *gesture = &ui->gesture;
+    if (control >= PLUGIN_MAX_CONTROLS) {
+        take_value(ui, control, value);
+        return;
+    }
+    if (port_in_presets(ui->controls[control])) {
+        float *before = &gesture->change.before[control];
+        *before = gesture->touched[control] ? *before : ui->values[control];
+        gesture->change.after[control] = value;
+    }
+    if (!gesture->touched[control]) {
+        gesture->touched[control] = true;
+        ui->host.touch(ui->host.handle, control, true);
     }
     if (value != ui->values[control]) {
         take_value(ui, control, value);
-        ui->host.write(ui->host.handle, port, value);
+        ui->host.write(ui->host.handle, control, value);
     }
+}
+
+void ui_side_record(ui_side *side, const ui_change *change)
+{
+    bool differs = false;
+    for (uint32_t control = 0; control < PLUGIN_MAX_CONTROLS; control++) {
+        differs |= change->before[control] != change->after[control];
+    }
+    if (!differs) {
+        return;
+    }
+    if (side->done_count == UI_UNDO_STEPS) {
+        memmove(side->changes, side->changes + 1, --side->done_count * sizeof *change);
+    }
+    side->changes[side->done_count++] = *change;
+    side->change_count = side->done_count;
 }
 
 void ui_end_gesture(ui_window *ui)
 {
-    for (uint32_t control = 0; control < ui->view->control_count; control++) {
-        if (!ui->gesture.touched[control]) {
-            continue;
-        }
-        if (ui->view->controls[control].flags & PORT_TRIGGER) {
-            ui_set(ui, control, 0);
-        }
-        ui->gesture.touched[control] = false;
-        ui->host.touch(ui->host.handle, (uint32_t)ui_port_of(ui, control), false);
+    ui_gesture *gesture = &ui->gesture;
+    if (gesture->pushed) {
+        ui_set(ui, gesture->pushed->control, 0);
     }
-    ui->gesture.ends_ms = 0;
+    for (uint32_t control = 0; control < PLUGIN_MAX_CONTROLS; control++) {
+        if (gesture->touched[control]) {
+            gesture->touched[control] = false;
+            ui->host.touch(ui->host.handle, control, false);
+        }
+    }
+    ui_side_record(&ui->sides[ui->side], &gesture->change);
+    gesture->change = (ui_change){0};
+    gesture->pushed = NULL;
+    gesture->ends_ms = 0;
 }
 
 void ui_damage(ui_window *ui, ui_rect rect)
@@ -245,4 +319,19 @@ void ui_damage_control(ui_window *ui, uint32_t control)
             ui_damage(ui, ui->widgets[i].rect);
         }
     }
+}
+
+/// FNV-1a.
+uint64_t ui_hash(uint64_t hash, const void *memory, size_t bytes)
+{
+    hash = hash ? hash : 0xcbf29ce484222325;
+    for (size_t i = 0; i < bytes; i++) {
+        hash = (hash ^ ((const uint8_t *)memory)[i]) * 0x100000001b3;
+    }
+    return hash;
+}
+
+uint64_t ui_hash_text(uint64_t hash, const char *text)
+{
+    return ui_hash(hash, text, strlen(text) + 1);
 }

@@ -1,5 +1,6 @@
-// A plugin's window, apart from any window system: the values of its controls, its widgets, and
-// which pixels are out of date. Only those are ever painted. One thread does everything.
+// A plugin's window, apart from any window system or plugin interface: the values of its controls,
+// its widgets, and which pixels are out of date. Only those are ever painted. One thread does
+// everything.
 #ifndef WARPFX_COMMON_UI_WINDOW_H
 #define WARPFX_COMMON_UI_WINDOW_H
 
@@ -8,11 +9,30 @@
 #include "common/ui/paint.h"
 #include "common/ui/value.h"
 
+/// A control is an index into the plugin's control table, or one of these options. An option has
+/// widgets like any control, but it only changes what the window shows, and no host hears of it.
 enum {
-    UI_MAX_WIDGETS = 128,
-    UI_NO_CONTROL = PLUGIN_MAX_CONTROLS,
+    UI_DRAWER = PLUGIN_MAX_CONTROLS, ///< The footer is open
+    UI_PAGE,
+    UI_FIRST_OPTION, ///< The view's own
+    UI_MAX_CONTROLS = UI_FIRST_OPTION + 6,
+    UI_NO_CONTROL = UI_MAX_CONTROLS
+};
+
+enum {
+    UI_MAX_WIDGETS = 192,
+    UI_UNDO_STEPS = 100,
     UI_GAP = 8
 };
+
+enum {
+    DISPLAY_REQUEST_REPEAT_MS = 500
+};
+
+typedef struct {
+    int32_t is_open;
+    float solo_hz;
+} display_request;
 
 typedef struct ui_window ui_window;
 typedef struct ui_widget ui_widget;
@@ -22,28 +42,38 @@ typedef struct {
     bool fine; ///< Shift is held
 } ui_pointer;
 
-/// Only `draw` is needed. A widget for a number also gets the wheel, the double-click and typed
-/// values.
+/// Only `draw` is needed. A widget for a number also gets the wheel and typed values.
 typedef struct {
     void (*draw)(ui_window *ui, const ui_widget *widget, cairo_t *cr);
     void (*press)(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
     void (*drag)(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
     const char *help; ///< The last line of its tooltip
+
+    /// For a widget that takes the pointer in only a part of its place.
+    bool (*contains)(const ui_window *ui, const ui_widget *widget, ui_point point);
+
+    /// A hash of all that it shows besides its control. It is painted again when that changes.
+    uint64_t (*fingerprint)(const ui_window *ui, const ui_widget *widget);
+
+    double dead_zone; ///< How far the pointer must go before a press becomes a drag
+    bool resets;      ///< A double-click restores the default
+    bool ignores_wheel;
     bool is_on_graph; ///< Its tooltip hides the graph, so it stops once the user has dragged one
     bool is_opaque;   ///< It covers its whole place, so nothing under it is painted
 } ui_widget_type;
 
 struct ui_widget {
     const ui_widget_type *type;
-    ui_rect rect;      ///< It is clipped to this
-    uint32_t control;  ///< An index into the control table, or UI_NO_CONTROL
+    ui_rect rect; ///< It is clipped to this
+    uint32_t control;
     const char *label; ///< The control's name, unless the layout has a shorter one
     bool dimmed;       ///< The control does nothing at the present settings
+    uint64_t fingerprint;
 };
 
-/// What a family of plugins adds to the common window. Only `layout` and `draw_inline` are needed.
+/// What a family of plugins adds to the common window. Of the functions, only `layout` and
+/// `draw_inline` are needed.
 typedef struct {
-    const char *family; ///< The plugins' label, without "_mono" or "_stereo"
     const char *title;
     ui_colour accent;
     int width, height; ///< At a zoom of 1
@@ -51,10 +81,13 @@ typedef struct {
     uint32_t control_count;
     const port_info *extra_audio[PLUGIN_MAX_CHANNELS]; ///< Of the mono and of the stereo plugin
     uint32_t extra_audio_per_channel;
+    const port_info *pages;   ///< Describes UI_PAGE; NULL if there is one page
+    const port_info *options; ///< Describe UI_FIRST_OPTION and those after it
+    uint32_t option_count;
     size_t display_bytes, state_bytes;
 
-    /// Adds the widgets that lie between the window's header and footer.
-    void (*layout)(ui_window *ui, ui_rect area);
+    /// Adds all widgets of the present page, starting with ui_add_frame().
+    void (*layout)(ui_window *ui);
 
     /// Frees what `state` holds, before each layout and at the end.
     void (*release)(ui_window *ui);
@@ -62,27 +95,53 @@ typedef struct {
     /// A control has a new value. The widgets of that control are looked after.
     void (*control_changed)(ui_window *ui, uint32_t control);
 
-    /// A display struct has come, `seconds` after the one that `ui->display` still holds.
-    void (*display_changing)(ui_window *ui, const void *display, double seconds);
+    /// A frame has come, while `ui->frame` and `ui->display` still hold the one before.
+    void (*frame_arriving)(ui_window *ui, const display_frame *frame);
 
     bool (*has_no_effect)(const float *values, uint32_t control);
 
     /// A word for a special value, such as "Off"; NULL for any other.
     const char *(*name_value)(uint32_t control, float value);
 
+    /// The centre of the band that can be heard alone at a point, or 0.
+    float (*solo_hz_at)(const ui_window *ui, ui_point point);
+
     /// Paints the picture for a host's mixer strip, on UI_WELL.
     void (*draw_inline)(cairo_t *cr, ui_rect area, const float *values, const void *display);
 } ui_view;
 
-/// Every view, then NULL. The bundle defines it.
-extern const ui_view *const ui_views[];
+typedef struct {
+    const char *label; ///< A plugin's
+    const ui_view *view;
+} ui_bundle_entry;
 
-/// Where a window's changes go. Ports are LV2 indices.
+/// Every plugin's view, then an empty entry. The bundle defines it.
+extern const ui_bundle_entry ui_bundle[];
+
+/// All that a window asks of an interface. Controls are indices into the control table.
 typedef struct {
     void *handle;
-    void (*write)(void *handle, uint32_t port, float value);
-    void (*touch)(void *handle, uint32_t port, bool held);
+
+    /// Comes only between a `touch` that holds the control and one that lets it go.
+    void (*write)(void *handle, uint32_t control, float value);
+    void (*touch)(void *handle, uint32_t control, bool held);
+
+    /// Passes a request to the plugin, which answers with frames.
+    void (*watch)(void *handle, const display_request *request);
 } ui_host;
+
+/// What one gesture did to the sound. A control that it left alone is the same in both.
+typedef struct {
+    float before[PLUGIN_MAX_CONTROLS], after[PLUGIN_MAX_CONTROLS];
+} ui_change;
+
+/// A or B.
+typedef struct {
+    ui_change changes[UI_UNDO_STEPS]; ///< The oldest first
+    uint32_t change_count, done_count;
+    float values[PLUGIN_MAX_CONTROLS]; ///< While the other side is heard
+    bool has_values;
+} ui_side;
 
 typedef enum {
     UI_NO_POPUP,
@@ -91,41 +150,51 @@ typedef enum {
     UI_ENTRY
 } ui_popup_kind;
 
+typedef struct ui_menu ui_menu;
+
 /// What floats over the widgets.
 typedef struct {
     ui_popup_kind kind;
-    const ui_widget *widget;
-    ui_rect rect;
-    int choice; ///< Under the pointer in a menu, or -1
+    ui_widget widget;
+    const ui_widget *owner;
+    ui_menu *menu; ///< For free()
     char typed[16];
     bool refused; ///< What was typed is no number
 } ui_popup;
 
-/// What the mouse is doing.
+/// What the user's hand is doing.
 typedef struct {
     ui_point at, pressed_at; ///< `at` is still the previous place while a widget is dragged
+    bool is_inside, has_dragged, pressed_menu, is_soloing, knows_graph;
     const ui_widget *hovered, *dragged;
     double position; ///< Of the dragged control along its travel, before rounding
-    bool knows_graph;
     bool touched[PLUGIN_MAX_CONTROLS];
+    const ui_widget *pushed; ///< A button that goes back to 0 when the gesture ends
+    ui_change change;
     int64_t pressed_ms, ends_ms, tooltip_ms; ///< Each is 0 if there is no such time
 } ui_gesture;
 
 struct ui_window {
     const ui_view *view;
-    uint32_t channels;
-    plugin_ports ports;
+    plugin_class plugin; ///< Its label and its ports; it has no engine
     ui_host host;
     void *state; ///< The view's own, zeroed at first
 
-    float values[PLUGIN_MAX_CONTROLS];
-    void *display; ///< The latest from the plugin; NULL before the first
-    float rate;    ///< 0 before the first
-    char note[DISPLAY_NOTE_BYTES];
+    const port_info *controls[UI_MAX_CONTROLS]; ///< NULL for any that this window lacks
+    float values[UI_MAX_CONTROLS];
+    bool is_placed[UI_MAX_CONTROLS]; ///< Some page has a widget for it
+    ui_side sides[2];
+    uint32_t side; ///< The one that is heard
+
+    display_frame *frame;    ///< The latest from the plugin; zeroed before the first
+    const void *display;     ///< The engine's part of it; NULL before the first
+    display_request request; ///< As last sent
+    int64_t next_request_ms;
 
     ui_widget widgets[UI_MAX_WIDGETS];
     uint32_t widget_count;
-    ui_rect bounds, status_rect;
+    bool needs_layout;
+    ui_rect bounds;
     double zoom;
     cairo_region_t *damage; ///< In pixels
 
@@ -134,33 +203,37 @@ struct ui_window {
     ui_popup popup;
 };
 
-/// The view of the plugin with this label, or NULL.
-const ui_view *ui_find_view(const char *label);
+// For interfaces.
 
-/// NULL if no plugin has this label, or memory is short. Resize it before anything else.
+/// The plugin with this label, or NULL.
+const ui_bundle_entry *ui_find_plugin(const char *label);
+
+/// NULL if no plugin has this label, or memory is short.
 ui_window *ui_window_new(const char *label, ui_host host);
 void ui_window_free(ui_window *ui);
+
+/// The host says that an input or an output control has a value. That is never an undo step.
+void ui_window_hear_control(ui_window *ui, uint32_t control, float value);
+
+/// The plugin has sent a frame. One of another size than the view expects is ignored.
+void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t bytes);
+
+// For window systems.
 
 /// Zooms until one side fits. The view spreads along the other.
 void ui_window_resize(ui_window *ui, int width_pixels, int height_pixels);
 
-/// The host says that a port has a value.
-void ui_window_hear_port(ui_window *ui, uint32_t port, float value);
-
-/// The plugin has sent a frame. One of another size than the view expects is ignored.
-void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t bytes);
+/// Brings the layout and the damage up to date with all that has happened.
+void ui_window_refresh(ui_window *ui);
 
 /// Paints the damage, on a surface that holds the picture so far. The caller then clears it.
 void ui_window_paint(ui_window *ui, cairo_surface_t *surface);
 
 // For widgets and views.
 
-/// The LV2 index of a control, or -1 if this plugin lacks it.
-int ui_port_of(const ui_window *ui, uint32_t control);
-
 static inline const port_info *ui_info(const ui_window *ui, const ui_widget *widget)
 {
-    return &ui->view->controls[widget->control];
+    return ui->controls[widget->control];
 }
 
 /// A later widget lies over an earlier one.
@@ -169,10 +242,17 @@ ui_widget *ui_add(ui_window *ui, const ui_widget_type *type, ui_rect rect, uint3
 /// The user sets a control. It counts as touched until the gesture ends.
 void ui_set(ui_window *ui, uint32_t control, float value);
 
-/// Lets go of every button and touched control.
+/// Lets go of every button and touched control, and makes one undo step of what has changed.
 void ui_end_gesture(ui_window *ui);
+
+/// Adds an undo step in place of any that were undone, unless it changes nothing.
+void ui_side_record(ui_side *side, const ui_change *change);
 
 void ui_damage(ui_window *ui, ui_rect rect);
 void ui_damage_control(ui_window *ui, uint32_t control);
+
+/// For fingerprints. `hash` is 0, or that of what came before.
+uint64_t ui_hash(uint64_t hash, const void *memory, size_t bytes);
+uint64_t ui_hash_text(uint64_t hash, const char *text);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/ui/x11.h"
 
 #include "common/ui/input.h"
+#include "common/ui/x11_keys.h"
 #include "common/util.h"
 
 #include <X11/Xlibint.h>
@@ -22,10 +23,12 @@ enum {
 struct ui_x11 {
     ui_window *ui;
     Display *display;
-    Window window; ///< 0 once it is destroyed
+    Window window;
     cairo_surface_t *screen, *picture;
     int width, height;
-    bool has_keyboard, is_urgent;
+    Atom close_request;
+    ui_x11_keys keys;
+    bool is_closed, is_urgent;
     int64_t painted_ms;
 };
 
@@ -67,14 +70,14 @@ static void resize(ui_x11 *self, int width, int height)
     ui_window_resize(self->ui, width, height);
 }
 
-static void create_window(ui_x11 *self, Window parent, int width, int height)
+static void open_window(ui_x11 *self, Window parent, int width, int height)
 {
     Display *display = self->display;
     const int screen = DefaultScreen(display);
     XSetWindowAttributes attributes = {
         .colormap = DefaultColormap(display, screen),
         .event_mask = ExposureMask | StructureNotifyMask | PointerMotionMask | ButtonPressMask |
-                      ButtonReleaseMask | LeaveWindowMask,
+                      ButtonReleaseMask | EnterWindowMask | LeaveWindowMask,
     };
     self->window = XCreateWindow(
         display, parent ? parent : RootWindow(display, screen), 0, 0, (unsigned)width,
@@ -90,6 +93,9 @@ static void create_window(ui_x11 *self, Window parent, int width, int height)
         .min_height = (int)(SMALLEST_SIZE * height),
     };
     XSetWMNormalHints(display, self->window, &hints);
+    // Without this, a window manager closes a window by ending its connection, and Xlib the host.
+    self->close_request = XInternAtom(display, "WM_DELETE_WINDOW", False);
+    XSetWMProtocols(display, self->window, &self->close_request, 1);
     XStoreName(display, self->window, self->ui->view->title);
     self->screen = cairo_xlib_surface_create(display, self->window, DefaultVisual(display, screen),
                                              width, height);
@@ -110,7 +116,8 @@ ui_x11 *ui_x11_open(ui_window *ui, unsigned long parent, double zoom)
     zoom = MIN(zoom > 0 ? zoom : desktop_zoom(display, ui->view), MAX_ZOOM);
     const int width = (int)ceil(zoom * ui->view->width);
     const int height = (int)ceil(zoom * ui->view->height);
-    create_window(self, parent, width, height);
+    open_window(self, parent, width, height);
+    ui_x11_keys_init(&self->keys, display, self->window);
     resize(self, width, height);
     // Only now, since cairo has just probed for shared memory by way of an error.
     for (int code = 1; code < UCHAR_MAX; code++) {
@@ -134,6 +141,12 @@ unsigned long ui_x11_id(const ui_x11 *self)
     return self->window;
 }
 
+void ui_x11_resize(ui_x11 *self, int width, int height)
+{
+    XResizeWindow(self->display, self->window, (unsigned)MAX(width, 1), (unsigned)MAX(height, 1));
+    XFlush(self->display);
+}
+
 static ui_pointer pointer_at(const ui_x11 *self, int x, int y, unsigned state)
 {
     return (ui_pointer){{x / self->ui->zoom, y / self->ui->zoom}, state & ShiftMask};
@@ -142,7 +155,10 @@ static ui_pointer pointer_at(const ui_x11 *self, int x, int y, unsigned state)
 static void take_button(ui_x11 *self, const XButtonEvent *event)
 {
     const ui_pointer pointer = pointer_at(self, event->x, event->y, event->state);
-    if (event->type == ButtonRelease) {
+    if (event->button == Button2) {
+        ui_input_move(self->ui, pointer);
+        ui_input_solo(self->ui, event->type == ButtonPress);
+    } else if (event->type == ButtonRelease) {
         if (event->button == Button1) {
             ui_input_release(self->ui, pointer);
         }
@@ -164,14 +180,6 @@ static void take_motion(ui_x11 *self, const XMotionEvent *event)
     ui_input_move(ui, pointer_at(self, event->x, event->y, event->state));
 }
 
-static void take_key(ui_x11 *self, XKeyEvent *event)
-{
-    char text[8];
-    if (XLookupString(event, text, sizeof text, NULL, NULL) == 1) {
-        ui_input_key(self->ui, text[0]);
-    }
-}
-
 static void take_event(ui_x11 *self, XEvent *event)
 {
     const XConfigureEvent *size = &event->xconfigure;
@@ -188,7 +196,16 @@ static void take_event(ui_x11 *self, XEvent *event)
         }
         break;
     case DestroyNotify:
-        self->window = 0;
+        self->is_closed = true;
+        break;
+    case ClientMessage:
+        if ((Atom)event->xclient.data.l[0] == self->close_request) {
+            XUnmapWindow(self->display, self->window);
+            self->is_closed = true;
+        }
+        break;
+    case EnterNotify:
+        ui_input_move(self->ui, pointer_at(self, event->xcrossing.x, event->xcrossing.y, 0));
         break;
     case MotionNotify:
         take_motion(self, &event->xmotion);
@@ -203,27 +220,13 @@ static void take_event(ui_x11 *self, XEvent *event)
         take_button(self, &event->xbutton);
         break;
     case KeyPress:
-        take_key(self, &event->xkey);
+    case KeyRelease:
+        ui_x11_keys_take(self->ui, &event->xkey);
         break;
     default:
         return;
     }
     self->is_urgent = true;
-}
-
-/// The keyboard is ours while a value is typed or a menu is open, and the host's at all other
-/// times. A grab leaves the focus where the host put it.
-static void share_keyboard(ui_x11 *self)
-{
-    const bool wanted = self->ui->popup.kind == UI_ENTRY || self->ui->popup.kind == UI_MENU;
-    if (wanted && !self->has_keyboard) {
-        self->has_keyboard = XGrabKeyboard(self->display, self->window, False, GrabModeAsync,
-                                           GrabModeAsync, CurrentTime) == GrabSuccess;
-    } else if (!wanted && self->has_keyboard) {
-        XUngrabKeyboard(self->display, CurrentTime);
-        XFlush(self->display);
-        self->has_keyboard = false;
-    }
 }
 
 static void show_damage(ui_x11 *self)
@@ -251,10 +254,14 @@ bool ui_x11_update(ui_x11 *self)
         XNextEvent(self->display, &event);
         take_event(self, &event);
     }
-    if (!self->window) {
+    if (self->is_closed) {
+        ui_input_leave(self->ui);
+    }
+    ui_x11_keys_share(&self->keys, self->ui);
+    if (self->is_closed) {
         return false;
     }
-    share_keyboard(self);
+    ui_window_refresh(self->ui);
     if (!cairo_region_is_empty(self->ui->damage) &&
         (self->is_urgent || self->ui->now_ms - self->painted_ms >= MIN_PAINT_INTERVAL_MS)) {
         show_damage(self);

@@ -13,7 +13,11 @@ void ui_x11_close(ui_x11 *self);
 
 unsigned long ui_x11_id(const ui_x11 *self);
 
-/// Takes the waiting events, and shows what has changed. False once the X window is gone.
+/// For a host that resizes only the parent. The picture follows at the next update.
+void ui_x11_resize(ui_x11 *self, int width, int height);
+
+/// Takes the waiting events, and shows what has changed. Call it 30 to 60 times a second. False
+/// once the X window is gone, or the user has closed it.
 bool ui_x11_update(ui_x11 *self);
 
 #endif

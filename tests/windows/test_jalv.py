@@ -11,11 +11,11 @@ HOSTS = "jalv.gtk3", "jalv.qt5"
 
 # A gesture in each window that is heard in the sine: where it starts, and where it goes.
 GESTURES = {
-    "resynth": [(997, 538), (997, 738)],  # Gain, down
-    "bank": [(100, 375), (900, 375)],  # A stroke along the floor
-    "vocoder": [(954, 420), (954, 620)],  # Mix, down to the dry sound
-    "split": [(160, 350)],  # The lowest crossover
-    "flacsize": [(50, 420), (50, 200)],  # Bit depth, up
+    "resynth": [(997, 550), (997, 750)],  # Gain, down
+    "bank": [(100, 387), (900, 387)],  # A stroke along the floor
+    "vocoder": [(954, 432), (954, 632)],  # Mix, down to the dry sound
+    "split": [(160, 362)],  # The lowest crossover
+    "flacsize": [(50, 432), (50, 200)],  # Bit depth, up
 }
 
 # A part of each window where only controls are, and which its last preset changes.
@@ -23,7 +23,7 @@ CONTROLS = {
     "resynth": (0, 352, 1040, 582),
     "bank": (0, 404, 1000, 542),
     "vocoder": (0, 352, 1000, 462),
-    "split": (0, 336, 1000, 364),
+    "split": (0, 348, 1000, 376),
     "flacsize": (0, 352, 400, 462),
 }
 
@@ -100,7 +100,7 @@ def test_a_typed_value_reaches_the_plugin_and_the_host_gets_its_keys_back():
                 window.press("shift")
                 corner = 860, 440, 1040, 530
                 before = window.picture().crop(corner)
-                window.drag((997, 568))  # The value of Gain
+                window.drag((997, 580))  # The value of Gain
                 eventually(lambda: changed_pixels(before, window.picture().crop(corner)) > 1000)
                 xdotool("type", "--", "-24\r")
                 eventually(lambda: window.level_db() < -40)

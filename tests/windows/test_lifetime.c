@@ -182,7 +182,7 @@ static void send(const stage *window, int type, unsigned detail, unsigned modifi
 {
     static Time time;
     XEvent event = {.xbutton = {type, .window = window->window, .time = time += 1000, .x = 44,
-                                .y = 420 - up, .state = modifiers, .button = detail}};
+                                .y = 432 - up, .state = modifiers, .button = detail}};
     XSendEvent(stage_display(), window->window, False, NoEventMask, &event);
     XFlush(stage_display());
 }

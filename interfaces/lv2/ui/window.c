@@ -24,28 +24,36 @@ typedef struct {
     LV2UI_Controller controller;
     const LV2UI_Touch *touch; ///< NULL if the host has none
     LV2_URID event_transfer, watch, frame;
-    int64_t next_watch_ms;
+    plugin_ports ports;
 } lv2_window;
 
-static void write_control(void *handle, uint32_t port, float value)
+static uint32_t port_named(const lv2_window *self, const char *symbol)
+{
+    return (uint32_t)plugin_find_port(&self->ports, symbol);
+}
+
+static void write_control(void *handle, uint32_t control, float value)
 {
     const lv2_window *self = handle;
+    const uint32_t port = port_named(self, self->ui->controls[control]->symbol);
     self->write(self->controller, port, sizeof value, 0, &value);
 }
 
-static void touch_control(void *handle, uint32_t port, bool held)
+static void touch_control(void *handle, uint32_t control, bool held)
 {
-    const LV2UI_Touch *touch = ((const lv2_window *)handle)->touch;
-    if (touch) {
-        touch->touch(touch->handle, port, held);
+    const lv2_window *self = handle;
+    if (self->touch) {
+        const uint32_t port = port_named(self, self->ui->controls[control]->symbol);
+        self->touch->touch(self->touch->handle, port, held);
     }
 }
 
-static void write_watch(const lv2_window *self, bool open)
+static void write_watch(void *handle, const display_request *request)
 {
-    const watch_atom watch = {{sizeof watch.open, self->watch}, open};
-    const int port = plugin_find_port(&self->ui->ports, "events_in");
-    self->write(self->controller, (uint32_t)port, sizeof watch, self->event_transfer, &watch);
+    const lv2_window *self = handle;
+    const watch_atom watch = {{sizeof watch.open, self->watch}, request->is_open};
+    self->write(self->controller, port_named(self, "events_in"), sizeof watch, self->event_transfer,
+                &watch);
 }
 
 /// The host's scale factor, or 0.
@@ -75,8 +83,8 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor *descriptor, const char *
         return NULL;
     }
     *self = (lv2_window){
-        .ui =
-            ui_window_new(plugin_uri + prefix_bytes, (ui_host){self, write_control, touch_control}),
+        .ui = ui_window_new(plugin_uri + prefix_bytes,
+                            (ui_host){self, write_control, touch_control, write_watch}),
         .write = write,
         .controller = controller,
         .touch = lv2_features_data(features, LV2_UI__touch),
@@ -91,6 +99,7 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor *descriptor, const char *
         free(self);
         return NULL;
     }
+    self->ports = plugin_list_ports(&self->ui->plugin);
     const LV2UI_Resize *resize = lv2_features_data(features, LV2_UI__resize);
     if (resize) {
         const cairo_rectangle_int_t size = ui_pixels(self->ui->bounds, self->ui->zoom);
@@ -103,7 +112,6 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor *descriptor, const char *
 static void cleanup(LV2UI_Handle handle)
 {
     lv2_window *self = handle;
-    write_watch(self, false);
     ui_x11_close(self->x11);
     ui_window_free(self->ui);
     free(self);
@@ -117,8 +125,11 @@ static void port_event(LV2UI_Handle handle, uint32_t port, uint32_t bytes, uint3
     if (!self) { // suil cleans up as GTK destroys the window, and jalv may still send an event
         return;
     }
-    if (format == 0 && bytes == sizeof(float)) {
-        ui_window_hear_port(self->ui, port, *(const float *)buffer);
+    const port_info *info = port < self->ports.count ? self->ports.at[port].info : NULL;
+    const bool is_control =
+        info && (info->kind == PORT_CONTROL_IN || info->kind == PORT_CONTROL_OUT);
+    if (is_control && format == 0 && bytes == sizeof(float)) {
+        ui_window_hear_control(self->ui, self->ports.at[port].slot, *(const float *)buffer);
     } else if (format == self->event_transfer && atom->type == self->frame) {
         ui_window_hear_frame(self->ui, (const display_frame *)(atom + 1), atom->size);
     }
@@ -126,15 +137,7 @@ static void port_event(LV2UI_Handle handle, uint32_t port, uint32_t bytes, uint3
 
 static int idle(LV2UI_Handle handle)
 {
-    lv2_window *self = handle;
-    if (!ui_x11_update(self->x11)) {
-        return 1;
-    }
-    if (self->ui->now_ms >= self->next_watch_ms) {
-        self->next_watch_ms = self->ui->now_ms + WATCH_REPEAT_MS;
-        write_watch(self, true);
-    }
-    return 0;
+    return ui_x11_update(((lv2_window *)handle)->x11) ? 0 : 1;
 }
 
 static void paint_inline(const inline_image *image, const char *label, const float *controls,
@@ -149,7 +152,7 @@ static void paint_inline(const inline_image *image, const char *label, const flo
     ui_fill_box(cr, area, UI_WELL);
     // All controls are 0 until the plugin has run, and this one never is afterwards.
     if (controls[PLUGIN_ACTIVE_BACKEND] > 0) {
-        ui_find_view(label)->draw_inline(cr, area, controls, display);
+        ui_find_plugin(label)->view->draw_inline(cr, area, controls, display);
     }
     cairo_destroy(cr);
     cairo_surface_destroy(surface);

@@ -80,11 +80,10 @@ static void damage_response(ui_window *ui, ui_rect plot, const bank_display *old
     sweep_damage(&swept, ui, plot);
 }
 
-void bank_graph_display_changing(ui_window *ui, const void *display, double seconds)
+void bank_graph_frame_arriving(ui_window *ui, const display_frame *frame)
 {
-    (void)seconds;
     const ui_rect plot = ((const bank_graph *)ui->state)->plot;
-    const bank_display *old = ui->display, *new = display;
+    const bank_display *old = ui->display, *new = (const void *)frame->display;
     if (!old || old->resolved_hz != new->resolved_hz || old->nyquist_hz != new->nyquist_hz ||
         old->gain_count != new->gain_count || old->per_octave != new->per_octave) {
         bank_graph_redraw(ui);

@@ -6,7 +6,7 @@ enum {
     LABEL_ROW_HEIGHT = 20
 };
 
-_Static_assert(2 * (BANK_THIRDS + BANK_MAX_BANDS) <= (int)UI_MAX_TINTED_BOXES, "bars and caps fit");
+_Static_assert(2 * (BANK_THIRDS + BANK_MAX_BANDS) <= (int)UI_MAX_ALPHA_RECTS, "bars and caps fit");
 _Static_assert((int)BANK_RESPONSE_POINTS <= UI_TRACE_MAX_POINTS, "a trace holds the response");
 
 static const double LOWEST_OCTAVE = -17.5 / 3; // The lower edge of the third at 20 Hz
@@ -67,44 +67,44 @@ ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display *display, uint
     return (ui_rect){left, top, bank_graph_x(plot, centre + half_width) - left, bottom - top};
 }
 
-static void add_caps(ui_tints *tints, const ui_rect *caps, uint32_t count, ui_colour colour)
+static void add_caps(ui_alpha_rects *rects, const ui_rect *caps, uint32_t count, ui_colour colour)
 {
-    ui_tints_use(tints, colour, 1);
+    ui_alpha_rects_use(rects, colour, 1);
     for (uint32_t i = 0; i < count; i++) {
-        ui_tints_add(tints, caps[i]);
+        ui_alpha_rects_add(rects, caps[i]);
     }
 }
 
-static void add_levels(ui_tints *tints, bank_graph_sound sound)
+static void add_levels(ui_alpha_rects *rects, bank_graph_sound sound)
 {
     ui_rect caps[BANK_THIRDS];
     uint32_t count = 0;
-    ui_tints_use(tints, UI_BLUE, BANK_LEVEL_OPACITY);
+    ui_alpha_rects_use(rects, UI_BLUE, BANK_LEVEL_OPACITY);
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {
         ui_rect bar = bank_graph_level_bar(sound.plot, sound.display, third);
         if (bar.height > BANK_GRAPH_CAP_HEIGHT) {
             caps[count++] = ui_cut_top(&bar, BANK_GRAPH_CAP_HEIGHT);
-            ui_tints_add(tints, bar);
+            ui_alpha_rects_add(rects, bar);
         }
     }
-    add_caps(tints, caps, count, UI_BLUE);
+    add_caps(rects, caps, count, UI_BLUE);
 }
 
-static void add_gains(ui_tints *tints, bank_graph_sound sound)
+static void add_gains(ui_alpha_rects *rects, bank_graph_sound sound)
 {
     ui_rect caps[BANK_MAX_BANDS];
     uint32_t count = 0;
-    ui_tints_use(tints, UI_RED, BANK_REDUCTION_OPACITY);
+    ui_alpha_rects_use(rects, UI_RED, BANK_REDUCTION_OPACITY);
     for (uint32_t band = 0; band < bank_graph_gain_count(sound.display); band++) {
         ui_rect bar = bank_graph_reduction_bar(sound.plot, sound.display, band);
         if (sound.is_vocoding && ui_bottom(bar) < ui_bottom(sound.plot)) {
             caps[count++] = ui_cut_bottom(&bar, BANK_GRAPH_CAP_HEIGHT);
         } else if (!sound.is_vocoding && bar.height > 0.5) {
             caps[count++] = ui_cut_bottom(&bar, MIN(BANK_GRAPH_CAP_HEIGHT, bar.height));
-            ui_tints_add(tints, bar);
+            ui_alpha_rects_add(rects, bar);
         }
     }
-    add_caps(tints, caps, count, sound.is_vocoding ? UI_AMBER : UI_RED);
+    add_caps(rects, caps, count, sound.is_vocoding ? UI_AMBER : UI_RED);
 }
 
 ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double line_width)
@@ -125,8 +125,8 @@ ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double l
 
 void bank_graph_draw_sound(cairo_t *cr, bank_graph_sound sound, const ui_image *backdrop)
 {
-    ui_tints *tints = ui_tints_new(sound.plot, ui_zoom_of(cr));
-    if (!tints) {
+    ui_alpha_rects *rects = ui_alpha_rects_new(sound.plot, ui_zoom_of(cr));
+    if (!rects) {
         return;
     }
     const ui_trace response =
@@ -134,10 +134,11 @@ void bank_graph_draw_sound(cairo_t *cr, bank_graph_sound sound, const ui_image *
             ? bank_graph_response(sound.plot, sound.display, sound.response_width)
             : (ui_trace){0};
     ui_canvas canvas = ui_canvas_begin(cr);
-    add_levels(tints, sound);
-    add_gains(tints, sound);
-    ui_trace_fill(&response, tints, canvas.zoom, UI_AMBER);
-    ui_tints_paint(tints, &canvas, backdrop ? *backdrop : canvas.image);
+    add_levels(rects, sound);
+    add_gains(rects, sound);
+    ui_trace_fill(&response, rects, canvas.zoom, UI_AMBER);
+    ui_alpha_rects_paint(rects, &canvas, backdrop ? *backdrop : canvas.image);
+    ui_alpha_rects_free(rects);
     ui_trace_stroke(&response, &canvas, UI_AMBER);
     ui_canvas_end(&canvas);
 }

@@ -4,7 +4,6 @@
 #define WARPFX_PLUGINS_BANK_UI_GRAPH_H
 
 #include "common/ui/layer.h"
-#include "common/ui/trace.h"
 #include "plugins/bank/display.h"
 #include "plugins/bank/ports.h"
 
@@ -32,12 +31,12 @@ void bank_graph_add(ui_window *ui, ui_rect rect, void (*draw_curves)(ui_window *
 void bank_graph_release(ui_window *ui);
 void bank_graph_redraw(ui_window *ui);
 void bank_graph_redraw_curves(ui_window *ui);
-void bank_graph_display_changing(ui_window *ui, const void *display, double seconds);
+void bank_graph_frame_arriving(ui_window *ui, const display_frame *frame);
 
 /// What the three views have in common.
 #define BANK_GRAPH_VIEW                                                                            \
     .display_bytes = sizeof(bank_display), .state_bytes = sizeof(bank_graph),                      \
-    .release = bank_graph_release, .display_changing = bank_graph_display_changing
+    .release = bank_graph_release, .frame_arriving = bank_graph_frame_arriving
 
 /// Octaves count from 1 kHz.
 double bank_graph_x(ui_rect plot, double octaves);

@@ -1,10 +1,15 @@
 #include "plugins/bank/ui/sliders.h"
 
-#include "common/ui/input.h"
 #include "common/ui/widgets.h"
 #include "common/util.h"
 
 static const double HANDLE_RADIUS = 4.5;
+
+enum {
+    HANDLE_REACH = 11,    // A press this near to a handle takes it
+    HANDLE_DEAD_ZONE = 2, // A click moves the pointer a little
+    STROKE_DEAD_ZONE = 8
+};
 
 static ui_rect plot_of(const ui_window *ui)
 {
@@ -39,59 +44,52 @@ static uint32_t third_at(const ui_window *ui, double x)
     return (uint32_t)CLAMP(third, 0, BANK_THIRDS - 1);
 }
 
-/// Sets each slider that the line crosses. The one where the line starts is set already.
-static void draw_stroke(ui_window *ui, ui_point from, ui_point to)
+/// Sets each slider that the line crosses. The one where it starts may be set already.
+static void drag_stroke(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
 {
+    (void)widget;
+    const ui_point from = ui->gesture.at, to = pointer.at;
     const uint32_t first = third_at(ui, from.x), last = third_at(ui, to.x);
     for (uint32_t third = MIN(first, last); third <= MAX(first, last); third++) {
-        if (third == first && first != last) {
+        const uint32_t control = BANK_FIRST_SLIDER + third;
+        if (third == first && first != last && ui->gesture.touched[control]) {
             continue;
         }
         const double along =
             third == last ? 1 : (handle_at(ui, third).x - from.x) / (to.x - from.x);
-        const double y = from.y + along * (to.y - from.y);
+        const double y = from.y + fmax(along, 0) * (to.y - from.y);
         const double position = 0.5 + (ui_centre(plot_of(ui)).y - y) / travel_height(ui);
-        const uint32_t control = BANK_FIRST_SLIDER + third;
-        ui_set(ui, control, ui_value_at(&bank_controls[control], position, false));
-        ui->gesture.position = third == last ? position : ui->gesture.position;
-    }
-    ui_input_hover(ui, ui_centre(bank_graph_column(plot_of(ui), last)));
-}
-
-static void press_slider(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
-{
-    if (pointer.fine) {
-        ui_begin_drag(ui, widget);
-    } else {
-        draw_stroke(ui, pointer.at, pointer.at);
+        ui_set(ui, control, ui_value_at(&bank_controls[control], position, pointer.fine));
     }
 }
 
-static void drag_slider(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
-{
-    (void)widget;
-    if (pointer.fine) {
-        const double travel = (ui->gesture.at.y - pointer.at.y) / travel_height(ui);
-        ui_drag_by(ui, ui->gesture.hovered, travel, true);
-    } else {
-        draw_stroke(ui, ui->gesture.at, pointer.at);
-    }
-}
-
-static void draw_slider(ui_window *ui, const ui_widget *widget, cairo_t *cr)
+static void draw_column(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
     if (ui_is_hovered(ui, widget)) {
         ui_path_box(cr, widget->rect);
-        ui_use(cr, UI_TEXT, 0.07);
+        ui_use(cr, UI_TEXT, 0.05);
         cairo_fill(cr);
-        ui_fill_disc(cr, handle_at(ui, widget->control - BANK_FIRST_SLIDER), HANDLE_RADIUS + 1.5,
-                     UI_TEXT);
     }
 }
 
-static void draw_flat(ui_window *ui, const ui_widget *widget, cairo_t *cr)
+static bool is_on_handle(const ui_window *ui, const ui_widget *widget, ui_point point)
 {
-    ui_draw_button(ui, widget, cr, widget->rect, widget->label, false);
+    const ui_point handle = handle_at(ui, widget->control - BANK_FIRST_SLIDER);
+    return hypot(point.x - handle.x, point.y - handle.y) <= HANDLE_REACH;
+}
+
+static void drag_handle(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
+{
+    ui_drag_by(ui, widget, (ui->gesture.at.y - pointer.at.y) / travel_height(ui), pointer.fine);
+}
+
+static void draw_handle(ui_window *ui, const ui_widget *widget, cairo_t *cr)
+{
+    if (ui_is_hovered(ui, widget)) {
+        const ui_point handle = handle_at(ui, widget->control - BANK_FIRST_SLIDER);
+        ui_fill_disc(cr, handle, HANDLE_RADIUS + 3, ui->view->accent);
+        ui_fill_disc(cr, handle, HANDLE_RADIUS, UI_TEXT);
+    }
 }
 
 static void press_flat(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
@@ -106,15 +104,21 @@ static void press_flat(ui_window *ui, const ui_widget *widget, ui_pointer pointe
 
 void bank_sliders_add(ui_window *ui, ui_rect row)
 {
-    static const ui_widget_type slider = {draw_slider, press_slider, drag_slider,
-                                          "Drag across the bands to draw the curve, or with Shift "
-                                          "to trim one. Double-click for 0 dB.",
-                                          .is_on_graph = true};
-    static const ui_widget_type flat = {draw_flat, press_flat, .help = "Sets every slider to 0 dB"};
+    static const ui_widget_type stroke = {
+        draw_column, .drag = drag_stroke, .dead_zone = STROKE_DEAD_ZONE, .is_on_graph = true,
+        .help = "Drag from empty space to draw the curve, or drag a dot to move only that one."};
+    static const ui_widget_type handle = {
+        draw_handle,    ui_begin_drag,
+        drag_handle,    "Drag or scroll, with Shift for fine steps. Double-click for 0 dB.",
+        is_on_handle,   .dead_zone = HANDLE_DEAD_ZONE,
+        .resets = true, .is_on_graph = true};
+    static const ui_widget_type flat = {ui_draw_plain_button, press_flat,
+                                        .help = "Sets every slider to 0 dB"};
     const ui_rect plot = plot_of(ui);
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {
         const ui_rect column = bank_graph_column(plot, third);
-        ui_add(ui, &slider, column, BANK_FIRST_SLIDER + third);
+        ui_add(ui, &stroke, column, BANK_FIRST_SLIDER + third);
+        ui_add(ui, &handle, column, BANK_FIRST_SLIDER + third);
         ui_add(ui, &ui_field, (ui_rect){column.x, row.y, column.width, row.height},
                BANK_FIRST_SLIDER + third);
     }

@@ -1,6 +1,5 @@
 // The splitter: its outputs lie over the graph, with a button under each crossover.
-#include "plugins/bank/ui/view.h"
-
+#include "common/ui/frame.h"
 #include "common/ui/widgets.h"
 #include "common/util.h"
 #include "plugins/bank/ui/graph.h"
@@ -29,7 +28,7 @@ static void draw_crossovers(cairo_t *cr, ui_rect plot, const float *values)
     for (uint32_t octave = 1; octave < BANK_OCTAVES; octave++) {
         if (!is_merged_down(values, octave)) {
             ui_fill_box(cr, (ui_rect){edge_x(plot, octave) - 0.5, plot.y, 1, plot.height},
-                        ui_blend(UI_WELL, split_view.accent, 0.7));
+                        ui_blend(UI_WELL, UI_AMBER, 0.7));
         }
     }
 }
@@ -53,12 +52,14 @@ static void draw_outputs(ui_window *ui, cairo_t *cr)
 static void draw_crossover(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
     const bool merged = ui->values[widget->control] > 0;
-    ui_draw_button(ui, widget, cr, widget->rect, merged ? "Merged" : "Split", !merged);
+    ui_draw_button(ui, widget, cr, widget->rect, merged ? "Merged" : "Split",
+                   merged ? UI_BUTTON_PLAIN : UI_BUTTON_LIT);
 }
 
-static void lay_out(ui_window *ui, ui_rect area)
+static void lay_out(ui_window *ui)
 {
     static const ui_widget_type crossover = {draw_crossover, ui_press_to_flip};
+    ui_rect area = ui_add_frame(ui);
     const ui_rect row = ui_cut_bottom(&area, BUTTON_HEIGHT);
     ui_cut_bottom(&area, 6);
     bank_graph_add(ui, area, draw_outputs);
@@ -87,7 +88,6 @@ static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const vo
 }
 
 const ui_view split_view = {
-    .family = "split",
     .title = "Octave Splitter",
     .accent = UI_AMBER,
     .width = 1000,

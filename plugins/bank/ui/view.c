@@ -1,6 +1,5 @@
 // The Filter Bank and the vocoder.
-#include "plugins/bank/ui/view.h"
-
+#include "common/ui/frame.h"
 #include "common/ui/widgets.h"
 #include "common/util.h"
 #include "plugins/bank/ui/sliders.h"
@@ -30,7 +29,7 @@ static void draw_bank_curves(ui_window *ui, cairo_t *cr)
     bank_sliders_draw(ui, cr);
 }
 
-static void lay_out_bank(ui_window *ui, ui_rect area)
+static void lay_out_bank(ui_window *ui)
 {
     static const ui_panel panels[] = {
         {"Filters", {{BANK_PRECISION}, {BANK_GAIN}, {BANK_METERS}}},
@@ -45,6 +44,7 @@ static void lay_out_bank(ui_window *ui, ui_rect area)
           {BANK_RELEASE},
           {BANK_LINK}}},
     };
+    ui_rect area = ui_add_frame(ui);
     ui_add_panels(ui, ui_cut_bottom(&area, UI_PANEL_HEIGHT), panels, COUNT_OF(panels));
     ui_cut_bottom(&area, UI_GAP);
     const ui_rect values = ui_cut_bottom(&area, VALUE_ROW_HEIGHT);
@@ -53,7 +53,7 @@ static void lay_out_bank(ui_window *ui, ui_rect area)
     bank_sliders_add(ui, values);
 }
 
-static void lay_out_vocoder(ui_window *ui, ui_rect area)
+static void lay_out_vocoder(ui_window *ui)
 {
     static const ui_panel panels[] = {
         {"Bands",
@@ -68,6 +68,7 @@ static void lay_out_vocoder(ui_window *ui, ui_rect area)
         {"Duck", {{BANK_THRESHOLD}, {BANK_RATIO}, {BANK_RANGE}}},
         {"Output", {{VOCODER_MIX}}},
     };
+    ui_rect area = ui_add_frame(ui);
     ui_add_panels(ui, ui_cut_bottom(&area, UI_PANEL_HEIGHT), panels, COUNT_OF(panels));
     ui_cut_bottom(&area, UI_GAP);
     bank_graph_add(ui, area, draw_threshold);
@@ -109,7 +110,6 @@ static void draw_vocoder_inline(cairo_t *cr, ui_rect area, const float *values, 
 }
 
 const ui_view bank_view = {
-    .family = "bank",
     .title = "Filter Bank",
     .accent = UI_AMBER,
     .width = 1000,
@@ -124,7 +124,6 @@ const ui_view bank_view = {
 };
 
 const ui_view vocoder_view = {
-    .family = "vocoder",
     .title = "Vocoder",
     .accent = UI_AMBER,
     .width = 1000,

@@ -1,6 +1,6 @@
 #include "plugins/flacsize/ui/history.h"
 
-#include "common/ui/trace.h"
+#include "common/ui/raster.h"
 #include "common/util.h"
 
 #include <math.h>
@@ -73,11 +73,12 @@ void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_displ
         const double middle = point == 0 ? 0 : point + 0.5;
         trace.at[point] = (ui_point){plot.x + middle * step, ui_bottom(plot) - share * plot.height};
     }
-    ui_tints *tints = ui_tints_new(plot, ui_zoom_of(cr));
-    if (tints) {
+    ui_alpha_rects *rects = ui_alpha_rects_new(plot, ui_zoom_of(cr));
+    if (rects) {
         ui_canvas canvas = ui_canvas_begin(cr);
-        ui_trace_fill(&trace, tints, canvas.zoom, colour);
-        ui_tints_paint(tints, &canvas, canvas.image);
+        ui_trace_fill(&trace, rects, canvas.zoom, colour);
+        ui_alpha_rects_paint(rects, &canvas, canvas.image);
+        ui_alpha_rects_free(rects);
         ui_trace_stroke(&trace, &canvas, colour);
         ui_canvas_end(&canvas);
     }

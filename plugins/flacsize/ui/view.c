@@ -1,5 +1,5 @@
-#include "plugins/flacsize/ui/view.h"
-
+// The window of FLAC Size.
+#include "common/ui/frame.h"
 #include "common/ui/widgets.h"
 #include "common/util.h"
 #include "plugins/flacsize/ports.h"
@@ -74,7 +74,7 @@ static void draw_reading(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     }
     if (widget->control == FLACSIZE_CLIPPED && !is_alarm) {
         ui_text(cr, room, font, "None");
-    } else if (widget->control == FLACSIZE_ORDER && ui->channels == 2) {
+    } else if (widget->control == FLACSIZE_ORDER && ui->plugin.channels == 2) {
         ui_cut_left(&room, ui_text(cr, room, font, "%.0f", value));
         ui_cut_top(&room, 4);
         ui_text(cr, room, (ui_font){UI_NORMAL_TEXT, UI_DIM_TEXT, UI_RIGHT}, "%s",
@@ -128,7 +128,7 @@ static void add_readings(ui_window *ui, ui_rect area)
     }
 }
 
-static void lay_out(ui_window *ui, ui_rect area)
+static void lay_out(ui_window *ui)
 {
     static const ui_widget_type size = {draw_size};
     static const ui_widget_type bits = {
@@ -138,6 +138,7 @@ static void lay_out(ui_window *ui, ui_rect area)
         {"File", {{FLACSIZE_BITS}, {FLACSIZE_LEVEL}, {FLACSIZE_DITHER}}},
         {"Count", {{FLACSIZE_MEASURE, .width = 76}, {FLACSIZE_RESET, .width = 76}}},
     };
+    ui_rect area = ui_add_frame(ui);
     ui_rect *history = ui->state;
     ui_rect top = ui_cut_top(&area, TOTAL_HEIGHT), bottom = ui_cut_bottom(&area, UI_PANEL_HEIGHT);
     ui_add(ui, &size, ui_cut_left(&top, TOTAL_WIDTH), FLACSIZE_SIZE_MB);
@@ -161,10 +162,9 @@ static void control_changed(ui_window *ui, uint32_t control)
     }
 }
 
-static void display_changing(ui_window *ui, const void *display, double seconds)
+static void frame_arriving(ui_window *ui, const display_frame *frame)
 {
-    (void)seconds;
-    const flacsize_display *old = ui->display, *new = display;
+    const flacsize_display *old = ui->display, *new = (const void *)frame->display;
     if (!old || flacsize_history_differs(old, new)) {
         ui_damage(ui, *(const ui_rect *)ui->state);
     }
@@ -195,7 +195,6 @@ static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const vo
 }
 
 const ui_view flacsize_view = {
-    .family = "flacsize",
     .title = "FLAC Size",
     .accent = UI_GREEN,
     .width = 780,
@@ -206,6 +205,6 @@ const ui_view flacsize_view = {
     .state_bytes = sizeof(ui_rect), // The place of the history
     .layout = lay_out,
     .control_changed = control_changed,
-    .display_changing = display_changing,
+    .frame_arriving = frame_arriving,
     .draw_inline = draw_inline,
 };

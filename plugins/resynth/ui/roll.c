@@ -210,10 +210,11 @@ static bool is_visible(const resynth_display_partials *partials)
     return count_of(partials) > 0 && brightness_of(partials->at[0]) > 0;
 }
 
-void resynth_roll_display_changing(ui_window *ui, const void *display, double seconds)
+void resynth_roll_frame_arriving(ui_window *ui, const display_frame *frame)
 {
     resynth_roll *roll = ui->state;
-    const resynth_display *now = display;
+    const resynth_display *now = (const void *)frame->display;
+    const double seconds = (double)frame->seconds;
     // Long blocks bring fewer frames, and each then fills several columns.
     const long columns = lrint(fmin(seconds * DISPLAY_FRAMES_PER_SECOND - 0.25, ROLL_COLUMNS));
     for (long i = 0; i < MAX(columns, 1); i++) {

@@ -27,7 +27,7 @@ typedef struct {
 
 void resynth_roll_add(ui_window *ui, ui_rect rect);
 void resynth_roll_release(ui_window *ui);
-void resynth_roll_display_changing(ui_window *ui, const void *display, double seconds);
+void resynth_roll_frame_arriving(ui_window *ui, const display_frame *frame);
 void resynth_roll_draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display);
 
 #endif

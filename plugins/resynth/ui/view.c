@@ -1,5 +1,5 @@
-#include "plugins/resynth/ui/view.h"
-
+// The window of Resynth.
+#include "common/ui/frame.h"
 #include "common/ui/widgets.h"
 #include "common/util.h"
 #include "plugins/resynth/ports.h"
@@ -20,7 +20,7 @@
         }                                                                                          \
     }
 
-static void lay_out(ui_window *ui, ui_rect area)
+static void lay_out(ui_window *ui)
 {
     static const ui_panel upper[] = {
         {"Pitch",
@@ -47,6 +47,7 @@ static void lay_out(ui_window *ui, ui_rect area)
         HARMONY_PANEL(3),
         {"Output", {{RESYNTH_WINDOW, .width = 80}, {RESYNTH_MIX}, {RESYNTH_GAIN}}},
     };
+    ui_rect area = ui_add_frame(ui);
     ui_add_panels(ui, ui_cut_bottom(&area, UI_PANEL_HEIGHT), lower, COUNT_OF(lower));
     ui_cut_bottom(&area, UI_GAP);
     ui_add_panels(ui, ui_cut_bottom(&area, UI_PANEL_HEIGHT), upper, COUNT_OF(upper));
@@ -86,7 +87,6 @@ static const char *name_value(uint32_t control, float value)
 }
 
 const ui_view resynth_view = {
-    .family = "resynth",
     .title = "Resynth",
     .accent = UI_VIOLET,
     .width = 1040,
@@ -98,7 +98,7 @@ const ui_view resynth_view = {
     .layout = lay_out,
     .release = resynth_roll_release,
     .control_changed = control_changed,
-    .display_changing = resynth_roll_display_changing,
+    .frame_arriving = resynth_roll_frame_arriving,
     .has_no_effect = has_no_effect,
     .name_value = name_value,
     .draw_inline = resynth_roll_draw_inline,

@@ -5,35 +5,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const port_info *port_info_at(const desk *self, uint32_t port)
-{
-    return instance_ports(self->plugin->plugin)->at[port].info;
-}
-
-static void take_write(void *handle, uint32_t port, float value)
+static void take_write(void *handle, uint32_t control, float value)
 {
     desk *self = handle;
-    const port_info *info = port_info_at(self, port);
-    assert_true(self->held[port]);
+    const port_info *info = self->ui->controls[control];
+    assert_true(self->held[control]);
     assert_int_equal(info->kind, PORT_CONTROL_IN);
     assert_true(value == port_clean(info, value));
     *rig_control(self->plugin, info->symbol) = value;
 }
 
-static void take_touch(void *handle, uint32_t port, bool held)
+static void take_touch(void *handle, uint32_t control, bool held)
 {
     desk *self = handle;
-    assert_true(self->held[port] != held);
-    self->held[port] = held;
+    assert_true(self->held[control] != held);
+    self->held[control] = held;
     self->held_count = held ? self->held_count + 1 : self->held_count - 1;
     self->touches += held;
+}
+
+static void take_request(void *handle, const display_request *request)
+{
+    ((desk *)handle)->request = *request;
 }
 
 desk *desk_new(const char *label, double zoom)
 {
     desk *self = must(calloc(1, sizeof *self));
     self->plugin = rig_new(label, 48000);
-    self->ui = must(ui_window_new(label, (ui_host){self, take_write, take_touch}));
+    self->ui = must(ui_window_new(label, (ui_host){self, take_write, take_touch, take_request}));
     const int width = (int)(zoom * self->ui->view->width);
     const int height = (int)(zoom * self->ui->view->height);
     self->screen = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
@@ -69,13 +69,14 @@ void desk_play(desk *self, const audio *in)
 void desk_set(desk *self, const char *symbol, float value)
 {
     *rig_control(self->plugin, symbol) = value;
-    const int port = plugin_find_port(instance_ports(self->plugin->plugin), symbol);
-    ui_window_hear_port(self->ui, (uint32_t)port, value);
+    const plugin_ports *ports = instance_ports(self->plugin->plugin);
+    ui_window_hear_control(self->ui, ports->at[plugin_find_port(ports, symbol)].slot, value);
 }
 
 long desk_paint(desk *self)
 {
     cairo_region_t *damage = self->ui->damage;
+    ui_window_refresh(self->ui);
     long pixels = 0;
     for (int i = 0; i < cairo_region_num_rectangles(damage); i++) {
         cairo_rectangle_int_t box;
@@ -91,23 +92,39 @@ long desk_paint(desk *self)
 void desk_wait(desk *self, int64_t ms)
 {
     ui_input_tick(self->ui, self->ui->now_ms + ms);
+    ui_window_refresh(self->ui);
 }
 
-const ui_widget *desk_find(const desk *self, const char *symbol)
+static const ui_widget *find_shown(const ui_window *ui, const char *name)
 {
-    for (uint32_t i = 0; i < self->ui->widget_count; i++) {
-        const ui_widget *widget = &self->ui->widgets[i];
-        if (widget->control != UI_NO_CONTROL &&
-            strcmp(ui_info(self->ui, widget)->symbol, symbol) == 0) {
+    for (const ui_widget *widget = ui->widgets; widget < ui->widgets + ui->widget_count; widget++) {
+        const port_info *port = widget->control == UI_NO_CONTROL ? NULL : ui_info(ui, widget);
+        const bool takes_pointer = port || widget->type->help;
+        if (takes_pointer &&
+            strcmp(port && port->symbol ? port->symbol : widget->label, name) == 0) {
             return widget;
         }
     }
     return NULL;
 }
 
-ui_pointer desk_point_at(const desk *self, const char *symbol)
+const ui_widget *desk_find(desk *self, const char *name)
 {
-    return (ui_pointer){ui_centre(desk_find(self, symbol)->rect)};
+    ui_window *ui = self->ui;
+    const unsigned pages = ui->view->pages ? port_choice_count(ui->view->pages) : 1;
+    for (unsigned place = 0; place <= pages && !find_shown(ui, name); place++) {
+        ui_set(ui, UI_DRAWER, (float)(place == pages));
+        ui_set(ui, UI_PAGE, (float)(place % pages));
+        ui_window_refresh(ui);
+    }
+    return find_shown(ui, name);
+}
+
+ui_pointer desk_point_at(desk *self, const char *name)
+{
+    const ui_widget *widget = desk_find(self, name);
+    assert_non_null(widget);
+    return (ui_pointer){ui_centre(widget->rect)};
 }
 
 void desk_click(desk *self, ui_pointer pointer)

@@ -9,7 +9,8 @@ typedef struct {
     ui_window *ui;
     rig *plugin; ///< Its controls are the host's ports
     cairo_surface_t *screen;
-    bool held[PLUGIN_MAX_PORTS];
+    bool held[PLUGIN_MAX_CONTROLS];
+    display_request request;
     unsigned held_count, touches;
 } desk;
 
@@ -28,9 +29,10 @@ long desk_paint(desk *self);
 
 void desk_wait(desk *self, int64_t ms);
 
-/// The first widget of a control, or NULL.
-const ui_widget *desk_find(const desk *self, const char *symbol);
-ui_pointer desk_point_at(const desk *self, const char *symbol);
+/// The first widget of the control with this symbol, or else with this label; or NULL. It turns to
+/// the page or opens the drawer where that is.
+const ui_widget *desk_find(desk *self, const char *name);
+ui_pointer desk_point_at(desk *self, const char *name);
 
 void desk_click(desk *self, ui_pointer pointer);
 

@@ -14,11 +14,12 @@ static void every_window_has_its_plugins_ports_and_a_widget_for_each_input(void 
     for (const plugin_class *const *plugin = plugin_bundle; *plugin; plugin++) {
         desk *self = desk_new((*plugin)->label, 1);
         const plugin_ports ports = plugin_list_ports(*plugin);
-        assert_int_equal(self->ui->ports.count, ports.count);
+        const plugin_ports shown = plugin_list_ports(&self->ui->plugin);
+        assert_int_equal(shown.count, ports.count);
         assert_int_equal(self->ui->view->display_bytes, (*plugin)->engine->display_bytes);
         for (uint32_t i = 0; i < ports.count; i++) {
             const port_info *port = ports.at[i].info;
-            assert_ptr_equal(self->ui->ports.at[i].info, port);
+            assert_ptr_equal(shown.at[i].info, port);
             assert_true(port->kind != PORT_CONTROL_IN || desk_find(self, port->symbol));
         }
         desk_free(self);
@@ -92,6 +93,7 @@ static void a_quick_stroke_sets_every_slider_that_it_crosses(void **state)
 {
     (void)state;
     desk *self = desk_new("bank_mono", 1);
+    desk_set(self, "band_100", -12);
     ui_pointer from = desk_point_at(self, "band_100");
     const ui_rect last = desk_find(self, "band_1000")->rect;
     const double to_top = last.y + 8 - from.at.y;
@@ -105,12 +107,13 @@ static void a_quick_stroke_sets_every_slider_that_it_crosses(void **state)
     assert_int_equal(self->touches, 11);
 
     from = desk_point_at(self, "band_315");
+    from.at.y += to_top / 2;
     from.fine = true;
     desk_drag(self, from, 300, to_top / 2);
     assert_port(self, "band_315", 13.2F);
     assert_int_equal(self->touches, 12);
 
-    desk_click(self, (ui_pointer){ui_centre(self->ui->widgets[self->ui->widget_count - 1].rect)});
+    desk_click(self, desk_point_at(self, "Flat"));
     assert_port(self, "band_315", 0);
     assert_port(self, "band_1000", 0);
     desk_free(self);
@@ -126,7 +129,7 @@ static void the_keyboard_sets_the_key_and_the_menu_the_scale(void **state)
     desk_click(self, (ui_pointer){{keys.x + keys.width * 4 / 7, ui_centre(keys).y}});
     assert_port(self, "key", 6);
     desk_click(self, desk_point_at(self, "scale"));
-    const ui_rect menu = self->ui->popup.rect;
+    const ui_rect menu = self->ui->popup.widget.rect;
     desk_click(self, (ui_pointer){{ui_centre(menu).x, menu.y + 38}});
     assert_port(self, "scale", 1);
     assert_int_equal(self->ui->popup.kind, UI_NO_POPUP);
@@ -177,15 +180,18 @@ static void the_footer_names_the_device_or_says_why_it_is_idle(void **state)
     (void)state;
     desk *self = desk_new("split_mono", 1);
     desk_set(self, "backend", BACKEND_CUDA);
-    strcpy(self->ui->note, "no driver");
-    assert_true(ui_describe_backend(self->ui).is_warning);
-    assert_string_equal(ui_describe_backend(self->ui).text,
+    assert_false(ui_describe_engine(self->ui).is_warning);
+    assert_string_equal(ui_describe_engine(self->ui).latency, "");
+    desk_set(self, "latency", 480);
+    strcpy(self->ui->frame->note, "no driver");
+    assert_true(ui_describe_engine(self->ui).is_warning);
+    assert_string_equal(ui_describe_engine(self->ui).line,
                         "Running on the CPU, not on CUDA: no driver");
     desk_set(self, "active_backend", BACKEND_CUDA);
     desk_set(self, "gpu_share", 0.97F);
-    strcpy(self->ui->note, "A card");
-    assert_false(ui_describe_backend(self->ui).is_warning);
-    assert_string_equal(ui_describe_backend(self->ui).text, "CUDA · GPU share 97% · A card");
+    strcpy(self->ui->frame->note, "A card");
+    assert_false(ui_describe_engine(self->ui).is_warning);
+    assert_string_equal(ui_describe_engine(self->ui).details, "CUDA · GPU share 97% · A card");
     desk_free(self);
 }
 

@@ -1,5 +1,5 @@
 // A window paints only what changes, and what it shows is nonetheless the whole truth.
-#include "common/ui/canvas.h"
+#include "common/ui/raster.h"
 #include "common/util.h"
 #include "tests/support/check.h"
 #include "tests/unit/ui/desk.h"
@@ -62,8 +62,8 @@ static void play(desk *self, float peak, uint64_t *seed)
 
 static void set_any_input(desk *self, uint64_t *seed)
 {
-    const port_info *port = self->ui->ports.at[random_next(seed) % self->ui->ports.count].info;
-    if (port->kind == PORT_CONTROL_IN && strcmp(port->symbol, "backend") != 0) {
+    const port_info *port = self->ui->controls[random_next(seed) % self->ui->view->control_count];
+    if (port && port->kind == PORT_CONTROL_IN && strcmp(port->symbol, "backend") != 0) {
         const double value = random_between(seed, (double)port->minimum, (double)port->maximum);
         desk_set(self, port->symbol, (float)value);
     }
@@ -72,9 +72,8 @@ static void set_any_input(desk *self, uint64_t *seed)
 static void do_anything(desk *self, uint64_t *seed)
 {
     ui_window *ui = self->ui;
-    // The footer's row is left out: its tabs would start a device.
     const ui_pointer pointer = {{random_between(seed, -20, ui->bounds.width + 20),
-                                 random_between(seed, -20, ui->status_rect.y)},
+                                 random_between(seed, -20, ui->bounds.height + 20)},
                                 random_next(seed) % 4 == 0};
     switch (random_next(seed) % 10) {
     case 0:
@@ -90,7 +89,7 @@ static void do_anything(desk *self, uint64_t *seed)
         ui_input_wheel(ui, pointer, random_next(seed) % 2 ? 1 : -1);
         break;
     case 4:
-        ui_input_key(ui, "12-.k\r\b\x1b"[random_next(seed) % 8]);
+        ui_input_key(ui, "12-.k\r\b\x1b\x1a\x19"[random_next(seed) % 10]);
         break;
     case 5:
         ui_input_move(ui, pointer);
@@ -100,6 +99,7 @@ static void do_anything(desk *self, uint64_t *seed)
         set_any_input(self, seed);
         break;
     default:
+        desk_set(self, "backend", BACKEND_CPU); // A click may have asked for a device
         play(self, (float)random_between(seed, 0, 1), seed);
     }
 }
@@ -130,10 +130,11 @@ static void every_input_that_the_host_sets_shows(void **state)
     (void)state;
     for (const plugin_class *const *plugin = plugin_bundle; *plugin; plugin++) {
         desk *self = desk_new((*plugin)->label, 0.75);
-        desk_paint(self);
-        for (uint32_t i = 0; i < self->ui->ports.count; i++) {
-            const port_info *port = self->ui->ports.at[i].info;
-            if (port->kind == PORT_CONTROL_IN) {
+        for (uint32_t i = 0; i < self->ui->view->control_count; i++) {
+            const port_info *port = self->ui->controls[i];
+            if (port && port->kind == PORT_CONTROL_IN) {
+                desk_find(self, port->symbol);
+                desk_paint(self);
                 unsigned char *before = copy_screen(self);
                 desk_set(self, port->symbol,
                          port->initial == port->maximum ? port->minimum : port->maximum);
@@ -200,8 +201,8 @@ static void wild_port_values_leave_a_sound_picture(void **state)
     for (const plugin_class *const *plugin = plugin_bundle; *plugin; plugin++) {
         desk *self = desk_new((*plugin)->label, 1);
         for (size_t i = 0; i < COUNT_OF(wild); i++) {
-            for (uint32_t port = 0; port <= PLUGIN_MAX_PORTS; port++) {
-                ui_window_hear_port(self->ui, port, wild[i]);
+            for (uint32_t control = 0; control <= UI_MAX_CONTROLS; control++) {
+                ui_window_hear_control(self->ui, control, wild[i]);
             }
             ui_window_hear_frame(self->ui, &(display_frame){0}, sizeof(display_frame));
             assert_int_equal(stale_pixels(self), 0);

@@ -1,6 +1,6 @@
-// Tints and traces look as cairo would draw them, with every instruction set.
+// Translucent rectangles and traces look as cairo would draw them, with every instruction set.
 #include "common/simd/simd.h"
-#include "common/ui/trace.h"
+#include "common/ui/raster.h"
 #include "common/util.h"
 #include "tests/support/check.h"
 #include "tests/unit/ui/desk.h"
@@ -47,29 +47,30 @@ static int difference(cairo_t *a, cairo_t *b)
     return largest;
 }
 
-static void overlapping_tints_match_cairo(void **state)
+static void overlapping_rectangles_match_cairo(void **state)
 {
     (void)state;
     uint64_t seed = 1;
     cairo_t *ours = new_picture(), *reference = new_picture();
     ui_path_box(reference, AREA);
     cairo_clip(reference);
-    ui_tints *tints = must(ui_tints_new(AREA, ZOOM));
-    for (int tint = 0; tint < UI_MAX_TINTS; tint++) {
+    ui_alpha_rects *rects = must(ui_alpha_rects_new(AREA, ZOOM));
+    for (int i = 0; i < UI_MAX_ALPHA_COLOURS; i++) {
         const ui_colour colour = (ui_colour)(random_next(&seed) & 0xffffff);
-        const double opacity = tint == 1 ? 1 : random_between(&seed, 0, 1);
-        ui_tints_use(tints, colour, opacity);
+        const double opacity = i == 1 ? 1 : random_between(&seed, 0, 1);
+        ui_alpha_rects_use(rects, colour, opacity);
         for (int box = 0; box < BOXES; box++) {
             const ui_rect rect = {random_between(&seed, -20, 220), random_between(&seed, -20, 100),
                                   random_between(&seed, 0, 60), random_between(&seed, 0, 40)};
-            ui_tints_add(tints, rect);
+            ui_alpha_rects_add(rects, rect);
             ui_path_box(reference, rect);
         }
         ui_use(reference, colour, opacity);
         cairo_fill(reference);
     }
     ui_canvas canvas = ui_canvas_begin(ours);
-    ui_tints_paint(tints, &canvas, canvas.image);
+    ui_alpha_rects_paint(rects, &canvas, canvas.image);
+    ui_alpha_rects_free(rects);
     ui_canvas_end(&canvas);
     assert_between(difference(ours, reference), 0, 4);
 }
@@ -97,7 +98,7 @@ static void a_line_with_flat_and_steep_parts_matches_cairo(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(overlapping_tints_match_cairo),
+        cmocka_unit_test(overlapping_rectangles_match_cairo),
         cmocka_unit_test(a_line_with_flat_and_steep_parts_matches_cairo),
     };
     const int best = (int)simd_best_level();

@@ -1,6 +1,6 @@
 // A pixel's cover by a trace's line follows from its distance to the nearest segment. It is found
 // for one tile at a time, so that only what is inside the clip costs anything.
-#include "common/ui/pixels.h"
+#include "common/ui/raster.h"
 
 #include "common/simd/vector.h"
 #include "common/util.h"
@@ -32,7 +32,7 @@ typedef struct {
     uint32_t marked[TILE_HEIGHT]; ///< A bit for each vector of `cover` that is not 0
 } tile;
 
-static void tint(const ui_pixel_run *run)
+static void composite(const ui_pixel_run *run)
 {
     uint8_t *to = (uint8_t *)run->to;
     const uint8_t *from = (const uint8_t *)run->from, *kept = (const uint8_t *)run->kept,
@@ -156,4 +156,4 @@ static void stroke(const ui_trace *trace, const ui_canvas *canvas, ui_colour col
     }
 }
 
-const ui_pixel_loops SIMD_NAME(ui_loops) = {tint, stroke};
+const ui_pixel_loops SIMD_NAME(ui_loops) = {composite, stroke};

@@ -1,0 +1,95 @@
+#include "common/ui/history.h"
+
+#include <string.h>
+
+static bool is_sound_control(const ui_window *ui, uint32_t control)
+{
+    return ui->controls[control] && port_in_presets(ui->controls[control]);
+}
+
+void ui_set_all(ui_window *ui, const float *values)
+{
+    for (uint32_t control = 0; control < PLUGIN_MAX_CONTROLS; control++) {
+        if (is_sound_control(ui, control) && values[control] != ui->values[control]) {
+            ui_set(ui, control, values[control]);
+        }
+    }
+}
+
+static void end_without_a_step(ui_window *ui)
+{
+    ui->gesture.change = (ui_change){0};
+    ui_end_gesture(ui);
+}
+
+static void replay(ui_window *ui, const float *from, const float *to)
+{
+    for (uint32_t control = 0; control < PLUGIN_MAX_CONTROLS; control++) {
+        if (from[control] != to[control]) {
+            ui_set(ui, control, to[control]);
+        }
+    }
+    end_without_a_step(ui);
+}
+
+bool ui_can_undo(const ui_window *ui)
+{
+    return ui->sides[ui->side].done_count > 0;
+}
+
+bool ui_can_redo(const ui_window *ui)
+{
+    return ui->sides[ui->side].done_count < ui->sides[ui->side].change_count;
+}
+
+void ui_undo(ui_window *ui)
+{
+    ui_end_gesture(ui);
+    if (ui_can_undo(ui)) {
+        ui_side *side = &ui->sides[ui->side];
+        const ui_change *change = &side->changes[--side->done_count];
+        replay(ui, change->after, change->before);
+    }
+}
+
+void ui_redo(ui_window *ui)
+{
+    ui_end_gesture(ui);
+    if (ui_can_redo(ui)) {
+        ui_side *side = &ui->sides[ui->side];
+        const ui_change *change = &side->changes[side->done_count++];
+        replay(ui, change->before, change->after);
+    }
+}
+
+static void store(const ui_window *ui, ui_side *side)
+{
+    for (uint32_t control = 0; control < PLUGIN_MAX_CONTROLS; control++) {
+        side->values[control] = is_sound_control(ui, control) ? ui->values[control] : 0;
+    }
+    side->has_values = true;
+}
+
+void ui_switch_side(ui_window *ui, uint32_t side)
+{
+    ui_end_gesture(ui);
+    store(ui, &ui->sides[ui->side]);
+    ui->side = side;
+    if (ui->sides[side].has_values) {
+        ui_set_all(ui, ui->sides[side].values);
+        end_without_a_step(ui);
+    }
+}
+
+void ui_copy_side(ui_window *ui)
+{
+    ui_side *other = &ui->sides[!ui->side];
+    const bool had_values = other->has_values;
+    ui_change change;
+    memcpy(change.before, other->values, sizeof change.before);
+    store(ui, other);
+    memcpy(change.after, other->values, sizeof change.after);
+    if (had_values) {
+        ui_side_record(other, &change);
+    }
+}
