@@ -13,22 +13,13 @@
 #ifndef WARPFX_GPU_DIALECT_H
 #define WARPFX_GPU_DIALECT_H
 
+#include "common/dsp/scalar.h"
+
+#define GPU_INLINE SCALAR_INLINE
+
 #if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 
-#pragma OPENCL FP_CONTRACT OFF
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-
-typedef char int8_t;
-typedef uchar uint8_t;
-typedef short int16_t;
-typedef ushort uint16_t;
-typedef int int32_t;
-typedef uint uint32_t;
-typedef long int64_t;
-typedef ulong uint64_t;
-
 #define GPU_DEVICE_CODE
-#define GPU_INLINE static inline __attribute__((always_inline))
 /// For the large steps between the barriers of a long kernel. Kept whole, they spare PoCL's
 /// compiler minutes. They may call neither gpu_thread() nor gpu_barrier(). PoCL 3 crashes on a
 /// static function that is not inlined, if it is only ever given one piece of group memory.
@@ -51,10 +42,6 @@ typedef ulong uint64_t;
 
 #define mul_add fma
 #define leading_zeros(x) ((int32_t)clz((uint32_t)(x)))
-#define float_bits as_uint
-#define float_from_bits as_float
-#define double_bits as_ulong
-#define double_from_bits as_double
 
 #define fabsf fabs
 #define fminf fmin
@@ -66,10 +53,7 @@ typedef ulong uint64_t;
 
 #elif defined(__CUDACC__)
 
-#include <stdint.h>
-
 #define GPU_DEVICE_CODE
-#define GPU_INLINE static __device__ __forceinline__
 #define GPU_OUTLINE GPU_INLINE
 #define GPU_GLOBAL
 #define GPU_LOCAL
@@ -88,10 +72,6 @@ typedef ulong uint64_t;
 
 #define mul_add fmaf
 #define leading_zeros(x) __clz((int)(x))
-#define float_bits __float_as_uint
-#define float_from_bits __uint_as_float
-#define double_bits(x) ((uint64_t)__double_as_longlong(x))
-#define double_from_bits(x) __longlong_as_double((long long)(x))
 
 #else
 
@@ -101,7 +81,6 @@ typedef ulong uint64_t;
 #include <stdbool.h>
 #include <stdint.h>
 
-#define GPU_INLINE SIMD_INLINE
 #define GPU_GLOBAL
 #define GPU_LOCAL
 #define GPU_UNROLL SIMD_UNROLL
@@ -114,14 +93,6 @@ typedef ulong uint64_t;
 #endif
 
 #define leading_zeros(x) __builtin_clz(x) ///< Of a 32-bit number other than 0
-
-// clang-format off
-#define GPU_BIT_CAST(from, to, x) (((union { from value; to cast; }){x}).cast)
-// clang-format on
-#define float_bits(x) GPU_BIT_CAST(float, uint32_t, x)
-#define float_from_bits(x) GPU_BIT_CAST(uint32_t, float, x)
-#define double_bits(x) GPU_BIT_CAST(double, uint64_t, x)
-#define double_from_bits(x) GPU_BIT_CAST(uint64_t, double, x)
 
 #endif
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool fft_planes_allocate(fft_planes *self, uint32_t frames)
+bool fft_planes_init(fft_planes *self, uint32_t frames)
 {
     const size_t count = frames / 2 + 2 * FFT_BIN_MARGIN;
     float *memory = alloc_zeroed(2 * count, sizeof(float));
@@ -16,12 +16,12 @@ bool fft_planes_allocate(fft_planes *self, uint32_t frames)
     return memory;
 }
 
-void fft_planes_free(fft_planes *self)
+void fft_planes_release(fft_planes *self)
 {
     free(self->re ? self->re - FFT_BIN_MARGIN : NULL);
 }
 
-bool fft_allocate(fft_plan *self, uint32_t max_frames)
+bool fft_init(fft_plan *self, uint32_t max_frames)
 {
     const uint32_t rows = MAX(max_frames / 2 / FFT_COLUMNS, SIMD_MAX_LANES);
     self->loops = SIMD_SELECT(fft);
@@ -36,21 +36,21 @@ bool fft_allocate(fft_plan *self, uint32_t max_frames)
         self->cosines[max_frames / 2 - i] = self->cosines[max_frames / 2 + i] = -x;
     }
     return self->cosines && self->work && self->row_order &&
-           fft_planes_allocate(&self->down, max_frames / FFT_COLUMNS) &&
-           fft_planes_allocate(&self->bins, max_frames) &&
-           fft_planes_allocate(&self->across, 2 * rows * FFT_COLUMNS) &&
-           fft_planes_allocate(&self->halves, max_frames / 2);
+           fft_planes_init(&self->down, max_frames / FFT_COLUMNS) &&
+           fft_planes_init(&self->bins, max_frames) &&
+           fft_planes_init(&self->across, 2 * rows * FFT_COLUMNS) &&
+           fft_planes_init(&self->halves, max_frames / 2);
 }
 
-void fft_free(fft_plan *self)
+void fft_release(fft_plan *self)
 {
     free(self->cosines);
     free(self->work);
     free(self->row_order);
-    fft_planes_free(&self->bins);
-    fft_planes_free(&self->down);
-    fft_planes_free(&self->across);
-    fft_planes_free(&self->halves);
+    fft_planes_release(&self->bins);
+    fft_planes_release(&self->down);
+    fft_planes_release(&self->across);
+    fft_planes_release(&self->halves);
 }
 
 /// exp(-2 pi i step / max_frames)

@@ -1,7 +1,9 @@
-// Fourier transforms of real samples, with the same bits on any processor. Resynth's choices hang
+// The fast Fourier transform (Cooley and Tukey, 1965) in Bailey's four-step order (1990).
+//
+// It takes real samples, and gives the same bits on any processor. Resynth's choices hang
 // on the last bit of a spectrum, and a library's rounding depends on the instruction set.
 //
-// One thread uses a plan at a time. All but allocate and free is real-time safe.
+// One thread uses a plan at a time. All but init and release is real-time safe.
 #ifndef WARPFX_COMMON_DSP_FFT_H
 #define WARPFX_COMMON_DSP_FFT_H
 
@@ -53,10 +55,10 @@ struct fft_plan {
     uint16_t *row_order;
 };
 
-/// Takes a zeroed struct. Sizes are powers of two, from 64. False if memory is short; free it all
-/// the same.
-bool fft_allocate(fft_plan *self, uint32_t max_frames);
-void fft_free(fft_plan *self);
+/// Takes a zeroed struct. Sizes are powers of two, from 64. False if memory is short; release it
+/// all the same.
+bool fft_init(fft_plan *self, uint32_t max_frames);
+void fft_release(fft_plan *self);
 
 /// Sets the size of the transforms that follow. It costs nothing if the size stays.
 void fft_resize(fft_plan *self, uint32_t frames);
@@ -64,9 +66,9 @@ void fft_resize(fft_plan *self, uint32_t frames);
 /// Turns the gains of bins 0 to frames / 2 into the `frames` numbers that filter() takes.
 void fft_prepare_gains(const fft_plan *self, float *prepared, const float *gains);
 
-/// Room for the bins of so many frames. False if memory is short; free it all the same.
-bool fft_planes_allocate(fft_planes *self, uint32_t frames);
-void fft_planes_free(fft_planes *self);
+/// Room for the bins of so many frames. False if memory is short; release it all the same.
+bool fft_planes_init(fft_planes *self, uint32_t frames);
+void fft_planes_release(fft_planes *self);
 
 /// Where the plan keeps a factor `across`: those of neighbouring rows make up a vector.
 static inline size_t fft_across_at(size_t row, size_t column)

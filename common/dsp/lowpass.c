@@ -58,19 +58,19 @@ static void write_sines(double *sines, size_t count, double angle)
 
 uint32_t lowpass_half_taps(const lowpass *filter, double rate)
 {
-    return (uint32_t)ceil(filter->reach_seconds * rate - 1e-9);
+    return (uint32_t)ceil(filter->half_seconds * rate - 1e-9);
 }
 
 /// Weight n is the window over pi n, which makes a sine a sinc.
 static void fit_weights(lowpass_designer *designer, const lowpass *filter, double rate)
 {
-    if (designer->reach_samples == filter->reach_seconds * rate && designer->beta == filter->beta) {
+    if (designer->half_samples == filter->half_seconds * rate && designer->beta == filter->beta) {
         return;
     }
-    designer->reach_samples = filter->reach_seconds * rate;
+    designer->half_samples = filter->half_seconds * rate;
     designer->beta = filter->beta;
     const int32_t count = (int32_t)lowpass_half_taps(filter, rate);
-    const double peak = filter->beta * filter->beta / 4, per_tap = 1 / designer->reach_samples;
+    const double peak = filter->beta * filter->beta / 4, per_tap = 1 / designer->half_samples;
     const double scale = 1 / (M_PI * bessel_less_one(peak));
     for (int32_t n = 1; n < count; n++) {
         const double place = n * per_tap;

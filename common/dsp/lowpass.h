@@ -1,6 +1,9 @@
-// Linear-phase low-pass filters: a sinc under a Kaiser window that is lowered to end at zero.
+// Linear-phase low-pass filters by the window method (Kaiser, "Nonrecursive digital filter design
+// using the I0-sinh window function", 1974), with the window lowered to end at zero.
+//
 // The filter is given in hertz and seconds, so it has the same response at every rate that holds
-// it: the gain is 1/2 at the cutoff, and settles within beta / (2 pi reach) Hz to either side.
+// it: the gain is 1/2 at the cutoff, and settles within beta / (2 pi half_seconds) Hz to either
+// side.
 #ifndef WARPFX_COMMON_DSP_LOWPASS_H
 #define WARPFX_COMMON_DSP_LOWPASS_H
 
@@ -12,8 +15,8 @@ enum {
 
 typedef struct {
     double cutoff_hz;
-    double reach_seconds; ///< From the centre to either end
-    double beta;          ///< At most 12; the ripple is about -(9 * beta + 9) dB
+    double half_seconds; ///< From the centre to either end
+    double beta;         ///< At most 12; the ripple is about -(9 * beta + 9) dB
 } lowpass;
 
 /// How many taps, from the centre on, are not zero.
@@ -22,7 +25,7 @@ uint32_t lowpass_half_taps(const lowpass *filter, double rate);
 /// Keeps the last filter's window, which is most of the work and often fits the next. Zero it
 /// first.
 typedef struct {
-    double reach_samples, beta;
+    double half_samples, beta;
     double weights[LOWPASS_MAX_HALF_TAPS];
 } lowpass_designer;
 

@@ -23,7 +23,7 @@ typedef struct {
 
     float resolved_hz; ///< The lowest centre that is fully resolved
     float nyquist_hz;  ///< Nothing above it means anything
-} bank_display;
+} bank_display_data;
 
 /// 15.8 Hz to 24.4 kHz, 24 points an octave. Every eighth point is the centre of a third.
 static inline double bank_response_hz(uint32_t point)

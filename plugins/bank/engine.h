@@ -5,12 +5,12 @@
 
 #include "plugins/bank/settings.h"
 
-void *bank_create(bank_kind kind, uint32_t channels, double rate);
-void bank_destroy(void *engine);
+void *bank_new(bank_kind kind, uint32_t channels, double rate);
+void bank_free(void *engine);
 uint32_t bank_reset(void *engine, const float *controls, control_timing timing);
 void bank_configure(void *engine, const float *controls);
 void bank_process(void *engine, const plugin_block *block);
 backend_status bank_report(void *engine, float *controls);
-void bank_show(void *engine, void *display);
+void bank_display(void *engine, void *display);
 
 #endif

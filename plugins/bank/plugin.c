@@ -10,18 +10,18 @@ static void *create(const plugin_class *plugin, double rate)
     if (plugin->controls != bank_controls) {
         kind = plugin->controls == vocoder_controls ? BANK_VOCODER : BANK_SPLITTER;
     }
-    return bank_create(kind, plugin->channels, rate);
+    return bank_new(kind, plugin->channels, rate);
 }
 
 static const plugin_engine engine = {
     .create = create,
-    .destroy = bank_destroy,
+    .destroy = bank_free,
     .reset = bank_reset,
     .configure = bank_configure,
     .process = bank_process,
     .report = bank_report,
-    .display = bank_show,
-    .display_bytes = sizeof(bank_display),
+    .display = bank_display,
+    .display_bytes = sizeof(bank_display_data),
 };
 
 #define CONTROLS(table) .controls = (table), .control_count = COUNT_OF(table), .engine = &engine

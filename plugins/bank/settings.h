@@ -2,7 +2,8 @@
 #ifndef WARPFX_PLUGINS_BANK_SETTINGS_H
 #define WARPFX_PLUGINS_BANK_SETTINGS_H
 
-#include "plugins/bank/timing.h"
+#include "plugins/bank/design/timing.h"
+#include "plugins/bank/dynamics/gain_computer.h"
 
 typedef enum {
     BANK_EQUALISER,
@@ -17,21 +18,10 @@ typedef struct {
     float dry, wet;             ///< Of the input itself, and of the bands
 } bank_glides;
 
-/// Dynamics that differ in these can't glide into each other: one fades out, and the next in.
-typedef struct {
-    bool on;
-    bool vocoding;      ///< The bands stand alone; otherwise they correct the dry signal
-    uint8_t resolution; ///< 0 to 3, for 3 to 24 bands an octave
-} bank_dynamics;
-
 typedef struct {
     bank_glides glides;
-    bank_dynamics dynamics;
-    bank_law law;
+    dynamics_settings dynamics;
 } bank_settings;
-
-/// The vocoder's gain in a band where the side-chain is loudest: +6 dB.
-#define VOCODER_MOST_GAIN 2.0F
 
 /// Real-time safe.
 bank_settings settings_from_controls(bank_kind kind, const bank_timing *timing,

@@ -21,7 +21,7 @@ static fir_bank *make_filters(const audio *noise, uint32_t frames)
 {
     fir_filter filters[FILTERS];
     for (uint32_t i = 0; i < FILTERS; i++) {
-        filters[i] = (fir_filter){noise->at[0] + i * TAPS, TAPS, .level = i % RATES, .stride = 1};
+        filters[i] = (fir_filter){noise->at[0] + i * TAPS, TAPS, .tier = i % RATES, .stride = 1};
     }
     return must(fir_bank_new(filters, FILTERS, frames));
 }

@@ -1,6 +1,6 @@
 #include "tests/reference/bank.h"
 
-#include "plugins/bank/bank_math.h"
+#include "plugins/bank/dynamics/gain_math.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -13,29 +13,29 @@ static const float *audio_of(const bank_job *job, size_t channel)
     return (const float *)(job + 1) + channel * job->input_stride;
 }
 
-static void measure(const bank_job *job, const float *constants, const bank_probe *probe,
+static void measure(const bank_job *job, const float *constants, const bank_detector *detector,
                     uint32_t channel)
 {
-    for (uint32_t band = 0; band < probe->bands; band++) {
-        for (size_t look = 0; look < job->ticks * probe->looks; look++) {
-            const float *middle = audio_of(job, channel) + probe->audio_at +
-                                  (look + 1) * probe->tick_samples / probe->looks;
+    for (uint32_t band = 0; band < detector->bands; band++) {
+        for (size_t reading = 0; reading < job->ticks * detector->readings; reading++) {
+            const float *middle = audio_of(job, channel) + detector->audio_at +
+                                  (reading + 1) * detector->tick_samples / detector->readings;
             double re = 0, im = 0;
-            for (size_t n = 0; n < probe->half_taps; n++) {
-                const float *row = constants + probe->taps_at + n * BANK_PROBE_COLUMNS;
+            for (size_t n = 0; n < detector->half_taps; n++) {
+                const float *row = constants + detector->taps_at + n * BANK_DETECTOR_COLUMNS;
                 re += (double)row[band] * ((double)middle[n] + (double)*(middle - n));
-                im += (double)row[band + BANK_PROBE_BANDS] *
+                im += (double)row[band + BANK_DETECTOR_BANDS] *
                       ((double)middle[n] - (double)*(middle - n));
             }
-            power[channel][look / probe->looks][probe->first_band + band] +=
-                (re * re + im * im) / probe->looks;
+            power[channel][reading / detector->readings][detector->first_band + band] +=
+                (re * re + im * im) / detector->readings;
         }
     }
 }
 
 static double shifted_power(const bank_job *job, uint32_t channel, uint32_t tick, uint32_t band)
 {
-    const double place = (double)band - job->law.shift - (double)job->law.shift_fraction;
+    const double place = (double)band - job->computer.shift - (double)job->computer.shift_fraction;
     double sum = 0;
     for (uint32_t from = 0; from < job->bands; from++) {
         sum += fmax(0, 1 - fabs(place - from)) * power[channel][tick][from];
@@ -43,25 +43,25 @@ static double shifted_power(const bank_job *job, uint32_t channel, uint32_t tick
     return sum;
 }
 
-static double cut_db(const bank_law *law, uint32_t band, double band_power)
+static double cut_db(const bank_gain_computer *computer, uint32_t band, double band_power)
 {
     const double level_db = 10 * log10(band_power + 1e-20);
-    const double threshold_db = (double)law->threshold_db + (double)law->tilt_db * band;
-    const double beyond_db = (double)law->side * (level_db - threshold_db);
+    const double threshold_db = (double)computer->threshold_db + (double)computer->tilt_db * band;
+    const double beyond_db = (double)computer->side * (level_db - threshold_db);
     const double knee_db = (double)BANK_KNEE_DB;
     const double excess_db = fabs(beyond_db) < knee_db / 2
                                  ? pow(beyond_db + knee_db / 2, 2) / (2 * knee_db)
                                  : fmax(beyond_db, 0);
-    return fmin((double)law->slope * excess_db, (double)law->range_db);
+    return fmin((double)computer->slope * excess_db, (double)computer->range_db);
 }
 
 static double target_gain(const bank_job *job, uint32_t channel, uint32_t tick, uint32_t band)
 {
     const double own = shifted_power(job, channel, tick, band);
     const double louder = fmax(own, shifted_power(job, job->channels - 1 - channel, tick, band));
-    const double link = (double)job->law.link;
-    const double db =
-        (1 - link) * cut_db(&job->law, band, own) + link * cut_db(&job->law, band, louder);
+    const double link = (double)job->computer.link;
+    const double db = (1 - link) * cut_db(&job->computer, band, own) +
+                      link * cut_db(&job->computer, band, louder);
     return pow(10, -db / 20);
 }
 
@@ -77,8 +77,8 @@ static void follow(const bank_job *job, double place, uint32_t channel, uint32_t
         } else if (knot > 1) {
             const double target = target_gain(job, channel, knot - 2, band);
             follower += (target - follower) *
-                        (double)(target > follower ? job->law.rising : job->law.falling);
-            gain += (follower - gain) * (double)job->law.rounding;
+                        (double)(target > follower ? job->computer.rising : job->computer.falling);
+            gain += (follower - gain) * (double)job->computer.smoothing;
         }
         double scale = 0;
         for (uint32_t slider = 0; slider < BANK_SLIDER_SLOTS; slider++) {
@@ -140,8 +140,8 @@ void reference_bank_job(const bank_job *job, const float *constants, bank_result
 {
     memset(power, 0, sizeof power);
     memset(result, 0, sizeof *result);
-    for (uint32_t i = 0; i < job->probe_count * job->channels; i++) {
-        measure(job, constants, &job->probes[i / job->channels], i % job->channels);
+    for (uint32_t i = 0; i < job->detector_count * job->channels; i++) {
+        measure(job, constants, &job->detectors[i / job->channels], i % job->channels);
     }
     for (uint32_t channel = 0; channel < job->channels; channel++) {
         for (uint32_t i = 0; i < job->end_meter * job->ticks; i++) {

@@ -3,7 +3,7 @@
 #define WARPFX_TESTS_REFERENCE_BANK_H
 
 #include "plugins/bank/fir/job.h"
-#include "plugins/bank/layout.h"
+#include "plugins/bank/job/format.h"
 
 /// Fills the result and the audio that follows it.
 void reference_bank_job(const bank_job *job, const float *constants, bank_result *result);

@@ -7,10 +7,10 @@
 #include <stdlib.h>
 
 enum {
-    LONGEST_BLOCK = 32768,     // Long enough that a job's round trip doesn't count
-    SHORTEST_BLOCK = 512,      // With very many filters and channels,
-    MOST_RESULTS = 1 << 23,    // blocks shrink until they give only so many samples
-    CHUNK = OCTAVES_MAX_FRAMES // Frames read at a time
+    LONGEST_BLOCK = 32768,  // Long enough that a job's round trip doesn't count
+    SHORTEST_BLOCK = 512,   // With very many filters and channels,
+    MOST_RESULTS = 1 << 23, // blocks shrink until they give only so many samples
+    CHUNK = TREE_MAX_FRAMES // Frames read at a time
 };
 
 static void need(bool allocated)
@@ -24,25 +24,25 @@ static void need(bool allocated)
 void analysis_open(analysis *self, audio_input *input, const band_list *bands)
 {
     *self = (analysis){bands, (uint32_t)input->info.channels, LONGEST_BLOCK, .input = input};
-    uint32_t last_level = 0, longest = 0;
+    uint32_t last_tier = 0, longest = 0;
     double results_a_frame = 0;
     for (const fir_filter *filter = bands->filters; filter < bands->filters + bands->count;
          filter++) {
-        const uint32_t lookahead = (filter->advance + OCTAVES_LAG) << filter->level;
+        const uint32_t lookahead = (filter->advance + TREE_LAG) << filter->tier;
         self->lookahead_frames = MAX(self->lookahead_frames, lookahead);
-        last_level = MAX(last_level, filter->level);
+        last_tier = MAX(last_tier, filter->tier);
         longest = MAX(longest, filter->count);
         results_a_frame += (double)self->channels / band_decimation(filter);
     }
     while (self->block_frames * results_a_frame > MOST_RESULTS &&
-           self->block_frames > MAX((uint32_t)SHORTEST_BLOCK, 1U << last_level)) {
+           self->block_frames > MAX((uint32_t)SHORTEST_BLOCK, 1U << last_tier)) {
         self->block_frames /= 2;
     }
 
     self->trees = allocate_or_exit(self->channels, sizeof *self->trees);
     for (uint32_t channel = 0; channel < self->channels; channel++) {
-        need(octaves_init(&self->trees[channel], last_level,
-                          self->block_frames + self->lookahead_frames + CHUNK, longest));
+        need(tree_init(&self->trees[channel], last_tier,
+                       self->block_frames + self->lookahead_frames + CHUNK, longest));
     }
     self->filters = fir_bank_new(bands->filters, bands->count, self->block_frames);
     need(self->filters);
@@ -57,7 +57,7 @@ void analysis_close(analysis *self)
     gpu_queue_free(self->queue);
     fir_bank_free(self->filters);
     for (uint32_t channel = 0; channel < self->channels; channel++) {
-        octaves_free(&self->trees[channel]);
+        tree_release(&self->trees[channel]);
     }
     free(self->trees);
     free(self->interleaved);
@@ -82,8 +82,8 @@ static bool feed_chunk(analysis *self)
                                     (double)BAND_LIST_LARGEST);
             }
         }
-        ring_write(&self->trees[channel].levels[0], (uint32_t)self->frames_fed, samples, CHUNK);
-        octaves_descend(&self->trees[channel], (uint32_t)self->frames_fed, CHUNK);
+        ring_write(&self->trees[channel].tiers[0], (uint32_t)self->frames_fed, samples, CHUNK);
+        tree_decimate(&self->trees[channel], (uint32_t)self->frames_fed, CHUNK);
     }
     self->frames_read += (uint64_t)frames;
     self->frames_fed += CHUNK;
@@ -96,12 +96,12 @@ static void filter_channel(analysis *self, size_t channel)
     float *audio = gpu_queue_input(self->queue);
     for (uint32_t i = 0; i < filters->plan->sections; i++) {
         const fir_section *section = &filters->sections[i];
-        const fir_window *window = &filters->windows[i];
-        const uint64_t from = self->first_frame >> window->level;
+        const fir_segment *segment = &filters->segments[i];
+        const uint64_t from = self->first_frame >> segment->tier;
         const uint64_t first_output = (from + section->stride - 1) / section->stride;
-        ring_read(&self->trees[channel].levels[window->level],
-                  (uint32_t)(first_output * section->stride) - window->back,
-                  audio + section->audio_at, window->samples);
+        ring_read(&self->trees[channel].tiers[segment->tier],
+                  (uint32_t)(first_output * section->stride) - segment->back,
+                  audio + section->audio_at, segment->samples);
     }
     gpu_queue_submit(self->queue, &filters->size);
     memcpy((char *)self->results + channel * filters->size.output_bytes,

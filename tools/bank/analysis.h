@@ -2,7 +2,7 @@
 #ifndef WARPFX_TOOLS_BANK_ANALYSIS_H
 #define WARPFX_TOOLS_BANK_ANALYSIS_H
 
-#include "plugins/bank/octaves.h"
+#include "plugins/bank/multirate/octave_tree.h"
 #include "tools/audio_input.h"
 #include "tools/bank/band_list.h"
 

@@ -1,7 +1,7 @@
 #include "tools/bank/band_list.h"
 
-#include "plugins/bank/bands.h"
-#include "plugins/bank/octaves.h"
+#include "plugins/bank/design/bands.h"
+#include "plugins/bank/multirate/octave_tree.h"
 #include "tools/report.h"
 
 #include <stdlib.h>
@@ -30,7 +30,7 @@ static void add_centred(band_list *list, const double *half_taps, uint32_t half,
 void band_list_design(band_list *list, double rate, uint32_t per_octave, bool measuring)
 {
     bank_timing timing = bands_unlimited(rate);
-    timing.depth += OCTAVES_BELOW_TICKS;
+    timing.depth += TREE_BELOW_TICKS;
     list->complex_pairs = measuring;
     lowpass_designer designer = {0};
     for (uint32_t band = 0; band < bands_in_use(rate, per_octave); band++) {
@@ -38,7 +38,7 @@ void band_list_design(band_list *list, double rate, uint32_t per_octave, bool me
         double re[BANK_MAX_HALF_TAPS], im[BANK_MAX_HALF_TAPS];
         if (measuring) { // This stride still looks twice as often as any band is wide
             const band_shape shape = band_for_measuring(&timing, per_octave, band);
-            const fir_filter filter = {.level = shape.level, .stride = per_octave * 4 / 3};
+            const fir_filter filter = {.tier = shape.tier, .stride = per_octave * 4 / 3};
             const uint32_t half = band_half_taps(&timing, &shape);
             band_design_complex(&designer, &timing, &shape, re, im);
             add_centred(list, re, half, 1, filter);
@@ -47,7 +47,7 @@ void band_list_design(band_list *list, double rate, uint32_t per_octave, bool me
             const band_shape shape = band_for_filtering(&timing, per_octave, band);
             const uint32_t half = band_half_taps(&timing, &shape);
             band_design(&designer, &timing, &shape, re);
-            add_centred(list, re, half, 1, (fir_filter){.level = shape.level, .stride = 1});
+            add_centred(list, re, half, 1, (fir_filter){.tier = shape.tier, .stride = 1});
         }
     }
 }

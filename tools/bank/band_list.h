@@ -31,7 +31,7 @@ void band_list_free(band_list *list);
 /// Frames of the input for each sample of a band.
 static inline uint32_t band_decimation(const fir_filter *filter)
 {
-    return filter->stride << filter->level;
+    return filter->stride << filter->tier;
 }
 
 /// How many of a band's samples lie before a frame.

@@ -35,7 +35,7 @@ static int compare_filters(const void *first, const void *second, void *all)
     const fir_filter *filters = *(const fir_filter **)all;
     const fir_filter *a = filters + *(const uint32_t *)first,
                      *b = filters + *(const uint32_t *)second;
-    const uint32_t keys[][2] = {{a->level, b->level}, {a->stride, b->stride}, {a->count, b->count}};
+    const uint32_t keys[][2] = {{a->tier, b->tier}, {a->stride, b->stride}, {a->count, b->count}};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (keys[i][0] != keys[i][1]) {
             return keys[i][0] < keys[i][1] ? -1 : 1;
@@ -47,24 +47,24 @@ static int compare_filters(const void *first, const void *second, void *all)
 /// The section that starts at the first of `order`. Its filters are padded to one length, so it
 /// ends before any that would double the work.
 static fir_section next_section(const fir_filter *filters, const uint32_t *order, uint32_t left,
-                                uint32_t frames, fir_window *window)
+                                uint32_t frames, fir_segment *segment)
 {
     const fir_filter *first = &filters[order[0]];
     fir_section section = {.stride = first->stride};
-    *window = (fir_window){.level = first->level};
+    *segment = (fir_segment){.tier = first->tier};
     uint32_t ahead = 0;
     for (; section.filters < left; section.filters++) {
         const fir_filter *next = &filters[order[section.filters]];
-        if (next->level != first->level || next->stride != first->stride ||
+        if (next->tier != first->tier || next->stride != first->stride ||
             next->count > 2 * first->count) {
             break;
         }
         ahead = MAX(ahead, next->advance);
-        window->back = MAX(window->back, next->count - 1 - next->advance);
+        segment->back = MAX(segment->back, next->count - 1 - next->advance);
     }
-    section.taps = window->back + 1 + ahead;
-    section.outputs = ((frames >> first->level) - 1) / section.stride + 1;
-    window->samples = (section.outputs - 1) * section.stride + section.taps;
+    section.taps = segment->back + 1 + ahead;
+    section.outputs = ((frames >> first->tier) - 1) / section.stride + 1;
+    segment->samples = (section.outputs - 1) * section.stride + section.taps;
     return section;
 }
 
@@ -82,8 +82,8 @@ static uint32_t lay_out(fir_bank *bank, fir_section *sections, fir_plan *plan,
     uint32_t taps_at = whole_lines((sizeof *plan + count * sizeof *sections) / sizeof(float));
     uint32_t audio_at = 0, output_at = 0;
     for (uint32_t done = 0; done < count; plan->sections++) {
-        fir_window *window = &bank->windows[plan->sections];
-        fir_section section = next_section(filters, order + done, count - done, frames, window);
+        fir_segment *segment = &bank->segments[plan->sections];
+        fir_section section = next_section(filters, order + done, count - done, frames, segment);
         section.taps_at = taps_at;
         section.audio_at = audio_at;
         section.output_at = output_at;
@@ -93,7 +93,7 @@ static uint32_t lay_out(fir_bank *bank, fir_section *sections, fir_plan *plan,
         }
         const uint32_t taps = (uint32_t)round_up(section.filters, BANK_COLUMNS) * section.taps;
         taps_at += taps;
-        audio_at += whole_lines(window->samples + SIMD_MAX_LANES);
+        audio_at += whole_lines(segment->samples + SIMD_MAX_LANES);
         output_at += whole_lines((size_t)section.filters * section.outputs);
         bank->size.work += BANK_NS_PER_MULTIPLY * (float)taps * (float)section.outputs;
     }
@@ -110,7 +110,7 @@ static void pack_taps(fir_bank *bank, const fir_filter *filters, const uint32_t 
         for (size_t i = 0; i < section->filters; i++) {
             const fir_filter *filter = &filters[*order++];
             const size_t last_row =
-                i / BANK_COLUMNS * section->taps + bank->windows[s].back + filter->advance;
+                i / BANK_COLUMNS * section->taps + bank->segments[s].back + filter->advance;
             float *column = (float *)bank->plan + section->taps_at + i % BANK_COLUMNS;
             for (size_t t = 0; t < filter->count; t++) {
                 column[(last_row - t) * BANK_COLUMNS] = filter->taps[t];
@@ -161,12 +161,12 @@ fir_bank *fir_bank_new(const fir_filter *filters, uint32_t count, uint32_t frame
     }
     uint32_t *order = calloc(count, sizeof *order);
     fir_section *sections = calloc(count, sizeof *sections);
-    bank->windows = calloc(count, sizeof *bank->windows);
+    bank->segments = calloc(count, sizeof *bank->segments);
     bank->output_at = calloc(count, sizeof *bank->output_at);
     bank->loops = SIMD_SELECT(fir);
     fir_plan plan = {0};
     uint32_t floats = 0;
-    if (order && sections && bank->windows && bank->output_at) {
+    if (order && sections && bank->segments && bank->output_at) {
         for (uint32_t i = 0; i < count; i++) {
             order[i] = i;
         }
@@ -192,7 +192,7 @@ void fir_bank_free(fir_bank *bank)
 {
     if (bank) {
         free(bank->plan);
-        free(bank->windows);
+        free(bank->segments);
         free(bank->output_at);
         free(bank);
     }

@@ -2,7 +2,7 @@
 // a few filters run one by one.
 #include "common/util.h"
 #include "plugins/bank/fir/job.h"
-#include "plugins/bank/matrix.h"
+#include "plugins/bank/job/matrix.h"
 
 enum {
     TILE = 8,   // Sums enough to hide the latency of a multiply-add

@@ -5,7 +5,7 @@
 #ifndef WARPFX_PLUGINS_BANK_FIR_TILE_H
 #define WARPFX_PLUGINS_BANK_FIR_TILE_H
 
-#include "plugins/bank/fir/layout.h"
+#include "plugins/bank/fir/format.h"
 
 enum {
     FIR_ROW_QUADS = BANK_COLUMNS / 4,

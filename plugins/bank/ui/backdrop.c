@@ -63,7 +63,7 @@ static void hatch(cairo_t *cr, ui_rect rect)
 }
 
 /// Returns whether any of the bass is shaded.
-static bool draw_shading(cairo_t *cr, ui_rect plot, const bank_display *display)
+static bool draw_shading(cairo_t *cr, ui_rect plot, const bank_display_data *display)
 {
     const double resolved = bank_graph_octaves((double)display->resolved_hz) - 1.0 / 6;
     const double nyquist = bank_graph_octaves((double)display->nyquist_hz);
@@ -92,7 +92,7 @@ static ui_rect name_swatch(cairo_t *cr, ui_rect *row, const char *name)
 
 static void draw_legend(const ui_window *ui, cairo_t *cr, ui_rect row, bool is_shaded)
 {
-    const bank_display *display = ui->display;
+    const bank_display_data *display = ui->display;
     if (bank_has_sliders(ui)) {
         ui_fill_disc(cr, ui_centre(name_swatch(cr, &row, "Sliders")), 4.5, UI_TEXT);
         ui_fill_box(cr, ui_inset(name_swatch(cr, &row, "Response"), 0, 5), ui->view->accent);

@@ -36,8 +36,8 @@ static void sweep_damage(const sweep *swept, ui_window *ui, ui_rect plot)
     }
 }
 
-static void damage_levels(ui_window *ui, ui_rect plot, const bank_display *old,
-                          const bank_display *new)
+static void damage_levels(ui_window *ui, ui_rect plot, const bank_display_data *old,
+                          const bank_display_data *new)
 {
     sweep swept = {0};
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {
@@ -50,8 +50,8 @@ static void damage_levels(ui_window *ui, ui_rect plot, const bank_display *old,
     sweep_damage(&swept, ui, plot);
 }
 
-static void damage_reductions(ui_window *ui, ui_rect plot, const bank_display *old,
-                              const bank_display *new)
+static void damage_reductions(ui_window *ui, ui_rect plot, const bank_display_data *old,
+                              const bank_display_data *new)
 {
     sweep swept = {0};
     for (uint32_t band = 0; band < bank_graph_gain_count(new); band++) {
@@ -64,8 +64,8 @@ static void damage_reductions(ui_window *ui, ui_rect plot, const bank_display *o
     sweep_damage(&swept, ui, plot);
 }
 
-static void damage_response(ui_window *ui, ui_rect plot, const bank_display *old,
-                            const bank_display *new)
+static void damage_response(ui_window *ui, ui_rect plot, const bank_display_data *old,
+                            const bank_display_data *new)
 {
     const ui_trace from = bank_graph_response(plot, old, 0), to = bank_graph_response(plot, new, 0);
     sweep swept = {0};
@@ -83,7 +83,7 @@ static void damage_response(ui_window *ui, ui_rect plot, const bank_display *old
 void bank_graph_frame_arriving(ui_window *ui, const display_frame *frame)
 {
     const ui_rect plot = ((const bank_graph *)ui->state)->plot;
-    const bank_display *old = ui->display, *new = (const void *)frame->display;
+    const bank_display_data *old = ui->display, *new = (const void *)frame->display;
     if (!old || old->resolved_hz != new->resolved_hz || old->nyquist_hz != new->nyquist_hz ||
         old->gain_count != new->gain_count || old->per_octave != new->per_octave) {
         bank_graph_redraw(ui);

@@ -45,19 +45,19 @@ ui_rect bank_graph_column(ui_rect plot, uint32_t third)
     return plot;
 }
 
-ui_rect bank_graph_level_bar(ui_rect plot, const bank_display *display, uint32_t third)
+ui_rect bank_graph_level_bar(ui_rect plot, const bank_display_data *display, uint32_t third)
 {
     ui_rect bar = bank_graph_column(plot, third);
     ui_cut_top(&bar, bank_graph_level_y(plot, (double)display->levels_db[third]) - plot.y);
     return ui_inset(bar, bar.width / 12, 0);
 }
 
-uint32_t bank_graph_gain_count(const bank_display *display)
+uint32_t bank_graph_gain_count(const bank_display_data *display)
 {
     return (uint32_t)CLAMP(display->gain_count, 0, BANK_MAX_BANDS);
 }
 
-ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display *display, uint32_t band)
+ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display_data *display, uint32_t band)
 {
     const uint32_t per_octave = (uint32_t)CLAMP(display->per_octave, 1, BANK_MAX_BANDS);
     const double centre = bank_centre_octaves(per_octave, band), half_width = 0.5 / per_octave;
@@ -107,7 +107,7 @@ static void add_gains(ui_alpha_rects *rects, bank_graph_sound sound)
     add_caps(rects, caps, count, sound.is_vocoding ? UI_AMBER : UI_RED);
 }
 
-ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double line_width)
+ui_trace bank_graph_response(ui_rect plot, const bank_display_data *display, double line_width)
 {
     ui_trace trace = {.baseline_y = bank_graph_gain_y(plot, 0), .line_width = line_width};
     const double first = bank_graph_octaves(bank_response_hz(0));

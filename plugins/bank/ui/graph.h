@@ -35,7 +35,7 @@ void bank_graph_frame_arriving(ui_window *ui, const display_frame *frame);
 
 /// What the three views have in common.
 #define BANK_GRAPH_VIEW                                                                            \
-    .display_bytes = sizeof(bank_display), .state_bytes = sizeof(bank_graph),                      \
+    .display_bytes = sizeof(bank_display_data), .state_bytes = sizeof(bank_graph),                      \
     .release = bank_graph_release, .frame_arriving = bank_graph_frame_arriving
 
 /// Octaves count from 1 kHz.
@@ -45,16 +45,16 @@ double bank_graph_gain_y(ui_rect plot, double gain_db);
 double bank_graph_level_y(ui_rect plot, double level_db);
 ui_rect bank_graph_column(ui_rect plot, uint32_t third);
 
-uint32_t bank_graph_gain_count(const bank_display *display);
-ui_rect bank_graph_level_bar(ui_rect plot, const bank_display *display, uint32_t third);
-ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display *display, uint32_t band);
-ui_trace bank_graph_response(ui_rect plot, const bank_display *display, double line_width);
+uint32_t bank_graph_gain_count(const bank_display_data *display);
+ui_rect bank_graph_level_bar(ui_rect plot, const bank_display_data *display, uint32_t third);
+ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display_data *display, uint32_t band);
+ui_trace bank_graph_response(ui_rect plot, const bank_display_data *display, double line_width);
 void bank_graph_stroke_threshold(cairo_t *cr);
 
 /// The parts of the graph that move with the sound.
 typedef struct {
     ui_rect plot;
-    const bank_display *display;
+    const bank_display_data *display;
     bool is_vocoding;      ///< Gains show only as the ends of their bars
     double response_width; ///< 0 for no response
 } bank_graph_sound;

@@ -6,17 +6,17 @@ bool resynth_analyser_init(resynth_analyser *self, const resynth_sizes *longest)
 {
     self->loops = SIMD_SELECT(resynth_analyser_cpu);
     self->leakage = SIMD_SELECT(resynth_leakage_cpu);
-    return fft_allocate(&self->transform, longest->window_frames) &&
-           fft_planes_allocate(&self->plain[0], longest->window_frames) &&
-           fft_planes_allocate(&self->plain[1], longest->window_frames);
+    return fft_init(&self->transform, longest->window_frames) &&
+           fft_planes_init(&self->plain[0], longest->window_frames) &&
+           fft_planes_init(&self->plain[1], longest->window_frames);
 }
 
 void resynth_analyser_release(resynth_analyser *self)
 {
 
-    fft_free(&self->transform);
-    fft_planes_free(&self->plain[0]);
-    fft_planes_free(&self->plain[1]);
+    fft_release(&self->transform);
+    fft_planes_release(&self->plain[0]);
+    fft_planes_release(&self->plain[1]);
 }
 
 void resynth_analyser_reset(resynth_analyser *self, const resynth_sizes *sizes)

@@ -24,12 +24,12 @@ bool resynth_transients_init(resynth_transients *self, const resynth_sizes *long
     self->power = alloc_zeroed(frames, sizeof(float));
     self->extrema = alloc_zeroed(frames, sizeof(uint16_t));
     return self->list && self->bins && self->residue && self->inverse && self->signal &&
-           self->power && self->extrema && fft_allocate(&self->transform, frames);
+           self->power && self->extrema && fft_init(&self->transform, frames);
 }
 
 void resynth_transients_release(resynth_transients *self)
 {
-    fft_free(&self->transform);
+    fft_release(&self->transform);
     free(self->list);
     free(self->bins ? self->bins - SIMD_MAX_LANES : NULL);
     free(self->residue);

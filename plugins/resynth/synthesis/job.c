@@ -52,7 +52,7 @@ resynth_synth *resynth_synth_new(uint32_t longest_hop, uint32_t max_oscillators)
     synth->accumulators = alloc_zeroed(room, sizeof(resynth_accumulator));
     synth->detunes = alloc_zeroed(room, sizeof(resynth_accumulator));
     if (!synth->grid || !synth->signal || !synth->accumulators || !synth->detunes ||
-        !fft_allocate(&synth->transform, cells)) {
+        !fft_init(&synth->transform, cells)) {
         resynth_synth_free(synth);
         return NULL;
     }
@@ -64,7 +64,7 @@ void resynth_synth_free(resynth_synth *synth)
     if (!synth) {
         return;
     }
-    fft_free(&synth->transform);
+    fft_release(&synth->transform);
     free(synth->grid);
     free(synth->signal);
     free(synth->accumulators);

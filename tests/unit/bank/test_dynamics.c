@@ -51,7 +51,7 @@ static void a_loud_band_leaves_a_quiet_one_alone(void **state)
         assert_between(tone_measure(&steady, 0, loud_hz).level_db, -35.2, -34.8);
         assert_between(tone_measure(&steady, 0, quiet_hz).level_db, -46.3, -45.7);
 
-        bank_display shown;
+        bank_display_data shown;
         instance_display(plugin->plugin, &shown);
         assert_int_equal(shown.gain_count, bank_band_count(per_octave));
         assert_between(shown.gains_db[band], -15.2, -14.8);

@@ -338,7 +338,7 @@ static void the_window_shows_the_response_that_is_heard(void **state)
     for (size_t s = 0; s < COUNT_OF(settings); s++) {
         rig_set(plugin, settings[s]);
         audio response = impulse_response(plugin, 48000);
-        bank_display shown;
+        bank_display_data shown;
         instance_display(plugin->plugin, &shown);
         for (uint32_t i = 0; bank_response_hz(i) < 24000; i++) {
             const double heard_db = tone_response_db(&response, 0, bank_response_hz(i));

@@ -1,7 +1,6 @@
 // Each instruction set and each kernel against the plain reference.
-#include "plugins/bank/gains.h"
-#include "plugins/bank/job.h"
-#include "plugins/bank/plan.h"
+#include "plugins/bank/job/builder.h"
+#include "plugins/bank/job/job.h"
 #include "tests/reference/bank.h"
 #include "tests/support/audio.h"
 #include "tests/support/targets.h"
@@ -41,21 +40,21 @@ typedef struct {
     bool steady, splitter;
 } job_case;
 
-/// The threshold lies among the levels of the noise, so all of the law is in play.
+/// The threshold lies among the tiers of the noise, so all of the computer is in play.
 static void make_up_gains(bank_job *job, const job_case *which, uint64_t *seed)
 {
     const float side = random_next(seed) % 2 ? 1 : -1;
-    job->law = (bank_law){.threshold_db = -42,
-                          .tilt_db = 0.1F,
-                          .side = side,
-                          .slope = 0.8F,
-                          .range_db = 12,
-                          .rising = 0.3F,
-                          .falling = 0.1F,
-                          .rounding = 0.5F,
-                          .link = 0.6F,
-                          .shift = (int32_t)(random_next(seed) % 49) - 24,
-                          .shift_fraction = 0.3F};
+    job->computer = (bank_gain_computer){.threshold_db = -42,
+                                         .tilt_db = 0.1F,
+                                         .side = side,
+                                         .slope = 0.8F,
+                                         .range_db = 12,
+                                         .rising = 0.3F,
+                                         .falling = 0.1F,
+                                         .smoothing = 0.5F,
+                                         .link = 0.6F,
+                                         .shift = (int32_t)(random_next(seed) % 49) - 24,
+                                         .shift_fraction = 0.3F};
     job->steady = which->steady;
     fill_with_noise((float *)&job->envelopes, sizeof job->envelopes / sizeof(float), seed);
     for (uint32_t knot = 0; knot < bank_knots(job); knot++) {
@@ -86,9 +85,9 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
     const bank_timing timing = bank_timing_for(which->rate, which->precision);
     octave_tree trees[2 * BANK_CHANNELS];
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
-        assert_true(octaves_init(&trees[i], timing.last_level, timing.step_frames, 4096));
-        for (uint32_t level = 0; level <= timing.last_level; level++) {
-            fill_with_noise(trees[i].levels[level].samples, trees[i].levels[level].length, &seed);
+        assert_true(tree_init(&trees[i], timing.last_tier, timing.step_frames, 4096));
+        for (uint32_t tier = 0; tier <= timing.last_tier; tier++) {
+            fill_with_noise(trees[i].tiers[tier].samples, trees[i].tiers[tier].length, &seed);
         }
     }
     bank_cpu *cpu = must(alloc_zeroed(1, sizeof *cpu));
@@ -97,7 +96,7 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
     gpu_queue *queue = must(gpu_queue_new(&spec));
 
     const band_set *sets = tables->sets[which->precision];
-    const plan_request request = {
+    const builder_request request = {
         .timing = &timing,
         .main = trees,
         .side_chain = seed % 2 ? trees : trees + BANK_CHANNELS,
@@ -109,7 +108,7 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
     job->ticks = timing.ticks;
     job->channels = which->channels;
     make_up_gains(job, which, &seed);
-    plan_job(&request, job);
+    builder_fill(&request, job);
     const gpu_job_size size = bank_job_size(job);
     assert_true(size.input_bytes <= spec.input_bytes && size.output_bytes <= spec.output_bytes);
     bank_result *wanted = must(malloc(size.output_bytes));
@@ -118,11 +117,11 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
 
     free(wanted);
     gpu_queue_free(queue);
-    bank_cpu_free(cpu);
+    bank_cpu_release(cpu);
     free(cpu);
     tables_release(tables);
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
-        octaves_free(&trees[i]);
+        tree_release(&trees[i]);
     }
 }
 
@@ -150,8 +149,8 @@ static void check_fir_job(const test_target *target, const fir_filter *filters, 
 {
     enum {
         MARGIN = 1024,
-        LEVEL_SPACING = 100
-    }; // Each level is another stretch of the noise
+        TIER_SPACING = 100
+    }; // Each tier is another stretch of the noise
     uint64_t seed = frames;
     float *noise = must(malloc((frames + 4 * MARGIN) * sizeof(float)));
     fill_with_noise(noise, frames + 4 * MARGIN, &seed);
@@ -159,17 +158,17 @@ static void check_fir_job(const test_target *target, const fir_filter *filters, 
     assert_true(bank->size.groups[stage] > 0);
     gpu_queue *queue = must(gpu_queue_new(&bank->spec));
     for (uint32_t i = 0; i < bank->plan->sections; i++) {
-        const fir_window *window = &bank->windows[i];
+        const fir_segment *segment = &bank->segments[i];
         memcpy((float *)gpu_queue_input(queue) + bank->sections[i].audio_at,
-               noise + MARGIN + window->level * LEVEL_SPACING - window->back,
-               window->samples * sizeof(float));
+               noise + MARGIN + segment->tier * TIER_SPACING - segment->back,
+               segment->samples * sizeof(float));
     }
     const float *output = run_on(target, queue, &bank->size);
     for (uint32_t i = 0; i < count; i++) {
         const fir_filter *filter = &filters[i];
-        for (uint32_t n = 0; n * filter->stride < frames >> filter->level; n++) {
+        for (uint32_t n = 0; n * filter->stride < frames >> filter->tier; n++) {
             const double wanted =
-                reference_fir(filter, noise + MARGIN + filter->level * LEVEL_SPACING, n);
+                reference_fir(filter, noise + MARGIN + filter->tier * TIER_SPACING, n);
             assert_between(output[bank->output_at[i] + n], wanted - 1e-5, wanted + 1e-5);
         }
     }
@@ -198,15 +197,15 @@ static void the_general_job_takes_any_filters_at_any_rates(void **state)
     check_fir_job(*state, filters + 59, 24, 200004, 1);
 }
 
-static void check_limits(const band_set *set, const probe_set *meters, uint32_t most_half_taps)
+static void check_limits(const band_set *set, const detector_set *meters, uint32_t most_half_taps)
 {
-    assert_at_most(set->detectors.count, TABLES_MAX_PROBES);
-    assert_at_most(set->detectors.count + meters->count, BANK_MAX_PROBES);
+    assert_at_most(set->detectors.count, TABLES_MAX_DETECTORS);
+    assert_at_most(set->detectors.count + meters->count, BANK_MAX_DETECTORS);
     for (uint32_t i = 0; i < set->filter_count; i++) {
         assert_at_most(set->rows[i].half_taps, most_half_taps);
     }
     for (uint32_t i = 0; i < set->detectors.count; i++) {
-        assert_at_most(set->detectors.probes[i].half_taps, BANK_MAX_HALF_TAPS);
+        assert_at_most(set->detectors.detectors[i].half_taps, BANK_MAX_HALF_TAPS);
     }
 }
 
@@ -221,7 +220,7 @@ static void the_filters_fit_the_jobs_limits_at_any_rate(void **state)
         for (size_t n = 0; n < BANK_PRECISION_COUNT * TABLES_RESOLUTIONS; n++) {
             const size_t resolution = n % TABLES_RESOLUTIONS;
             check_limits(&tables->sets[n / TABLES_RESOLUTIONS][resolution], &tables->meters,
-                         resolution == 0 ? FAST_FIR_MAX_SIZE / 2 - 1 : BANK_MAX_HALF_TAPS);
+                         resolution == 0 ? OVERLAP_SAVE_MAX_SIZE / 2 - 1 : BANK_MAX_HALF_TAPS);
         }
         tables_release(tables);
     }

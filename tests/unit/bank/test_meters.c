@@ -139,7 +139,7 @@ static void every_window_gets_levels(void **state)
         rig *plugin = rig_new(labels[i], 48000);
         audio in = audio_silence(1, 4800, 48000), out = audio_silence(plugin->outputs, 4800, 48000);
         audio_add_sine(&in, 0.1F, 1000);
-        bank_display shown;
+        bank_display_data shown;
         for (int frame = 0; frame < 12; frame++) {
             rig_run(plugin, &in, &out, BLOCK_FRAMES);
             instance_display(plugin->plugin, &shown);

@@ -62,7 +62,7 @@ static void add_bursts(const audio *in, uint64_t seed)
 
 static void assert_same_display(rig *plugins[2])
 {
-    bank_display shown[2];
+    bank_display_data shown[2];
     for (size_t i = 0; i < 2; i++) {
         instance_display(plugins[i]->plugin, &shown[i]);
     }

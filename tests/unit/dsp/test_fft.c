@@ -33,13 +33,13 @@ static int set_up(void **state)
     for (size_t t = 0; t < MAX_FRAMES; t++) {
         noise[t] = (float)random_between(&seed, -1, 1);
     }
-    return !fft_allocate(&plan, MAX_FRAMES);
+    return !fft_init(&plan, MAX_FRAMES);
 }
 
 static int tear_down(void **state)
 {
     (void)state;
-    fft_free(&plan);
+    fft_release(&plan);
     return 0;
 }
 

@@ -1,0 +1,53 @@
+// Every filter that a plugin can need, packed as its job's constants. Instances at one rate share
+// them, which saves their design time and keeps them in the cache.
+#ifndef WARPFX_PLUGINS_BANK_DESIGN_TABLES_H
+#define WARPFX_PLUGINS_BANK_DESIGN_TABLES_H
+
+#include "common/dsp/lowpass.h"
+#include "plugins/bank/design/timing.h"
+
+enum {
+    TABLES_RESOLUTIONS = 4, ///< 3, 6, 12 and 24 bands an octave
+    TABLES_MAX_DETECTORS = BANK_BAND_SLOTS / BANK_DETECTOR_BANDS + BANK_MAX_FILTERS
+};
+
+/// Detectors as the job has them, but for `audio_at`; from the lowest band up.
+typedef struct {
+    uint32_t count, bands;
+    bank_detector detectors[TABLES_MAX_DETECTORS];
+    uint32_t tiers[TABLES_MAX_DETECTORS];
+
+    /// Readings this far apart miss nothing; a power of two.
+    uint32_t period_frames[TABLES_MAX_DETECTORS];
+} detector_set;
+
+/// The bands of one resolution at one precision.
+typedef struct {
+    uint32_t per_octave, bands;
+    float resolved_hz;
+
+    /// The rows for each of a job's filters, and its tier. There is a filter for each tier; the
+    /// splitter has one for each octave but the highest.
+    uint32_t filter_count;
+    bank_rows rows[BANK_MAX_FILTERS];
+    uint32_t tiers[BANK_MAX_FILTERS];
+
+    detector_set detectors; ///< They measure these bands for the dynamics
+    uint32_t places_at;     ///< Of each band among the sliders
+} band_set;
+
+typedef struct {
+    float *constants;
+    size_t floats;
+    lowpass_designer designer;
+    detector_set meters;
+
+    /// The first resolution is the sliders'. A splitter has only that one, in octaves.
+    band_set sets[BANK_PRECISION_COUNT][TABLES_RESOLUTIONS];
+} bank_tables;
+
+/// NULL if memory is short. Both are thread-safe, and the second takes NULL.
+const bank_tables *tables_acquire(double rate, bool splitter);
+void tables_release(const bank_tables *tables);
+
+#endif

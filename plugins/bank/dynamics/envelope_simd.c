@@ -1,0 +1,119 @@
+// The job's stage "follow" on the CPU: each band's power moves its envelope, and that its weight.
+#include "common/simd/vector.h"
+#include "common/util.h"
+#include "plugins/bank/dynamics/gain_math.h"
+#include "plugins/bank/job/job.h"
+#include "plugins/bank/job/weight_math.h"
+
+enum {
+    MOST_SHIFT = 32 // Bands: an octave, and a neighbour
+};
+
+static void average_meters(const bank_cpu *cpu, const bank_job *job, float *mean)
+{
+    float sum[BANK_SLIDER_SLOTS] = {0};
+    for (uint32_t channel = 0; channel < job->channels; channel++) {
+        for (uint32_t tick = 0; tick < job->ticks; tick++) {
+            for (size_t band = 0; band < BANK_SLIDER_SLOTS; band++) {
+                sum[band] += cpu->powers.at[channel][tick][BANK_BAND_SLOTS + band];
+            }
+        }
+    }
+    for (size_t band = 0; band < BANK_SLIDER_SLOTS; band++) {
+        mean[band] = sum[band] / (float)(job->channels * job->ticks);
+    }
+}
+
+static void follow_channel(const bank_gain_computer computer, int32_t bands, const float *own,
+                           const float *other, float *restrict follower, float *restrict gain)
+{
+    for (int32_t band = 0; band < bands; band++) {
+        const float target = bank_target_gain(
+            computer, band, lerp(own[band], own[band - 1], computer.shift_fraction),
+            lerp(other[band], other[band - 1], computer.shift_fraction));
+        bank_follow(computer, target, &follower[band], &gain[band]);
+    }
+}
+
+static void follow_tick(const bank_gain_computer *computer, uint32_t channels, uint32_t bands,
+                        const float *const powers[BANK_CHANNELS], bank_envelopes *envelopes)
+{
+    // With silence to both sides of the powers, a formant shift is only an offset.
+    float padded[BANK_CHANNELS][BANK_BAND_SLOTS + 2 * MOST_SHIFT + SIMD_LANES];
+    for (uint32_t channel = 0; channel < channels; channel++) {
+        memset(padded[channel], 0, MOST_SHIFT * sizeof(float));
+        memcpy(padded[channel] + MOST_SHIFT, powers[channel], bands * sizeof(float));
+        memset(padded[channel] + MOST_SHIFT + bands, 0, (MOST_SHIFT + SIMD_LANES) * sizeof(float));
+    }
+    const int32_t first = MOST_SHIFT - computer->shift;
+    for (uint32_t channel = 0; channel < channels; channel++) {
+        follow_channel(*computer, (int32_t)round_up(bands, SIMD_LANES), padded[channel] + first,
+                       padded[channels - 1 - channel] + first, envelopes->follower[channel],
+                       envelopes->gain[channel]);
+    }
+}
+
+/// The bands' weights at a knot, from their gains there.
+static void weigh(bank_cpu *cpu, const bank_job *job, float (*gain)[BANK_BAND_SLOTS], uint32_t knot)
+{
+    const bank_gains *gains = &job->gains[knot];
+    float scale[BANK_BAND_SLOTS];
+    for (size_t band = 0; band < job->bands; band++) {
+        scale[band] = bank_scale_at(gains, cpu->constants[job->places_at + band]);
+    }
+    for (uint32_t channel = 0; channel < job->channels; channel++) {
+        float *restrict weights = cpu->weights[channel][knot];
+        for (size_t band = 0; band < job->bands; band++) {
+            weights[band] = bank_weight(gains, gain[channel][band], scale[band]);
+        }
+    }
+}
+
+/// Call it before each tick.
+static void remember_gains(const bank_job *job, uint32_t tick, bank_envelopes *envelopes)
+{
+    if (tick == job->ticks - 1) {
+        memcpy(envelopes->earlier_gain, envelopes->gain, sizeof envelopes->gain);
+    }
+}
+
+static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
+{
+    if (job->end_meter > 0) {
+        average_meters(cpu, job, result->meter_power);
+    }
+    if (job->bands == 0) {
+        return;
+    }
+    bank_envelopes *envelopes = &result->envelopes;
+    *envelopes = job->envelopes;
+    weigh(cpu, job, envelopes->earlier_gain, 0);
+    weigh(cpu, job, envelopes->gain, 1);
+    for (uint32_t tick = 0; tick < job->ticks; tick++) {
+        const float *const powers[] = {cpu->powers.at[0][tick], cpu->powers.at[1][tick]};
+        remember_gains(job, tick, envelopes);
+        follow_tick(&job->computer, job->channels, job->bands, powers, envelopes);
+        weigh(cpu, job, envelopes->gain, tick + 2);
+    }
+}
+
+static void follow_silence(const bank_job *job, bank_envelopes *restrict envelopes)
+{
+    const bank_gain_computer computer = job->computer;
+    const int32_t whole_vectors = (int32_t)round_up(job->bands, SIMD_LANES);
+    float targets[BANK_BAND_SLOTS];
+    for (int32_t band = 0; band < whole_vectors; band++) {
+        targets[band] = bank_target_gain(computer, band, 0, 0);
+    }
+    for (uint32_t tick = 0; tick < job->ticks; tick++) {
+        remember_gains(job, tick, envelopes);
+        for (uint32_t channel = 0; channel < job->channels; channel++) {
+            for (int32_t band = 0; band < whole_vectors; band++) {
+                bank_follow(computer, targets[band], &envelopes->follower[channel][band],
+                            &envelopes->gain[channel][band]);
+            }
+        }
+    }
+}
+
+const bank_envelope_loops SIMD_NAME(bank_envelope) = {follow, follow_silence, follow_tick};

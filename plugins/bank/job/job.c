@@ -1,0 +1,80 @@
+#include "plugins/bank/job/job.h"
+
+#include "plugins/bank/job/builder.h"
+
+extern const gpu_code bank_code;
+
+enum {
+    MOVING_COST = 2 * BANK_TICK_KNOTS // A filter for each knot, none of them by transforms
+};
+
+static void run_on_cpu(void *context, const void *input, void *output)
+{
+    bank_cpu *cpu = context;
+    cpu->detectors->measure(cpu, input);
+    cpu->envelopes->follow(cpu, input, output);
+    cpu->filters->filter(cpu, input, output);
+}
+
+static const gpu_program program = {
+    .code = &bank_code,
+    .stages = {{"bank_measure", BANK_THREADS}, {"bank_follow_and_filter", BANK_THREADS}},
+    .run_on_cpu = run_on_cpu,
+};
+
+bool bank_cpu_init(bank_cpu *cpu, const bank_tables *tables)
+{
+    cpu->constants = tables->constants;
+    cpu->detectors = SIMD_SELECT(bank_detectors);
+    cpu->envelopes = SIMD_SELECT(bank_envelope);
+    cpu->filters = SIMD_SELECT(bank_filters);
+    return overlap_save_plans_init(&cpu->plans);
+}
+
+void bank_cpu_release(bank_cpu *cpu)
+{
+    overlap_save_plans_release(&cpu->plans);
+}
+
+gpu_queue_spec bank_queue_spec(bank_cpu *cpu, const bank_tables *tables, const bank_timing *timing,
+                               uint32_t channels)
+{
+    uint32_t input_floats = 0, output_floats = 0;
+    builder_largest(tables, timing->rate, &input_floats, &output_floats);
+    return (gpu_queue_spec){
+        .program = &program,
+        .context = cpu,
+        .constants = tables->constants,
+        .constants_bytes = tables->floats * sizeof(float),
+        .input_bytes = sizeof(bank_job) + sizeof(float) * channels * input_floats,
+        .output_bytes = sizeof(bank_result) + sizeof(float) * channels * output_floats,
+        .scratch_bytes = sizeof(bank_powers),
+        .jobs_per_second = (float)(timing->rate / timing->step_frames),
+    };
+}
+
+static uint32_t multiplies_in_a_tick(const bank_job *job)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < job->detector_count; i++) {
+        count +=
+            job->detectors[i].readings * job->detectors[i].half_taps * 2 * BANK_DETECTOR_COLUMNS;
+    }
+    for (uint32_t i = 0; i < job->filter_count; i++) {
+        const bank_filter *filter = &job->filters[i];
+        count += (job->steady ? 1 : MOVING_COST) * filter->half_taps * filter->tick_samples;
+        count += filter->dynamic_rows.bands * filter->dynamic_rows.half_taps;
+    }
+    return count;
+}
+
+gpu_job_size bank_job_size(const bank_job *job)
+{
+    const uint32_t parts = job->channels * job->ticks; // Of each filter
+    return (gpu_job_size){
+        .input_bytes = sizeof(bank_job) + sizeof(float) * job->channels * job->input_stride,
+        .output_bytes = sizeof(bank_result) + sizeof(float) * job->channels * job->output_stride,
+        .groups = {job->detector_count * job->channels, job->filter_count * parts},
+        .work = BANK_NS_PER_MULTIPLY * (float)(multiplies_in_a_tick(job) * parts),
+    };
+}

@@ -1,0 +1,67 @@
+#include "plugins/bank/job/weights.h"
+
+#include "common/util.h"
+
+void weights_reset(weight_state *state, bool has_dynamics)
+{
+    state->fade_ticks[0] = state->fade_ticks[1] = has_dynamics ? GLIDE_TICKS : 0;
+    state->latest = (bank_gains){.dry = 1};
+}
+
+static void write_gains(bool vocoding, uint32_t fade_ticks, const bank_glides *glides,
+                        bank_gains *gains)
+{
+    const float fade = smoothstep((float)fade_ticks / GLIDE_TICKS), wet = fade * glides->wet;
+    const float scale = vocoding ? wet * VOCODER_MOST_GAIN : wet;
+    for (uint32_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
+        gains->slider_weights[i] = (1 - fade) * glides->wet * (glides->sliders[i] - 1);
+        gains->dynamic_scale[i] = scale * glides->sliders[i];
+    }
+    gains->dynamic_offset = vocoding ? 0 : wet;
+    gains->dry = glides->dry;
+}
+
+static bool fade_is(const weight_state *state, uint32_t ticks)
+{
+    return state->fade_ticks[0] == ticks && state->fade_ticks[1] == ticks;
+}
+
+/// Takes up other dynamics once those in use have faded out. Returns whether they should fade in.
+static bool update_dynamics(const weight_state *state, dynamics_state *dynamics,
+                            const bank_schedule *schedule, uint32_t middle_tick)
+{
+    // Looking half a fade ahead centres the fade on the change.
+    const dynamics_settings *wanted =
+        &schedule_at(schedule, middle_tick + GLIDE_TICKS / 2 - 1)->dynamics;
+    if (fade_is(state, 0) && !dynamics_same_mode(dynamics->mode, wanted->mode)) {
+        dynamics_start(dynamics, wanted);
+    }
+    const dynamics_settings *now = &schedule_at(schedule, middle_tick)->dynamics;
+    if (dynamics_same_mode(dynamics->mode, now->mode)) {
+        dynamics->computer = now->computer;
+    }
+    return dynamics->mode.on && dynamics_same_mode(dynamics->mode, wanted->mode);
+}
+
+void weights_build(weight_state *state, dynamics_state *dynamics, const bank_schedule *schedule,
+                   uint32_t tick, bank_job *job)
+{
+    const bool rising = update_dynamics(state, dynamics, schedule, tick + job->ticks / 2);
+    const bool resting = fade_is(state, rising ? GLIDE_TICKS : 0) &&
+                         schedule_rests(schedule, tick - 1, job->ticks + 1);
+    uint32_t *fades = state->fade_ticks;
+    for (uint32_t knot = 0; knot < bank_knots(job); knot++) {
+        if (knot > 0 && resting) {
+            job->gains[knot] = job->gains[0];
+            continue;
+        }
+        if (knot > 1) {
+            fades[0] = fades[1];
+            fades[1] = rising ? MIN(fades[0] + 1, GLIDE_TICKS) : MAX(fades[0], 1) - 1;
+        }
+        const bank_glides glides = schedule_glides(schedule, tick + knot - 1);
+        write_gains(dynamics->mode.vocoding, fades[knot > 0], &glides, &job->gains[knot]);
+    }
+    state->latest = job->gains[bank_knots(job) - 1];
+    job->steady = resting && !dynamics->mode.on;
+}
