@@ -31,6 +31,7 @@ typedef struct {
     bank_timing timing;
     const bank_tables *tables;
     const band_set *sets; ///< At this precision, by resolution; the sliders have the first
+    bool is_metering;     ///< By the Filter Bank's switch; the others, while they are watched
     gpu_queue *queue;
     const bank_job *job;   ///< The last step's; NULL before the first
     bank_job withheld;     ///< A copy of it if the queue never got it, and so reuses its memory
@@ -99,7 +100,7 @@ void bank_free(void *engine)
 static bank_settings take_controls(bank_engine *self, const float *controls)
 {
     gpu_queue_select(self->queue, (backend_id)controls[PLUGIN_BACKEND]);
-    self->meters.on = self->kind == BANK_EQUALISER && controls[BANK_METERS] > 0;
+    self->is_metering = self->kind == BANK_EQUALISER && controls[BANK_METERS] > 0;
     return settings_from_controls(self->kind, &self->timing, controls);
 }
 
@@ -144,7 +145,6 @@ static uint32_t job_start(const bank_timing *timing, uint32_t now)
 static bool build(bank_engine *self, bank_job *job)
 {
     const bank_timing *timing = &self->timing;
-    const bool metering = meters_are_wanted(&self->meters);
     job->ticks = timing->ticks;
     job->channels = self->channels;
     weights_build(&self->weights, &self->dynamics, &self->schedule,
@@ -160,9 +160,9 @@ static bool build(bank_engine *self, bank_job *job)
         .side_chain = self->decimation.trees + (self->decimation.inputs - self->channels),
         .sliders = &self->sets[0],
         .dynamic = dynamic_bands(self),
-        .meters = metering ? &self->tables->meters : NULL,
+        .meters = self->is_metering ? &self->tables->meters : NULL,
     };
-    const bool sounds = decimation_step(&self->decimation, timing, self->now, metering);
+    const bool sounds = decimation_step(&self->decimation, timing, self->now, self->is_metering);
     (sounds ? builder_fill : builder_fill_silent)(&request, job);
     return sounds;
 }
@@ -228,6 +228,9 @@ void bank_process(void *engine, const plugin_block *block)
 {
     bank_engine *self = engine;
     const uint32_t step_frames = self->timing.step_frames, tick_shift = self->timing.last_tier;
+    if (self->kind != BANK_EQUALISER) {
+        self->is_metering = block->watched;
+    }
     for (uint32_t done = 0; done < block->frames;) {
         const uint32_t into_step = self->now & (step_frames - 1);
         const uint32_t frames = MIN(block->frames - done, step_frames - into_step);
@@ -259,7 +262,7 @@ static float resolved_hz(const bank_engine *self)
 
 backend_status bank_report(void *engine, float *controls)
 {
-    bank_engine *self = engine;
+    const bank_engine *self = engine;
     controls[BANK_RESOLVED] = resolved_hz(self);
     if (self->kind == BANK_EQUALISER) {
         memcpy(controls + BANK_FIRST_LEVEL, self->meters.levels_db, BANK_THIRDS * sizeof(float));
@@ -269,7 +272,7 @@ backend_status bank_report(void *engine, float *controls)
 
 void bank_display(void *engine, void *display)
 {
-    bank_engine *self = engine;
+    const bank_engine *self = engine;
     bank_display_data *shown = display;
     *shown = (bank_display_data){.resolved_hz = resolved_hz(self),
                                  .nyquist_hz = (float)(self->timing.rate / 2)};
@@ -277,7 +280,4 @@ void bank_display(void *engine, void *display)
     const response_source source = {&self->cpu,      &self->sets[0],        dynamic_bands(self),
                                     &self->dynamics, &self->weights.latest, self->channels};
     response_draw(&self->response, &source, shown);
-    if (self->kind != BANK_EQUALISER) {
-        meters_watch(&self->meters);
-    }
 }

@@ -12,10 +12,6 @@ static const double TIME_CONSTANT_SECONDS = 0.125; // "Fast" on a sound level me
 static const float LEAST_POWER = 1e-13F;
 static const float MOST_POWER = 252;
 
-enum {
-    WATCHED_STEPS = 100 // Many frames of a window
-};
-
 static void drop_to_silence(bank_meters *meters)
 {
     for (uint32_t band = 0; band < BANK_SLIDER_SLOTS; band++) {
@@ -31,14 +27,8 @@ void meters_reset(bank_meters *meters, const bank_timing *timing)
     drop_to_silence(meters);
 }
 
-void meters_watch(bank_meters *meters)
-{
-    meters->watched_steps = WATCHED_STEPS;
-}
-
 void meters_update(bank_meters *meters, const float *power, uint32_t first, uint32_t end)
 {
-    meters->watched_steps = MAX(meters->watched_steps, 1) - 1;
     if (first == end) {
         drop_to_silence(meters);
         return;

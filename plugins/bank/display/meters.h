@@ -1,12 +1,10 @@
-// The 31 band meters: when they run, and their ballistics. All of it is real-time safe.
+// The 31 band meters: exponential time weighting, as in IEC 61672-1. All of it is real-time safe.
 #ifndef WARPFX_PLUGINS_BANK_DISPLAY_METERS_H
 #define WARPFX_PLUGINS_BANK_DISPLAY_METERS_H
 
 #include "plugins/bank/design/timing.h"
 
 typedef struct {
-    bool on;                         ///< By their switch
-    uint32_t watched_steps;          ///< How much longer they run for a window, even if off
     float part_in_a_step;            ///< How far a meter goes toward the newest power
     float newest[BANK_SLIDER_SLOTS]; ///< Each band's mean power in the last step that measured it
     float power[BANK_SLIDER_SLOTS];
@@ -15,14 +13,6 @@ typedef struct {
 
 /// Every level drops to silence.
 void meters_reset(bank_meters *meters, const bank_timing *timing);
-
-/// Keeps meters that have no switch running for a while.
-void meters_watch(bank_meters *meters);
-
-static inline bool meters_are_wanted(const bank_meters *meters)
-{
-    return meters->on || meters->watched_steps > 0;
-}
 
 /// Moves on by a step, in which the bands from `first` to before `end` were measured. If none was,
 /// every level drops to silence.

@@ -35,7 +35,7 @@ void bank_graph_frame_arriving(ui_window *ui, const display_frame *frame);
 
 /// What the three views have in common.
 #define BANK_GRAPH_VIEW                                                                            \
-    .display_bytes = sizeof(bank_display_data), .state_bytes = sizeof(bank_graph),                      \
+    .display_bytes = sizeof(bank_display_data), .state_bytes = sizeof(bank_graph),                 \
     .release = bank_graph_release, .frame_arriving = bank_graph_frame_arriving
 
 /// Octaves count from 1 kHz.

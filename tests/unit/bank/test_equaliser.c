@@ -223,7 +223,7 @@ static void a_sine_comes_out_with_no_aliases(void **state)
         for (uint64_t i = 0; i < 30; i++) {
             rig_set(plugin, PRECISIONS[i % COUNT_OF(PRECISIONS)]);
             scatter_sliders(plugin, i, 24);
-            // The tree's filters are weakest at a third of each level's rate.
+            // The tree's filters are weakest at a third of each tier's rate.
             const double edge_hz =
                 STUDIO_RATES[r] / 3 / (1 << (i / 3)) * random_between(&seed, 0.9, 1.1);
             worst_db = fmax(worst_db, play_sine(plugin, STUDIO_RATES[r], edge_hz, 0).rest_db);
@@ -282,6 +282,27 @@ static void a_jump_acts_at_its_own_place_on_the_timeline(void **state)
         }
     }
     rig_free(plugin);
+}
+
+static void a_jump_that_acts_at_once_is_half_heard_within_70_ms(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(STUDIO_RATES) * COUNT_OF(PRECISIONS); i++) {
+        const double rate = STUDIO_RATES[i / COUNT_OF(PRECISIONS)];
+        rig *plugin = rig_new("bank_mono", rate);
+        instance_set_timing(plugin->plugin, CONTROLS_AT_ONCE);
+        const uint32_t jump =
+            restart(plugin, PRECISIONS[i % COUNT_OF(PRECISIONS)]) + 1001 * (uint32_t)i;
+        audio in = audio_silence(1, jump + (uint32_t)(0.07 * rate), rate);
+        for (uint32_t frame = 0; frame < in.frames; frame++) {
+            in.at[0][frame] = 0.1F;
+        }
+        audio out = rig_render_with_change(plugin, &in, BLOCK_FRAMES, jump, "gain=9.5424");
+        assert_between(out.at[0][in.frames - 1], 0.2, 0.3001); // From 0.1 to 0.3
+        audio_free(&in);
+        audio_free(&out);
+        rig_free(plugin);
+    }
 }
 
 /// Sliders at rest take short cuts, which idle dynamics don't.
@@ -363,6 +384,7 @@ int main(void)
         cmocka_unit_test(a_sine_comes_out_with_no_aliases),
         cmocka_unit_test(an_impulse_is_symmetric_about_the_reported_latency),
         cmocka_unit_test(a_jump_acts_at_its_own_place_on_the_timeline),
+        cmocka_unit_test(a_jump_that_acts_at_once_is_half_heard_within_70_ms),
         cmocka_unit_test(sliders_that_stop_and_start_sound_as_under_idle_dynamics),
         cmocka_unit_test(sliders_above_half_the_rate_do_nothing),
         cmocka_unit_test(the_window_shows_the_response_that_is_heard),
