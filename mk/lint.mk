@@ -1,15 +1,18 @@
-# make lint, make format: every C and kernel file, or only FILES="...".
+# make lint, make format: every C and kernel file, or only FILES="..."; lint also runs flake8.
 
 FOLDERS := $(wildcard common gpu flac plugins interfaces presets tools ttl demo tests)
 FILES ?= $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.cl')
 TIDY := clang-tidy --quiet
 TIDY_SKIPPED := gpu/embed.c presets/embed.c $(if $(NVCC),,gpu/cuda.c)
 
-.PHONY: lint format lint-format
-lint: lint-format $(addprefix tidy/,$(filter-out $(TIDY_SKIPPED),$(filter %.c %.cl,$(FILES))))
+.PHONY: lint format lint-format lint-python
+lint: lint-format lint-python $(addprefix tidy/,$(filter-out $(TIDY_SKIPPED),$(filter %.c %.cl,$(FILES))))
 
 lint-format:
 	clang-format --dry-run --Werror $(FILES)
+
+lint-python:
+	/usr/bin/python3 -m flake8
 
 tidy/%.c:
 	$(TIDY) $*.c -- $(C_DIALECT) $(WARNINGS) -fno-caret-diagnostics
