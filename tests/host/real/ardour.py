@@ -25,18 +25,28 @@ def program(name):
     return sorted(glob.glob(f"/usr/bin/ardour[0-9]*-{name}"))[-1]
 
 
+class Crash(Exception):
+    """One of Ardour's tools was killed by a signal, or hung."""
+
+
+def run_tool(name, *arguments):
+    try:
+        return run(program(name), *arguments, check=False, timeout=120)
+    except subprocess.TimeoutExpired as hang:
+        raise Crash(hang) from None
+
+
 def retried(test):
-    """Ardour 7.3's tools corrupt their own heap in about one run of five, with any plugin, and then
-    crash or write a damaged file. A fault of ours fails every attempt."""
+    """Ardour 7.3's tools corrupt their own heap in about one run of five, with any plugin. Only
+    such a crash is tried again; one that we cause ends every attempt."""
     @functools.wraps(test)
     def attempt():
         for _ in range(ATTEMPTS - 1):
             try:
                 return test()
-            except (AssertionError, RuntimeError, subprocess.TimeoutExpired) as failure:
-                print(f"# trying again after {failure!r:.300}")
+            except Crash as crash:
+                print(f"# trying again after {crash!r:.300}")
                 shutil.rmtree("session", ignore_errors=True)
-                Path("export.wav").unlink(missing_ok=True)
         return test()
     return attempt
 
@@ -62,7 +72,9 @@ class Session:
     def step(self, name):
         Path("plan.lua").write_text("return " + lua(dict(
             step=name, folder=str(self.folder), rate=RATE, frames=self.frames, tracks=self.tracks)))
-        done = run(program("lua"), Path(__file__).with_name("ardour.lua"), check=False)
+        done = run_tool("lua", Path(__file__).with_name("ardour.lua"))
+        if done.returncode < 0 and "step finished" not in done.stdout:
+            raise Crash(done)
         assert "step finished" in done.stdout, done
         return done.stdout
 
@@ -104,10 +116,15 @@ class Session:
         self.step("build")
 
     def export(self):
-        """The exporter may abort after its work is done, so the file is the verdict."""
-        done = run(program("export"), "-b", "float", "-o", os.path.abspath("export.wav"),
-                   self.folder, "session", check=False)
-        assert Path("export.wav").exists(), done
+        """A file counts only if the exporter lived to its end."""
+        for _ in range(ATTEMPTS):
+            Path("export.wav").unlink(missing_ok=True)
+            done = run_tool("export", "-b", "float", "-o", os.path.abspath("export.wav"),
+                            self.folder, "session")
+            if done.returncode >= 0:
+                break
+            print(f"# the exporter died of signal {-done.returncode}")
+        assert done.returncode == 0, done
         samples = harness.read("export.wav")
         assert len(samples) == self.frames, done
         return samples
