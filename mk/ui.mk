@@ -1,4 +1,4 @@
-# The library of the windows. It takes the port tables and none of the engines.
+# The library of the windows. It takes the port tables and the presets, and none of the engines.
 # make test-windows: opens them in real hosts under Xvfb.
 # make screenshots [MUSIC=FILE] [VOICE=FILE]: takes those in docs/images anew.
 
@@ -12,7 +12,7 @@ $(BUILD)/obj/%.windows.o: %.c | $(FIRST)
 	@mkdir -p $(@D)
 	$(COMPILE) -DBUNDLE_WINDOWS -c -o $@ $<
 
-$(WINDOWS): $(WINDOW_OBJECTS) $(call objects,$(wildcard plugins/*/ports.c) common/backend.c \
+$(WINDOWS): $(WINDOW_OBJECTS) $(call objects,$(wildcard plugins/*/ports.c presets/*.c) common/backend.c \
             common/simd/simd.c common/util.c $(addprefix common/plugin/,plugin.c port.c port_text.c))
 	@mkdir -p $(@D)
 	$(LINK_PLUGIN) -o $@ $^ $(WINDOW_LIBS) -lm

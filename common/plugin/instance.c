@@ -120,11 +120,10 @@ plugin_instance *instance_new(const plugin_class *plugin, double rate)
         self->backend = (backend_status){BACKEND_CPU, 0, ""};
         self->fade_frames = (uint32_t)(FADE_SECONDS * rate);
         self->host_timing = CONTROLS_WITH_AUDIO;
-        self->feed.rate = rate;
         self->starting = true;
         take_defaults(self);
     }
-    if (!self || !allocate(self, rate)) {
+    if (!self || !allocate(self, rate) || !feed_init(&self->feed, plugin, rate)) {
         fprintf(stderr, "warpfx: out of memory for %s\n", plugin->label);
         instance_free(self);
         return NULL;
@@ -143,6 +142,7 @@ void instance_free(plugin_instance *self)
     for (uint32_t i = 0; i < self->ports.audio_inputs; i++) {
         free(self->line[i]);
     }
+    feed_release(&self->feed);
     state_store_free(self->state);
     free(self->dropped);
     free(self);
@@ -337,7 +337,7 @@ static uint32_t run_piece(plugin_instance *self, uint32_t offset, uint32_t frame
     } else {
         fade_output(self, &block);
     }
-    feed_add_block(&self->feed, &block, self->plugin->channels);
+    feed_add_block(&self->feed, &block);
     self->displayed_frames -= frames;
     self->write_at = self->write_at + frames < self->line_frames ? self->write_at + frames : 0;
     return frames;
@@ -411,9 +411,9 @@ void instance_run(plugin_instance *self, uint32_t frames)
     simd_restore_float_mode(host_mode);
 }
 
-void instance_watch(plugin_instance *self, double seconds)
+void instance_watch(plugin_instance *self, const display_request *request)
 {
-    self->feed.watched_frames = (int64_t)(seconds * self->feed.rate);
+    feed_hear(&self->feed, request);
 }
 
 bool instance_frame_is_due(const plugin_instance *self)

@@ -45,8 +45,8 @@ void instance_midi(plugin_instance *self, const uint8_t *bytes, size_t length);
 /// Runs what is left of the host's block of `frames`, and writes the output controls.
 void instance_run(plugin_instance *self, uint32_t frames);
 
-/// A window is open for this much more audio, or closed with 0.
-void instance_watch(plugin_instance *self, double seconds);
+/// The window has sent a request.
+void instance_watch(plugin_instance *self, const display_request *request);
 
 /// Whether the window should get a frame after the latest run.
 bool instance_frame_is_due(const plugin_instance *self);

@@ -1,4 +1,4 @@
-// The title, undo and redo, A and B, and the bypass.
+// The title, the presets, undo and redo, A and B, the output meter and the bypass.
 #include "common/ui/frame.h"
 
 #include "common/ui/history.h"
@@ -13,6 +13,8 @@ enum {
     SIDE_WIDTH = 26,
     COPY_WIDTH = 72,
     ENABLED_WIDTH = 100,
+    METER_WIDTH = 150,
+    PRESETS_WIDTH = 190,
     BUTTON_GAP = 2
 };
 
@@ -136,7 +138,15 @@ ui_rect ui_add_frame(ui_window *ui)
     ui_rect header = ui_inset(ui_cut_top(&area, HEADER_HEIGHT), 4, 9);
     ui_add(ui, &ui_toggle, ui_cut_right(&header, ENABLED_WIDTH), PLUGIN_ENABLED);
     ui_cut_right(&header, UI_GAP);
+    if (!ui->view->only_measures) {
+        ui_add(ui, &ui_output_meter, ui_cut_right(&header, METER_WIDTH), UI_NO_CONTROL)->label =
+            "Output";
+        ui_cut_right(&header, 2 * UI_GAP);
+    }
     add_history(ui, &header);
+    ui_add(ui, &ui_preset_menu, ui_cut_right(&header, PRESETS_WIDTH), UI_NO_CONTROL)->label =
+        "Presets";
+    ui_cut_right(&header, UI_GAP);
     ui_add(ui, &title, header, UI_NO_CONTROL);
     ui_add_footer(ui, &area);
     return area;

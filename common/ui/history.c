@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static bool is_sound_control(const ui_window *ui, uint32_t control)
+bool ui_is_sound_control(const ui_window *ui, uint32_t control)
 {
     return ui->controls[control] && port_in_presets(ui->controls[control]);
 }
@@ -10,7 +10,7 @@ static bool is_sound_control(const ui_window *ui, uint32_t control)
 void ui_set_all(ui_window *ui, const float *values)
 {
     for (uint32_t control = 0; control < PLUGIN_MAX_CONTROLS; control++) {
-        if (is_sound_control(ui, control) && values[control] != ui->values[control]) {
+        if (ui_is_sound_control(ui, control) && values[control] != ui->values[control]) {
             ui_set(ui, control, values[control]);
         }
     }
@@ -65,7 +65,7 @@ void ui_redo(ui_window *ui)
 static void store(const ui_window *ui, ui_side *side)
 {
     for (uint32_t control = 0; control < PLUGIN_MAX_CONTROLS; control++) {
-        side->values[control] = is_sound_control(ui, control) ? ui->values[control] : 0;
+        side->values[control] = ui_is_sound_control(ui, control) ? ui->values[control] : 0;
     }
     side->has_values = true;
 }

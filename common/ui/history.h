@@ -5,6 +5,8 @@
 
 #include "common/ui/window.h"
 
+bool ui_is_sound_control(const ui_window *ui, uint32_t control);
+
 bool ui_can_undo(const ui_window *ui);
 bool ui_can_redo(const ui_window *ui);
 

@@ -23,6 +23,10 @@ extern const ui_widget_type ui_toggle;  ///< A switch with its label beside it
 extern const ui_widget_type ui_field;   ///< A bare number, which a click opens for typing
 extern const ui_widget_type ui_caption; ///< Only the label, for the left of tabs
 
+// These have no control.
+extern const ui_widget_type ui_preset_menu;
+extern const ui_widget_type ui_output_meter;
+
 /// One control in a panel. What is left out comes from its port.
 typedef struct {
     uint32_t control;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const double MIN_ZOOM = 0.25; // Hosts pass through tiny sizes as they lay out
+static const float METER_FALL_DB_PER_SECOND = 24, METER_CEILING = 1e4F;
 
 static const port_info DRAWER = {.name = "Engine",
                                  .comment = "Where the work runs, and when controls act",
@@ -117,6 +118,7 @@ ui_window *ui_window_new(const char *label, ui_host host)
     ui->state = state;
     ui->frame = frame;
     ui->damage = cairo_region_create();
+    presets_read(&ui->presets, &ui->plugin);
     list_controls(ui);
     find_placed_controls(ui);
     return ui;
@@ -169,6 +171,16 @@ void ui_window_hear_control(ui_window *ui, uint32_t control, float value)
     }
 }
 
+static void follow_peaks(ui_meter *meter, const display_frame *frame)
+{
+    const float fall = exp10f(-METER_FALL_DB_PER_SECOND / 20 * fmaxf(frame->seconds, 0));
+    for (uint32_t c = 0; c < PLUGIN_MAX_CHANNELS; c++) {
+        const float peak = fminf(fmaxf(frame->output_peak[c], 0), METER_CEILING);
+        meter->levels[c] = fmaxf(peak, fall * meter->levels[c]);
+        meter->highest = fmaxf(peak, meter->highest);
+    }
+}
+
 void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t bytes)
 {
     if (bytes != sizeof *frame + ui->view->display_bytes) {
@@ -179,7 +191,9 @@ void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t byte
     }
     memcpy(ui->frame, frame, bytes);
     ui->frame->note[sizeof frame->note - 1] = '\0';
+    ui->frame->state.text[sizeof frame->state.text - 1] = '\0';
     ui->display = ui->frame->display;
+    follow_peaks(&ui->meter, frame);
 }
 
 void ui_window_refresh(ui_window *ui)

@@ -8,6 +8,7 @@
 #include "common/plugin/plugin.h"
 #include "common/ui/paint.h"
 #include "common/ui/value.h"
+#include "presets/factory.h"
 
 /// A control is an index into the plugin's control table, or one of these options. An option has
 /// widgets like any control, but it only changes what the window shows, and no host hears of it.
@@ -24,15 +25,6 @@ enum {
     UI_UNDO_STEPS = 100,
     UI_GAP = 8
 };
-
-enum {
-    DISPLAY_REQUEST_REPEAT_MS = 500
-};
-
-typedef struct {
-    int32_t is_open;
-    float solo_hz;
-} display_request;
 
 typedef struct ui_window ui_window;
 typedef struct ui_widget ui_widget;
@@ -85,6 +77,7 @@ typedef struct {
     const port_info *options; ///< Describe UI_FIRST_OPTION and those after it
     uint32_t option_count;
     size_t display_bytes, state_bytes;
+    bool only_measures; ///< The sound passes unchanged, so the window has no output meter
 
     /// Adds all widgets of the present page, starting with ui_add_frame().
     void (*layout)(ui_window *ui);
@@ -128,6 +121,10 @@ typedef struct {
 
     /// Passes a request to the plugin, which answers with frames.
     void (*watch)(void *handle, const display_request *request);
+
+    /// Has the plugin load its state from a file, or clear it if the path is empty. The frames
+    /// tell how that went.
+    void (*load_state)(void *handle, const char *path);
 } ui_host;
 
 /// What one gesture did to the sound. A control that it left alone is the same in both.
@@ -174,6 +171,12 @@ typedef struct {
     int64_t pressed_ms, ends_ms, tooltip_ms; ///< Each is 0 if there is no such time
 } ui_gesture;
 
+/// The output's sample peaks, where 1 is full scale.
+typedef struct {
+    float levels[PLUGIN_MAX_CHANNELS]; ///< They rise at once, and fall slowly
+    float highest;
+} ui_meter;
+
 struct ui_window {
     const ui_view *view;
     plugin_class plugin; ///< Its label and its ports; it has no engine
@@ -183,11 +186,13 @@ struct ui_window {
     const port_info *controls[UI_MAX_CONTROLS]; ///< NULL for any that this window lacks
     float values[UI_MAX_CONTROLS];
     bool is_placed[UI_MAX_CONTROLS]; ///< Some page has a widget for it
+    preset_list presets;
     ui_side sides[2];
     uint32_t side; ///< The one that is heard
 
-    display_frame *frame;    ///< The latest from the plugin; zeroed before the first
-    const void *display;     ///< The engine's part of it; NULL before the first
+    display_frame *frame; ///< The latest from the plugin; zeroed before the first
+    const void *display;  ///< The engine's part of it; NULL before the first
+    ui_meter meter;
     display_request request; ///< As last sent
     int64_t next_request_ms;
 

@@ -1,8 +1,7 @@
 // What passes between a plugin, its host and the library of its windows.
 //
-// An open window repeats a `watch` atom on events_in. While those come, the plugin sends `frame`
-// atoms on events_out, each with a display_frame as its body. It stops by itself when they don't,
-// since a host may hide or kill a window without a word.
+// A `watch` atom on events_in holds a display_request, and a `frame` atom on events_out a
+// display_frame.
 #ifndef WARPFX_INTERFACES_LV2_MESSAGES_H
 #define WARPFX_INTERFACES_LV2_MESSAGES_H
 
@@ -30,14 +29,12 @@
 #define INLINE_DISPLAY_QUEUE_DRAW INLINE_DISPLAY_URI "#queue_draw"
 
 enum {
-    DISPLAY_BUFFER_BYTES = 8192, ///< Asked of the host for events_out; it holds any one frame
-    WATCH_REPEAT_MS = 500,
-    WATCH_LASTS_MS = 4 * WATCH_REPEAT_MS ///< Of audio; a busy host may hold up a few repeats
+    DISPLAY_BUFFER_BYTES = 16384 ///< Asked of the host for events_out; it holds any one frame
 };
 
 typedef struct {
     LV2_Atom atom;
-    int32_t open; ///< 0 as the window closes
+    display_request request;
 } watch_atom;
 
 /// Premultiplied ARGB, laid out as the inline display's hosts expect.

@@ -146,8 +146,7 @@ static void read_messages(lv2_plugin *self)
             set_property(self, object);
         } else if (atom->type == uris->window_watch &&
                    lv2_atom_total_size(atom) >= sizeof(watch_atom)) {
-            const bool open = ((const watch_atom *)atom)->open;
-            instance_watch(self->instance, open ? WATCH_LASTS_MS / 1000.0 : 0);
+            instance_watch(self->instance, &((const watch_atom *)atom)->request);
         }
     }
 }

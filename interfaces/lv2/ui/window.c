@@ -2,13 +2,15 @@
 // painter. Everything runs on the thread of the host's own windows.
 #include "common/ui/x11.h"
 #include "common/util.h"
-#include "interfaces/lv2/messages.h"
+#include "interfaces/lv2/uris.h"
 
+#include <lv2/atom/forge.h>
 #include <lv2/core/lv2_util.h>
 #include <lv2/options/options.h>
 #include <lv2/ui/ui.h>
 #include <lv2/urid/urid.h>
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +25,8 @@ typedef struct {
     LV2UI_Write_Function write;
     LV2UI_Controller controller;
     const LV2UI_Touch *touch; ///< NULL if the host has none
-    LV2_URID event_transfer, watch, frame;
+    LV2_URID_Map map;
+    lv2_uris uris;
     plugin_ports ports;
 } lv2_window;
 
@@ -48,12 +51,34 @@ static void touch_control(void *handle, uint32_t control, bool held)
     }
 }
 
+static void write_atom(const lv2_window *self, const LV2_Atom *atom)
+{
+    self->write(self->controller, port_named(self, "events_in"), lv2_atom_total_size(atom),
+                self->uris.atom_event_transfer, atom);
+}
+
 static void write_watch(void *handle, const display_request *request)
 {
     const lv2_window *self = handle;
-    const watch_atom watch = {{sizeof watch.open, self->watch}, request->is_open};
-    self->write(self->controller, port_named(self, "events_in"), sizeof watch, self->event_transfer,
-                &watch);
+    const watch_atom watch = {{sizeof watch.request, self->uris.window_watch}, *request};
+    write_atom(self, &watch.atom);
+}
+
+static void write_state_file(void *handle, const char *path)
+{
+    lv2_window *self = handle;
+    LV2_Atom message[PATH_MAX / sizeof(LV2_Atom)];
+    LV2_Atom_Forge forge;
+    LV2_Atom_Forge_Frame object;
+    lv2_atom_forge_init(&forge, &self->map);
+    lv2_atom_forge_set_buffer(&forge, (uint8_t *)message, sizeof message);
+    lv2_atom_forge_object(&forge, &object, 0, self->uris.patch_set);
+    lv2_atom_forge_key(&forge, self->uris.patch_property);
+    lv2_atom_forge_urid(&forge, self->uris.state_file);
+    lv2_atom_forge_key(&forge, self->uris.patch_value);
+    if (lv2_atom_forge_path(&forge, path, (uint32_t)strlen(path))) {
+        write_atom(self, message);
+    }
 }
 
 /// The host's scale factor, or 0.
@@ -83,14 +108,13 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor *descriptor, const char *
         return NULL;
     }
     *self = (lv2_window){
-        .ui = ui_window_new(plugin_uri + prefix_bytes,
-                            (ui_host){self, write_control, touch_control, write_watch}),
+        .ui = ui_window_new(plugin_uri + prefix_bytes, (ui_host){self, write_control, touch_control,
+                                                                 write_watch, write_state_file}),
         .write = write,
         .controller = controller,
         .touch = lv2_features_data(features, LV2_UI__touch),
-        .event_transfer = map->map(map->handle, LV2_ATOM__eventTransfer),
-        .watch = map->map(map->handle, WINDOW_URI_WATCH),
-        .frame = map->map(map->handle, WINDOW_URI_FRAME),
+        .map = *map,
+        .uris = lv2_uris_map(map),
     };
     const uintptr_t parent = (uintptr_t)lv2_features_data(features, LV2_UI__parent);
     self->x11 = self->ui ? ui_x11_open(self->ui, parent, host_zoom(features, map)) : NULL;
@@ -130,7 +154,7 @@ static void port_event(LV2UI_Handle handle, uint32_t port, uint32_t bytes, uint3
         info && (info->kind == PORT_CONTROL_IN || info->kind == PORT_CONTROL_OUT);
     if (is_control && format == 0 && bytes == sizeof(float)) {
         ui_window_hear_control(self->ui, self->ports.at[port].slot, *(const float *)buffer);
-    } else if (format == self->event_transfer && atom->type == self->frame) {
+    } else if (format == self->uris.atom_event_transfer && atom->type == self->uris.window_frame) {
         ui_window_hear_frame(self->ui, (const display_frame *)(atom + 1), atom->size);
     }
 }

@@ -197,12 +197,13 @@ static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const vo
 const ui_view flacsize_view = {
     .title = "FLAC Size",
     .accent = UI_GREEN,
-    .width = 780,
+    .width = 800,
     .height = 500,
     .controls = flacsize_controls,
     .control_count = FLACSIZE_CONTROL_COUNT,
     .display_bytes = sizeof(flacsize_display),
     .state_bytes = sizeof(ui_rect), // The place of the history
+    .only_measures = true,
     .layout = lay_out,
     .control_changed = control_changed,
     .frame_arriving = frame_arriving,

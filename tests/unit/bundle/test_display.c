@@ -24,7 +24,7 @@ typedef struct {
 
 static void watch(rig *plugin, bool open)
 {
-    const watch_atom atom = {{sizeof atom.open, rig_map(WINDOW_URI_WATCH)}, open};
+    const watch_atom atom = {{sizeof atom.request, rig_map(WINDOW_URI_WATCH)}, {open}};
     rig_lv2_send(plugin, &atom.atom);
 }
 
@@ -73,7 +73,7 @@ static void frames_stop_soon_after_a_window_vanishes(void **state)
     (void)state;
     rig *plugin = factory_rig_lv2("bank_mono", RATE);
     watch(plugin, true);
-    assert_between(play(plugin, 4, BLOCK, 0).seconds, 1.9, WATCH_LASTS_MS / 1000.0);
+    assert_between(play(plugin, 4, BLOCK, 0).seconds, 1.9, DISPLAY_REQUEST_LASTS_MS / 1000.0);
     rig_free(plugin);
 }
 

@@ -173,7 +173,7 @@ static void an_open_window_and_the_inline_display_add_no_allocation_or_lock(void
 {
     (void)state;
     inline_feature strip = {.queue_draw = ignore_request};
-    const watch_atom open = {{sizeof open.open, rig_map(WINDOW_URI_WATCH)}, true};
+    const watch_atom open = {{sizeof open.request, rig_map(WINDOW_URI_WATCH)}, {true}};
     audio music = workload_music(RATE, RATE);
     for (size_t i = 0; plugin_bundle[i]; i++) {
         char uri[64];

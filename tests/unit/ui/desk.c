@@ -26,14 +26,22 @@ static void take_touch(void *handle, uint32_t control, bool held)
 
 static void take_request(void *handle, const display_request *request)
 {
-    ((desk *)handle)->request = *request;
+    const desk *self = handle;
+    instance_watch(self->plugin->plugin, request);
+}
+
+static void take_file(void *handle, const char *path)
+{
+    const desk *self = handle;
+    state_store_load_file(must(instance_state(self->plugin->plugin)), path);
 }
 
 desk *desk_new(const char *label, double zoom)
 {
     desk *self = must(calloc(1, sizeof *self));
     self->plugin = rig_new(label, 48000);
-    self->ui = must(ui_window_new(label, (ui_host){self, take_write, take_touch, take_request}));
+    self->ui = must(
+        ui_window_new(label, (ui_host){self, take_write, take_touch, take_request, take_file}));
     const int width = (int)(zoom * self->ui->view->width);
     const int height = (int)(zoom * self->ui->view->height);
     self->screen = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
@@ -53,6 +61,7 @@ void desk_free(desk *self)
 
 void desk_play(desk *self, const audio *in)
 {
+    take_request(self, &self->ui->request);
     audio out = rig_render(self->plugin, in, PLUGIN_MAX_BLOCK);
     audio_free(&out);
     for (uint32_t i = 0; i < self->plugin->control_count; i++) {
@@ -60,8 +69,7 @@ void desk_play(desk *self, const audio *in)
     }
     const size_t bytes = sizeof(display_frame) + self->ui->view->display_bytes;
     display_frame *frame = must(calloc(1, bytes));
-    *frame = (display_frame){(float)in->rate, (float)(in->frames / in->rate)};
-    instance_display(self->plugin->plugin, frame->display);
+    instance_take_frame(self->plugin->plugin, frame);
     ui_window_hear_frame(self->ui, frame, bytes);
     free(frame);
 }

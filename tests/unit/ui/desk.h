@@ -10,7 +10,6 @@ typedef struct {
     rig *plugin; ///< Its controls are the host's ports
     cairo_surface_t *screen;
     bool held[PLUGIN_MAX_CONTROLS];
-    display_request request;
     unsigned held_count, touches;
 } desk;
 
