@@ -2,7 +2,7 @@
 // saves, and it is better left to the plugins.
 #include "tools/flac_output.h"
 
-#include "plugins/flacsize/job.h"
+#include "flac/coder.h"
 #include "tools/audio_input.h"
 #include "tools/flac/target.h"
 #include "tools/report.h"

@@ -8,11 +8,11 @@
 #include "plugins/flacsize/engine.h"
 
 #include "common/util.h"
-#include "plugins/flacsize/job.h"
+#include "flac/coder.h"
 #include "plugins/flacsize/ports.h"
-#include "plugins/flacsize/quantiser.h"
+#include "flac/quantiser.h"
 #include "plugins/flacsize/tally.h"
-#include "plugins/flacsize/writer.h"
+#include "flac/bitstream/writer.h"
 
 #include <stdlib.h>
 #include <string.h>

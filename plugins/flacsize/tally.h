@@ -3,7 +3,7 @@
 #define WARPFX_PLUGINS_FLACSIZE_TALLY_H
 
 #include "plugins/flacsize/display.h"
-#include "plugins/flacsize/stream.h"
+#include "flac/stream.h"
 
 enum {
     FLACSIZE_RECENT_SPANS = 256 ///< More than the momentary rate covers at any sample rate

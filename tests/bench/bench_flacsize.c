@@ -1,8 +1,8 @@
 // FLAC Size: its job on each back end, and the plugin on the CPU. The audio is stereo, from the
 // first recording named music in CORPUS, or else a tone in noise.
 #include "common/util.h"
-#include "plugins/flacsize/job.h"
-#include "plugins/flacsize/quantiser.h"
+#include "flac/coder.h"
+#include "flac/quantiser.h"
 #include "tests/support/targets.h"
 #include "tests/support/timing.h"
 

@@ -3,7 +3,7 @@
 #ifndef WARPFX_TESTS_REFERENCE_FLAC_H
 #define WARPFX_TESTS_REFERENCE_FLAC_H
 
-#include "plugins/flacsize/stream.h"
+#include "flac/stream.h"
 
 /// Writes a frame of the interleaved `samples` into zeroed memory, and returns its size. Returns 0
 /// if the plan breaks a rule of RFC 9639, or doesn't describe the samples.

@@ -3,7 +3,7 @@
 #include "tools/flac/decoder.h"
 
 #include "common/util.h"
-#include "plugins/flacsize/pcm.h"
+#include "flac/pcm.h"
 #include "tools/pipe.h"
 
 #include <errno.h>

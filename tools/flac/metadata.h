@@ -2,7 +2,7 @@
 #ifndef WARPFX_TOOLS_FLAC_METADATA_H
 #define WARPFX_TOOLS_FLAC_METADATA_H
 
-#include "plugins/flacsize/stream.h"
+#include "flac/stream.h"
 #include "tools/flac/tags.h"
 
 #define FLAC_MAX_LENGTH ((INT64_C(1) << 36) - 1) ///< STREAMINFO has 36 bits for it

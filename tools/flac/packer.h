@@ -2,7 +2,7 @@
 #ifndef WARPFX_TOOLS_FLAC_PACKER_H
 #define WARPFX_TOOLS_FLAC_PACKER_H
 
-#include "plugins/flacsize/writer.h"
+#include "flac/bitstream/writer.h"
 #include "tools/flac/byte_list.h"
 
 /// Start from zeros. It holds the latest chunk.

@@ -1,7 +1,7 @@
 #include "tools/flac/request.h"
 
 #include "common/util.h"
-#include "plugins/flacsize/stream.h"
+#include "flac/stream.h"
 #include "tools/options.h"
 #include "tools/report.h"
 

@@ -1,8 +1,8 @@
 #include "tools/flac/source.h"
 
 #include "common/util.h"
-#include "plugins/flacsize/pcm.h"
-#include "plugins/flacsize/quantiser.h"
+#include "flac/pcm.h"
+#include "flac/quantiser.h"
 #include "tools/flac/labels.h"
 #include "tools/report.h"
 

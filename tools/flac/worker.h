@@ -3,7 +3,7 @@
 #ifndef WARPFX_TOOLS_FLAC_WORKER_H
 #define WARPFX_TOOLS_FLAC_WORKER_H
 
-#include "plugins/flacsize/job.h"
+#include "flac/coder.h"
 #include "tools/flac/packer.h"
 #include "tools/flac/request.h"
 

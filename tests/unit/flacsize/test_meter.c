@@ -1,7 +1,7 @@
 // FLAC Size in a host. tests/host/test_flac_command.py holds its figure against real files.
 #include "common/util.h"
-#include "plugins/flacsize/pcm.h"
-#include "plugins/flacsize/quantiser.h"
+#include "flac/pcm.h"
+#include "flac/quantiser.h"
 #include "plugins/flacsize/tally.h"
 #include "tests/support/rig.h"
 #include "tests/support/targets.h"

@@ -1,8 +1,8 @@
 // The search and the writer, on each instruction set and each device, against the plain reference.
 #include "common/util.h"
-#include "plugins/flacsize/job.h"
-#include "plugins/flacsize/pcm.h"
-#include "plugins/flacsize/writer.h"
+#include "flac/coder.h"
+#include "flac/pcm.h"
+#include "flac/bitstream/writer.h"
 #include "tests/reference/flac.h"
 #include "tests/support/audio.h"
 #include "tests/support/targets.h"

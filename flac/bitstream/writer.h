@@ -1,0 +1,41 @@
+// Turns a frame that the search has planned into bits, or only counts them.
+#ifndef WARPFX_FLAC_BITSTREAM_WRITER_H
+#define WARPFX_FLAC_BITSTREAM_WRITER_H
+
+#include "common/simd/simd.h"
+#include "flac/pcm.h"
+#include "flac/stream.h"
+
+enum {
+    FLAC_FOLD_LEAD = 32, ///< Room before a signal: no less than the order, and whole cache lines
+
+    /// A frame takes at most this much more than its audio, with the bytes after it that writing
+    /// may overwrite. A verbatim side channel has a further bit for each sample.
+    FLAC_FRAME_EXCESS_BYTES = FLAC_MAX_BLOCK / 8 + 64
+};
+
+/// The folded residual of -2^31, which the format forbids.
+#define FLAC_NO_CODE UINT32_MAX
+
+/// A writer's memory. Start from zeros.
+typedef struct {
+    flac_channels channels;
+    int32_t integers[FLAC_FOLD_LEAD + FLAC_MAX_BLOCK];
+    double doubles[FLAC_FOLD_LEAD + FLAC_MAX_BLOCK];
+    uint32_t folded[FLAC_MAX_BLOCK + 2 * SIMD_MAX_LANES];
+
+    /// Of the latest frame, with their true sizes. The plan rests on estimates, so a Rice parameter
+    /// may have been corrected, or a predictor given up for the plain samples.
+    flac_subframe subframes[FLAC_MAX_CHANNELS];
+} flac_writer;
+
+typedef struct {
+    /// Returns the frame's size in bytes, and writes it unless `to` is NULL. Counting is real-time
+    /// safe.
+    size_t (*write_frame)(flac_writer *writer, const flac_stream *stream, const flac_frame *frame,
+                          uint8_t *to);
+} flac_writer_loops;
+
+SIMD_DECLARE(flac_writer_loops, flac_writer);
+
+#endif

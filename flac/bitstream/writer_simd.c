@@ -1,0 +1,150 @@
+// A subframe's residual is folded and counted, which settles its size, and then written.
+#include "flac/bitstream/writer.h"
+
+#include "flac/bitstream/bit_writer.h"
+#include "flac/bitstream/crc.h"
+#include "flac/bitstream/residual.h"
+#include "flac/unpack.h"
+
+enum {
+    HOPELESS_QUOTIENT = 1 << 19, // worse than verbatim, and a block of them still fits 32 bits
+    MISFIT = 3 // a fitting parameter leaves a mean quotient within this factor of 1
+};
+
+typedef struct {
+    const uint32_t *folded;
+    size_t count;
+} partition;
+
+static partition partition_at(const flac_writer *space, const flac_subframe *subframe, size_t index)
+{
+    const size_t length = (size_t)subframe->length >> subframe->partition_order;
+    const size_t warm_up = index == 0 ? subframe->order : 0;
+    return (partition){space->folded + index * length + warm_up, length - warm_up};
+}
+
+/// The unary part of a partition's codes; far too much if a residual has no code.
+static uint32_t sum_quotients(partition part, uint32_t parameter)
+{
+    uint32_t sum = 0, largest = 0;
+    for (size_t i = 0; i < part.count; i++) {
+        sum += part.folded[i] >> parameter;
+        largest = MAX(largest, part.folded[i]);
+    }
+    return largest == FLAC_NO_CODE || largest >> parameter > HOPELESS_QUOTIENT ? UINT32_MAX : sum;
+}
+
+/// The search's floats hide a residual that lies far below loud 32-bit audio, so its parameter may
+/// not fit. Returns the sum of the quotients.
+static uint32_t fit_parameter(partition part, uint8_t *parameter, int32_t largest)
+{
+    uint32_t quotients = sum_quotients(part, *parameter);
+    const bool is_too_large = *parameter != 0 && quotients < part.count / MISFIT;
+    if (is_too_large || quotients > part.count * MISFIT) {
+        uint64_t sum = 0;
+        for (size_t i = 0; i < part.count; i++) {
+            sum += part.folded[i];
+        }
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no partition is empty
+        const int32_t fitting = 31 - leading_zeros((uint32_t)(sum / part.count) | 1);
+        *parameter = (uint8_t)MIN(fitting, largest);
+        quotients = sum_quotients(part, *parameter);
+    }
+    return quotients;
+}
+
+/// Replaces the estimate of a subframe with a predictor by its true size.
+static void settle_size(const flac_writer *space, flac_subframe *subframe, int32_t largest_rice)
+{
+    const size_t partitions = (size_t)1 << subframe->partition_order;
+    size_t bits = (size_t)flac_subframe_head_bits(subframe);
+    subframe->parameter_bits = 4;
+    for (size_t i = 0; i < partitions; i++) {
+        const partition part = partition_at(space, subframe, i);
+        const uint32_t quotients = fit_parameter(part, &subframe->rice[i], largest_rice);
+        bits += quotients + part.count * (subframe->rice[i] + 1U);
+        subframe->parameter_bits =
+            subframe->rice[i] > FLAC_MAX_SHORT_RICE ? 5 : subframe->parameter_bits;
+    }
+    bits += partitions * subframe->parameter_bits;
+    if (bits >= (size_t)flac_verbatim_bits(subframe)) {
+        flac_make_verbatim(subframe);
+    } else {
+        subframe->size_bits = (int32_t)bits;
+    }
+}
+
+static void put_residual(bit_writer *writer, const flac_writer *space,
+                         const flac_subframe *subframe)
+{
+    put(writer, subframe->parameter_bits - 4U, 2);
+    put(writer, subframe->partition_order, 4);
+    for (size_t i = 0; i < (size_t)1 << subframe->partition_order; i++) {
+        const partition part = partition_at(space, subframe, i);
+        put(writer, subframe->rice[i], subframe->parameter_bits);
+        put_partition(writer, part.folded, part.count, subframe->rice[i]);
+    }
+}
+
+/// All that precedes the residual.
+static void put_head(bit_writer *writer, flac_sources from, const flac_subframe *subframe)
+{
+    const uint64_t type_codes[] = {[FLAC_CONSTANT] = 0,
+                                   [FLAC_VERBATIM] = 1,
+                                   [FLAC_FIXED] = 8U + subframe->order,
+                                   [FLAC_LPC] = 31U + subframe->order};
+    put(writer, type_codes[subframe->type] << 1 | (subframe->wasted_bits > 0),
+        FLAC_SUBFRAME_HEADER_BITS);
+    if (subframe->wasted_bits > 0) {
+        put(writer, 1, subframe->wasted_bits);
+    }
+    const int32_t plain_samples = subframe->type == FLAC_CONSTANT   ? 1
+                                  : subframe->type == FLAC_VERBATIM ? subframe->length
+                                                                    : subframe->order;
+    for (int32_t i = 0; i < plain_samples; i++) {
+        put_signed(writer, flac_derive(from.signal, from.a[i], from.b[i]) >> subframe->wasted_bits,
+                   subframe->sample_bits);
+    }
+    if (subframe->type == FLAC_LPC) {
+        put(writer, subframe->precision - 1U, 4);
+        put(writer, subframe->shift, 5);
+        for (int32_t k = 0; k < subframe->order; k++) {
+            put_signed(writer, subframe->coefficients[k], subframe->precision);
+        }
+    }
+}
+
+static size_t write_frame(flac_writer *space, const flac_stream *stream, const flac_frame *frame,
+                          uint8_t *to)
+{
+    flac_unpack(&space->channels, frame->pcm, frame->subframes->length, stream->channels,
+                stream->bits);
+    uint8_t header[FLAC_MAX_HEADER_BYTES];
+    const size_t header_bytes = flac_frame_header(stream, frame, to ? to : header);
+    bit_writer writer = {to ? to + header_bytes : NULL};
+    size_t bits = 0;
+    for (int32_t channel = 0; channel < stream->channels; channel++) {
+        flac_subframe *subframe = &space->subframes[channel];
+        *subframe = frame->subframes[channel];
+        const flac_sources from = flac_sources_of(&space->channels, subframe->signal, 0);
+        if (subframe->type >= FLAC_FIXED) {
+            flac_fold_residual(space, from, subframe);
+            settle_size(space, subframe, flac_largest_rice(stream->bits));
+        }
+        bits += (size_t)subframe->size_bits;
+        if (to) {
+            put_head(&writer, from, subframe);
+        }
+        if (to && subframe->type >= FLAC_FIXED) {
+            put_residual(&writer, space, subframe);
+        }
+    }
+    const size_t bytes = header_bytes + (bits + 7) / 8;
+    if (to) { // put() has left zeros after the last bit
+        const uint16_t crc = __builtin_bswap16(flac_crc16(to, bytes));
+        memcpy(to + bytes, &crc, sizeof crc);
+    }
+    return bytes + FLAC_FOOTER_BYTES;
+}
+
+const flac_writer_loops SIMD_NAME(flac_writer) = {write_frame};

@@ -1,0 +1,142 @@
+// The device's schedule: a launch for each stage of the search. The scratch memory holds the survey
+// of every signal of every block.
+#include "flac/search/search_math.h"
+
+/// One signal in one block, and the group that works on it.
+typedef struct {
+    int32_t signal;
+    int32_t start;
+    flac_group group;
+} group_task;
+
+GPU_INLINE group_task make_task(const flac_job *job, int32_t span, int32_t block, int32_t signal)
+{
+    const flac_extent extent = flac_block_extent(job, span, block);
+    group_task task;
+    task.signal = signal;
+    task.start = extent.start;
+    task.group = flac_group_for(job, (int32_t)gpu_thread(), extent.length);
+    return task;
+}
+
+/// `which` of the task's two sources, at a position in its block.
+GPU_INLINE int32_t read_source(const gpu_job *memory, const flac_job *job, group_task task,
+                               int32_t position, int32_t which)
+{
+    const GPU_GLOBAL uint32_t *words =
+        (const GPU_GLOBAL uint32_t *)memory->input + FLAC_PCM_OFFSET / 4;
+    const int32_t bytes = flac_sample_bytes(job->bits);
+    const int32_t at =
+        ((task.start + position) * job->channels + flac_source_channel(task.signal, which)) * bytes;
+    const uint64_t pair = (uint64_t)words[at / 4 + 1] << 32 | words[at / 4];
+    return (int32_t)((uint32_t)(pair >> at % 4 * 8) << (32 - 8 * bytes)) >> (32 - 8 * bytes);
+}
+
+/// Stores a signal in the group's memory, and returns what this thread has seen of it.
+GROUP_STEP flac_bits_seen load_signal(GPU_LOCAL flac_signal *to, const gpu_job *memory,
+                                      const flac_job *job, group_task task)
+{
+    const int64_t first = flac_derive(task.signal, read_source(memory, job, task, 0, 0),
+                                      read_source(memory, job, task, 0, 1));
+    flac_bits_seen seen = {0};
+    GROUP_FOR_EACH (task.group, i, FLAC_MAX_ORDER) {
+        to->slots[flac_signal_slot(i - FLAC_MAX_ORDER)] = 0;
+    }
+    GROUP_FOR_EACH (task.group, i, task.group.length) {
+        const int32_t a = read_source(memory, job, task, i, 0);
+        const int32_t b = task.signal < FLAC_SIGNAL_MID ? a : read_source(memory, job, task, i, 1);
+        to->slots[flac_signal_slot(i)] = (float)flac_derive(task.signal, a, b);
+        flac_see_sample(&seen, task.signal, a, b, first);
+    }
+    return seen;
+}
+
+/// Those of the survey in the work.
+GROUP_STEP void drop_wasted_bits(GPU_LOCAL flac_work *work, flac_group group)
+{
+    // NOLINTNEXTLINE(clang-analyzer-core.*): the leader has set it
+    const int32_t wasted_bits = work->survey.best.wasted_bits;
+    GROUP_FOR_EACH (group, i, wasted_bits > 0 ? group.length : 0) {
+        work->signal.slots[flac_signal_slot(i)] *= flac_power_of_two(-wasted_bits);
+    }
+}
+
+enum {
+    SURVEY_WORDS = sizeof(flac_survey) / sizeof(uint64_t),
+    SUBFRAME_WORDS = sizeof(flac_subframe) / sizeof(uint32_t)
+};
+
+/// A group for each signal of each block.
+GPU_KERNEL(flac_survey_kernel, FLAC_LANES)
+{
+    GPU_SHARED flac_work work;
+    GPU_SHARED flac_bits_seen seen;
+    GPU_TAKE_JOB(memory);
+    const flac_job job = *(const GPU_GLOBAL flac_job *)memory.input;
+    const int32_t block = (int32_t)memory.group / flac_job_signals(&job);
+    const int32_t index = (int32_t)memory.group % flac_job_signals(&job);
+    const group_task task =
+        make_task(&job, block / flac_job_blocks(&job), block % flac_job_blocks(&job) + 1,
+                  flac_surveyed_signal(&job, index));
+    if (task.group.length == 0) {
+        return;
+    }
+    if (group_leads(task.group)) {
+        seen.set = seen.changed = 0;
+    }
+    group_sync();
+    const flac_bits_seen own = load_signal(&work.signal, &memory, &job, task);
+    gpu_atomic_or(&seen.set, own.set);
+    gpu_atomic_or(&seen.changed, own.changed);
+    group_sync();
+    flac_propose_plain(&work, &job, task.group, task.signal, seen);
+    group_sync();
+    if (seen.changed != 0) {
+        drop_wasted_bits(&work, task.group);
+        flac_survey_signal(&work, &job, task.group);
+    }
+    GPU_GLOBAL uint64_t *to = (GPU_GLOBAL uint64_t *)memory.scratch + memory.group * SURVEY_WORDS;
+    GROUP_FOR_EACH (task.group, word, SURVEY_WORDS) {
+        // NOLINTNEXTLINE(clang-analyzer-core.*): what a constant leaves unset is never used
+        to[word] = ((GPU_LOCAL uint64_t *)&work.survey)[word];
+    }
+}
+
+/// A group for each subframe of the output.
+GPU_KERNEL(flac_finish_kernel, FLAC_LANES)
+{
+    GPU_SHARED flac_work work;
+    GPU_TAKE_JOB(memory);
+    const flac_job job = *(const GPU_GLOBAL flac_job *)memory.input;
+    const int32_t place = (int32_t)memory.group / job.channels;
+    const int32_t span = place >> job.level.splits;
+    const GPU_GLOBAL flac_survey *surveys = (const GPU_GLOBAL flac_survey *)memory.scratch +
+                                            span * flac_job_blocks(&job) * flac_job_signals(&job);
+    const int32_t block = flac_block_in_place(&job, flac_best_splits(&job, span, surveys),
+                                              place - (span << job.level.splits));
+    if (block == 0) {
+        return;
+    }
+    surveys += (block - 1) * flac_job_signals(&job);
+    const int32_t stereo_mode = flac_best_stereo_mode(&job, surveys);
+    const group_task task = make_task(
+        &job, span, block, flac_coded_signal(stereo_mode, (int32_t)memory.group % job.channels));
+    const GPU_GLOBAL flac_survey *survey = surveys + flac_survey_index(&job, task.signal);
+    GROUP_FOR_EACH (task.group, word, SURVEY_WORDS) {
+        ((GPU_LOCAL uint64_t *)&work.survey)[word] = ((const GPU_GLOBAL uint64_t *)survey)[word];
+    }
+    group_sync();
+    if (flac_needs_finish(&job, task.group, &work.survey)) {
+        load_signal(&work.signal, &memory, &job, task);
+        drop_wasted_bits(&work, task.group);
+        flac_finish_signal(&work, &job, task.group);
+    }
+    if (group_leads(task.group)) {
+        work.survey.best.stereo_mode = (uint8_t)stereo_mode;
+    }
+    group_sync();
+    GPU_GLOBAL uint32_t *to = (GPU_GLOBAL uint32_t *)memory.output + memory.group * SUBFRAME_WORDS;
+    GROUP_FOR_EACH (task.group, word, SUBFRAME_WORDS) {
+        to[word] = ((GPU_LOCAL uint32_t *)&work.survey.best)[word];
+    }
+}

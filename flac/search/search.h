@@ -1,0 +1,19 @@
+// The search on the CPU, for each instruction set.
+#ifndef WARPFX_FLAC_SEARCH_SEARCH_H
+#define WARPFX_FLAC_SEARCH_SEARCH_H
+
+#include "common/simd/simd.h"
+#include "flac/search/layout.h"
+
+#include <stddef.h>
+
+typedef struct {
+    size_t workspace_bytes;
+
+    /// Does a whole job. The workspace starts on a cache line, and as zeros. Real-time safe.
+    void (*run)(void *workspace, const void *input, void *output);
+} flac_search_loops;
+
+SIMD_DECLARE(flac_search_loops, flac_search);
+
+#endif
