@@ -31,7 +31,7 @@ CORE_LIBS := -ldl -lm
 TOOL_LIBS := -llilv-0 -lsndfile -lFLAC -l:libcrypto.a
 
 SIMD_SETS := $(if $(findstring aarch64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),neon,sse2 avx2 avx512)
-SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2
+SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mlzcnt
 SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512vl -mavx512bw -mavx512dq -mavx512cd \
                      -mprefer-vector-width=512
 

@@ -10,8 +10,8 @@ _Static_assert(sizeof(flac_job) <= FLAC_PCM_OFFSET, "the audio follows the head"
 
 static void run_on_cpu(void *context, const void *input, void *output)
 {
-    const flac_searcher *searcher = context;
-    searcher->loops->run(searcher->workspace, input, output);
+    const flac_coder *coder = context;
+    coder->search_loops->run(coder->workspace, input, output);
 }
 
 static const gpu_program program = {
@@ -20,9 +20,9 @@ static const gpu_program program = {
     .run_on_cpu = run_on_cpu,
 };
 
-flac_job flac_job_describe(const flac_stream *stream, int32_t length)
+static flac_job describe_job(const flac_stream *stream, int32_t length)
 {
-    return (flac_job){stream->level, stream->channels, stream->bits, length};
+    return (flac_job){stream->level, stream->format.channels, stream->format.bits, length};
 }
 
 static uint32_t count_surveys(const flac_job *job)
@@ -37,9 +37,9 @@ static uint32_t count_subframes(const flac_job *job)
 
 flac_job_memory flac_job_needs(const flac_stream *stream, int32_t length)
 {
-    const flac_job job = flac_job_describe(stream, length);
+    const flac_job job = describe_job(stream, length);
     return (flac_job_memory){
-        .input_bytes = FLAC_PCM_OFFSET + flac_pcm_bytes(stream, length) + FLAC_PCM_SLACK,
+        .input_bytes = FLAC_PCM_OFFSET + flac_pcm_bytes(&stream->format, length) + FLAC_PCM_SLACK,
         .output_bytes = count_subframes(&job) * sizeof(flac_subframe),
         .scratch_bytes = count_surveys(&job) * sizeof(flac_survey),
     };
@@ -58,51 +58,61 @@ static float estimate_ns(const flac_job *job)
     return pass_ns * (float)job->length * (float)(passes * order_cost);
 }
 
-bool flac_searcher_init(flac_searcher *searcher, flac_job_memory memory, float jobs_per_second)
+gpu_queue *flac_coder_init(flac_coder *coder, flac_job_memory memory, float jobs_per_second)
 {
-    *searcher = (flac_searcher){.loops = SIMD_SELECT(flac_search)};
-    searcher->workspace = alloc_zeroed(1, searcher->loops->workspace_bytes);
-    searcher->queue = gpu_queue_new(&(gpu_queue_spec){
+    *coder = (flac_coder){.search_loops = SIMD_SELECT(flac_search),
+                          .writer_loops = SIMD_SELECT(flac_writer)};
+    coder->workspace = alloc_zeroed(1, coder->search_loops->workspace_bytes);
+    coder->writer = alloc_zeroed(1, sizeof *coder->writer);
+    if (!coder->workspace || !coder->writer) {
+        return NULL;
+    }
+    return gpu_queue_new(&(gpu_queue_spec){
         .program = &program,
-        .context = searcher,
+        .context = coder,
         .input_bytes = memory.input_bytes,
         .output_bytes = memory.output_bytes,
         .scratch_bytes = memory.scratch_bytes,
         .jobs_per_second = jobs_per_second,
     });
-    return searcher->workspace && searcher->queue;
 }
 
-void flac_searcher_free(flac_searcher *searcher)
+void flac_coder_release(flac_coder *coder)
 {
-    gpu_queue_free(searcher->queue);
-    free(searcher->workspace);
-    *searcher = (flac_searcher){0};
+    free(coder->workspace);
+    free(coder->writer);
+    *coder = (flac_coder){0};
 }
 
-uint8_t *flac_searcher_audio(flac_searcher *searcher)
+uint8_t *flac_coder_pcm(gpu_queue *queue)
 {
-    return (uint8_t *)gpu_queue_input(searcher->queue) + FLAC_PCM_OFFSET;
+    return (uint8_t *)gpu_queue_input(queue) + FLAC_PCM_OFFSET;
 }
 
-void flac_searcher_submit(flac_searcher *searcher, const flac_stream *stream, int64_t position,
-                          int32_t length)
+void flac_coder_submit(flac_coder *coder, gpu_queue *queue, const flac_stream *stream,
+                       int64_t position, int32_t length)
 {
-    flac_job *job = gpu_queue_input(searcher->queue);
-    *job = flac_job_describe(stream, length);
+    flac_job *job = gpu_queue_input(queue);
+    *job = describe_job(stream, length);
     const flac_job_memory memory = flac_job_needs(stream, length);
-    searcher->pending = (flac_plan){NULL, flac_searcher_audio(searcher), position, length};
-    gpu_queue_submit(searcher->queue, &(gpu_job_size){
-                                          .input_bytes = memory.input_bytes,
-                                          .output_bytes = memory.output_bytes,
-                                          .groups = {count_surveys(job), count_subframes(job)},
-                                          .work = estimate_ns(job),
-                                      });
+    coder->pending = (flac_plan){NULL, flac_coder_pcm(queue), position, length};
+    gpu_queue_submit(queue, &(gpu_job_size){
+                                .input_bytes = memory.input_bytes,
+                                .output_bytes = memory.output_bytes,
+                                .groups = {count_surveys(job), count_subframes(job)},
+                                .work = estimate_ns(job),
+                            });
 }
 
-flac_plan flac_searcher_collect(flac_searcher *searcher)
+flac_plan flac_coder_collect(flac_coder *coder, gpu_queue *queue)
 {
-    flac_plan plan = searcher->pending;
-    plan.subframes = gpu_queue_collect(searcher->queue);
+    flac_plan plan = coder->pending;
+    plan.subframes = gpu_queue_collect(queue);
     return plan;
+}
+
+size_t flac_coder_pack(flac_coder *coder, const flac_stream *stream, const flac_frame *frame,
+                       uint8_t *to)
+{
+    return coder->writer_loops->write_frame(coder->writer, stream, frame, to);
 }

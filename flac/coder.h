@@ -1,14 +1,12 @@
-// The search as a session job: audio in, and the plan of its frames out. The meter gives a job one
-// span, and the encoder many.
+// What turns a chunk of audio into frames, for the encoder and the meter alike. The search is a job
+// on a queue: audio in, and the plan of its frames out. The writer then packs those, or counts
+// them.
 #ifndef WARPFX_FLAC_CODER_H
 #define WARPFX_FLAC_CODER_H
 
-#include "gpu/queue.h"
+#include "flac/bitstream/writer.h"
 #include "flac/search/search.h"
-#include "flac/stream.h"
-
-/// The head of the input.
-flac_job flac_job_describe(const flac_stream *stream, int32_t length);
+#include "gpu/queue.h"
 
 /// The memory that a job takes. The largest of each kind among some jobs is enough for them all.
 typedef struct {
@@ -17,32 +15,37 @@ typedef struct {
 
 flac_job_memory flac_job_needs(const flac_stream *stream, int32_t length);
 
-/// A queue for one job at a time, and the CPU's workspace.
 typedef struct {
-    gpu_queue *queue;
-    const flac_search_loops *loops;
-    void *workspace;
+    const flac_search_loops *search_loops;
+    void *workspace;   ///< Of the search on the CPU
     flac_plan pending; ///< Its subframes are still to come
-} flac_searcher;
+    const flac_writer_loops *writer_loops;
+    flac_writer *writer;
+} flac_coder;
 
-/// False if memory is short. The searcher must stay where it is until it is freed.
-bool flac_searcher_init(flac_searcher *searcher, flac_job_memory memory, float jobs_per_second);
+/// Returns the queue for its jobs, which the caller owns, or NULL if memory is short. The coder
+/// must stay where it is until that queue has been freed.
+gpu_queue *flac_coder_init(flac_coder *coder, flac_job_memory memory, float jobs_per_second);
 
-/// Also takes a zeroed searcher, and one that failed.
-void flac_searcher_free(flac_searcher *searcher);
+/// Also takes a zeroed coder, and one that failed.
+void flac_coder_release(flac_coder *coder);
 
 // The rest is real-time safe.
 
-/// Room for the next job's audio. It stays as it is until that job has been collected and the one
+/// Room for the next job's PCM. It stays as it is until that job has been collected and the one
 /// after it submitted.
-uint8_t *flac_searcher_audio(flac_searcher *searcher);
+uint8_t *flac_coder_pcm(gpu_queue *queue);
 
 /// `position` is where the audio lies in the stream: a whole number of spans. No job may be
 /// pending.
-void flac_searcher_submit(flac_searcher *searcher, const flac_stream *stream, int64_t position,
-                          int32_t length);
+void flac_coder_submit(flac_coder *coder, gpu_queue *queue, const flac_stream *stream,
+                       int64_t position, int32_t length);
 
 /// The pending job's result. Its subframes last until the next submit.
-flac_plan flac_searcher_collect(flac_searcher *searcher);
+flac_plan flac_coder_collect(flac_coder *coder, gpu_queue *queue);
+
+/// Returns the size of one of a plan's frames, and writes it unless `to` is NULL.
+size_t flac_coder_pack(flac_coder *coder, const flac_stream *stream, const flac_frame *frame,
+                       uint8_t *to);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "common/util.h"
 #include "tools/audio_length.h"
-#include "tools/flac/decoder.h"
 #include "tools/io/output_file.h"
 #include "tools/mp3.h"
 #include "tools/ogg.h"
@@ -93,11 +92,11 @@ bool audio_input_open_descriptor(audio_input *input, const char *path, int descr
 bool audio_input_open(audio_input *input, const char *path)
 {
     const int descriptor = audio_input_descriptor(path);
-    if (descriptor < 0 || !decoder_recognises(descriptor)) {
+    if (descriptor < 0 || !flac_input_recognises(descriptor)) {
         return audio_input_open_descriptor(input, path, descriptor);
     }
     *input = (audio_input){.path = path, .descriptor = -1};
-    input->flac = flac_input_open(path, descriptor, &input->info);
+    input->flac = flac_input_open(path, descriptor, &input->info, false);
     input->length_known = input->info.frames != SF_COUNT_MAX;
     return input->flac != NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef WARPFX_TOOLS_FLAC_OUTPUT_H
 #define WARPFX_TOOLS_FLAC_OUTPUT_H
 
-#include "tools/flac/metadata.h"
+#include "flac/encoder.h"
 #include "tools/io/output_file.h"
 
 #include <sndfile.h>
@@ -23,5 +23,12 @@ bool flac_output_finish(flac_output *output);
 
 /// `output` may be NULL.
 void flac_output_free(flac_output *output);
+
+typedef struct {
+    output_file *file;
+    off_t head_offset;
+} flac_destination;
+
+flac_sink flac_sink_for(flac_destination *destination);
 
 #endif

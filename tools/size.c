@@ -26,14 +26,14 @@ static void print_json_object(const batch_file *file, int level)
 {
     const flac_outcome *outcome = &file->outcome;
     const flac_stream *stream = &outcome->stream;
-    const double kbps = flac_kbps(stream, outcome->frame_bytes, outcome->length);
+    const double kbps = flac_kbps(&stream->format, outcome->frame_bytes, outcome->length);
     printf("{\"file\": ");
     print_json_text(file->input);
     printf(", \"bytes\": %lld, \"meter_bytes\": %lld, \"level\": %d, \"rate\": %d, \"channels\": %d"
            ", \"bits\": %d, \"samples\": %lld, \"kbps\": %.3f, \"percent_of_pcm\": %.3f}",
            (long long)outcome->file_bytes, (long long)outcome->frame_bytes + FLAC_LEAST_FILE_BYTES,
-           level, stream->rate, stream->channels, stream->bits, (long long)outcome->length, kbps,
-           100 * kbps / flac_pcm_kbps(stream));
+           level, stream->format.rate, stream->format.channels, stream->format.bits,
+           (long long)outcome->length, kbps, 100 * kbps / flac_pcm_kbps(&stream->format));
 }
 
 static void print_json(const flac_request *request, const batch_file *files)

@@ -257,6 +257,21 @@ static inline simd_f64 simd_widen(simd_f32 x, int half)
 #endif
 }
 
+static inline simd_f64 simd_widen_i32(simd_i32 x, int half)
+{
+#if defined(__AVX512F__)
+    return _mm512_cvtepi32_pd(half ? _mm512_extracti32x8_epi32((__m512i)x, 1)
+                                   : _mm512_castsi512_si256((__m512i)x));
+#elif defined(__AVX2__)
+    return _mm256_cvtepi32_pd(half ? _mm256_extracti128_si256((__m256i)x, 1)
+                                   : _mm256_castsi256_si128((__m256i)x));
+#elif defined(__SSE2__)
+    return _mm_cvtepi32_pd(half ? _mm_unpackhi_epi64((__m128i)x, (__m128i)x) : (__m128i)x);
+#else
+    return vcvtq_f64_s64(vmovl_s32(half ? vget_high_s32(x) : vget_low_s32(x)));
+#endif
+}
+
 static inline simd_f64 simd_splat_f64(double x)
 {
     return x - (simd_f64){0};

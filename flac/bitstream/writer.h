@@ -3,8 +3,8 @@
 #define WARPFX_FLAC_BITSTREAM_WRITER_H
 
 #include "common/simd/simd.h"
+#include "flac/bitstream/frame_header.h"
 #include "flac/pcm.h"
-#include "flac/stream.h"
 
 enum {
     FLAC_FOLD_LEAD = 32, ///< Room before a signal: no less than the order, and whole cache lines

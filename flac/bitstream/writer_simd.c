@@ -117,19 +117,19 @@ static void put_head(bit_writer *writer, flac_sources from, const flac_subframe 
 static size_t write_frame(flac_writer *space, const flac_stream *stream, const flac_frame *frame,
                           uint8_t *to)
 {
-    flac_unpack(&space->channels, frame->pcm, frame->subframes->length, stream->channels,
-                stream->bits);
+    flac_unpack(&space->channels, frame->pcm, frame->subframes->length, stream->format.channels,
+                stream->format.bits);
     uint8_t header[FLAC_MAX_HEADER_BYTES];
-    const size_t header_bytes = flac_frame_header(stream, frame, to ? to : header);
+    const size_t header_bytes = flac_write_frame_header(stream, frame, to ? to : header);
     bit_writer writer = {to ? to + header_bytes : NULL};
     size_t bits = 0;
-    for (int32_t channel = 0; channel < stream->channels; channel++) {
+    for (int32_t channel = 0; channel < stream->format.channels; channel++) {
         flac_subframe *subframe = &space->subframes[channel];
         *subframe = frame->subframes[channel];
         const flac_sources from = flac_sources_of(&space->channels, subframe->signal, 0);
         if (subframe->type >= FLAC_FIXED) {
             flac_fold_residual(space, from, subframe);
-            settle_size(space, subframe, flac_largest_rice(stream->bits));
+            settle_size(space, subframe, flac_largest_rice(stream->format.bits));
         }
         bits += (size_t)subframe->size_bits;
         if (to) {

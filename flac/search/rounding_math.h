@@ -3,8 +3,8 @@
 #ifndef WARPFX_FLAC_SEARCH_ROUNDING_MATH_H
 #define WARPFX_FLAC_SEARCH_ROUNDING_MATH_H
 
-#include "flac/search/lll_math.h"
 #include "flac/search/irls_math.h"
+#include "flac/search/lll_math.h"
 
 /// How far a promise may be off: by the luck of Rice's quotients, and for each unit of weight by
 /// the rounding of predictions. That counts where residuals are a step or two.

@@ -7,8 +7,8 @@
 #ifndef WARPFX_FLAC_SEARCH_SEARCH_MATH_H
 #define WARPFX_FLAC_SEARCH_SEARCH_MATH_H
 
-#include "flac/search/frame_math.h"
 #include "flac/search/candidate_math.h"
+#include "flac/search/frame_math.h"
 #include "flac/search/rounding_math.h"
 
 /// The LPC predictors that a stage tries.

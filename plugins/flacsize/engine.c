@@ -9,10 +9,9 @@
 
 #include "common/util.h"
 #include "flac/coder.h"
-#include "plugins/flacsize/ports.h"
 #include "flac/quantiser.h"
+#include "plugins/flacsize/ports.h"
 #include "plugins/flacsize/tally.h"
-#include "flac/bitstream/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +19,10 @@
 static const double LONGEST_STEP_SECONDS = 0.24; // the readings lag by up to two steps
 
 typedef struct {
-    flac_writer writer;
-    const flac_writer_loops *writer_loops;
+    gpu_queue *queue;
+    flac_coder coder;
     int32_t rate, channels;
     int32_t longest_step;
-    flac_searcher searcher;
     bool holding, reset_pressed;
     bool running; ///< The latest audio was counted
     bool has_rolled;
@@ -49,28 +47,29 @@ typedef struct {
     uint8_t span[FLAC_MAX_BLOCK * PLUGIN_MAX_CHANNELS * FLACSIZE_MAX_BITS / 8 + FLAC_PCM_SLACK];
 } meter;
 
-void flacsize_destroy(void *engine)
+void flacsize_free(void *engine)
 {
     meter *self = engine;
-    flac_searcher_free(&self->searcher);
+    gpu_queue_free(self->queue);
+    flac_coder_release(&self->coder);
     free(self);
 }
 
-void *flacsize_create(const plugin_class *plugin, double rate)
+void *flacsize_new(const plugin_class *plugin, double rate)
 {
     meter *self = alloc_zeroed(1, sizeof *self);
     if (!self) {
         return NULL;
     }
-    self->writer_loops = SIMD_SELECT(flac_writer);
     self->rate = (int32_t)lround(rate);
     self->channels = (int32_t)plugin->channels;
     self->longest_step = (int32_t)(LONGEST_STEP_SECONDS * rate);
-    const flac_stream largest =
-        flac_stream_at_level(self->rate, self->channels, FLACSIZE_MAX_BITS, FLAC_MAX_LEVEL);
-    if (!flac_searcher_init(&self->searcher, flac_job_needs(&largest, FLAC_MAX_BLOCK),
-                            (float)rate / FLAC_MAX_BLOCK)) {
-        flacsize_destroy(self);
+    const flac_stream largest = flac_stream_at_level(
+        (flac_format){self->rate, self->channels, FLACSIZE_MAX_BITS}, FLAC_MAX_LEVEL);
+    self->queue = flac_coder_init(&self->coder, flac_job_needs(&largest, FLAC_MAX_BLOCK),
+                                  (float)rate / FLAC_MAX_BLOCK);
+    if (!self->queue) {
+        flacsize_free(self);
         return NULL;
     }
     return self;
@@ -78,32 +77,33 @@ void *flacsize_create(const plugin_class *plugin, double rate)
 
 static void start_count(meter *self)
 {
-    gpu_queue_clear(self->searcher.queue);
+    gpu_queue_clear(self->queue);
     memset(&self->count, 0, sizeof self->count);
-    self->count.quantiser = (flac_quantiser){self->stream.bits, self->dithers ? self->channels : 0};
+    self->count.quantiser =
+        (flac_quantiser){self->stream.format.bits, self->dithers ? self->channels : 0};
 }
 
 static void set_format(meter *self, const float *controls)
 {
     self->level = (int32_t)controls[FLACSIZE_LEVEL];
     self->dithers = controls[FLACSIZE_DITHER] != 0;
-    self->stream = flac_stream_at_level(self->rate, self->channels,
-                                        (int32_t)controls[FLACSIZE_BITS], self->level);
+    self->stream = flac_stream_at_level(
+        (flac_format){self->rate, self->channels, (int32_t)controls[FLACSIZE_BITS]}, self->level);
     start_count(self);
 }
 
 static void collect_plan(meter *self)
 {
-    if (gpu_queue_pending(self->searcher.queue) == 0) {
+    if (gpu_queue_pending(self->queue) == 0) {
         return;
     }
-    const flac_plan plan = flac_searcher_collect(&self->searcher);
+    const flac_plan plan = flac_coder_collect(&self->coder, self->queue);
     size_t bytes = 0;
     for (flac_frame frame = {0}; flac_next_frame(&self->stream, &plan, &frame);) {
-        bytes += self->writer_loops->write_frame(&self->writer, &self->stream, &frame, NULL);
+        bytes += flac_coder_pack(&self->coder, &self->stream, &frame, NULL);
     }
     flacsize_tally_add(&self->count.tally, &self->stream, &plan, bytes);
-    const flac_subframe *latest = self->writer.subframes;
+    const flac_subframe *latest = self->coder.writer->subframes;
     self->count.stereo_mode = latest->stereo_mode;
     self->count.order = MAX(latest[0].order, latest[self->channels - 1].order);
 }
@@ -111,10 +111,10 @@ static void collect_plan(meter *self)
 static void search_span(meter *self)
 {
     collect_plan(self);
-    memcpy(flac_searcher_audio(&self->searcher), self->span,
-           flac_pcm_bytes(&self->stream, self->count.span_filled));
-    flac_searcher_submit(&self->searcher, &self->stream, self->count.span_position,
-                         self->count.span_filled);
+    memcpy(flac_coder_pcm(self->queue), self->span,
+           flac_pcm_bytes(&self->stream.format, self->count.span_filled));
+    flac_coder_submit(&self->coder, self->queue, &self->stream, self->count.span_position,
+                      self->count.span_filled);
     self->count.since_search = 0;
     if (self->count.span_filled == self->stream.level.span_length) {
         self->count.span_position += self->count.span_filled;
@@ -136,13 +136,13 @@ void flacsize_configure(void *engine, const float *controls)
     meter *self = engine;
     const bool reset_pressed = controls[FLACSIZE_RESET] != 0;
     if ((reset_pressed && !self->reset_pressed) ||
-        (int32_t)controls[FLACSIZE_BITS] != self->stream.bits ||
+        (int32_t)controls[FLACSIZE_BITS] != self->stream.format.bits ||
         (int32_t)controls[FLACSIZE_LEVEL] != self->level ||
         (controls[FLACSIZE_DITHER] != 0) != self->dithers) {
         set_format(self, controls);
     }
     self->reset_pressed = reset_pressed;
-    gpu_queue_select(self->searcher.queue, (backend_id)controls[PLUGIN_BACKEND]);
+    gpu_queue_select(self->queue, (backend_id)controls[PLUGIN_BACKEND]);
     self->holding = controls[FLACSIZE_MEASURE] == 0;
     if (self->holding) {
         close_file(self);
@@ -237,7 +237,8 @@ void flacsize_process(void *engine, const plugin_block *block)
         const int32_t piece = MIN(length - done, to_search);
         flac_quantise_samples(&self->count.quantiser, self->interleaved + done * self->channels,
                               (size_t)piece * (size_t)self->channels,
-                              self->span + flac_pcm_bytes(&self->stream, self->count.span_filled));
+                              self->span +
+                                  flac_pcm_bytes(&self->stream.format, self->count.span_filled));
         self->count.span_filled += piece;
         self->count.since_search += piece;
         done += piece;
@@ -253,21 +254,21 @@ backend_status flacsize_report(void *engine, float *controls)
     const meter *self = engine;
     const flacsize_tally *tally = &self->count.tally;
     const int64_t bytes = FLAC_LEAST_FILE_BYTES + tally->bytes;
-    const double kbps = flac_kbps(&self->stream, tally->bytes, tally->length);
+    const double kbps = flac_kbps(&self->stream.format, tally->bytes, tally->length);
     const uint32_t magnitudes = self->count.all_magnitudes;
     controls[FLACSIZE_SIZE_MB] = (float)((double)bytes / 1e6);
     controls[FLACSIZE_SIZE_DIGITS] = (float)(bytes % 1000000);
     controls[FLACSIZE_SECONDS] = (float)((double)tally->length / self->rate);
     controls[FLACSIZE_KBPS] = (float)kbps;
     controls[FLACSIZE_MOMENTARY_KBPS] = (float)flacsize_momentary_kbps(tally, &self->stream);
-    controls[FLACSIZE_RATIO] = (float)(100 * kbps / flac_pcm_kbps(&self->stream));
+    controls[FLACSIZE_RATIO] = (float)(100 * kbps / flac_pcm_kbps(&self->stream.format));
     controls[FLACSIZE_HOUR_MB] = (float)(kbps / 8 * 3600 / 1000);
     controls[FLACSIZE_USED_BITS] =
-        magnitudes == 0 ? 0 : (float)(self->stream.bits - __builtin_ctz(magnitudes));
+        magnitudes == 0 ? 0 : (float)(self->stream.format.bits - __builtin_ctz(magnitudes));
     controls[FLACSIZE_CLIPPED] = (float)self->count.quantiser.clipped;
     controls[FLACSIZE_STEREO_MODE] = (float)self->count.stereo_mode;
     controls[FLACSIZE_ORDER] = (float)self->count.order;
-    return gpu_queue_end_block(self->searcher.queue);
+    return gpu_queue_end_block(self->queue);
 }
 
 /// Any sample but zero needs the sign bit.
@@ -280,13 +281,14 @@ void flacsize_show(void *engine, void *memory)
 {
     const meter *self = engine;
     flacsize_display *shown = memory;
-    *shown = (flacsize_display){.pcm_kbps = (float)flac_pcm_kbps(&self->stream),
+    *shown = (flacsize_display){.pcm_kbps = (float)flac_pcm_kbps(&self->stream.format),
                                 .running = self->running ? 1 : 0};
     flacsize_show_history(&self->count.tally, &self->stream, shown);
     const uint32_t recent = self->count.recent_magnitudes[0] | self->count.recent_magnitudes[1];
-    for (int32_t bit = 0; bit < self->stream.bits; bit++) {
-        shown->bit_use[bit] = uses_bit(recent, self->stream.bits, bit)                       ? 1
-                              : uses_bit(self->count.all_magnitudes, self->stream.bits, bit) ? 0.5F
-                                                                                             : 0;
+    for (int32_t bit = 0; bit < self->stream.format.bits; bit++) {
+        shown->bit_use[bit] = uses_bit(recent, self->stream.format.bits, bit) ? 1
+                              : uses_bit(self->count.all_magnitudes, self->stream.format.bits, bit)
+                                  ? 0.5F
+                                  : 0;
     }
 }

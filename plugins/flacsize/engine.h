@@ -5,8 +5,8 @@
 #include "common/plugin/plugin.h"
 
 // The callbacks of a plugin_engine.
-void *flacsize_create(const plugin_class *plugin, double rate);
-void flacsize_destroy(void *engine);
+void *flacsize_new(const plugin_class *plugin, double rate);
+void flacsize_free(void *engine);
 uint32_t flacsize_reset(void *engine, const float *controls, control_timing timing);
 void flacsize_configure(void *engine, const float *controls);
 void flacsize_process(void *engine, const plugin_block *block);

@@ -5,8 +5,8 @@
 #include "plugins/flacsize/ports.h"
 
 static const plugin_engine engine = {
-    .create = flacsize_create,
-    .destroy = flacsize_destroy,
+    .create = flacsize_new,
+    .destroy = flacsize_free,
     .reset = flacsize_reset,
     .configure = flacsize_configure,
     .process = flacsize_process,

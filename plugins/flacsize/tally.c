@@ -34,9 +34,10 @@ void flacsize_tally_add(flacsize_tally *tally, const flac_stream *stream, const 
 
 double flacsize_momentary_kbps(const flacsize_tally *tally, const flac_stream *stream)
 {
-    const int64_t spans = llround(MOMENT_SECONDS * stream->rate / stream->level.span_length);
+    const int64_t spans = llround(MOMENT_SECONDS * stream->format.rate / stream->level.span_length);
     const int64_t first = MAX(tally->spans - spans, 0);
-    return flac_kbps(stream, tally->bytes - tally->bytes_before[first % FLACSIZE_RECENT_SPANS],
+    return flac_kbps(&stream->format,
+                     tally->bytes - tally->bytes_before[first % FLACSIZE_RECENT_SPANS],
                      tally->length - first * stream->level.span_length);
 }
 
@@ -45,10 +46,10 @@ void flacsize_show_history(const flacsize_tally *tally, const flac_stream *strea
 {
     const int64_t point_length = (int64_t)stream->level.span_length << tally->point_doublings;
     display->history_count = (float)tally->points;
-    display->seconds_per_point = (float)point_length / (float)stream->rate;
+    display->seconds_per_point = (float)point_length / (float)stream->format.rate;
     for (int32_t i = 0; i < tally->points; i++) {
         const int64_t before = i > 0 ? tally->bytes_after_point[i - 1] : 0;
         display->history_kbps[i] =
-            (float)flac_kbps(stream, tally->bytes_after_point[i] - before, point_length);
+            (float)flac_kbps(&stream->format, tally->bytes_after_point[i] - before, point_length);
     }
 }

@@ -2,8 +2,8 @@
 #ifndef WARPFX_PLUGINS_FLACSIZE_TALLY_H
 #define WARPFX_PLUGINS_FLACSIZE_TALLY_H
 
-#include "plugins/flacsize/display.h"
 #include "flac/stream.h"
+#include "plugins/flacsize/display.h"
 
 enum {
     FLACSIZE_RECENT_SPANS = 256 ///< More than the momentary rate covers at any sample rate

@@ -37,15 +37,15 @@ static audio load_music(void)
 }
 
 /// The median, from submission to the plan in host memory.
-static double time_search_ns(flac_searcher *searcher, const flac_stream *stream, const uint8_t *pcm,
-                             int32_t length)
+static double time_search_ns(flac_coder *coder, gpu_queue *queue, const flac_stream *stream,
+                             const uint8_t *pcm, int32_t length)
 {
     int64_t times_ns[RUNS];
     for (size_t run = 0; run < RUNS; run++) {
-        memcpy(flac_searcher_audio(searcher), pcm, flac_pcm_bytes(stream, length));
+        memcpy(flac_coder_pcm(queue), pcm, flac_pcm_bytes(&stream->format, length));
         const int64_t start_ns = clock_now_ns();
-        flac_searcher_submit(searcher, stream, 0, length);
-        flac_searcher_collect(searcher);
+        flac_coder_submit(coder, queue, stream, 0, length);
+        flac_coder_collect(coder, queue);
         times_ns[run] = clock_now_ns() - start_ns;
     }
     return percentile_ns(times_ns, RUNS, 0.5);
@@ -54,19 +54,21 @@ static double time_search_ns(flac_searcher *searcher, const flac_stream *stream,
 static void time_jobs(const test_target *target, const uint8_t *pcm)
 {
     target_enter(target);
-    const flac_stream largest = flac_stream_at_level(RATE, 2, 16, FLAC_MAX_LEVEL);
-    flac_searcher searcher;
-    if (!flac_searcher_init(&searcher, flac_job_needs(&largest, LENGTH), 0)) {
+    const flac_stream largest = flac_stream_at_level((flac_format){RATE, 2, 16}, FLAC_MAX_LEVEL);
+    flac_coder coder;
+    gpu_queue *queue = flac_coder_init(&coder, flac_job_needs(&largest, LENGTH), 0);
+    if (!queue) {
         abort();
     }
     printf("%-32.32s", target->name);
     for (size_t i = 0; i < COUNT_OF(LEVELS); i++) {
-        const flac_stream stream = flac_stream_at_level(RATE, 2, 16, LEVELS[i]);
-        printf("%10.0f", time_search_ns(&searcher, &stream, pcm, FLAC_MAX_BLOCK) / 1000);
-        printf("%10.2f", time_search_ns(&searcher, &stream, pcm, LENGTH) / (2 * LENGTH));
+        const flac_stream stream = flac_stream_at_level((flac_format){RATE, 2, 16}, LEVELS[i]);
+        printf("%10.0f", time_search_ns(&coder, queue, &stream, pcm, FLAC_MAX_BLOCK) / 1000);
+        printf("%10.2f", time_search_ns(&coder, queue, &stream, pcm, LENGTH) / (2 * LENGTH));
     }
     putchar('\n');
-    flac_searcher_free(&searcher);
+    gpu_queue_free(queue);
+    flac_coder_release(&coder);
 }
 
 static void time_plugin(const audio *music, const char *settings, double rate)

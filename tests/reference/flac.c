@@ -1,6 +1,7 @@
 #include "tests/reference/flac.h"
 
 #include "common/util.h"
+#include "flac/bitstream/frame_header.h"
 
 #include <stdlib.h>
 
@@ -108,14 +109,14 @@ static int64_t decorrelate(const int32_t *step, int stereo_mode, int channel)
 size_t reference_flac_frame(const flac_stream *stream, const flac_frame *frame,
                             const int32_t *samples, uint8_t *to)
 {
-    bit_sink sink = {to, 8 * flac_frame_header(stream, frame, to)};
+    bit_sink sink = {to, 8 * flac_write_frame_header(stream, frame, to)};
     const int stereo_mode = frame->subframes->stereo_mode;
-    for (int channel = 0; channel < stream->channels; channel++) {
+    for (int channel = 0; channel < stream->format.channels; channel++) {
         int64_t x[FLAC_MAX_BLOCK] = {0};
         for (int i = 0; i < frame->subframes->length; i++) {
-            x[i] = decorrelate(samples + i * stream->channels, stereo_mode, channel);
+            x[i] = decorrelate(samples + i * stream->format.channels, stereo_mode, channel);
         }
-        put_subframe(&sink, x, stream->bits + is_side(stereo_mode, channel),
+        put_subframe(&sink, x, stream->format.bits + is_side(stereo_mode, channel),
                      &frame->subframes[channel]);
     }
     sink.bits = round_up(sink.bits, 8);

@@ -115,8 +115,9 @@ static void take_turn(batch *self, open_file *place, flac_worker *worker, bool *
             break;
         }
         worker->may_use_gpu = pace_review(&self->pace, share_done(self));
-        stands_back = pace_note_engagement(&self->pace, engaged,
-                                           gpu_queue_engages_session(worker->searcher.queue));
+        stands_back = pace_note_engagement(
+            &self->pace, engaged,
+            gpu_queue_engages_session(flac_encoder_worker_queue(worker->encoding)));
     }
     encoding_flush(place->encoding, worker);
     leave_file(self, place, exhausted);
@@ -128,13 +129,13 @@ static void take_turn(batch *self, open_file *place, flac_worker *worker, bool *
 static void *work(void *context)
 {
     batch *self = context;
-    flac_worker worker = {self->request};
+    flac_worker worker = {0};
     bool engaged = false;
     for (open_file *place = join_file(self); place; place = join_file(self)) {
         take_turn(self, place, &worker, &engaged);
     }
     pace_note_engagement(&self->pace, &engaged, false);
-    worker_free(&worker);
+    flac_encoder_worker_free(worker.encoding);
     return NULL;
 }
 
@@ -168,8 +169,8 @@ bool batch_run(const flac_request *request, batch_file *files)
 
 void batch_print_size(FILE *stream, const char *name, const flac_outcome *outcome)
 {
-    const double kbps = flac_kbps(&outcome->stream, outcome->frame_bytes, outcome->length);
+    const double kbps = flac_kbps(&outcome->stream.format, outcome->frame_bytes, outcome->length);
     fprintf(stream, "%12lld bytes %5.1f%% of PCM %6.0f kbit/s  %s\n",
-            (long long)outcome->file_bytes, 100 * kbps / flac_pcm_kbps(&outcome->stream), kbps,
-            name);
+            (long long)outcome->file_bytes, 100 * kbps / flac_pcm_kbps(&outcome->stream.format),
+            kbps, name);
 }

@@ -5,8 +5,8 @@
 #ifndef WARPFX_TOOLS_FLAC_ENCODING_H
 #define WARPFX_TOOLS_FLAC_ENCODING_H
 
+#include "flac/encoder.h"
 #include "tools/flac/request.h"
-#include "tools/flac/worker.h"
 
 typedef struct {
     bool succeeded;
@@ -14,6 +14,12 @@ typedef struct {
     int64_t length;
     int64_t frame_bytes, file_bytes;
 } flac_outcome;
+
+/// A thread's own. Start from zeros.
+typedef struct {
+    flac_encoder_worker *encoding;
+    bool may_use_gpu; ///< For Auto
+} flac_worker;
 
 typedef struct flac_encoding flac_encoding;
 

@@ -1,9 +1,12 @@
 #include "tools/flac/labels.h"
 
-#include <FLAC/format.h>
+#include "tools/flac/utf8.h"
+
 #include <sndfile.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 #define MASK_NAME "WAVEFORMATEXTENSIBLE_CHANNEL_MASK"
 
@@ -23,15 +26,17 @@ static const char *const tag_names[SF_STR_LAST + 1] = {
 void labels_add_tag(flac_metadata *metadata, int kind, const char *text)
 {
     if (tag_names[kind] && text && *text) {
-        tags_add(&metadata->tags, tag_names[kind], text);
+        char *utf8 = text_as_utf8(text);
+        flac_metadata_add_tag(metadata, tag_names[kind], utf8);
+        free(utf8);
     }
 }
 
-char *labels_find_tag(const flac_metadata *metadata, int kind)
+const char *labels_find_tag(const flac_metadata *metadata, int kind)
 {
-    char *text = tag_names[kind] ? tags_find(&metadata->tags, tag_names[kind]) : NULL;
+    const char *text = tag_names[kind] ? flac_metadata_find_tag(metadata, tag_names[kind]) : NULL;
     // The Vorbis specification's name for a comment, which ffmpeg writes
-    return !text && kind == SF_STR_COMMENT ? tags_find(&metadata->tags, "DESCRIPTION") : text;
+    return !text && kind == SF_STR_COMMENT ? flac_metadata_find_tag(metadata, "DESCRIPTION") : text;
 }
 
 bool labels_need_mask(uint32_t mask, int channels)
@@ -45,17 +50,16 @@ void labels_name_speakers(flac_metadata *metadata, uint32_t mask, int channels)
     if (labels_need_mask(mask, channels)) {
         char text[16];
         snprintf(text, sizeof text, "0x%04X", mask);
-        tags_add(&metadata->tags, MASK_NAME, text);
+        flac_metadata_add_tag(metadata, MASK_NAME, text);
     }
 }
 
 void labels_copy_speakers(flac_metadata *metadata, const flac_metadata *from)
 {
-    char *text = tags_find(&from->tags, MASK_NAME);
+    const char *text = flac_metadata_find_tag(from, MASK_NAME);
     if (text) {
-        tags_add(&metadata->tags, MASK_NAME, text);
+        flac_metadata_add_tag(metadata, MASK_NAME, text);
     }
-    free(text);
 }
 
 uint32_t labels_find_speakers(const flac_metadata *metadata, int channels)
@@ -63,22 +67,27 @@ uint32_t labels_find_speakers(const flac_metadata *metadata, int channels)
     // RFC 9639, section 9.1.3. Its "back/surround" pair is at the sides, as in flac and ffmpeg.
     static const uint32_t usual[FLAC_MAX_CHANNELS + 1] = {
         [3] = 0x7, [4] = 0x33, [5] = 0x607, [6] = 0x60F, [7] = 0x70F, [8] = 0x63F};
-    char *text = tags_find(&metadata->tags, MASK_NAME);
+    const char *text = flac_metadata_find_tag(metadata, MASK_NAME);
     const uint32_t mask = text ? (uint32_t)strtoul(text, NULL, 16) : usual[channels];
-    free(text);
     return mask;
 }
 
 void labels_pass_on(flac_metadata *metadata, const flac_metadata *from)
 {
     static const char *const outdated[] = {"REPLAYGAIN_", "R128_", MASK_NAME, "SOFTWARE=", NULL};
-    tags_copy_all_but(&metadata->tags, &from->tags, outdated);
-    for (size_t done = 0; done < from->other_blocks.count;) {
-        const uint8_t *block = from->other_blocks.at + done;
-        const size_t bytes = metadata_block_bytes(block);
-        if (block[0] == FLAC__METADATA_TYPE_PICTURE || block[0] == FLAC__METADATA_TYPE_CUESHEET) {
-            byte_list_append(&metadata->other_blocks, block, bytes);
+    for (size_t i = 0; i < from->tags.count; i++) {
+        const char *const *prefix = outdated;
+        while (*prefix && strncasecmp(from->tags.at[i].data, *prefix, strlen(*prefix)) != 0) {
+            prefix++;
         }
-        done += bytes;
+        if (!*prefix) {
+            flac_metadata_add_all(metadata, &(flac_metadata){.tags = {from->tags.at + i, 1}});
+        }
+    }
+    for (size_t i = 0; i < from->blocks.count; i++) {
+        const flac_item *block = &from->blocks.at[i];
+        if (block->type == FLAC_BLOCK_PICTURE || block->type == FLAC_BLOCK_CUESHEET) {
+            flac_metadata_add_block(metadata, block->type, block->data, block->bytes);
+        }
     }
 }

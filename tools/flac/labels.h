@@ -3,13 +3,14 @@
 #ifndef WARPFX_TOOLS_FLAC_LABELS_H
 #define WARPFX_TOOLS_FLAC_LABELS_H
 
-#include "tools/flac/metadata.h"
+#include "flac/format.h"
+#include "flac/metadata.h"
 
 /// Does nothing for an empty or NULL `text`, or a kind that has no name in FLAC.
 void labels_add_tag(flac_metadata *metadata, int kind, const char *text);
 
-/// For free(), or NULL.
-char *labels_find_tag(const flac_metadata *metadata, int kind);
+/// NULL if there is none.
+const char *labels_find_tag(const flac_metadata *metadata, int kind);
 
 /// False for a WAVE channel mask that is 0, or that of plain mono or stereo.
 bool labels_need_mask(uint32_t mask, int channels);

@@ -18,7 +18,7 @@ static const char FLAC_HELP[] =
     "Encodes each IN as a FLAC file beside it; '-' goes from standard input to standard output.\n\n"
     "  -o, --output OUT      the file to write, '-', or a folder for any number of files\n"
     "  -f, --force           replace existing files, but never an input\n"
-    "  -V, --verify          decode with libFLAC and compare, while encoding\n";
+    "  -V, --verify          decode and compare, while encoding\n";
 
 static const char SIZE_HELP[] =
     "Usage: warpfx size [OPTION]... IN...\n"

@@ -13,11 +13,6 @@ enum {
     PIECE_SAMPLES = 16384 // converted at a time, within the cache
 };
 
-static bool report_decoder_problem(const flac_source *source)
-{
-    return report_error("cannot read %s: %s", source->path, source->decoder.problem);
-}
-
 static bool set_format(flac_source *source, int rate, int channels)
 {
     const int32_t bits = source->request->bits > 0 ? source->request->bits : source->own_bits;
@@ -34,7 +29,8 @@ static bool set_format(flac_source *source, int rate, int channels)
                             "round it to, such as --bits 24",
                             source->path);
     }
-    source->stream = flac_stream_at_level(rate, channels, bits, source->request->level);
+    source->stream =
+        flac_stream_at_level((flac_format){rate, channels, bits}, source->request->level);
     return true;
 }
 
@@ -45,15 +41,17 @@ static bool is_hashed_as_it_is(const flac_source *source)
 
 static bool open_flac(flac_source *source, int descriptor, flac_metadata *metadata)
 {
-    if (!decoder_open(&source->decoder, fdopen(descriptor, "rb"), metadata,
-                      !is_hashed_as_it_is(source))) {
-        return report_decoder_problem(source);
+    source->flac =
+        flac_input_open(source->path, descriptor, &(SF_INFO){0}, is_hashed_as_it_is(source));
+    if (!source->flac ||
+        flac_metadata_add_all(metadata, flac_input_metadata(source->flac)) != FLAC_OK) {
+        return false;
     }
-    const FLAC__StreamMetadata_StreamInfo *info = &source->decoder.info;
-    source->own_bits = (int32_t)info->bits_per_sample;
-    source->length = (int64_t)info->total_samples;
+    const flac_stream_info *info = flac_input_info(source->flac);
+    source->own_bits = info->format.bits;
+    source->length = info->length;
     source->needs_no_conversion = true;
-    return set_format(source, (int)info->sample_rate, (int)info->channels);
+    return set_format(source, info->format.rate, info->format.channels);
 }
 
 static bool open_other(flac_source *source, int descriptor, flac_metadata *metadata)
@@ -85,42 +83,33 @@ bool flac_source_open(flac_source *source, const char *path, const flac_request 
         return false;
     }
     source->is_file = lseek(descriptor, 0, SEEK_CUR) >= 0;
-    const bool opened = decoder_recognises(descriptor) ? open_flac(source, descriptor, metadata)
-                                                       : open_other(source, descriptor, metadata);
-    source->needs_no_conversion &= source->own_bits == source->stream.bits;
+    const bool opened = flac_input_recognises(descriptor)
+                            ? open_flac(source, descriptor, metadata)
+                            : open_other(source, descriptor, metadata);
+    source->needs_no_conversion &= source->own_bits == source->stream.format.bits;
     return opened;
-}
-
-static int64_t report_if_failed(const flac_source *source, int64_t count)
-{
-    if (count < 0) {
-        report_decoder_problem(source);
-    }
-    return count;
 }
 
 /// At the input's own depth.
 static int64_t read_packed(flac_source *source, uint8_t *pcm, int64_t length)
 {
-    return source->decoder.file
-               ? report_if_failed(source, decoder_read(&source->decoder, pcm, length))
-               : audio_input_read_raw(&source->input, pcm, length);
+    return source->flac ? flac_input_read_pcm(source->flac, pcm, length)
+                        : audio_input_read_raw(&source->input, pcm, length);
 }
 
 /// Aligned to the top bit.
 static int64_t read_integers(flac_source *source, int32_t *samples, int64_t length)
 {
-    return source->decoder.file
-               ? report_if_failed(source, decoder_read_int(&source->decoder, samples, length))
-               : audio_input_read_int(&source->input, samples, length);
+    return source->flac ? flac_input_read_int(source->flac, samples, length)
+                        : audio_input_read_int(&source->input, samples, length);
 }
 
 static int64_t convert_integers(flac_source *source, uint8_t *pcm, int64_t length)
 {
     int32_t samples[PIECE_SAMPLES];
     const int64_t count = read_integers(source, samples, length);
-    const int64_t total = count * source->stream.channels;
-    const int32_t bits = source->stream.bits;
+    const int64_t total = count * source->stream.format.channels;
+    const int32_t bits = source->stream.format.bits;
     uint32_t set_bits = 0;
     for (int64_t i = 0; i < total; i++) {
         set_bits |= (uint32_t)samples[i];
@@ -149,7 +138,7 @@ static int64_t convert_floats(flac_source *source, uint8_t *pcm, int64_t length)
 {
     double samples[PIECE_SAMPLES];
     const int64_t count = audio_input_read_double(&source->input, samples, length);
-    const size_t total = (size_t)(MAX(count, 0) * source->stream.channels);
+    const size_t total = (size_t)(MAX(count, 0) * source->stream.format.channels);
     if (!stay_within(samples, total, source->request->clip ? DBL_MAX : 1)) {
         report_error(stay_within(samples, total, DBL_MAX)
                          ? "%s goes over full scale; lower it, or give --clip"
@@ -157,7 +146,8 @@ static int64_t convert_floats(flac_source *source, uint8_t *pcm, int64_t length)
                      source->path);
         return -1;
     }
-    flac_quantise_samples(&(flac_quantiser){.bits = source->stream.bits}, samples, total, pcm);
+    flac_quantise_samples(&(flac_quantiser){.bits = source->stream.format.bits}, samples, total,
+                          pcm);
     return count;
 }
 
@@ -165,8 +155,8 @@ static int64_t read_converted(flac_source *source, uint8_t *pcm, int64_t length)
 {
     int64_t done = 0;
     while (done < length) {
-        const int64_t piece = MIN(length - done, PIECE_SAMPLES / source->stream.channels);
-        uint8_t *to = pcm + flac_pcm_bytes(&source->stream, done);
+        const int64_t piece = MIN(length - done, PIECE_SAMPLES / source->stream.format.channels);
+        uint8_t *to = pcm + flac_pcm_bytes(&source->stream.format, done);
         const int64_t count = source->own_bits > 0 ? convert_integers(source, to, piece)
                                                    : convert_floats(source, to, piece);
         if (count < piece) {
@@ -179,12 +169,12 @@ static int64_t read_converted(flac_source *source, uint8_t *pcm, int64_t length)
 
 static void move_channels(const flac_source *source, uint8_t *pcm, int64_t length)
 {
-    const size_t bytes = (size_t)flac_sample_bytes(source->stream.bits);
-    const size_t step = flac_pcm_bytes(&source->stream, 1);
+    const size_t bytes = (size_t)flac_sample_bytes(source->stream.format.bits);
+    const size_t step = flac_pcm_bytes(&source->stream.format, 1);
     for (int64_t i = 0; i < length; i++, pcm += step) {
         uint8_t before[FLAC_MAX_CHANNELS * sizeof(int32_t)];
         memcpy(before, pcm, step);
-        for (size_t channel = 0; channel < (size_t)source->stream.channels; channel++) {
+        for (size_t channel = 0; channel < (size_t)source->stream.format.channels; channel++) {
             memcpy(pcm + (size_t)source->speakers.places[channel] * bytes, before + channel * bytes,
                    bytes);
         }
@@ -201,17 +191,16 @@ int64_t flac_source_read(flac_source *source, uint8_t *pcm, int64_t length)
     return count;
 }
 
-bool flac_source_confirm(const flac_source *source, const uint8_t md5[MD5_BYTES])
+bool flac_source_confirm(const flac_source *source, const uint8_t md5[FLAC_MD5_BYTES])
 {
-    const uint8_t unknown[MD5_BYTES] = {0};
-    const uint8_t *stated = source->decoder.info.md5sum;
-    return !is_hashed_as_it_is(source) || memcmp(stated, unknown, MD5_BYTES) == 0 ||
-           memcmp(stated, md5, MD5_BYTES) == 0 ||
-           report_error("cannot read %s: %s", source->path, DECODER_WRONG_MD5);
+    const flac_stream_info *info = source->flac ? flac_input_info(source->flac) : NULL;
+    return !is_hashed_as_it_is(source) || !info || !info->has_md5 ||
+           memcmp(info->md5, md5, FLAC_MD5_BYTES) == 0 ||
+           report_error("cannot read %s: %s", source->path, flac_status_text(FLAC_WRONG_MD5));
 }
 
 void flac_source_close(flac_source *source)
 {
-    decoder_close(&source->decoder);
+    flac_input_close(source->flac);
     audio_input_close(&source->input);
 }

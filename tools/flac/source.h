@@ -3,8 +3,8 @@
 #ifndef WARPFX_TOOLS_FLAC_SOURCE_H
 #define WARPFX_TOOLS_FLAC_SOURCE_H
 
+#include "flac/stream.h"
 #include "tools/audio_input.h"
-#include "tools/flac/decoder.h"
 #include "tools/flac/request.h"
 #include "tools/speakers.h"
 
@@ -15,7 +15,7 @@ typedef struct {
 
     const char *path;
     const flac_request *request;
-    flac_decoder decoder; ///< One of these two is open
+    flac_input *flac; ///< One of these two is open
     audio_input input;
     int32_t own_bits; ///< 0 for floats
     bool needs_no_conversion;
@@ -33,7 +33,7 @@ int64_t flac_source_read(flac_source *source, uint8_t *pcm, int64_t length);
 
 /// After the last read, if the request writes: takes the MD5 of all that was read. A FLAC input is
 /// then held to its own MD5, which spares hashing it twice.
-bool flac_source_confirm(const flac_source *source, const uint8_t md5[MD5_BYTES]);
+bool flac_source_confirm(const flac_source *source, const uint8_t md5[FLAC_MD5_BYTES]);
 
 void flac_source_close(flac_source *source);
 

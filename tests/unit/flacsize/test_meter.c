@@ -1,5 +1,6 @@
 // FLAC Size in a host. tests/host/test_flac_command.py holds its figure against real files.
 #include "common/util.h"
+#include "flac/bitstream/frame_header.h"
 #include "flac/pcm.h"
 #include "flac/quantiser.h"
 #include "plugins/flacsize/tally.h"
@@ -222,14 +223,14 @@ static void a_day_adds_up_to_the_byte(void **state)
 {
     (void)state;
     static flacsize_tally tally;
-    const flac_stream stream = flac_stream_at_level(384000, 2, 24, 5);
+    const flac_stream stream = flac_stream_at_level((flac_format){384000, 2, 24}, 5);
     const flac_subframe subframe = {.length = 4096};
     const int64_t spans = (int64_t)24 * 3600 * 384000 / 4096;
     for (int64_t span = 0; span < spans; span++) {
         const flac_plan plan = {.position = span * 4096, .length = 4096};
         uint8_t header[FLAC_MAX_HEADER_BYTES];
         const size_t header_bytes =
-            flac_frame_header(&stream, &(flac_frame){&subframe, NULL, plan.position}, header);
+            flac_write_frame_header(&stream, &(flac_frame){&subframe, NULL, plan.position}, header);
         flacsize_tally_add(&tally, &stream, &plan, header_bytes + 2 * (1 + 3 * 4096) + 2);
     }
     const int64_t longer_numbers = 4 * spans - (1 << 7) - (1 << 11) - (1 << 16) - (1 << 21);

@@ -2,7 +2,6 @@
 #include "common/util.h"
 #include "flac/coder.h"
 #include "flac/pcm.h"
-#include "flac/bitstream/writer.h"
 #include "tests/reference/flac.h"
 #include "tests/support/audio.h"
 #include "tests/support/targets.h"
@@ -83,13 +82,14 @@ static take *make_take(flac_stream stream, int32_t length, sound kind, uint64_t 
     take *made = must(calloc(1, sizeof *made));
     made->stream = stream;
     made->length = length;
-    const double scale = ldexp(1, stream.bits - 1);
-    const int32_t wasted_bits = kind == WASTED ? (int32_t)(seed % (uint64_t)stream.bits) : 0;
+    const double scale = ldexp(1, stream.format.bits - 1);
+    const int32_t wasted_bits = kind == WASTED ? (int32_t)(seed % (uint64_t)stream.format.bits) : 0;
     const double lean = kind <= BURSTS ? random_between(&seed, 0, 1.2) : 0;
     double past[FLAC_MAX_CHANNELS][8] = {0};
-    for (int32_t i = 0; i < length * stream.channels; i++) {
-        const int32_t channel = i % stream.channels;
-        double x = scale * sound_at(kind, i / stream.channels, channel, past[channel], &seed);
+    for (int32_t i = 0; i < length * stream.format.channels; i++) {
+        const int32_t channel = i % stream.format.channels;
+        double x =
+            scale * sound_at(kind, i / stream.format.channels, channel, past[channel], &seed);
         x = channel % 2 == 1 ? x + lean * (made->samples[i - 1] - x) : x;
         const int64_t sample = llround(CLAMP(x, -scale, scale - 1));
         made->samples[i] = (int32_t)(sample & -((int64_t)1 << wasted_bits));
@@ -111,45 +111,58 @@ static take *random_take(uint64_t seed)
     const uint32_t pick = random_next(&seed) % (2 * COUNT_OF(lengths));
     const int32_t length =
         pick < COUNT_OF(lengths) ? lengths[pick] : 1 + (int32_t)(random_next(&seed) % 9000);
-    return make_take(flac_stream_at_level(rate, channels, (int32_t)MIN(bits, FLAC_MAX_BITS),
-                                          MIN(level, FLAC_MAX_LEVEL)),
-                     length, kind, seed);
+    return make_take(
+        flac_stream_at_level((flac_format){rate, channels, (int32_t)MIN(bits, FLAC_MAX_BITS)},
+                             MIN(level, FLAC_MAX_LEVEL)),
+        length, kind, seed);
 }
 
-static void open_searcher(flac_searcher *searcher)
+typedef struct {
+    flac_coder coder;
+    gpu_queue *queue;
+} test_coder;
+
+static const flac_writer *writer; ///< Of the latest coder
+
+static void init_coder(test_coder *self)
 {
-    const flac_stream largest = flac_stream_at_level(48000, FLAC_MAX_CHANNELS, 32, FLAC_MAX_LEVEL);
-    assert_true(flac_searcher_init(searcher, flac_job_needs(&largest, MOST_LENGTH), 0));
+    const flac_stream largest =
+        flac_stream_at_level((flac_format){48000, FLAC_MAX_CHANNELS, 32}, FLAC_MAX_LEVEL);
+    self->queue = must(flac_coder_init(&self->coder, flac_job_needs(&largest, MOST_LENGTH), 0));
+    writer = self->coder.writer;
+}
+
+static void release_coder(test_coder *self)
+{
+    gpu_queue_free(self->queue);
+    flac_coder_release(&self->coder);
 }
 
 static void pack(uint8_t *pcm, const take *in)
 {
-    for (int32_t i = 0; i < in->length * in->stream.channels; i++) {
-        flac_pcm_put(pcm + i * flac_sample_bytes(in->stream.bits), in->samples[i]);
+    for (int32_t i = 0; i < in->length * in->stream.format.channels; i++) {
+        flac_pcm_put(pcm + i * flac_sample_bytes(in->stream.format.bits), in->samples[i]);
     }
 }
 
-static flac_writer writer;
-
 /// Searches, counts and writes a take, holding each frame to the reference. Returns the size.
-static size_t encode(flac_searcher *searcher, const take *in, uint8_t *to)
+static size_t encode(test_coder *coder, const take *in, uint8_t *to)
 {
     static uint8_t wanted[MOST_BYTES];
-    const flac_writer_loops *loops = SIMD_SELECT(flac_writer);
-    pack(flac_searcher_audio(searcher), in);
-    flac_searcher_submit(searcher, &in->stream, 0, in->length);
-    const flac_plan plan = flac_searcher_collect(searcher);
+    pack(flac_coder_pcm(coder->queue), in);
+    flac_coder_submit(&coder->coder, coder->queue, &in->stream, 0, in->length);
+    const flac_plan plan = flac_coder_collect(&coder->coder, coder->queue);
     size_t size = 0;
     int64_t length = 0;
     for (flac_frame frame = {0}; flac_next_frame(&in->stream, &plan, &frame);) {
-        const size_t bytes = loops->write_frame(&writer, &in->stream, &frame, NULL);
+        const size_t bytes = flac_coder_pack(&coder->coder, &in->stream, &frame, NULL);
         assert_between(bytes + sizeof(uint64_t), 1,
-                       flac_pcm_bytes(&in->stream, frame.subframes->length) +
+                       flac_pcm_bytes(&in->stream.format, frame.subframes->length) +
                            FLAC_FRAME_EXCESS_BYTES);
-        assert_int_equal(loops->write_frame(&writer, &in->stream, &frame, to + size), bytes);
+        assert_int_equal(flac_coder_pack(&coder->coder, &in->stream, &frame, to + size), bytes);
         memset(wanted, 0, bytes);
-        const flac_frame written = {writer.subframes, NULL, frame.position};
-        const int32_t *samples = in->samples + frame.position * in->stream.channels;
+        const flac_frame written = {writer->subframes, NULL, frame.position};
+        const int32_t *samples = in->samples + frame.position * in->stream.format.channels;
         assert_int_equal(reference_flac_frame(&in->stream, &written, samples, wanted), bytes);
         assert_memory_equal(to + size, wanted, bytes);
         size += bytes;
@@ -173,45 +186,46 @@ static uint8_t coded[MOST_BYTES];
 static void frames_are_legal_and_the_same_bytes_everywhere(void **state)
 {
     static uint64_t first_hashes[CASES];
-    flac_searcher searcher;
-    open_searcher(&searcher);
+    test_coder coder;
+    init_coder(&coder);
     for (uint64_t seed = 0; seed < CASES; seed++) {
         take *in = random_take(seed);
-        const uint64_t got = hash(coded, encode(&searcher, in, coded));
+        const uint64_t got = hash(coded, encode(&coder, in, coded));
         first_hashes[seed] = first_hashes[seed] == 0 ? got : first_hashes[seed];
         if (got != first_hashes[seed]) {
             fail_msg("case %u differs from the first target's", (unsigned)seed);
         }
-        assert_int_equal(gpu_queue_status(searcher.queue).active,
+        assert_int_equal(gpu_queue_status(coder.queue).active,
                          ((const test_target *)*state)->backend);
         free(in);
     }
-    flac_searcher_free(&searcher);
+    release_coder(&coder);
 }
 
 static void level_5_finds_what_the_plain_search_finds(void **state)
 {
     (void)state;
-    flac_searcher searcher;
-    open_searcher(&searcher);
+    test_coder coder;
+    init_coder(&coder);
     for (int32_t bits = 16; bits <= 32; bits += 8) {
         for (int32_t length = 2501; length <= 4096; length += 4096 - 2501) {
-            take *in = make_take(flac_stream_at_level(48000, 1, bits, 5), length, RESONANCE, 1);
-            encode(&searcher, in, coded);
-            const flac_subframe *found = writer.subframes;
+            take *in = make_take(flac_stream_at_level((flac_format){48000, 1, bits}, 5), length,
+                                 RESONANCE, 1);
+            encode(&coder, in, coded);
+            const flac_subframe *found = writer->subframes;
             assert_int_equal(found->order, 8);
             const double plain = (double)reference_flac_search(in->samples, length, bits, 8);
             assert_between(found->size_bits / plain, 0.999, 1.002);
             free(in);
         }
     }
-    flac_searcher_free(&searcher);
+    release_coder(&coder);
 }
 
-static double size_at(flac_searcher *searcher, int32_t level, sound kind, int32_t length)
+static double size_at(test_coder *coder, int32_t level, sound kind, int32_t length)
 {
-    take *in = make_take(flac_stream_at_level(44100, 2, 24, level), length, kind, 7);
-    const size_t bytes = encode(searcher, in, coded);
+    take *in = make_take(flac_stream_at_level((flac_format){44100, 2, 24}, level), length, kind, 7);
+    const size_t bytes = encode(coder, in, coded);
     free(in);
     return (double)bytes;
 }
@@ -219,53 +233,54 @@ static double size_at(flac_searcher *searcher, int32_t level, sound kind, int32_
 static void higher_levels_make_smaller_frames(void **state)
 {
     (void)state;
-    flac_searcher searcher;
-    open_searcher(&searcher);
+    test_coder coder;
+    init_coder(&coder);
     double sizes[FLAC_MAX_LEVEL + 1];
     for (int32_t level = 0; level <= FLAC_MAX_LEVEL; level++) {
-        sizes[level] = size_at(&searcher, level, BURSTS, MOST_LENGTH);
+        sizes[level] = size_at(&coder, level, BURSTS, MOST_LENGTH);
     }
     assert_at_most(sizes[5] / sizes[2], 0.99);
     assert_at_most(sizes[8] / sizes[5], 0.999);
     assert_at_most(sizes[9] / sizes[8], 0.995);
-    assert_at_most(size_at(&searcher, 5, STEADY, MOST_LENGTH), 4 * 18);
+    assert_at_most(size_at(&coder, 5, STEADY, MOST_LENGTH), 4 * 18);
     // One frame of an odd length could have only one Rice partition.
-    assert_at_most(size_at(&searcher, 9, BURSTS, 4489) / size_at(&searcher, 8, BURSTS, 4489), 1);
-    flac_searcher_free(&searcher);
+    assert_at_most(size_at(&coder, 9, BURSTS, 4489) / size_at(&coder, 8, BURSTS, 4489), 1);
+    release_coder(&coder);
 }
 
 static void level_9_packs_a_loud_pure_tone_tightly(void **state)
 {
     (void)state;
-    flac_searcher searcher;
-    open_searcher(&searcher);
-    assert_at_most(8 * size_at(&searcher, 9, TONE, MOST_LENGTH) / (2 * MOST_LENGTH), 3);
-    flac_searcher_free(&searcher);
+    test_coder coder;
+    init_coder(&coder);
+    assert_at_most(8 * size_at(&coder, 9, TONE, MOST_LENGTH) / (2 * MOST_LENGTH), 3);
+    release_coder(&coder);
 }
 
 static void faint_detail_in_loud_32_bit_audio_takes_few_bits(void **state)
 {
     (void)state;
-    flac_searcher searcher;
-    open_searcher(&searcher);
+    test_coder coder;
+    init_coder(&coder);
     for (int32_t level = 0; level <= FLAC_MAX_LEVEL; level++) {
-        take *in = make_take(flac_stream_at_level(48000, 1, 32, level), MOST_LENGTH, FAINT, 1);
-        assert_between(8.0 * (double)encode(&searcher, in, coded) / MOST_LENGTH, 4.4, 7);
+        take *in = make_take(flac_stream_at_level((flac_format){48000, 1, 32}, level), MOST_LENGTH,
+                             FAINT, 1);
+        assert_between(8.0 * (double)encode(&coder, in, coded) / MOST_LENGTH, 4.4, 7);
         free(in);
     }
-    flac_searcher_free(&searcher);
+    release_coder(&coder);
 }
 
 static void a_side_that_changes_only_in_its_33rd_bit_is_not_constant(void **state)
 {
     (void)state;
-    flac_searcher searcher;
-    open_searcher(&searcher);
-    take *in = make_take(flac_stream_at_level(48000, 2, 32, 5), 4096, HALVES, 1);
-    encode(&searcher, in, coded);
-    assert_int_not_equal(writer.subframes[1].type, FLAC_CONSTANT);
+    test_coder coder;
+    init_coder(&coder);
+    take *in = make_take(flac_stream_at_level((flac_format){48000, 2, 32}, 5), 4096, HALVES, 1);
+    encode(&coder, in, coded);
+    assert_int_not_equal(writer->subframes[1].type, FLAC_CONSTANT);
     free(in);
-    flac_searcher_free(&searcher);
+    release_coder(&coder);
 }
 
 int main(void)

@@ -1,0 +1,194 @@
+// LPC synthesis: each sample is its residual plus a prediction from the samples before it. That is
+// serial within a subframe, so each lane of a vector takes a subframe of its own. For *_simd.c
+// files.
+#ifndef WARPFX_FLAC_BITSTREAM_SYNTHESIS_H
+#define WARPFX_FLAC_BITSTREAM_SYNTHESIS_H
+
+#include "common/simd/vector.h"
+#include "common/util.h"
+#include "gpu/dialect.h"
+
+enum {
+    FLAC_MOST_TAPS = 32,
+
+    /// Lanes advance by multiples of this. The room between subframes must be as large.
+    FLAC_SYNTHESIS_STEP = FLAC_MOST_TAPS
+};
+
+typedef struct {
+    int32_t order, shift;
+    int32_t coefficients[FLAC_MOST_TAPS]; ///< Zero after the order
+} flac_predictor;
+
+/// Zigzag residuals that become samples in place. The samples before them are done.
+typedef struct {
+    const flac_predictor *predictor;
+    int32_t *at;
+    int32_t remaining;
+} flac_synthesis;
+
+/// Four rows of all lanes, from `row` on.
+SIMD_INLINE void load_rows(simd_f32 x[4], const flac_synthesis *lanes, ptrdiff_t row)
+{
+    for (int32_t i = 0; i < 4; i++) {
+        const void *quads[SIMD_LANES / 4];
+        for (int32_t quad = 0; quad < SIMD_LANES / 4; quad++) {
+            quads[quad] = lanes[4 * quad + i].at + row;
+        }
+        x[i] = simd_load_quads(quads);
+    }
+    simd_transpose_quads(x);
+}
+
+SIMD_INLINE void store_rows(simd_f32 x[4], const flac_synthesis *lanes, ptrdiff_t row)
+{
+    simd_transpose_quads(x);
+    for (int32_t i = 0; i < 4; i++) {
+        for (int32_t quad = 0; quad < SIMD_LANES / 4; quad++) {
+            const simd_quad four = {x[i][4 * quad], x[i][4 * quad + 1], x[i][4 * quad + 2],
+                                    x[i][4 * quad + 3]};
+            memcpy(lanes[4 * quad + i].at + row, &four, sizeof four);
+        }
+    }
+}
+
+static inline simd_i32 unzigzag(simd_f32 code)
+{
+    return (simd_i32)((simd_u32)code >> 1) ^ -((simd_i32)code & 1);
+}
+
+/// Where predictions fit into 32 bits. The filter is in transposed form: sums[k] is what the
+/// samples so far add to the prediction k samples on.
+SIMD_INLINE void synthesise_in_integers(const flac_synthesis *given, int32_t rows, int32_t taps)
+{
+    flac_synthesis lanes[SIMD_LANES];
+    simd_u32 weights[FLAC_MOST_TAPS], sums[FLAC_MOST_TAPS + 1] = {0};
+    simd_i32 shifts;
+    for (int32_t lane = 0; lane < SIMD_LANES; lane++) {
+        lanes[lane] = given[lane];
+        shifts[lane] = lanes[lane].predictor->shift;
+        for (int32_t k = 0; k < taps; k++) {
+            weights[k][lane] = (uint32_t)lanes[lane].predictor->coefficients[k];
+        }
+    }
+    for (ptrdiff_t row = -taps; row < rows; row += 4) {
+        simd_f32 x[4];
+        load_rows(x, lanes, row);
+        SIMD_UNROLL
+        for (int32_t i = 0; i < 4; i++) {
+            if (row >= 0) {
+                x[i] =
+                    (simd_f32)((simd_u32)unzigzag(x[i]) + (simd_u32)((simd_i32)sums[0] >> shifts));
+            }
+            SIMD_UNROLL
+            for (int32_t k = 0; k < taps; k++) {
+                sums[k] = sums[k + 1] + weights[k] * (simd_u32)x[i];
+            }
+        }
+        store_rows(x, lanes, row);
+    }
+}
+
+/// Doubles hold any prediction exactly. With the bias, rounding it to the nearest rounds it down.
+SIMD_INLINE void synthesise_in_doubles(const flac_synthesis *given, int32_t rows, int32_t taps)
+{
+    flac_synthesis lanes[SIMD_LANES];
+    simd_f64 weights[2][FLAC_MOST_TAPS], sums[2][FLAC_MOST_TAPS + 1] = {0};
+    for (int32_t lane = 0; lane < SIMD_LANES; lane++) {
+        lanes[lane] = given[lane];
+        const int32_t half = lane / SIMD_LANES_F64, place = lane % SIMD_LANES_F64;
+        const double step = 1.0 / (1 << lanes[lane].predictor->shift);
+        for (int32_t k = 0; k < taps; k++) {
+            weights[half][k][place] = lanes[lane].predictor->coefficients[k] * step;
+        }
+        sums[half][taps][place] = 0.5 * step - 0.5;
+    }
+    for (ptrdiff_t row = -taps; row < rows; row += 4) {
+        simd_f32 x[4];
+        load_rows(x, lanes, row);
+        simd_f64 samples[2][4];
+        SIMD_UNROLL
+        for (int32_t half = 0; half < 2; half++) {
+            SIMD_UNROLL
+            for (int32_t i = 0; i < 4; i++) {
+                const simd_f64 sample = row < 0
+                                            ? simd_widen_i32((simd_i32)x[i], half)
+                                            : sums[half][0] + 0x1.8p52 +
+                                                  (simd_widen_i32(unzigzag(x[i]), half) - 0x1.8p52);
+                SIMD_UNROLL
+                for (int32_t k = 0; k < taps; k++) {
+                    sums[half][k] = simd_mul_add_f64(weights[half][k], sample, sums[half][k + 1]);
+                }
+                samples[half][i] = sample;
+            }
+        }
+        for (int32_t i = 0; i < 4; i++) {
+            x[i] = (simd_f32)simd_round_f64(samples[0][i], samples[1][i]);
+        }
+        store_rows(x, lanes, row);
+    }
+}
+
+SIMD_INLINE void synthesise_with(const flac_synthesis *lanes, int32_t rows, int32_t taps,
+                                 bool is_wide)
+{
+    if (is_wide) {
+        synthesise_in_doubles(lanes, rows, taps);
+    } else {
+        synthesise_in_integers(lanes, rows, taps);
+    }
+}
+
+static void synthesise_rows(const flac_synthesis *lanes, int32_t rows, int32_t order, bool is_wide)
+{
+    if (order <= 4) {
+        synthesise_with(lanes, rows, 4, is_wide);
+    } else if (order <= 8) {
+        synthesise_with(lanes, rows, 8, is_wide);
+    } else if (order <= 12) {
+        synthesise_with(lanes, rows, 12, is_wide);
+    } else {
+        synthesise_with(lanes, rows, FLAC_MOST_TAPS, is_wide);
+    }
+}
+
+/// A lane whose subframe ends takes the next one. Idle lanes repeat the first lane's work.
+static void flac_synthesise(const flac_synthesis *waiting, int32_t count, bool is_wide)
+{
+    flac_synthesis lanes[SIMD_LANES];
+    for (int32_t busy = 0; busy > 0 || count > 0;) {
+        for (; busy < SIMD_LANES && count > 0; count--) {
+            lanes[busy++] = *waiting++;
+        }
+        int32_t rows = INT32_MAX, order = 0;
+        for (int32_t lane = 0; lane < SIMD_LANES; lane++) {
+            lanes[lane] = lanes[lane < busy ? lane : 0];
+            rows = MIN(rows, (int32_t)round_up((size_t)lanes[lane].remaining, FLAC_SYNTHESIS_STEP));
+            order = MAX(order, lanes[lane].predictor->order);
+        }
+        synthesise_rows(lanes, rows, order, is_wide);
+        for (int32_t lane = busy - 1; lane >= 0; lane--) {
+            lanes[lane].at += rows;
+            lanes[lane].remaining -= rows;
+            if (lanes[lane].remaining <= 0) {
+                lanes[lane] = lanes[--busy];
+            }
+        }
+    }
+}
+
+/// For the side channel of 32-bit audio. It wraps around where the stream is invalid.
+static void flac_synthesise_33_bits(int64_t *samples, const int32_t *codes, int32_t length,
+                                    const flac_predictor *predictor)
+{
+    for (int32_t i = predictor->order; i < length; i++) {
+        uint64_t sum = 0;
+        for (int32_t k = 0; k < predictor->order; k++) {
+            sum += (uint64_t)predictor->coefficients[k] * (uint64_t)samples[i - 1 - k];
+        }
+        const int32_t residual = (int32_t)((uint32_t)codes[i] >> 1) ^ -(codes[i] & 1);
+        samples[i] = (int64_t)((uint64_t)((int64_t)sum >> predictor->shift) + (uint64_t)residual);
+    }
+}
+
+#endif

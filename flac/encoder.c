@@ -1,0 +1,334 @@
+// Hashing and writing each take the chunks in turn, while other threads' chunks are searched and
+// packed.
+#include "flac/encoder.h"
+
+#include "common/util.h"
+#include "flac/bitstream/head.h"
+#include "flac/bitstream/reader.h"
+#include "flac/coder.h"
+#include "flac/md5.h"
+#include "flac/turnstile.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    CHUNK_SAMPLES = 1 << 18 // of all channels: enough to fill a GPU, and still in a core's cache
+};
+
+struct flac_encoder {
+    flac_sink sink;
+    bool verifies;
+    int64_t expected_length;
+    int32_t chunk_length;
+    _Atomic flac_status status;
+
+    flac_turnstile hashing, writing;
+    MD5_CTX md5;
+    flac_head head;
+
+    flac_encoder_worker *own_worker; ///< For flac_encoder_write()
+    int64_t own_position;
+    int32_t own_length;
+};
+
+struct flac_encoder_worker {
+    gpu_queue *queue;
+    flac_coder coder;
+    flac_bytes subframes;           ///< A copy, since the queue's ends with the next submit
+    flac_bytes frames, frame_sizes; ///< Each size is a size_t
+    flac_reader reader;
+};
+
+/// Keeps the first failure, and returns it.
+static flac_status note_status(flac_encoder *encoder, flac_status status)
+{
+    atomic_compare_exchange_strong(&encoder->status, &(flac_status){FLAC_OK}, status);
+    return encoder->status;
+}
+
+/// Whole spans. A short stream gets a short chunk, since clearing more memory would take longer
+/// than encoding it.
+static int32_t chunk_length(const flac_stream *stream, int64_t expected_length)
+{
+    const int32_t span = stream->level.span_length;
+    const int32_t spans = CHUNK_SAMPLES / stream->format.channels / span;
+    return span * (expected_length > 0 ? (int32_t)MIN(spans, expected_length / span + 1) : spans);
+}
+
+static flac_status write_bytes(const flac_encoder *encoder, const flac_bytes *bytes)
+{
+    const flac_sink *sink = &encoder->sink;
+    return !sink->write || sink->write(sink->context, bytes->at, bytes->count)
+               ? FLAC_OK
+               : FLAC_CALLBACK_FAILED;
+}
+
+flac_status flac_encoder_new(flac_encoder **encoder, const flac_encoder_spec *spec)
+{
+    *encoder = NULL;
+    if (!flac_format_is_valid(&spec->stream.format)) {
+        return FLAC_UNSUPPORTED_FORMAT;
+    }
+    if (spec->length > FLAC_MAX_LENGTH) {
+        return FLAC_TOO_LONG;
+    }
+    flac_encoder *self = malloc(sizeof *self);
+    if (!self) {
+        return FLAC_NO_MEMORY;
+    }
+    *self = (flac_encoder){
+        .sink = spec->sink,
+        .verifies = spec->verifies && spec->sink.write,
+        .expected_length = spec->length,
+        .chunk_length = chunk_length(&spec->stream, spec->is_live ? 1 : spec->length),
+        .hashing = FLAC_TURNSTILE_INITIALIZER,
+        .writing = FLAC_TURNSTILE_INITIALIZER,
+    };
+    MD5_Init(&self->md5);
+    flac_status status = flac_head_init(&self->head, spec);
+    status = status == FLAC_OK ? write_bytes(self, &self->head.bytes) : status;
+    if (status == FLAC_OK) {
+        *encoder = self;
+    } else {
+        flac_encoder_free(self);
+    }
+    return status;
+}
+
+void flac_encoder_free(flac_encoder *encoder)
+{
+    if (encoder) {
+        flac_encoder_worker_free(encoder->own_worker);
+        flac_head_release(&encoder->head);
+        free(encoder);
+    }
+}
+
+int32_t flac_encoder_chunk_length(const flac_encoder *encoder)
+{
+    return encoder->chunk_length;
+}
+
+/// Enough for a chunk of any format.
+static flac_job_memory most_memory(const flac_level *level)
+{
+    flac_stream stream = {{.bits = FLAC_MAX_BITS}, *level};
+    stream.level.splits = FLAC_MAX_SPLITS * (level->splits > 0); // the rate may have lowered it
+    flac_job_memory most = {0};
+    for (int32_t channels = 1; channels <= FLAC_MAX_CHANNELS; channels++) {
+        stream.format.channels = channels;
+        stream.level.stereo_effort = channels == 2 ? FLAC_STEREO_SEARCH : FLAC_STEREO_NEVER;
+        const flac_job_memory needed = flac_job_needs(&stream, chunk_length(&stream, 0));
+        most.input_bytes = MAX(most.input_bytes, needed.input_bytes);
+        most.output_bytes = MAX(most.output_bytes, needed.output_bytes);
+        most.scratch_bytes = MAX(most.scratch_bytes, needed.scratch_bytes);
+    }
+    return most;
+}
+
+flac_encoder_worker *flac_encoder_worker_new(const flac_encoder *encoder, bool serves_others)
+{
+    const flac_stream *stream = &encoder->head.stream;
+    flac_encoder_worker *worker = calloc(1, sizeof *worker);
+    if (!worker) {
+        return NULL;
+    }
+    worker->queue = flac_coder_init(&worker->coder,
+                                    serves_others ? most_memory(&stream->level)
+                                                  : flac_job_needs(stream, encoder->chunk_length),
+                                    0);
+    if (!worker->queue) {
+        flac_encoder_worker_free(worker);
+        return NULL;
+    }
+    gpu_queue_select(worker->queue, BACKEND_CPU);
+    return worker;
+}
+
+void flac_encoder_worker_free(flac_encoder_worker *worker)
+{
+    if (worker) {
+        gpu_queue_free(worker->queue);
+        flac_coder_release(&worker->coder);
+        flac_reader_release(&worker->reader);
+        free(worker->subframes.at);
+        free(worker->frames.at);
+        free(worker->frame_sizes.at);
+        free(worker);
+    }
+}
+
+gpu_queue *flac_encoder_worker_queue(const flac_encoder_worker *worker)
+{
+    return worker->queue;
+}
+
+uint8_t *flac_encoder_worker_pcm(flac_encoder_worker *worker)
+{
+    return flac_coder_pcm(worker->queue);
+}
+
+/// The worker's pending chunk, which is empty if there is none. It has no subframes if memory is
+/// short.
+static flac_plan collect(const flac_encoder *encoder, flac_encoder_worker *worker)
+{
+    if (!gpu_queue_pending(worker->queue)) {
+        return (flac_plan){0};
+    }
+    flac_plan chunk = flac_coder_collect(&worker->coder, worker->queue);
+    const size_t bytes = flac_job_needs(&encoder->head.stream, chunk.length).output_bytes;
+    void *copy = flac_bytes_reserve(&worker->subframes, bytes);
+    chunk.subframes = copy ? memcpy(copy, chunk.subframes, bytes) : NULL;
+    return chunk;
+}
+
+static flac_status pack(const flac_encoder *encoder, flac_encoder_worker *worker,
+                        const flac_plan *chunk)
+{
+    const flac_stream *stream = &encoder->head.stream;
+    worker->frames.count = worker->frame_sizes.count = 0;
+    for (flac_frame frame = {0}; chunk->subframes && flac_next_frame(stream, chunk, &frame);) {
+        const size_t most = flac_pcm_bytes(&stream->format, frame.subframes->length) +
+                            FLAC_FRAME_EXCESS_BYTES + FLAC_READ_SLACK;
+        uint8_t *to = encoder->sink.write ? flac_bytes_reserve(&worker->frames, most) : NULL;
+        const size_t bytes = flac_coder_pack(&worker->coder, stream, &frame, to);
+        worker->frames.count += to ? bytes : 0;
+        flac_bytes_append(&worker->frame_sizes, &bytes, sizeof bytes);
+    }
+    return !chunk->subframes || worker->frames.failed || worker->frame_sizes.failed ? FLAC_NO_MEMORY
+                                                                                    : FLAC_OK;
+}
+
+static flac_status verify(const flac_format *format, flac_encoder_worker *worker,
+                          const flac_plan *chunk)
+{
+    flac_reader *reader = &worker->reader;
+    const size_t pcm_bytes = flac_pcm_bytes(format, chunk->length);
+    size_t read = 0, compared = 0;
+    while (read < worker->frames.count) {
+        const flac_run run = flac_reader_decode(reader, format, worker->frames.at + read,
+                                                worker->frames.count - read, 1);
+        if (run.status != FLAC_OK || compared + reader->pcm.count > pcm_bytes ||
+            memcmp(reader->pcm.at, chunk->pcm + compared, reader->pcm.count) != 0) {
+            return run.status == FLAC_NO_MEMORY ? FLAC_NO_MEMORY : FLAC_VERIFY_FAILED;
+        }
+        read += run.bytes;
+        compared += reader->pcm.count;
+    }
+    return compared == pcm_bytes ? FLAC_OK : FLAC_VERIFY_FAILED;
+}
+
+/// Packs, verifies and writes a chunk that has been searched.
+static flac_status write_chunk(flac_encoder *encoder, flac_encoder_worker *worker,
+                               const flac_plan *chunk)
+{
+    if (chunk->length == 0) {
+        return encoder->status;
+    }
+    const flac_stream *stream = &encoder->head.stream;
+    if (note_status(encoder, pack(encoder, worker, chunk)) == FLAC_OK && encoder->verifies) {
+        note_status(encoder, verify(&stream->format, worker, chunk));
+    }
+    flac_await_turn(&encoder->writing, chunk->position);
+    if (encoder->status == FLAC_OK) {
+        const size_t *bytes = (const void *)worker->frame_sizes.at;
+        for (flac_frame frame = {0}; flac_next_frame(stream, chunk, &frame);) {
+            flac_head_note_frame(&encoder->head, &frame, *bytes++);
+        }
+        note_status(encoder, write_bytes(encoder, &worker->frames));
+    }
+    flac_end_turn(&encoder->writing, chunk->position + chunk->length);
+    return encoder->status;
+}
+
+flac_status flac_encoder_flush(flac_encoder *encoder, flac_encoder_worker *worker)
+{
+    const flac_plan chunk = collect(encoder, worker);
+    return write_chunk(encoder, worker, &chunk);
+}
+
+flac_status flac_encoder_submit(flac_encoder *encoder, flac_encoder_worker *worker,
+                                int64_t position, int32_t length)
+{
+    if (length == 0) {
+        return flac_encoder_flush(encoder, worker);
+    }
+    const flac_stream *stream = &encoder->head.stream;
+    note_status(encoder, position + length > FLAC_MAX_LENGTH ? FLAC_TOO_LONG : FLAC_OK);
+    if (encoder->sink.write) {
+        flac_await_turn(&encoder->hashing, position);
+        MD5_Update(&encoder->md5, flac_coder_pcm(worker->queue),
+                   flac_pcm_bytes(&stream->format, length));
+        flac_end_turn(&encoder->hashing, position + length);
+    }
+    const flac_plan earlier = collect(encoder, worker);
+    flac_coder_submit(&worker->coder, worker->queue, stream, position, length);
+    const flac_status status = write_chunk(encoder, worker, &earlier);
+    // A chunk that waits for this thread's own CPU would hold up the writing of all later ones.
+    return gpu_queue_status(worker->queue).active == BACKEND_CPU
+               ? flac_encoder_flush(encoder, worker)
+               : status;
+}
+
+static void submit_own_chunk(flac_encoder *encoder)
+{
+    flac_encoder_submit(encoder, encoder->own_worker, encoder->own_position, encoder->own_length);
+    flac_encoder_flush(encoder, encoder->own_worker);
+    encoder->own_position += encoder->own_length;
+    encoder->own_length = 0;
+}
+
+flac_status flac_encoder_write(flac_encoder *encoder, const uint8_t *pcm, int64_t length)
+{
+    const flac_format *format = &encoder->head.stream.format;
+    if (!encoder->own_worker) {
+        encoder->own_worker = flac_encoder_worker_new(encoder, false);
+        note_status(encoder, encoder->own_worker ? FLAC_OK : FLAC_NO_MEMORY);
+    }
+    for (int64_t done = 0; done < length && encoder->own_worker && encoder->status == FLAC_OK;) {
+        const int32_t part =
+            (int32_t)MIN(length - done, encoder->chunk_length - encoder->own_length);
+        memcpy(flac_encoder_worker_pcm(encoder->own_worker) +
+                   flac_pcm_bytes(format, encoder->own_length),
+               pcm + flac_pcm_bytes(format, done), flac_pcm_bytes(format, part));
+        encoder->own_length += part;
+        done += part;
+        if (encoder->own_length == encoder->chunk_length) {
+            submit_own_chunk(encoder);
+        }
+    }
+    return encoder->status;
+}
+
+static flac_status complete_head(flac_encoder *encoder)
+{
+    flac_head *head = &encoder->head;
+    const flac_sink *sink = &encoder->sink;
+    MD5_Final(head->totals.md5, &encoder->md5);
+    if (sink->rewrite_head) {
+        flac_head_update(head);
+        return sink->rewrite_head(sink->context, head->bytes.at, head->bytes.count)
+                   ? FLAC_OK
+                   : FLAC_CALLBACK_FAILED;
+    }
+    if (encoder->expected_length > 0 && head->totals.length != encoder->expected_length) {
+        return head->totals.length < encoder->expected_length ? FLAC_CUT_OFF
+                                                              : FLAC_LONGER_THAN_STATED;
+    }
+    return FLAC_OK;
+}
+
+flac_status flac_encoder_finish(flac_encoder *encoder, flac_totals *totals)
+{
+    if (encoder->own_length > 0) {
+        submit_own_chunk(encoder);
+    }
+    if (encoder->status == FLAC_OK && encoder->sink.write) {
+        note_status(encoder, complete_head(encoder));
+    }
+    if (totals) {
+        *totals = encoder->head.totals;
+    }
+    return encoder->status;
+}
