@@ -377,10 +377,7 @@ static void extend_run(batch *self, flac_run *run, const uint8_t *frames, size_t
 static flac_run decode(flac_reader *reader, const flac_format *format, const uint8_t *frames,
                        size_t count, size_t enough_pcm_bytes)
 {
-    batch self;
-    self.reader = reader;
-    self.format = format;
-    self.count = 0;
+    batch self = {reader, format};
     reader->pcm.count = reader->samples.count = 0;
     flac_run run = {FLAC_OK};
     while (run.status == FLAC_OK && run.bytes < count && reader->pcm.count < enough_pcm_bytes) {
