@@ -101,7 +101,7 @@ int flac_main(int argc, char **argv)
     batch_file *files = batch_list(&request);
     int status = EXIT_USAGE;
     if (name_outputs(&request, files)) {
-        status = batch_run(&request, files) ? EXIT_SUCCESS : EXIT_FAILURE;
+        status = flac_batch_run(&request, files) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     for (int i = 0; i < request.input_count; i++) {
         if (files[i].outcome.succeeded && isatty(STDERR_FILENO)) {

@@ -73,7 +73,7 @@ int size_main(int argc, char **argv)
         return request.help ? EXIT_SUCCESS : EXIT_USAGE;
     }
     batch_file *files = batch_list(&request);
-    const bool all_succeeded = batch_run(&request, files);
+    const bool all_succeeded = flac_batch_run(&request, files);
     (request.json ? print_json : print_table)(&request, files);
     free(files);
     return all_succeeded ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -139,7 +139,7 @@ static void *work(void *context)
     return NULL;
 }
 
-bool batch_run(const flac_request *request, batch_file *files)
+bool flac_batch_run(const flac_request *request, batch_file *files)
 {
     for (int i = 0; i < request->input_count; i++) {
         output_files_protect(files[i].input);

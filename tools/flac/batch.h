@@ -18,7 +18,7 @@ batch_file *batch_list(const flac_request *request);
 
 /// Fills in the outcomes, with a progress bar if standard error is a terminal. True if all
 /// succeeded; any other has been reported.
-bool batch_run(const flac_request *request, batch_file *files);
+bool flac_batch_run(const flac_request *request, batch_file *files);
 
 /// Prints a line with a file's size, its share of the PCM and its bit rate.
 void batch_print_size(FILE *stream, const char *name, const flac_outcome *outcome);
