@@ -76,7 +76,7 @@ static void draw_toggle(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     ui_rect room = widget->rect;
     draw_pill(ui, widget, cr, ui_centre(ui_cut_right(&room, PILL_WIDTH + 2)));
     ui_cut_right(&room, 6);
-    ui_text(cr, room, (ui_font){UI_NORMAL_TEXT, UI_TEXT, UI_RIGHT}, "%s", widget->label);
+    ui_text(cr, room, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_RIGHT}, "%s", widget->label);
 }
 
 static ui_rect button_rect(const ui_widget *widget)

@@ -51,9 +51,14 @@ void ui_begin_drag(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
     ui_set(ui, widget->control, value);
 }
 
+double ui_drag_rise(const ui_window *ui, ui_pointer pointer)
+{
+    return (ui->gesture.at.y - pointer.at.y) / (pointer.fine ? FINE_SLOWDOWN : 1);
+}
+
 void ui_drag_by(ui_window *ui, const ui_widget *widget, double travel, bool fine)
 {
-    const double position = ui->gesture.position + (fine ? travel / FINE_SLOWDOWN : travel);
+    const double position = ui->gesture.position + travel;
     ui->gesture.position = CLAMP(position, 0, 1);
     ui_set(ui, widget->control, ui_value_at(ui_info(ui, widget), position, fine));
 }
@@ -76,7 +81,8 @@ static void press_knob(ui_window *ui, const ui_widget *widget, ui_pointer pointe
 static void drag_knob(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
 {
     const double length = pointer.at.x - ui->gesture.at.x + ui->gesture.at.y - pointer.at.y;
-    ui_drag_by(ui, widget, length / DRAG_LENGTH, pointer.fine);
+    const double travel = length / DRAG_LENGTH;
+    ui_drag_by(ui, widget, pointer.fine ? travel / FINE_SLOWDOWN : travel, pointer.fine);
 }
 
 static void draw_field(ui_window *ui, const ui_widget *widget, cairo_t *cr)

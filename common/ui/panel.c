@@ -34,7 +34,13 @@ static void draw_caption(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     ui_text(cr, widget->rect, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_RIGHT}, "%s", widget->label);
 }
 
-const ui_widget_type ui_caption = {draw_caption};
+void ui_add_tabs(ui_window *ui, ui_rect *row, uint32_t control, double width, double caption_width)
+{
+    static const ui_widget_type caption = {draw_caption};
+    const char *label = ui_add(ui, &ui_tabs, ui_cut_right(row, width), control)->label;
+    ui_cut_right(row, UI_GAP);
+    ui_add(ui, &caption, ui_cut_right(row, caption_width), UI_NO_CONTROL)->label = label;
+}
 
 ui_rect ui_draw_panel(const ui_widget *widget, cairo_t *cr)
 {

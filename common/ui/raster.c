@@ -8,8 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double FILL_OPACITY = 0.14;
-
 enum {
     PREFETCH_ROWS = 4 // The processor cannot guess the next of many short runs
 };
@@ -200,10 +198,14 @@ void ui_alpha_rects_paint(ui_alpha_rects *rects, const ui_canvas *canvas, ui_ima
     cairo_region_destroy(clip);
 }
 
-void ui_trace_fill(const ui_trace *trace, ui_alpha_rects *rects, double zoom, ui_colour colour)
+void ui_trace_fill(const ui_trace *trace, ui_alpha_rects *rects, ui_colour colour, double opacity)
 {
+    if (trace->count == 0) {
+        return;
+    }
+    const double zoom = rects->zoom;
     const int baseline = (int)lrint(trace->baseline_y * zoom);
-    ui_alpha_rects_use(rects, colour, FILL_OPACITY);
+    ui_alpha_rects_use(rects, colour, opacity);
     for (uint32_t i = 1; i < trace->count; i++) {
         const ui_point a = trace->at[i - 1], b = trace->at[i];
         for (int x = (int)lrint(a.x * zoom), end = (int)lrint(b.x * zoom); x < end; x++) {
@@ -217,5 +219,7 @@ void ui_trace_fill(const ui_trace *trace, ui_alpha_rects *rects, double zoom, ui
 
 void ui_trace_stroke(const ui_trace *trace, const ui_canvas *canvas, ui_colour colour)
 {
-    SIMD_SELECT(ui_loops)->stroke(trace, canvas, colour);
+    if (trace->count > 0) {
+        SIMD_SELECT(ui_loops)->stroke(trace, canvas, colour);
+    }
 }

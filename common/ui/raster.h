@@ -13,11 +13,12 @@
 #include <stddef.h>
 
 #define UI_OPAQUE 0xff000000U ///< Makes a colour a pixel
+#define UI_FAINT_OPACITY 0.14 ///< For the fill under a stroked trace
 
 enum {
     UI_MAX_ALPHA_COLOURS = 7,
     UI_MAX_ALPHA_RECTS = 1024, ///< Besides one of each colour for each column of pixels
-    UI_TRACE_MAX_POINTS = 256
+    UI_TRACE_MAX_POINTS = 512
 };
 
 /// An image of four bytes a pixel, placed in the window.
@@ -65,15 +66,15 @@ void ui_alpha_rects_add_pixels(ui_alpha_rects *rects, cairo_rectangle_int_t box)
 /// `under` covers the area, and may be the canvas's own image.
 void ui_alpha_rects_paint(ui_alpha_rects *rects, const ui_canvas *canvas, ui_image under);
 
-/// A curve from left to right, with a faint fill between it and a baseline.
+/// A curve from left to right, with a fill between it and a baseline.
 typedef struct {
     ui_point at[UI_TRACE_MAX_POINTS]; ///< Inside the plot, and in order of x
     uint32_t count;
     double baseline_y, line_width;
 } ui_trace;
 
-/// Takes one colour, and a rectangle for each column of pixels.
-void ui_trace_fill(const ui_trace *trace, ui_alpha_rects *rects, double zoom, ui_colour colour);
+/// Takes one colour, unless the trace is empty, and a rectangle for each column of pixels.
+void ui_trace_fill(const ui_trace *trace, ui_alpha_rects *rects, ui_colour colour, double opacity);
 
 void ui_trace_stroke(const ui_trace *trace, const ui_canvas *canvas, ui_colour colour);
 

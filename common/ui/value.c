@@ -9,6 +9,7 @@
 
 static const double STEPS_IN_RANGE = 100;    // About two pixels of a drag each
 static const double LOGARITHMIC_STEP = 0.05; // Of the value
+static const double HIGHEST_NOTE = 150;
 static const char DIGITS[] = "0123456789";
 
 double ui_position_of(const port_info *port, float value)
@@ -92,6 +93,30 @@ short_text ui_value_text(const port_info *port, float value)
     snprintf(text.text, sizeof text.text, "%.40s%s%s%s",
              ui_number_text(port, kilo ? value / 1000 : value).text,
              port->unit == UNIT_NONE ? "" : " ", kilo ? "k" : "", port_unit_symbol(port->unit));
+    return text;
+}
+
+double ui_note_of_hz(double hz)
+{
+    return 69 + 12 * log2(hz / 440);
+}
+
+short_text ui_note_text(double note)
+{
+    static const char *const names[] = {"C",  "C#", "D",  "D#", "E",  "F",
+                                        "F#", "G",  "G#", "A",  "A#", "B"};
+    const int nearest = (int)lrint(CLAMP(note, 0, HIGHEST_NOTE));
+    short_text text;
+    snprintf(text.text, sizeof text.text, "%s%d", names[nearest % 12], nearest / 12 - 1);
+    return text;
+}
+
+short_text ui_pitch_text(double note)
+{
+    static const port_info cents = {.unit = UNIT_CENTS, .minimum = -50, .maximum = 50};
+    short_text text;
+    snprintf(text.text, sizeof text.text, "%.8s %.16s", ui_note_text(note).text,
+             ui_value_text(&cents, (float)round(100 * (note - rint(note)))).text);
     return text;
 }
 

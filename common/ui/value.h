@@ -21,6 +21,15 @@ short_text ui_number_text(const port_info *port, float value);
 /// "+3.5 dB", "1.2 kHz", "Normal" or "On".
 short_text ui_value_text(const port_info *port, float value);
 
+/// Notes count as in MIDI, where 69 is A4 at 440 Hz.
+double ui_note_of_hz(double hz);
+
+/// "C#4", for the nearest note.
+short_text ui_note_text(double note);
+
+/// "C#4 +12 ct".
+short_text ui_pitch_text(double note);
+
 /// Reads "-3,5", "1.2k" or "40 ms" in any locale, and brings it into the control's range.
 /// Refuses "1,200" where 1200 is within that range.
 bool ui_parse_value(const port_info *port, const char *text, float *value);

@@ -18,10 +18,9 @@ extern const ui_widget_type ui_dropdown;
 extern const ui_widget_type ui_push; ///< On only while it is held
 
 // These are one line high.
-extern const ui_widget_type ui_tabs;    ///< Shows every choice, side by side
-extern const ui_widget_type ui_toggle;  ///< A switch with its label beside it
-extern const ui_widget_type ui_field;   ///< A bare number, which a click opens for typing
-extern const ui_widget_type ui_caption; ///< Only the label, for the left of tabs
+extern const ui_widget_type ui_tabs;   ///< Shows every choice, side by side
+extern const ui_widget_type ui_toggle; ///< A switch with its label beside it
+extern const ui_widget_type ui_field;  ///< A bare number, which a click opens for typing
 
 // These have no control.
 extern const ui_widget_type ui_preset_menu;
@@ -42,6 +41,9 @@ typedef struct {
 
 /// Spreads panels across `row`. A control that the plugin lacks is left out.
 void ui_add_panels(ui_window *ui, ui_rect row, const ui_panel *panels, size_t count);
+
+/// Cuts tabs, and a caption to their left, off the right of `row`.
+void ui_add_tabs(ui_window *ui, ui_rect *row, uint32_t control, double width, double caption_width);
 
 // For a view's own widgets.
 
@@ -74,6 +76,9 @@ void ui_draw_menu_button(const ui_window *ui, const ui_widget *widget, cairo_t *
 /// Starts a drag from the control's present value, and moves it by part of its travel.
 void ui_begin_drag(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
 void ui_drag_by(ui_window *ui, const ui_widget *widget, double travel, bool fine);
+
+/// How far the pointer has just risen; a tenth of that with Shift.
+double ui_drag_rise(const ui_window *ui, ui_pointer pointer);
 
 void ui_press_to_flip(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
 

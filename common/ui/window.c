@@ -201,6 +201,9 @@ void ui_window_refresh(ui_window *ui)
     if (ui->needs_layout) {
         lay_out(ui);
     }
+    if (ui->view->refresh) {
+        ui->view->refresh(ui);
+    }
     for (ui_widget *widget = ui->widgets; widget < ui->widgets + ui->widget_count; widget++) {
         const uint64_t now = widget->type->fingerprint ? widget->type->fingerprint(ui, widget) : 0;
         if (now != widget->fingerprint) {
@@ -247,7 +250,11 @@ void ui_window_paint(ui_window *ui, cairo_surface_t *surface)
     cairo_t *cr = cairo_create(surface);
     paint_widget(ui, cr, &(ui_widget){&background, ui->bounds}, 0);
     for (uint32_t i = 0; i < ui->widget_count; i++) {
-        paint_widget(ui, cr, &ui->widgets[i], i + 1);
+        const ui_widget *widget = &ui->widgets[i];
+        if (widget->type->draw &&
+            (!widget->type->draws_only_when_hovered || widget == ui->gesture.hovered)) {
+            paint_widget(ui, cr, widget, i + 1);
+        }
     }
     if (ui->popup.kind != UI_NO_POPUP) {
         paint_widget(ui, cr, &ui->popup.widget, ui->widget_count);

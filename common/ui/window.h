@@ -34,7 +34,7 @@ typedef struct {
     bool fine; ///< Shift is held
 } ui_pointer;
 
-/// Only `draw` is needed. A widget for a number also gets the wheel and typed values.
+/// Any part may be left out. A widget for a number also gets the wheel and typed values.
 typedef struct {
     void (*draw)(ui_window *ui, const ui_widget *widget, cairo_t *cr);
     void (*press)(ui_window *ui, const ui_widget *widget, ui_pointer pointer);
@@ -49,7 +49,7 @@ typedef struct {
 
     double dead_zone; ///< How far the pointer must go before a press becomes a drag
     bool resets;      ///< A double-click restores the default
-    bool ignores_wheel;
+    bool ignores_wheel, draws_only_when_hovered;
     bool is_on_graph; ///< Its tooltip hides the graph, so it stops once the user has dragged one
     bool is_opaque;   ///< It covers its whole place, so nothing under it is painted
 } ui_widget_type;
@@ -84,6 +84,9 @@ typedef struct {
 
     /// Frees what `state` holds, before each layout and at the end.
     void (*release)(ui_window *ui);
+
+    /// Damages what has changed, where a widget's whole place would be too much.
+    void (*refresh)(ui_window *ui);
 
     /// A control has a new value. The widgets of that control are looked after.
     void (*control_changed)(ui_window *ui, uint32_t control);

@@ -1,32 +1,34 @@
-// What lies under the bars of the graph.
-#include "common/util.h"
+// What lies under the scene: the grid, the scales, the legend and the hatching.
 #include "plugins/bank/ui/graph.h"
+
+#include <assert.h>
 
 #define NOMINAL_HZ(third, id, hz, label) hz,
 
 enum {
-    GRID_LINES = 8,
+    GRID_LINES = 6,
     HATCH_SPACING = 7,
     SWATCH_WIDTH = 16
 };
 
 static const ui_font SCALE_FONT = {UI_SMALL_TEXT, UI_DIM_TEXT};
 
-static void draw_scales(const ui_window *ui, cairo_t *cr, ui_rect plot)
+static void draw_scales(const ui_window *ui, cairo_t *cr, ui_rect plot, double top_gain_db)
 {
+    static const port_info gain = {.minimum = -1, .maximum = 1};
     for (int line = 0; line <= GRID_LINES; line++) {
-        const int level_db = -line * BANK_GRAPH_LEVEL_DB / GRID_LINES;
-        const int gain_db = BANK_GRAPH_GAIN_DB - line * 2 * BANK_GRAPH_GAIN_DB / GRID_LINES;
-        const double y = bank_graph_level_y(plot, level_db);
-        const bool is_zero = bank_has_sliders(ui) && gain_db == 0;
+        const int level_db = -line * BANK_PLOT_LEVEL_DB / GRID_LINES;
+        const double gain_db = top_gain_db * (GRID_LINES - 2 * line) / GRID_LINES;
+        const double y = bank_plot_level_y(plot, level_db);
+        const bool is_zero = top_gain_db > 0 && gain_db == 0;
         ui_fill_box(cr, (ui_rect){plot.x, y - 0.5, plot.width, 1}, is_zero ? UI_LINE : UI_GRID);
         ui_rect label = {ui_right(plot) + 6, y - 8, BANK_GRAPH_MARGIN - 6, 16};
         ui_text(cr, label, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_LEFT}, "%s%d",
                 level_db < 0 ? UI_MINUS : "", -level_db);
         label.x = plot.x - BANK_GRAPH_MARGIN;
-        if (bank_has_sliders(ui)) {
+        if (top_gain_db > 0) {
             ui_text(cr, label, (ui_font){UI_SMALL_TEXT, ui->view->accent, UI_RIGHT}, "%s",
-                    ui_number_text(&bank_controls[BANK_FIRST_SLIDER], (float)gain_db).text);
+                    ui_number_text(&gain, (float)gain_db).text);
         }
     }
 }
@@ -36,7 +38,7 @@ static void draw_frequencies(cairo_t *cr, ui_rect plot)
     static const double nominal_hz[] = {BANK_EACH_THIRD(NOMINAL_HZ)};
     for (uint32_t third = 0; third < BANK_THIRDS; third++) {
         const double hz = nominal_hz[third];
-        const ui_rect column = bank_graph_column(plot, third);
+        const ui_rect column = bank_plot_column(plot, third);
         const bool is_octave = third % 3 == 2;
         if (is_octave) {
             ui_fill_box(cr, ui_around(ui_centre(column), 1, plot.height), UI_GRID);
@@ -63,13 +65,13 @@ static void hatch(cairo_t *cr, ui_rect rect)
 }
 
 /// Returns whether any of the bass is shaded.
-static bool draw_shading(cairo_t *cr, ui_rect plot, const bank_display_data *display)
+static bool draw_shading(cairo_t *cr, ui_rect plot, const bank_backdrop *backdrop)
 {
-    const double resolved = bank_graph_octaves((double)display->resolved_hz) - 1.0 / 6;
-    const double nyquist = bank_graph_octaves((double)display->nyquist_hz);
-    const double bass_width = fmin(bank_graph_x(plot, resolved) - plot.x, plot.width);
-    const double treble_width = fmin(ui_right(plot) - bank_graph_x(plot, nyquist), plot.width);
-    if (treble_width > bank_graph_column(plot, 0).width / 2) {
+    const double resolved = bank_plot_octaves(backdrop->resolved_hz) - 1.0 / 6;
+    const double nyquist = bank_plot_octaves(backdrop->nyquist_hz);
+    const double bass_width = fmin(bank_plot_x(plot, resolved) - plot.x, plot.width);
+    const double treble_width = fmin(ui_right(plot) - bank_plot_x(plot, nyquist), plot.width);
+    if (treble_width > bank_plot_column(plot, 0).width / 2) {
         ui_rect room = plot;
         hatch(cr, ui_cut_right(&room, treble_width));
     }
@@ -86,51 +88,48 @@ static ui_rect name_swatch(cairo_t *cr, ui_rect *row, const char *name)
     font.align = UI_LEFT;
     const ui_rect swatch = ui_around(ui_centre(ui_cut_left(row, SWATCH_WIDTH)), SWATCH_WIDTH, 12);
     ui_cut_left(row, 6);
-    ui_cut_left(row, ui_text(cr, *row, font, "%s", name) + 18);
+    ui_cut_left(row, ui_text(cr, *row, font, "%s", name) + 14);
     return swatch;
 }
 
-static void draw_legend(const ui_window *ui, cairo_t *cr, ui_rect row, bool is_shaded)
+void bank_backdrop_add_legend(bank_backdrop *self, const char *name, bank_swatch swatch,
+                              ui_colour colour)
 {
-    const bank_display_data *display = ui->display;
-    if (bank_has_sliders(ui)) {
-        ui_fill_disc(cr, ui_centre(name_swatch(cr, &row, "Sliders")), 4.5, UI_TEXT);
-        ui_fill_box(cr, ui_inset(name_swatch(cr, &row, "Response"), 0, 5), ui->view->accent);
-    }
-    const bool is_vocoder = ui->view->controls == vocoder_controls;
-    ui_rect bar = ui_inset(name_swatch(cr, &row, is_vocoder ? "Side-chain" : "Input"), 3, 0);
-    ui_fill_box(cr, ui_cut_top(&bar, 2), UI_BLUE);
-    ui_fill_box(cr, bar, ui_blend(UI_WELL, UI_BLUE, BANK_LEVEL_OPACITY));
-    if (bank_is_vocoding(ui)) {
-        ui_fill_box(cr, ui_inset(name_swatch(cr, &row, "Gain of each band"), 3, 5), UI_AMBER);
-    } else if (display && display->gain_count > 0) {
-        bar = ui_inset(name_swatch(cr, &row, "Gain reduction"), 3, 0);
-        ui_fill_box(cr, ui_cut_bottom(&bar, 2), UI_RED);
-        ui_fill_box(cr, bar, ui_blend(UI_WELL, UI_RED, BANK_REDUCTION_OPACITY));
-    }
-    if (ui->view->controls != split_controls && bank_uses_threshold(ui->values)) {
-        const ui_rect line = name_swatch(cr, &row, "Threshold");
-        cairo_move_to(cr, line.x, ui_centre(line).y);
-        cairo_rel_line_to(cr, line.width, 0);
-        bank_graph_stroke_threshold(cr);
-    }
-    if (is_shaded) {
-        char name[64];
-        snprintf(name, sizeof name, "Bands overlap below %.0f Hz", (double)display->resolved_hz);
-        hatch(cr, name_swatch(cr, &row, name));
-    }
+    assert(self->legend_count < BANK_LEGEND_ITEMS);
+    self->legend[self->legend_count++] = (bank_legend_item){name, swatch, colour};
 }
 
-void bank_graph_draw_backdrop(ui_window *ui, cairo_t *cr)
+static void draw_swatch(cairo_t *cr, ui_rect place, bank_legend_item item)
+{
+    if (item.swatch == BANK_SWATCH_LINE) {
+        ui_fill_box(cr, ui_inset(place, 0, 5), item.colour);
+        return;
+    }
+    ui_rect bar = ui_inset(place, 3, 0);
+    ui_fill_box(cr, (item.swatch == BANK_SWATCH_RISING_BAR ? ui_cut_top : ui_cut_bottom)(&bar, 2),
+                item.colour);
+    ui_fill_box(cr, bar, ui_blend(UI_WELL, item.colour, BANK_LEVEL_OPACITY));
+}
+
+void bank_backdrop_draw(ui_window *ui, cairo_t *cr)
 {
     const bank_graph *graph = ui->state;
+    const bank_backdrop *backdrop = &graph->backdrop;
     ui_rect rect = graph->rect;
     ui_fill_rounded(cr, rect, UI_CORNER, UI_WELL);
-    const bool is_shaded = ui->display && draw_shading(cr, graph->plot, ui->display);
+    const bool is_shaded = backdrop->nyquist_hz > 0 && draw_shading(cr, graph->plot, backdrop);
     draw_frequencies(cr, graph->plot);
-    draw_scales(ui, cr, graph->plot);
+    draw_scales(ui, cr, graph->plot, backdrop->top_gain_db);
+
     ui_rect row = ui_cut_top(&rect, BANK_GRAPH_LEGEND_HEIGHT);
     ui_text(cr, ui_cut_right(&row, BANK_GRAPH_MARGIN), SCALE_FONT, "dB");
     ui_cut_left(&row, BANK_GRAPH_MARGIN);
-    draw_legend(ui, cr, row, is_shaded);
+    for (size_t i = 0; i < backdrop->legend_count; i++) {
+        draw_swatch(cr, name_swatch(cr, &row, backdrop->legend[i].name), backdrop->legend[i]);
+    }
+    if (is_shaded) {
+        char name[64];
+        snprintf(name, sizeof name, "Bands overlap below %.0f Hz", backdrop->resolved_hz);
+        hatch(cr, name_swatch(cr, &row, name));
+    }
 }

@@ -1,84 +1,71 @@
-// The graph of the bands: levels rise from its floor, gain reductions hang from its ceiling, and
-// the Filter Bank's sliders and response lie over both.
+// The graph that all windows of this family have, in three layers: a backdrop of scales, the scene
+// that moves with the sound, and an overlay of the view's own.
 #ifndef WARPFX_PLUGINS_BANK_UI_GRAPH_H
 #define WARPFX_PLUGINS_BANK_UI_GRAPH_H
 
 #include "common/ui/layer.h"
-#include "plugins/bank/display.h"
-#include "plugins/bank/ports.h"
+#include "plugins/bank/ui/scene.h"
 
 enum {
     BANK_GRAPH_MARGIN = 34, ///< On each side of the plot, for the scales
     BANK_GRAPH_LEGEND_HEIGHT = 30,
-    BANK_GRAPH_CAP_HEIGHT = 2,
-    BANK_GRAPH_RESPONSE_WIDTH = 2,
-    BANK_GRAPH_GAIN_DB = 24,  ///< From the middle to the top
-    BANK_GRAPH_LEVEL_DB = 96, ///< From the top to the bottom
-    BANK_GRAPH_OVERSCAN = 8   ///< Beyond both scales, so that a handle at the end shows whole
+    BANK_LEGEND_ITEMS = 8
 };
 
-#define BANK_LEVEL_OPACITY 0.26
-#define BANK_REDUCTION_OPACITY 0.2
+typedef enum {
+    BANK_SWATCH_LINE,
+    BANK_SWATCH_RISING_BAR,
+    BANK_SWATCH_HANGING_BAR
+} bank_swatch;
 
-/// The state of all three views.
 typedef struct {
+    const char *name;
+    bank_swatch swatch;
+    ui_colour colour;
+} bank_legend_item;
+
+/// All that the backdrop shows.
+typedef struct {
+    bank_legend_item legend[BANK_LEGEND_ITEMS];
+    size_t legend_count;
+    double top_gain_db;             ///< 0 for no scale of gains
+    double resolved_hz, nyquist_hz; ///< Hatched below and above; 0 if unknown
+} bank_backdrop;
+
+/// What differs between views.
+typedef struct {
+    /// Fills an empty scene and an empty backdrop, from the controls and the latest frame.
+    void (*describe)(const ui_window *ui, bank_scene *scene, bank_backdrop *backdrop);
+
+    /// Both or neither.
+    void (*draw_overlay)(ui_window *ui, cairo_t *cr);
+    uint64_t (*overlay_fingerprint)(const ui_window *ui);
+} bank_graph_content;
+
+/// A view's state starts with it.
+typedef struct {
+    const bank_graph_content *content;
     ui_rect rect, plot;
-    ui_layer backdrop, curves;
-    void (*draw_curves)(ui_window *ui, cairo_t *cr); ///< What a view lays over the bars
+    bank_scene scene;
+    bank_backdrop backdrop;
+    ui_layer backdrop_layer, overlay_layer;
+    uint64_t overlay_fingerprint;
 } bank_graph;
 
-void bank_graph_add(ui_window *ui, ui_rect rect, void (*draw_curves)(ui_window *ui, cairo_t *cr));
+void bank_graph_add(ui_window *ui, ui_rect rect, const bank_graph_content *content);
+
+/// For `ui_view`.
 void bank_graph_release(ui_window *ui);
-void bank_graph_redraw(ui_window *ui);
-void bank_graph_redraw_curves(ui_window *ui);
-void bank_graph_frame_arriving(ui_window *ui, const display_frame *frame);
+void bank_graph_refresh(ui_window *ui);
 
-/// What the three views have in common.
-#define BANK_GRAPH_VIEW                                                                            \
-    .display_bytes = sizeof(bank_display_data), .state_bytes = sizeof(bank_graph),                 \
-    .release = bank_graph_release, .frame_arriving = bank_graph_frame_arriving
-
-/// Octaves count from 1 kHz.
-double bank_graph_x(ui_rect plot, double octaves);
-double bank_graph_octaves(double hz);
-double bank_graph_gain_y(ui_rect plot, double gain_db);
-double bank_graph_level_y(ui_rect plot, double level_db);
-ui_rect bank_graph_column(ui_rect plot, uint32_t third);
-
-uint32_t bank_graph_gain_count(const bank_display_data *display);
-ui_rect bank_graph_level_bar(ui_rect plot, const bank_display_data *display, uint32_t third);
-ui_rect bank_graph_reduction_bar(ui_rect plot, const bank_display_data *display, uint32_t band);
-ui_trace bank_graph_response(ui_rect plot, const bank_display_data *display, double line_width);
-void bank_graph_stroke_threshold(cairo_t *cr);
-
-/// The parts of the graph that move with the sound.
-typedef struct {
-    ui_rect plot;
-    const bank_display_data *display;
-    bool is_vocoding;      ///< Gains show only as the ends of their bars
-    double response_width; ///< 0 for no response
-} bank_graph_sound;
-
-/// `backdrop` replaces what the plot held, unless it is NULL.
-void bank_graph_draw_sound(cairo_t *cr, bank_graph_sound sound, const ui_image *backdrop);
-
-/// The grid, the scales, the legend and the shading.
-void bank_graph_draw_backdrop(ui_window *ui, cairo_t *cr);
-
-static inline bool bank_has_sliders(const ui_window *ui)
+static inline ui_rect bank_graph_plot(const ui_window *ui)
 {
-    return ui->view->controls == bank_controls;
+    return ((const bank_graph *)ui->state)->plot;
 }
 
-/// For the Filter Bank, unless it is at Off, and for the vocoder, unless it is at Vocode.
-static inline bool bank_uses_threshold(const float *values)
-{
-    return values[BANK_MODE] > 0;
-}
+void bank_backdrop_add_legend(bank_backdrop *self, const char *name, bank_swatch swatch,
+                              ui_colour colour);
 
-static inline bool bank_is_vocoding(const ui_window *ui)
-{
-    return ui->view->controls == vocoder_controls && !bank_uses_threshold(ui->values);
-}
+void bank_backdrop_draw(ui_window *ui, cairo_t *cr);
 
 #endif

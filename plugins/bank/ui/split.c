@@ -1,7 +1,7 @@
 // The splitter: its outputs lie over the graph, with a button under each crossover.
 #include "common/ui/frame.h"
 #include "common/ui/widgets.h"
-#include "common/util.h"
+#include "plugins/bank/ports.h"
 #include "plugins/bank/ui/graph.h"
 
 enum {
@@ -15,7 +15,7 @@ static double edge_x(ui_rect plot, uint32_t octave)
     if (octave == 0 || octave == BANK_OCTAVES) {
         return octave == 0 ? plot.x : ui_right(plot);
     }
-    return bank_graph_x(plot, bank_centre_octaves(1, octave) - 0.5);
+    return bank_plot_x(plot, bank_centre_octaves(1, octave) - 0.5);
 }
 
 static bool is_merged_down(const float *values, uint32_t octave)
@@ -35,7 +35,7 @@ static void draw_crossovers(cairo_t *cr, ui_rect plot, const float *values)
 
 static void draw_outputs(ui_window *ui, cairo_t *cr)
 {
-    const ui_rect plot = ((const bank_graph *)ui->state)->plot;
+    const ui_rect plot = bank_graph_plot(ui);
     draw_crossovers(cr, plot, ui->values);
     for (uint32_t first = 0, end = 1; first < BANK_OCTAVES; first = end++) {
         while (is_merged_down(ui->values, end)) {
@@ -56,34 +56,46 @@ static void draw_crossover(ui_window *ui, const ui_widget *widget, cairo_t *cr)
                    merged ? UI_BUTTON_PLAIN : UI_BUTTON_LIT);
 }
 
+static void describe(const ui_window *ui, bank_scene *scene, bank_backdrop *backdrop)
+{
+    const bank_display_data *display = ui->display;
+    if (display) {
+        backdrop->resolved_hz = (double)display->resolved_hz;
+        backdrop->nyquist_hz = (double)display->nyquist_hz;
+        bank_scene_set_levels(scene, display->levels_db, NULL);
+    }
+    bank_backdrop_add_legend(backdrop, "In", BANK_SWATCH_RISING_BAR, UI_BLUE);
+}
+
+static uint64_t outputs_fingerprint(const ui_window *ui)
+{
+    return ui_hash(0, ui->values + SPLIT_FIRST_MERGE, (BANK_OCTAVES - 1) * sizeof(float));
+}
+
 static void lay_out(ui_window *ui)
 {
+    static const bank_graph_content content = {describe, draw_outputs, outputs_fingerprint};
     static const ui_widget_type crossover = {draw_crossover, ui_press_to_flip};
     ui_rect area = ui_add_frame(ui);
     const ui_rect row = ui_cut_bottom(&area, BUTTON_HEIGHT);
     ui_cut_bottom(&area, 6);
-    bank_graph_add(ui, area, draw_outputs);
-    const ui_rect plot = ((const bank_graph *)ui->state)->plot;
+    bank_graph_add(ui, area, &content);
+    const ui_rect plot = bank_graph_plot(ui);
     for (uint32_t octave = 1; octave < BANK_OCTAVES; octave++) {
         const ui_point centre = {edge_x(plot, octave), ui_centre(row).y};
         ui_add(ui, &crossover, ui_around(centre, BUTTON_WIDTH, BUTTON_HEIGHT),
                SPLIT_FIRST_MERGE + octave - 1);
     }
-    const ui_rect tabs = {ui_right(plot) - 130, area.y + 5, 130, 20};
-    ui_add(ui, &ui_tabs, tabs, BANK_PRECISION);
-    ui_add(ui, &ui_caption, (ui_rect){tabs.x - 88, tabs.y, 80, tabs.height}, BANK_PRECISION);
-}
-
-static void control_changed(ui_window *ui, uint32_t control)
-{
-    if (control >= SPLIT_FIRST_MERGE) {
-        bank_graph_redraw_curves(ui);
-    }
+    ui_rect legend = {plot.x, area.y + 5, plot.width, 20};
+    ui_add_tabs(ui, &legend, BANK_PRECISION, 130, 80);
 }
 
 static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
 {
-    bank_graph_draw_sound(cr, (bank_graph_sound){area, display}, NULL);
+    bank_scene scene;
+    bank_scene_init(&scene, area);
+    bank_scene_set_levels(&scene, ((const bank_display_data *)display)->levels_db, NULL);
+    bank_scene_draw(&scene, cr, NULL);
     draw_crossovers(cr, area, values);
 }
 
@@ -96,8 +108,10 @@ const ui_view split_view = {
     .control_count = SPLIT_CONTROL_COUNT,
     .extra_audio = {split_mono_outputs, split_stereo_outputs},
     .extra_audio_per_channel = COUNT_OF(split_mono_outputs),
+    .display_bytes = sizeof(bank_display_data),
+    .state_bytes = sizeof(bank_graph),
     .layout = lay_out,
-    .control_changed = control_changed,
+    .release = bank_graph_release,
+    .refresh = bank_graph_refresh,
     .draw_inline = draw_inline,
-    BANK_GRAPH_VIEW,
 };

@@ -76,7 +76,7 @@ void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_displ
     ui_alpha_rects *rects = ui_alpha_rects_new(plot, ui_zoom_of(cr));
     if (rects) {
         ui_canvas canvas = ui_canvas_begin(cr);
-        ui_trace_fill(&trace, rects, canvas.zoom, colour);
+        ui_trace_fill(&trace, rects, colour, UI_FAINT_OPACITY);
         ui_alpha_rects_paint(rects, &canvas, canvas.image);
         ui_alpha_rects_free(rects);
         ui_trace_stroke(&trace, &canvas, colour);
