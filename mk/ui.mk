@@ -17,24 +17,28 @@ $(WINDOWS): $(WINDOW_OBJECTS) $(call objects,$(wildcard plugins/*/ports.c preset
 	@mkdir -p $(@D)
 	$(LINK_PLUGIN) -o $@ $^ $(WINDOW_LIBS) -lm
 
-PACKAGES += $(if $(filter test-windows screenshots bench,$(MAKECMDGOALS)),xvfb) \
+PACKAGES += $(if $(filter test-windows screenshots bench lint,$(MAKECMDGOALS)),xvfb libxtst-dev) \
             $(if $(filter test-windows screenshots,$(MAKECMDGOALS)),jackd2 jalv libqt5x11extras5 \
                  xdotool x11-utils python3-pil) \
             $(if $(filter screenshots,$(MAKECMDGOALS)),fonts-noto-core pngquant sndfile-tools)
 
-# Tests without a screen link the windows' code. Those with one load the library, as a host does.
+# Tests without a screen link the windows' code. Those with one load the library, as a host does,
+# and link the code only to learn where its widgets are.
 WINDOW_UNIT_TESTS := $(filter $(BUILD)/tests/unit/ui/%,$(UNIT_TESTS))
-STAGED := $(BUILD)/tests/windows/test_lifetime $(BUILD)/tests/bench/bench_windows
+SCREEN_TESTS := $(addprefix $(BUILD)/tests/windows/,test_gestures test_lifetime)
+STAGED := $(SCREEN_TESTS) $(BUILD)/tests/bench/bench_windows
+WHERE := $(BUILD)/tests/windows/where
 
-$(WINDOW_UNIT_TESTS): $(WINDOW_OBJECTS) $(call objects,tests/unit/ui/desk.c)
-$(STAGED): $(call objects,tests/windows/stage.c)
-$(WINDOW_UNIT_TESTS) $(STAGED): TOOL_LIBS += $(WINDOW_LIBS)
+$(WINDOW_UNIT_TESTS) $(STAGED) $(WHERE): $(WINDOW_OBJECTS) $(call objects,tests/unit/ui/desk.c)
+$(WINDOW_UNIT_TESTS) $(STAGED) $(WHERE): TOOL_LIBS += $(WINDOW_LIBS)
+$(STAGED): $(call objects,tests/windows/stage.c tests/windows/hand.c)
+$(STAGED): TOOL_LIBS += -lXtst
 
 .PHONY: test-windows screenshots
-test-windows: all $(firstword $(STAGED))
+test-windows: all $(call only,$(SCREEN_TESTS)) $(WHERE)
 	$(TEST_ENVIRONMENT) PYTHONPATH=tests/host GLIBC_TUNABLES=glibc.malloc.tcache_count=0 \
-	    tests/run $(call only,$(firstword $(STAGED)) tests/windows/test_jalv.py)
+	    tests/run $(call only,$(SCREEN_TESTS) tests/windows/test_jalv.py)
 
-screenshots: all $(CLIP)
+screenshots: all $(CLIP) $(WHERE)
 	$(TEST_ENVIRONMENT) PYTHONPATH=tests/host tests/windows/screenshots.py \
 	    "$${MUSIC:-$(CLIP)}" "$${VOICE:-$(CLIP)}"

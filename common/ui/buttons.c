@@ -16,6 +16,17 @@ static bool is_on(const ui_window *ui, const ui_widget *widget)
     return ui->values[widget->control] > 0;
 }
 
+/// The accent is kept for what is heard.
+static bool is_quiet(const ui_widget *widget)
+{
+    return widget->dimmed || widget->control >= UI_FIRST_OPTION;
+}
+
+ui_colour ui_accent_of(const ui_window *ui, const ui_widget *widget)
+{
+    return is_quiet(widget) ? ui_blend(UI_LINE, UI_DIM_TEXT, 0.15) : ui->view->accent;
+}
+
 static ui_colour button_colour(const ui_window *ui, const ui_widget *widget)
 {
     return ui_is_hovered(ui, widget) ? UI_LINE : UI_RAISED;
@@ -55,11 +66,12 @@ void ui_press_to_flip(ui_window *ui, const ui_widget *widget, ui_pointer pointer
 static void draw_pill(const ui_window *ui, const ui_widget *widget, cairo_t *cr, ui_point centre)
 {
     const bool on = is_on(ui, widget);
+    const ui_colour on_colour = is_quiet(widget) ? UI_TEXT : UI_WELL;
     const ui_colour off_colour = ui_is_hovered(ui, widget) ? UI_TEXT : UI_DIM_TEXT;
     ui_fill_rounded(cr, ui_around(centre, PILL_WIDTH, PILL_HEIGHT), PILL_HEIGHT / 2.0,
                     on ? ui_accent_of(ui, widget) : UI_WELL);
     centre.x += (on ? 1 : -1) * (PILL_WIDTH - PILL_HEIGHT) / 2.0;
-    ui_fill_disc(cr, centre, PILL_HEIGHT / 2.0 - 3, on ? UI_WELL : off_colour);
+    ui_fill_disc(cr, centre, PILL_HEIGHT / 2.0 - 3, on ? on_colour : off_colour);
 }
 
 static void draw_switch(ui_window *ui, const ui_widget *widget, cairo_t *cr)
@@ -97,7 +109,7 @@ static void press_push(ui_window *ui, const ui_widget *widget, ui_pointer pointe
     ui->gesture.pushed = widget;
 }
 
-static ui_rect choice_rect(const ui_window *ui, const ui_widget *widget, unsigned choice)
+ui_rect ui_choice_rect(const ui_window *ui, const ui_widget *widget, unsigned choice)
 {
     const double count = port_choice_count(ui_info(ui, widget));
     ui_rect room = widget->rect;
@@ -115,8 +127,8 @@ static void draw_choices(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
     const port_info *port = ui_info(ui, widget);
     const unsigned chosen = port_nearest_choice(port, ui->values[widget->control]);
-    const ui_rect first = choice_rect(ui, widget, 0);
-    const ui_rect last = choice_rect(ui, widget, port_choice_count(port) - 1);
+    const ui_rect first = ui_choice_rect(ui, widget, 0);
+    const ui_rect last = ui_choice_rect(ui, widget, port_choice_count(port) - 1);
     if (widget->type == &ui_list) {
         ui_draw_label(widget, cr);
     }
@@ -124,11 +136,11 @@ static void draw_choices(ui_window *ui, const ui_widget *widget, cairo_t *cr)
         cr, (ui_rect){first.x, first.y, ui_right(last) - first.x, ui_bottom(last) - first.y}, 4,
         widget->type == &ui_list ? UI_WELL : UI_PANEL);
     for (unsigned choice = 0; port->choices[choice]; choice++) {
-        const ui_rect rect = choice_rect(ui, widget, choice);
+        const ui_rect rect = ui_choice_rect(ui, widget, choice);
         ui_font font = {UI_SMALL_TEXT, ui_is_hovered(ui, widget) ? UI_TEXT : UI_DIM_TEXT};
         if (choice == chosen) {
             ui_fill_rounded(cr, rect, 4, ui_accent_of(ui, widget));
-            font = (ui_font){UI_SMALL_TEXT, widget->dimmed ? UI_TEXT : UI_WELL, .bold = true};
+            font = (ui_font){UI_SMALL_TEXT, is_quiet(widget) ? UI_TEXT : UI_WELL, .bold = true};
         }
         ui_text(cr, ui_inset(rect, 3, 0), font, "%s", port->choices[choice]);
     }
@@ -138,7 +150,7 @@ static void press_choice(ui_window *ui, const ui_widget *widget, ui_pointer poin
 {
     const port_info *port = ui_info(ui, widget);
     for (unsigned choice = 0; port->choices[choice]; choice++) {
-        if (ui_contains(choice_rect(ui, widget, choice), pointer.at)) {
+        if (ui_contains(ui_choice_rect(ui, widget, choice), pointer.at)) {
             ui_set(ui, widget->control, port_choice_value(port, choice));
         }
     }

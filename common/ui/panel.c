@@ -15,11 +15,6 @@ bool ui_is_hovered(const ui_window *ui, const ui_widget *widget)
     return ui->gesture.hovered == widget;
 }
 
-ui_colour ui_accent_of(const ui_window *ui, const ui_widget *widget)
-{
-    return widget->dimmed ? ui_blend(UI_LINE, UI_DIM_TEXT, 0.15) : ui->view->accent;
-}
-
 ui_rect ui_draw_label(const ui_widget *widget, cairo_t *cr)
 {
     ui_rect room = widget->rect;

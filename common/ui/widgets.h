@@ -49,7 +49,7 @@ void ui_add_tabs(ui_window *ui, ui_rect *row, uint32_t control, double width, do
 
 bool ui_is_hovered(const ui_window *ui, const ui_widget *widget);
 
-/// The view's accent, or a grey if the widget is dimmed.
+/// The view's accent, or a grey if the widget is dimmed or for an option.
 ui_colour ui_accent_of(const ui_window *ui, const ui_widget *widget);
 
 /// Draws the label along the top of the widget, and returns the room under it.
@@ -72,6 +72,9 @@ void ui_draw_plain_button(ui_window *ui, const ui_widget *widget, cairo_t *cr);
 
 void ui_draw_menu_button(const ui_window *ui, const ui_widget *widget, cairo_t *cr, ui_rect rect,
                          const char *text, ui_colour ink);
+
+/// The place of one choice in tabs or in a list.
+ui_rect ui_choice_rect(const ui_window *ui, const ui_widget *widget, unsigned choice);
 
 /// Starts a drag from the control's present value, and moves it by part of its travel.
 void ui_begin_drag(ui_window *ui, const ui_widget *widget, ui_pointer pointer);

@@ -75,6 +75,22 @@ class Window:
             self.point(*point)
         xdotool("mouseup", 1)
 
+    def place(self, name):
+        """The box of a control's widget, or of one with this label."""
+        where = Path(os.environ["BUILD"]) / "tests/windows/where"
+        return tuple(map(int, run(where, self.label, name).stdout.split()))
+
+    def centre(self, name):
+        left, top, right, bottom = self.place(name)
+        return (left + right) // 2, (top + bottom) // 2
+
+    def click(self, name):
+        self.drag(self.centre(name))
+
+    def turn(self, name, rise):
+        x, y = self.centre(name)
+        self.drag((x, y), (x, y - rise))
+
     def press(self, *keys):
         """Gives keys to the host. With no window manager, nothing else gives it the focus."""
         xdotool("windowfocus", self.frame, "key", *keys)

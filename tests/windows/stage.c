@@ -4,6 +4,7 @@
 #include "tests/support/check.h"
 #include "tests/support/rig_lv2.h"
 
+#include <X11/Xutil.h>
 #include <lv2/atom/util.h>
 #include <lv2/options/options.h>
 
@@ -53,6 +54,7 @@ static void take_write(void *handle, uint32_t port, uint32_t bytes, uint32_t for
     stage *self = handle;
     const port_info *info = self->ports.at[port].info;
     if (format == 0) {
+        self->writes++;
         self->told[port] = *rig_control(self->plugin, info->symbol) = *(const float *)buffer;
     } else {
         assert_int_equal(info->kind, PORT_EVENTS_IN);
@@ -88,7 +90,7 @@ static void load(stage *self)
     self->descriptor = describe(0);
 }
 
-stage *stage_open(rig *plugin, const char *label, float scale)
+static stage *open_window(rig *plugin, const char *label, float scale, bool is_embedded)
 {
     Display *display = stage_display();
     stage *self = must(malloc(sizeof *self));
@@ -110,12 +112,14 @@ stage *stage_open(rig *plugin, const char *label, float scale)
                                       .size = sizeof scale,
                                       .type = rig_map(LV2_ATOM__Float),
                                       .value = &scale}};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): LV2's way
+    const LV2_Feature parent = {LV2_UI__parent, (void *)self->parent};
     const LV2_Feature *const features[] = {
         &rig_map_feature,
-        &(LV2_Feature){LV2_UI__parent, (void *)self->parent}, // NOLINT(performance-no-int-to-ptr)
         &(LV2_Feature){LV2_UI__touch, &self->touch},
         &(LV2_Feature){LV2_UI__resize, &self->resize},
         &(LV2_Feature){LV2_OPTIONS__options, options},
+        is_embedded ? &parent : NULL,
         NULL,
     };
     char uri[64];
@@ -126,6 +130,25 @@ stage *stage_open(rig *plugin, const char *label, float scale)
     self->window = (Window)widget;
     XSync(display, False);
     return self;
+}
+
+stage *stage_open(rig *plugin, const char *label, float scale)
+{
+    return open_window(plugin, label, scale, true);
+}
+
+stage *stage_open_alone(rig *plugin, const char *label)
+{
+    return open_window(plugin, label, 1, false);
+}
+
+unsigned long stage_pixel(const stage *window, int x, int y)
+{
+    XImage *image =
+        must(XGetImage(stage_display(), window->window, x, y, 1, 1, AllPlanes, ZPixmap));
+    const unsigned long pixel = XGetPixel(image, 0, 0) & 0xffffff;
+    XDestroyImage(image);
+    return pixel;
 }
 
 void stage_close(stage *self)

@@ -9,25 +9,6 @@ from jack import eventually
 
 HOSTS = "jalv.gtk3", "jalv.qt5"
 
-# A gesture in each window that is heard in the sine: where it starts, and where it goes.
-GESTURES = {
-    "resynth": [(997, 550), (997, 750)],  # Gain, down
-    "bank": [(100, 387), (900, 387)],  # A stroke along the floor
-    "vocoder": [(954, 432), (954, 632)],  # Mix, down to the dry sound
-    "split": [(160, 362)],  # The lowest crossover
-    "flacsize": [(50, 432), (50, 200)],  # Bit depth, up
-}
-
-# A part of each window where only controls are, and which its last preset changes.
-CONTROLS = {
-    "resynth": (0, 352, 1040, 582),
-    "bank": (0, 404, 1000, 542),
-    "vocoder": (0, 352, 1000, 462),
-    "split": (0, 348, 1000, 376),
-    "flacsize": (0, 352, 400, 462),
-}
-
-
 def changed_pixels(before, after):
     return sum(ImageChops.difference(before, after).convert("L").histogram()[32:])
 
@@ -36,21 +17,20 @@ def drag_and_listen(window):
     family = harness.family(window.label)
     if family == "flacsize":
         eventually(lambda: window.reading("used_bits") == 16)
-        window.drag(*GESTURES[family])
+        window.turn("bits", 200)
         eventually(lambda: window.reading("used_bits") == 24)
     elif family == "split":
         eventually(lambda: window.level_db() < -60)
-        for crossover in range(4):
-            (x, y), = GESTURES[family]
-            window.drag((x + 90 * crossover, y))
+        for hz in 63, 125, 250, 500:
+            window.click(f"merge_{hz}")
         eventually(lambda: window.level_db() > -20)
     elif family == "vocoder":
         eventually(lambda: window.level_db() < -60)
-        window.drag(*GESTURES[family])
+        window.turn("mix", -200)
         eventually(lambda: window.level_db() > -20)
     else:
         eventually(lambda: window.level_db() > -20)
-        window.drag(*GESTURES[family])
+        window.turn("gain", -200)
         eventually(lambda: window.level_db() < -40)
 
 
@@ -75,7 +55,7 @@ def test_ports_that_the_host_sets_change_each_picture():
         for host in HOSTS:
             for label in harness.labels():
                 with window_in(host, label) as window:
-                    box = CONTROLS[harness.family(label)]
+                    box = window.place("Presets")
                     before = window.picture().crop(box)
                     window.load_last_preset()
                     eventually(lambda: changed_pixels(before, window.picture().crop(box)) > 100)
@@ -98,12 +78,26 @@ def test_a_typed_value_reaches_the_plugin_and_the_host_gets_its_keys_back():
             with window_in(host, "resynth_stereo") as window:
                 window.feed("sine:output1")
                 window.press("shift")
-                corner = 860, 440, 1040, 530
+                left, top, right, bottom = window.place("gain")
+                corner = left - 100, top - 40, right, top + 20
                 before = window.picture().crop(corner)
-                window.drag((997, 580))  # The value of Gain
+                window.drag((left + 20, bottom - 6))  # The value of Gain
                 eventually(lambda: changed_pixels(before, window.picture().crop(corner)) > 1000)
                 xdotool("type", "--", "-24\r")
                 eventually(lambda: window.level_db() < -40)
+
+
+def test_ctrl_z_reaches_the_window_in_both_toolkits():
+    with desktop():
+        for host in HOSTS:
+            with window_in(host, "bank_mono") as window:
+                window.feed("sine:output1")
+                window.turn("gain", -200)
+                eventually(lambda: window.level_db() < -40)
+                window.point(5, 5)
+                window.level_db()  # A second, for the window to take the key
+                window.press("ctrl+z")
+                eventually(lambda: window.level_db() > -20)
 
 
 harness.main(globals())

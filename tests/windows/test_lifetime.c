@@ -2,6 +2,7 @@
 #include "common/util.h"
 #include "tests/support/check.h"
 #include "tests/support/factory.h"
+#include "tests/unit/ui/desk.h"
 #include "tests/windows/stage.h"
 
 #include <X11/Xatom.h>
@@ -18,24 +19,8 @@ enum {
     MAX_PLUGINS = 16,
     ROUNDS = 50,
     MAX_CACHED_BYTES = 1 << 19,
-    HEADER_COLOUR = 0x161a21,
-    PATIENCE_STEPS = 2000
+    HEADER_COLOUR = 0x161a21
 };
-
-#define eventually(window, condition)                                                              \
-    for (int step = 0; stage_update(window), !(condition); step++) {                               \
-        assert_true(step < PATIENCE_STEPS);                                                        \
-        clock_sleep_ns(10000000);                                                                  \
-    }
-
-static unsigned long pixel_at(const stage *window, int x, int y)
-{
-    XImage *image =
-        must(XGetImage(stage_display(), window->window, x, y, 1, 1, AllPlanes, ZPixmap));
-    const unsigned long pixel = XGetPixel(image, 0, 0) & 0xffffff;
-    XDestroyImage(image);
-    return pixel;
-}
 
 static void play(stage *window)
 {
@@ -81,7 +66,7 @@ static void open_and_close_all(rig *const *plugins, size_t count, size_t first_c
         windows[i] = stage_open(plugins[i], plugin_bundle[i]->label, 1);
         stage_update(windows[i]);
         play(windows[i]);
-        eventually(windows[i], pixel_at(windows[i], 1, 1) == HEADER_COLOUR);
+        stage_eventually(windows[i], stage_pixel(windows[i], 1, 1) == HEADER_COLOUR);
         assert_at_least(windows[i]->frames, 1);
     }
     for (size_t i = 0; i < count; i++) {
@@ -139,7 +124,26 @@ static void the_host_may_destroy_the_parent_first(void **state)
     XFlush(stage_display());
     window->parent = 0;
     play(window);
-    eventually(window, stage_update(window) == 1);
+    stage_eventually(window, stage_update(window) == 1);
+}
+
+static void a_window_without_a_parent_is_asked_to_close_and_not_killed(void **state)
+{
+    Display *display = stage_display();
+    stage *window = stage_open_alone(((stage *)*state)->plugin, "resynth_stereo");
+    Atom *protocols = NULL;
+    int count = 0;
+    assert_true(XGetWMProtocols(display, window->window, &protocols, &count));
+    assert_int_equal(protocols[0], XInternAtom(display, "WM_DELETE_WINDOW", False));
+    XEvent request = {.xclient = {ClientMessage, .window = window->window,
+                                  .message_type = XInternAtom(display, "WM_PROTOCOLS", False),
+                                  .format = 32, .data.l = {(long)protocols[0]}}};
+    XFree(protocols);
+    assert_int_equal(stage_update(window), 0);
+    XSendEvent(display, window->window, False, NoEventMask, &request);
+    XFlush(display);
+    stage_eventually(window, stage_update(window) == 1);
+    stage_close(window);
 }
 
 static void an_event_after_cleanup_is_ignored(void **state)
@@ -157,7 +161,7 @@ static void a_resized_window_is_painted_to_its_edges(void **state)
     XResizeWindow(stage_display(), window->parent, 1700, 900);
     XResizeWindow(stage_display(), window->window, 1700, 900);
     XSync(stage_display(), False);
-    eventually(window, pixel_at(window, 1699, 899) == HEADER_COLOUR);
+    stage_eventually(window, stage_pixel(window, 1699, 899) == HEADER_COLOUR);
 }
 
 static void the_size_follows_the_hosts_scale_or_else_the_desktops(void **state)
@@ -181,8 +185,12 @@ static void the_size_follows_the_hosts_scale_or_else_the_desktops(void **state)
 static void send(const stage *window, int type, unsigned detail, unsigned modifiers, int up)
 {
     static Time time;
-    XEvent event = {.xbutton = {type, .window = window->window, .time = time += 1000, .x = 44,
-                                .y = 432 - up, .state = modifiers, .button = detail}};
+    desk *twin = desk_new("resynth_stereo", 1);
+    const ui_point knob = desk_point_at(twin, "pitch").at;
+    desk_free(twin);
+    XEvent event = {.xbutton = {type, .window = window->window, .time = time += 1000,
+                                .x = (int)knob.x, .y = (int)knob.y - up, .state = modifiers,
+                                .button = detail}};
     XSendEvent(stage_display(), window->window, False, NoEventMask, &event);
     XFlush(stage_display());
 }
@@ -193,19 +201,19 @@ static void buttons_the_wheel_and_keys_reach_a_control(void **state)
     const float *pitch = rig_control(window->plugin, "pitch");
     send(window, ButtonPress, Button1, 0, 0);
     send(window, MotionNotify, 0, Button1Mask, 25);
-    eventually(window, *pitch == 6);
+    stage_eventually(window, *pitch == 6);
     assert_int_equal(window->touches - window->releases, 1);
     send(window, ButtonRelease, Button1, 0, 25);
-    eventually(window, window->releases == 1);
+    stage_eventually(window, window->releases == 1);
     send(window, ButtonPress, Button5, ShiftMask, 0);
-    eventually(window, *pitch == 5.99F);
+    stage_eventually(window, *pitch == 5.99F);
 
     static const KeySym keys[] = {XK_minus, XK_7, XK_Return};
     send(window, ButtonPress, Button3, 0, 0);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         send(window, KeyPress, XKeysymToKeycode(stage_display(), keys[i]), 0, 0);
     }
-    eventually(window, *pitch == -7);
+    stage_eventually(window, *pitch == -7);
 }
 
 static void a_drag_ends_even_if_its_release_is_lost(void **state)
@@ -213,7 +221,7 @@ static void a_drag_ends_even_if_its_release_is_lost(void **state)
     stage *window = *state;
     send(window, ButtonPress, Button1, 0, 0);
     send(window, MotionNotify, 0, 0, 25);
-    eventually(window, window->releases == 1);
+    stage_eventually(window, window->releases == 1);
     assert_true(*rig_control(window->plugin, "pitch") == 0);
 }
 
@@ -225,6 +233,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_windows_open_and_close_fifty_times_without_a_leak),
         test_with_resynth(the_host_may_destroy_the_parent_first),
+        test_with_resynth(a_window_without_a_parent_is_asked_to_close_and_not_killed),
         test_with_resynth(an_event_after_cleanup_is_ignored),
         test_with_resynth(a_resized_window_is_painted_to_its_edges),
         test_with_resynth(the_size_follows_the_hosts_scale_or_else_the_desktops),

@@ -124,7 +124,7 @@ void bank_scene_draw(const bank_scene *self, cairo_t *cr, const ui_image *backdr
     ui_canvas canvas = ui_canvas_begin(cr);
     add_levels(rects, &self->input_bars, UI_BLUE);
     add_levels(rects, &self->output_bars, UI_GREEN);
-    ui_trace_fill(&self->input, rects, UI_BLUE, 1.5 * BANK_LEVEL_OPACITY);
+    ui_trace_fill(&self->input, rects, UI_BLUE, BANK_LEVEL_OPACITY);
     add_gains(rects, self);
     ui_trace_fill(&self->response, rects, UI_AMBER, UI_FAINT_OPACITY);
     ui_alpha_rects_paint(rects, &canvas, backdrop ? *backdrop : canvas.image);

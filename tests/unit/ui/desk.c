@@ -103,11 +103,12 @@ void desk_wait(desk *self, int64_t ms)
     ui_window_refresh(self->ui);
 }
 
-static const ui_widget *find_shown(const ui_window *ui, const char *name)
+static const ui_widget *find_shown(const ui_window *ui, const char *name, bool on_graph)
 {
     for (const ui_widget *widget = ui->widgets; widget < ui->widgets + ui->widget_count; widget++) {
         const port_info *port = widget->control == UI_NO_CONTROL ? NULL : ui_info(ui, widget);
-        const bool takes_pointer = port || widget->type->help;
+        const bool takes_pointer =
+            on_graph ? widget->type->is_on_graph : port || widget->type->help;
         if (takes_pointer &&
             strcmp(port && port->symbol ? port->symbol : widget->label, name) == 0) {
             return widget;
@@ -120,12 +121,17 @@ const ui_widget *desk_find(desk *self, const char *name)
 {
     ui_window *ui = self->ui;
     const unsigned pages = ui->view->pages ? port_choice_count(ui->view->pages) : 1;
-    for (unsigned place = 0; place <= pages && !find_shown(ui, name); place++) {
+    for (unsigned place = 0; place <= pages && !find_shown(ui, name, false); place++) {
         ui_set(ui, UI_DRAWER, (float)(place == pages));
         ui_set(ui, UI_PAGE, (float)(place % pages));
         ui_window_refresh(ui);
     }
-    return find_shown(ui, name);
+    return find_shown(ui, name, false);
+}
+
+const ui_widget *desk_find_on_graph(const desk *self, const char *symbol)
+{
+    return find_shown(self->ui, symbol, true);
 }
 
 ui_pointer desk_point_at(desk *self, const char *name)

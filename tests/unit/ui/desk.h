@@ -31,6 +31,7 @@ void desk_wait(desk *self, int64_t ms);
 /// The first widget of the control with this symbol, or else with this label; or NULL. It turns to
 /// the page or opens the drawer where that is.
 const ui_widget *desk_find(desk *self, const char *name);
+const ui_widget *desk_find_on_graph(const desk *self, const char *symbol);
 ui_pointer desk_point_at(desk *self, const char *name);
 
 void desk_click(desk *self, ui_pointer pointer);
