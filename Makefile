@@ -6,8 +6,6 @@ BUILD ?= build
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
-# PTX for the first of these GPUs and all later ones, and ready machine code for the others.
-CUDA_ARCHS ?= 75 90
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -43,7 +41,7 @@ objects = $(addprefix $(BUILD)/obj/,$(patsubst %.cl,%.code.o,$(patsubst %.c,%.o,
 
 # Interfaces and windows are linked on their own. Everything else is the core library.
 UI_SOURCES := $(call sources,common/ui plugins/*/ui interfaces/lv2/ui)
-NOT_CORE := gpu/embed.c $(UI_SOURCES) $(if $(NVCC),gpu/cuda_absent.c,gpu/cuda.c)
+NOT_CORE := gpu/embed.c $(UI_SOURCES) $(if $(NVCC),gpu/drivers/cuda_absent.c,gpu/drivers/cuda.c)
 CORE := $(BUILD)/libwarpfx.a
 BUNDLE := $(BUILD)/lv2/warpfx.lv2
 COMMAND := $(BUILD)/bin/warpfx
@@ -77,23 +75,6 @@ $(BUILD)/obj/%.$1.o: %.c | $(FIRST)
 	$$(COMPILE) $(SIMD_FLAGS_$1) -c -o $$@ $$<
 endef
 $(foreach set,$(SIMD_SETS),$(eval $(call simd_rule,$(set))))
-
-# A kernel file is embedded twice: as OpenCL source with its includes expanded, and as a fatbin.
-$(BUILD)/obj/%.opencl: %.cl | $(FIRST)
-	@mkdir -p $(@D)
-	$(CC) -E -P -x c -undef -nostdinc -D__OPENCL_VERSION__=120 -I. -MMD -MP -MF $@.d -MT $@ -o $@ $<
-
-PTX_ARCH := compute_$(firstword $(CUDA_ARCHS))
-NVCC_FLAGS := -x cu -fatbin -O3 -fmad=false -lineinfo -I. $(if $(WERROR),-Werror all-warnings) \
-              -gencode arch=$(PTX_ARCH),code=$(PTX_ARCH) \
-              $(foreach arch,$(wordlist 2,99,$(CUDA_ARCHS)),-gencode arch=compute_$(arch),code=sm_$(arch))
-
-$(BUILD)/obj/%.fatbin: %.cl $(BUILD)/obj/%.opencl
-	$(if $(NVCC),$(NVCC) $(NVCC_FLAGS) -o $@ $<,: > $@)
-
-$(BUILD)/obj/%.code.o: gpu/embed.c $(BUILD)/obj/%.opencl $(BUILD)/obj/%.fatbin
-	$(COMPILE) -DCODE_NAME=$(notdir $*)_code -DOPENCL_FILE='"$(word 2,$^)"' \
-	    -DCUDA_FILE='"$(word 3,$^)"' -c -o $@ $<
 
 $(BUILD)/obj/presets/embed.o: presets/embed.c $(wildcard presets/*.txt) | $(FIRST)
 	@mkdir -p $(@D)

@@ -40,7 +40,7 @@
 #define gpu_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define gpu_atomic_or atomic_or ///< On a 32-bit integer
 
-#define mul_add fma
+#define mul_add mad // Mesa emulates fma() on Radeons before the RX 6000, many times slower
 #define leading_zeros(x) ((int32_t)clz((uint32_t)(x)))
 
 #define fabsf fabs
@@ -85,7 +85,7 @@
 #define GPU_LOCAL
 #define GPU_UNROLL SIMD_UNROLL
 
-/// a * b + c, rounded once where the instruction set can.
+/// a * b + c, rounded once or twice, whichever is faster.
 #if defined(__FMA__) || defined(__aarch64__)
 #define mul_add __builtin_fmaf
 #else
@@ -100,6 +100,56 @@
 #define ROUND_FLOAT(x) ((x) + 0x1.8p23F - 0x1.8p23F)
 #define ROUND_DOUBLE(x) ((x) + 0x1.8p52 - 0x1.8p52)
 
-#include "gpu/launch.h"
+// One launch serves the jobs of several instances. Its argument says which groups belong to which
+// job, and where each job's memory is.
+
+enum {
+    GPU_MAX_BATCH = 24 ///< OpenCL promises only 1,024 bytes of arguments
+};
+
+typedef struct {
+    int64_t input, output, scratch; ///< In bytes, from the launch's memory argument
+    uint32_t first_group, end_group;
+} gpu_launch_entry;
+
+typedef struct {
+    gpu_launch_entry jobs[GPU_MAX_BATCH];
+} gpu_launch;
+
+#ifdef GPU_DEVICE_CODE
+
+typedef struct {
+    const GPU_GLOBAL void *input;
+    const GPU_GLOBAL void *constants;
+    GPU_GLOBAL void *scratch; ///< Undefined when the job starts
+    GPU_GLOBAL void *output;  ///< May be host memory: write it once, in order, and never read it
+    uint32_t group, groups;   ///< This group's number within the job's stage, and their count
+} gpu_job;
+
+GPU_INLINE gpu_job gpu_job_from_entry(GPU_GLOBAL uint8_t *memory,
+                                      const GPU_GLOBAL uint8_t *constants,
+                                      const gpu_launch_entry entry)
+{
+    gpu_job job;
+    job.input = memory + entry.input;
+    job.constants = constants;
+    job.scratch = memory + entry.scratch;
+    job.output = memory + entry.output;
+    job.group = gpu_launch_group() - entry.first_group;
+    job.groups = entry.end_group - entry.first_group;
+    return job;
+}
+
+/// Declares `job`, which this group works on. A macro, since a function would need the address of
+/// the kernel's argument, and so a copy of it.
+#define GPU_TAKE_JOB(job)                                                                          \
+    int gpu_index = 0;                                                                             \
+    while (gpu_launch_group() >= gpu_jobs.jobs[gpu_index].end_group) {                             \
+        gpu_index++;                                                                               \
+    }                                                                                              \
+    const gpu_job job =                                                                            \
+        gpu_job_from_entry(gpu_memory, gpu_constant_memory, gpu_jobs.jobs[gpu_index])
+
+#endif
 
 #endif

@@ -1,5 +1,5 @@
 // Compiled once for each kernel file, to make its gpu_code. The build defines CODE_NAME,
-// OPENCL_FILE and CUDA_FILE; the last is empty where there is no nvcc.
+// USES_DOUBLES, OPENCL_FILE and CUDA_FILE; the last is empty where there is no nvcc.
 #include "gpu/program.h"
 
 __asm__(".pushsection .rodata\n"
@@ -12,4 +12,4 @@ __asm__(".pushsection .rodata\n"
 extern const char opencl_source[] __attribute__((visibility("hidden")));
 extern const char cuda_fatbin[] __attribute__((visibility("hidden")));
 
-const gpu_code CODE_NAME = {opencl_source, cuda_fatbin};
+const gpu_code CODE_NAME = {opencl_source, cuda_fatbin, USES_DOUBLES};

@@ -16,6 +16,7 @@ enum {
 typedef struct {
     const char *opencl_source;
     const void *cuda_fatbin;
+    bool uses_doubles;
 } gpu_code;
 
 /// One launch. A stage sees all that earlier stages wrote to the job's scratch memory.

@@ -2,7 +2,8 @@
 // collects the job of the step before, then fills and submits the next; the device works between.
 // Every job gets its result: whatever a device doesn't finish in time, the CPU does.
 //
-// One thread uses a queue at a time. All but new and free is real-time safe.
+// One thread uses a queue at a time. All but new and free is real-time safe and makes no blocking
+// call, unless it runs offline or WARPFX_BACKEND forces a device.
 #ifndef WARPFX_GPU_QUEUE_H
 #define WARPFX_GPU_QUEUE_H
 
@@ -24,6 +25,10 @@ typedef struct {
     float jobs_per_second;                           ///< Of audio, for the status
 } gpu_queue_spec;
 
+/// Says that the process has no deadlines, as the command has none. Queues that are made from now
+/// on always run offline.
+void gpu_queues_go_offline(bool offline);
+
 /// Takes host memory only; no device starts before it is wanted, unless WARPFX_BACKEND says so.
 /// NULL if memory is short.
 gpu_queue *gpu_queue_new(const gpu_queue_spec *spec);
@@ -31,6 +36,13 @@ void gpu_queue_free(gpu_queue *queue);
 
 /// Sets the back end for later jobs; it starts as BACKEND_AUTO. A device that is named starts now.
 void gpu_queue_select(gpu_queue *queue, backend_id backend);
+
+/// Says whether the host renders offline, as in an export. The queue may then sleep as it waits.
+void gpu_queue_set_offline(gpu_queue *queue, bool offline);
+
+/// Says whether the settings are plainly heavy. Auto then starts a GPU now, rather than once the
+/// jobs have overloaded the CPU.
+void gpu_queue_expect_heavy(gpu_queue *queue, bool heavy);
 
 /// The next job's input, holding an earlier job's bytes. It stays put until that job is submitted,
 /// so it can be filled bit by bit, also while a job is pending.

@@ -3,7 +3,7 @@
 FOLDERS := $(wildcard common gpu flac plugins interfaces presets tools ttl demo tests)
 FILES ?= $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.cl')
 TIDY := clang-tidy --quiet
-TIDY_SKIPPED := gpu/embed.c presets/embed.c $(if $(NVCC),,gpu/cuda.c)
+TIDY_SKIPPED := gpu/embed.c presets/embed.c $(if $(NVCC),,gpu/drivers/cuda.c)
 
 .PHONY: lint format lint-format lint-python
 lint: lint-format lint-python $(addprefix tidy/,$(filter-out $(TIDY_SKIPPED),$(filter %.c %.cl,$(FILES))))

@@ -1,4 +1,5 @@
 // The warpfx command: finds the subcommand and runs it.
+#include "gpu/queue.h"
 #include "tools/commands.h"
 #include "tools/io/output_file.h"
 #include "tools/options.h"
@@ -68,6 +69,7 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     output_files_guard();
+    gpu_queues_go_offline(true);
     const int status = dispatch(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS) {
         report_error("cannot write to standard output: %s", strerror(errno));

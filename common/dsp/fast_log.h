@@ -68,20 +68,4 @@ SCALAR_INLINE float fast_cut_to_gain(float cut_db)
     return (1 + x * (1 + x * (0.5F + x * tail))) * fast_power_of_two(-halvings);
 }
 
-/// floor(log2(x))
-SCALAR_INLINE int32_t fast_exponent_f64(double x)
-{
-    return (int32_t)(double_bits(x) >> 52) - 1023;
-}
-
-/// Within 2e-6, by the series of artanh.
-SCALAR_INLINE double fast_log2_f64(double x)
-{
-    const double root_two = 1.4142135623730951;
-    const int32_t exponent = fast_exponent_f64(x * root_two);
-    const double mantissa = double_from_bits(double_bits(x) - ((uint64_t)exponent << 52));
-    const double z = (mantissa - 1) / (mantissa + 1);
-    return exponent + z * (2.8853900817779268 + z * z * (0.9617966939259756 + z * z * 0.58));
-}
-
 #endif

@@ -101,7 +101,10 @@ static bank_settings take_controls(bank_engine *self, const float *controls)
 {
     gpu_queue_select(self->queue, (backend_id)controls[PLUGIN_BACKEND]);
     self->is_metering = self->kind == BANK_EQUALISER && controls[BANK_METERS] > 0;
-    return settings_from_controls(self->kind, &self->timing, controls);
+    const bank_settings settings = settings_from_controls(self->kind, &self->timing, controls);
+    const bool is_finest = controls[BANK_RESOLUTION] == bank_controls[BANK_RESOLUTION].maximum;
+    gpu_queue_expect_heavy(self->queue, settings.dynamics.mode.on && is_finest);
+    return settings;
 }
 
 uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
@@ -228,6 +231,7 @@ void bank_process(void *engine, const plugin_block *block)
 {
     bank_engine *self = engine;
     const uint32_t step_frames = self->timing.step_frames, tick_shift = self->timing.last_tier;
+    gpu_queue_set_offline(self->queue, block->offline);
     if (self->kind != BANK_EQUALISER) {
         self->is_metering = block->watched;
     }

@@ -5,6 +5,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+static const float HEAVY_VOICES = 16; // From here on, the oscillators cost more than the analysis
+
 void *resynth_new(const plugin_class *plugin, double rate)
 {
     resynth_engine *self = alloc_zeroed(1, sizeof *self);
@@ -39,6 +41,7 @@ void resynth_configure(void *engine, const float *controls)
     resynth_engine *self = engine;
     resynth_smoother_aim(&self->smoother, controls);
     gpu_queue_select(self->queue, (backend_id)controls[PLUGIN_BACKEND]);
+    gpu_queue_expect_heavy(self->queue, controls[RESYNTH_VOICES] >= HEAVY_VOICES);
 }
 
 uint32_t resynth_reset(void *engine, const float *controls, control_timing timing)
@@ -130,6 +133,7 @@ void resynth_process(void *engine, const plugin_block *block)
     resynth_engine *self = engine;
     const uint32_t hop = self->path.sizes.hop_frames;
     self->is_watched = block->watched;
+    gpu_queue_set_offline(self->queue, block->offline);
     for (uint32_t done = 0; done < block->frames;) {
         const uint32_t frames = MIN(block->frames - done, hop - self->filled_frames);
         exchange(self, block, done, frames);

@@ -2,7 +2,7 @@
 // percent of a core. Arguments keep the workloads whose names hold the first, and the back end
 // named by the second.
 #include "common/util.h"
-#include "gpu/devices.h"
+#include "gpu/drivers/devices.h"
 #include "tests/support/check.h"
 #include "tests/support/live.h"
 #include "tests/support/timing.h"
@@ -84,10 +84,10 @@ static void time_back_end(backend_id backend, const char *word, const audio *mus
     backend_id device = BACKEND_CPU;
     for (size_t i = 0; i < GPU_DRIVER_COUNT && backend != BACKEND_CPU && device == BACKEND_CPU;
          i++) {
-        gpu_device_info info;
+        gpu_device_list ranked;
         gpu_error error;
         if ((backend == BACKEND_AUTO || backend == gpu_drivers[i]->backend) &&
-            gpu_pick_device(gpu_drivers[i], "", &info, &error) && info.is_gpu) {
+            gpu_devices_rank(gpu_drivers[i], "", &ranked, &error) && ranked.at[0].is_gpu) {
             device = gpu_drivers[i]->backend;
         }
     }

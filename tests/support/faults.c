@@ -1,7 +1,6 @@
 #include "tests/support/faults.h"
 
 #include "common/util.h"
-#include "gpu/driver.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -15,6 +14,7 @@ const gpu_driver *const gpu_drivers[GPU_DRIVER_COUNT] = {&drivers[0], &drivers[1
 static const gpu_driver *real;
 static pthread_t test_thread;
 static gpu_batch held[GPU_LANES];
+static int64_t due_ns[GPU_LANES];
 
 __attribute__((constructor)) static void unwrap(void)
 {
@@ -37,6 +37,13 @@ static bool may(driver_call call, gpu_error *error)
 static bool list_devices(gpu_device_list *list, gpu_error *error)
 {
     const bool ok = may(CALL_LIST, error) && real->list(list, error);
+    if (ok && faults.made_up.count > 0) {
+        void *handle = list->at[0].handle;
+        *list = faults.made_up;
+        for (uint32_t i = 0; i < list->count; i++) {
+            list->at[i].handle = handle;
+        }
+    }
     for (uint32_t i = 0; ok && i < list->count; i++) {
         list->at[i].is_gpu |= faults.poses_as_gpu;
     }
@@ -45,7 +52,9 @@ static bool list_devices(gpu_device_list *list, gpu_error *error)
 
 static gpu_device *open_device(const gpu_device_info *info, gpu_error *error)
 {
-    gpu_device *device = may(CALL_OPEN, error) ? real->open(info, error) : NULL;
+    const bool ok = may(CALL_OPEN, error) && (strstr(info->name, "Broken") != info->name ||
+                                              gpu_fail(error, "injected fault"));
+    gpu_device *device = ok ? real->open(info, error) : NULL;
     faults.objects += device != NULL;
     return device;
 }
@@ -58,6 +67,9 @@ static void close_device(gpu_device *device)
 
 static gpu_module *load(gpu_device *device, const gpu_program *program, gpu_error *error)
 {
+    while (program == faults.hanging_build) {
+        clock_sleep_ns(1000000);
+    }
     gpu_module *module = may(CALL_LOAD, error) ? real->load(device, program, error) : NULL;
     faults.objects += module != NULL;
     return module;
@@ -86,6 +98,7 @@ static void release(gpu_device *device, const gpu_memory *memory)
 static bool submit(gpu_device *device, uint32_t lane, const gpu_batch *batch, gpu_error *error)
 {
     faults.largest_batch = MAX(faults.largest_batch, batch->count);
+    due_ns[lane] = clock_now_ns() + faults.delay_ns;
     held[lane] = faults.stalled ? *batch : (gpu_batch){0};
     return may(CALL_SUBMIT, error) &&
            (held[lane].count > 0 || real->submit(device, lane, batch, error));
@@ -95,6 +108,10 @@ static bool poll(gpu_device *device, uint32_t lane, bool *finished, gpu_error *e
 {
     if (!may(CALL_POLL, error)) {
         return false;
+    }
+    if (clock_now_ns() < due_ns[lane]) {
+        *finished = false;
+        return true;
     }
     if (held[lane].count == 0) {
         return real->poll(device, lane, finished, error);

@@ -3,6 +3,7 @@
 #ifndef WARPFX_TESTS_SUPPORT_FAULTS_H
 #define WARPFX_TESTS_SUPPORT_FAULTS_H
 
+#include "gpu/drivers/driver.h"
 #include "tests/support/targets.h"
 
 #include <stdatomic.h>
@@ -24,7 +25,14 @@ typedef struct {
     atomic_bool failing[CALL_COUNT];
     atomic_bool hanging[CALL_COUNT];
     atomic_bool stalled;      ///< Batches are held back, and run when this ends
+    _Atomic int64_t delay_ns; ///< No batch ends sooner after its start
+    _Atomic(const gpu_program *) hanging_build;
     atomic_bool poses_as_gpu; ///< Lets Auto pick a CPU device
+
+    /// Unless it is empty, this list replaces the real one. The first real device stands behind
+    /// each entry, and one whose name begins with "Broken" fails to open.
+    gpu_device_list made_up;
+
     atomic_bool called_by_test_thread;
     atomic_int objects; ///< Devices, modules and memory not yet given back
     atomic_uint largest_batch;

@@ -51,6 +51,20 @@ probe *probe_new_with(const gpu_program *program, uint32_t seed, const uint32_t 
     return self;
 }
 
+probe *probe_new_on(const test_target *target, const gpu_program *program, uint32_t seed)
+{
+    probe *self = probe_new(program, seed);
+    gpu_queue_select(self->queue, target->backend);
+    return self;
+}
+
+probe *probe_new_at_work(const test_target *target, uint32_t seed)
+{
+    probe *self = probe_new_on(target, &probe_program, seed);
+    assert_true(probe_step_until(self, target->backend));
+    return self;
+}
+
 void probe_free(probe *self)
 {
     gpu_queue_free(self->queue);
@@ -105,4 +119,23 @@ bool probe_step_until(probe *self, backend_id backend)
         }
     } while (gpu_queue_status(self->queue).active != backend);
     return true;
+}
+
+void probe_step_until_note_says(probe *self, const char *words)
+{
+    const int64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
+    while (!strstr(gpu_queue_status(self->queue).note, words)) {
+        assert_true(probe_step(self));
+        assert_at_most(clock_now_ns(), deadline_ns);
+        clock_sleep_ns(STEP_NS);
+    }
+}
+
+void probe_assert_stays_on_the_cpu(probe *self)
+{
+    for (int i = 0; i < 20; i++) {
+        assert_true(probe_step(self));
+        assert_int_equal(gpu_queue_status(self->queue).active, BACKEND_CPU);
+    }
+    assert_true(gpu_queue_status(self->queue).gpu_share == 0);
 }

@@ -1,7 +1,7 @@
 #include "tests/support/targets.h"
 
 #include "common/simd/simd.h"
-#include "gpu/devices.h"
+#include "gpu/drivers/devices.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +25,7 @@ const test_target *targets_list(void)
                    simd_level_name(level));
     }
     static gpu_survey survey;
-    gpu_survey_devices(&survey);
+    gpu_devices_survey(&survey);
     for (size_t d = 0; d < GPU_DRIVER_COUNT; d++) {
         const gpu_driver_survey *found = &survey.drivers[d];
         const backend_id backend = found->driver->backend;

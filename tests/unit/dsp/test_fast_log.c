@@ -1,5 +1,6 @@
 // The fast logarithms against the maths library, to the limits that their header states.
 #include "common/dsp/fast_log.h"
+#include "common/dsp/fast_log_f64.h"
 #include "tests/support/audio.h"
 #include "tests/support/check.h"
 

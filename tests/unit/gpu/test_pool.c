@@ -1,5 +1,5 @@
 #include "common/util.h"
-#include "gpu/pool.h"
+#include "gpu/session/pool.h"
 #include "tests/support/audio.h"
 #include "tests/support/check.h"
 

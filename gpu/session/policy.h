@@ -1,0 +1,55 @@
+// The policy: whether a queue's next job goes to a device. All of it is real-time safe.
+//
+// Auto compares what a job costs the process on either side. The CPU's cost is the job's estimated
+// work times a measured rate; the GPU's is only known from a trial, which is judged in rounds of
+// jobs. A trial has a price: heavy jobs must first have taken so much CPU time. Each lost trial
+// raises it, so Auto settles.
+//
+// Late results keep a queue off any device, also one that was named, by exponential backoff.
+#ifndef WARPFX_GPU_SESSION_POLICY_H
+#define WARPFX_GPU_SESSION_POLICY_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    bool wants_gpu; ///< Auto's verdict
+    float ns_per_work;
+
+    _Atomic int64_t *shared_heavy_ns; ///< All queues pay for their first trials together
+    float heavy_ns;                   ///< CPU time spent on heavy jobs since the last trial
+    float trial_price_ns;
+    float losing_work;    ///< The heaviest job of the round in which the GPU last lost, or 0
+    uint32_t rounds_lost; ///< In a row
+    uint32_t round_jobs;
+    float round_gpu_ns, round_cpu_ns, round_most_work;
+
+    uint32_t lateness;    ///< Up with each late result, and down with each punctual one
+    uint32_t paused_jobs; ///< How many more stay on the CPU
+} gpu_policy;
+
+void gpu_policy_init(gpu_policy *policy, _Atomic int64_t *shared_heavy_ns);
+
+/// What a job would take on the CPU.
+float gpu_policy_predict_ns(const gpu_policy *policy, float work);
+
+/// Heavy jobs are coming, so Auto need not wait for them to begin its first trial.
+void gpu_policy_expect_heavy(gpu_policy *policy);
+
+/// Whether Auto would send a job to the GPU.
+bool gpu_policy_picks_gpu(const gpu_policy *policy, float work);
+
+/// The CPU has done a job.
+void gpu_policy_saw_cpu(gpu_policy *policy, float work, float cost_ns);
+
+/// Auto meant a job for the GPU, and it cost the host this much in all, late or not.
+void gpu_policy_saw_gpu(gpu_policy *policy, float work, float cost_ns);
+
+/// A job that was sent to a device has come back in time, or has not.
+void gpu_policy_saw_result(gpu_policy *policy, bool punctual);
+
+/// Whether late results keep this job off the device. Ask once for each job.
+bool gpu_policy_backs_off(gpu_policy *policy);
+
+#endif
