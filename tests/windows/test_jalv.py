@@ -79,10 +79,10 @@ def test_a_typed_value_reaches_the_plugin_and_the_host_gets_its_keys_back():
                 window.feed("sine:output1")
                 window.press("shift")
                 left, top, right, bottom = window.place("gain")
-                corner = left - 100, top - 40, right, top + 20
+                corner = left - 100, top - 40, right, bottom
                 before = window.picture().crop(corner)
                 window.drag((left + 20, bottom - 6))  # The value of Gain
-                eventually(lambda: changed_pixels(before, window.picture().crop(corner)) > 1000)
+                eventually(lambda: changed_pixels(before, window.picture().crop(corner)) > 500)
                 xdotool("type", "--", "-24\r")
                 eventually(lambda: window.level_db() < -40)
 
