@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const double MIN_ZOOM = 0.25; // Hosts pass through tiny sizes as they lay out
-static const float METER_FALL_DB_PER_SECOND = 24, METER_CEILING = 1e4F;
+static const float METER_FALL_DB_PER_SECOND = 24, METER_FLOOR = 1e-4F, METER_CEILING = 1e4F;
 
 static const port_info DRAWER = {.name = "Engine",
                                  .comment = "Where the work runs, and when controls act",
@@ -154,6 +154,7 @@ static void take_value(ui_window *ui, uint32_t control, float value)
         return;
     }
     ui->values[control] = value;
+    ui->has_news = true;
     ui->needs_layout |= control == UI_DRAWER || control == UI_PAGE;
     ui_damage_control(ui, control);
     if (ui->controls[control]->kind == PORT_CONTROL_IN) {
@@ -189,6 +190,9 @@ void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t byte
     if (ui->view->frame_arriving) {
         ui->view->frame_arriving(ui, frame);
     }
+    ui->frame->seconds = frame->seconds;
+    ui->has_news |= memcmp((const void *)ui->frame, (const void *)frame, bytes) != 0 ||
+                    fmaxf(ui->meter.levels[0], ui->meter.levels[1]) > METER_FLOOR;
     memcpy(ui->frame, frame, bytes);
     ui->frame->note[sizeof frame->note - 1] = '\0';
     ui->frame->state.text[sizeof frame->state.text - 1] = '\0';
@@ -198,6 +202,7 @@ void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t byte
 
 void ui_window_refresh(ui_window *ui)
 {
+    ui->has_news = false;
     if (ui->needs_layout) {
         lay_out(ui);
     }
@@ -324,6 +329,7 @@ void ui_end_gesture(ui_window *ui)
     ui_side_record(&ui->sides[ui->side], &gesture->change);
     gesture->change = (ui_change){0};
     gesture->pushed = NULL;
+    ui->has_news = true;
     gesture->ends_ms = 0;
 }
 

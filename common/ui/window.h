@@ -202,6 +202,7 @@ struct ui_window {
     ui_widget widgets[UI_MAX_WIDGETS];
     uint32_t widget_count;
     bool needs_layout;
+    bool has_news; ///< Something may look different since the last refresh
     ui_rect bounds;
     double zoom;
     cairo_region_t *damage; ///< In pixels
@@ -231,7 +232,7 @@ void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t byte
 /// Zooms until one side fits. The view spreads along the other.
 void ui_window_resize(ui_window *ui, int width_pixels, int height_pixels);
 
-/// Brings the layout and the damage up to date with all that has happened.
+/// Brings the layout and the damage up to date. It is needed after input, damage or news.
 void ui_window_refresh(ui_window *ui);
 
 /// Paints the damage, on a surface that holds the picture so far. The caller then clears it.

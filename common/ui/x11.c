@@ -232,6 +232,9 @@ static void take_event(ui_x11 *self, XEvent *event)
 static void show_damage(ui_x11 *self)
 {
     ui_window *ui = self->ui;
+    if (cairo_region_is_empty(ui->damage)) {
+        return;
+    }
     ui_window_paint(ui, self->picture);
     cairo_t *cr = cairo_create(self->screen);
     ui_clip(cr, ui->damage);
@@ -243,7 +246,6 @@ static void show_damage(ui_x11 *self)
     XFlush(self->display);
     cairo_region_subtract(ui->damage, ui->damage);
     self->painted_ms = ui->now_ms;
-    self->is_urgent = false;
 }
 
 bool ui_x11_update(ui_x11 *self)
@@ -261,9 +263,12 @@ bool ui_x11_update(ui_x11 *self)
     if (self->is_closed) {
         return false;
     }
-    ui_window_refresh(self->ui);
-    if (!cairo_region_is_empty(self->ui->damage) &&
-        (self->is_urgent || self->ui->now_ms - self->painted_ms >= MIN_PAINT_INTERVAL_MS)) {
+    ui_window *ui = self->ui;
+    const bool has_changed = ui->has_news || !cairo_region_is_empty(ui->damage);
+    if (self->is_urgent ||
+        (has_changed && ui->now_ms - self->painted_ms >= MIN_PAINT_INTERVAL_MS)) {
+        self->is_urgent = false;
+        ui_window_refresh(ui);
         show_damage(self);
     }
     return true;

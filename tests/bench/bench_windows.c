@@ -3,7 +3,7 @@
 #include "interfaces/lv2/messages.h"
 #include "tests/support/check.h"
 #include "tests/support/factory.h"
-#include "tests/windows/stage.h"
+#include "tests/windows/hand.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -28,12 +28,19 @@ static double seconds_on(clockid_t clock)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static cost measure(const char *label, const char *settings, const audio *in, float scale,
-                    clockid_t server_clock)
+typedef struct {
+    const char *label, *settings;
+    const char *clicked; ///< A widget, on whichever page it is; or NULL
+} scene;
+
+static cost measure(scene wanted, const audio *in, float scale, clockid_t server_clock)
 {
-    rig *plugin = factory_rig_lv2(label, RATE);
-    rig_set(plugin, settings);
-    stage *window = stage_open(plugin, label, scale);
+    hand *user = hand_new(wanted.label, scale);
+    stage *window = user->window;
+    rig_set(window->plugin, wanted.settings);
+    if (wanted.clicked) {
+        hand_click(user, wanted.clicked);
+    }
     double host_seconds = 0, server_start = 0;
     for (uint32_t frame = 0; frame < UNSEEN_FRAMES + WARM_FRAMES + TIMED_FRAMES; frame++) {
         const audio block = audio_part(in, frame * BLOCK, BLOCK);
@@ -53,16 +60,16 @@ static cost measure(const char *label, const char *settings, const audio *in, fl
     const double percent = 100.0 * DISPLAY_FRAMES_PER_SECOND / TIMED_FRAMES;
     const cost spent = {percent * host_seconds,
                         percent * (seconds_on(server_clock) - server_start)};
-    stage_close(window);
-    rig_free(plugin);
+    hand_free(user);
     return spent;
 }
 
 int main(void)
 {
-    static const char *const cases[][2] = {
+    static const scene cases[] = {
         {"resynth_stereo", "pitch=5 harmony_1_level=0"},
         {"bank_stereo", "band_100=6 band_2000=-9"},
+        {"bank_stereo", "band_100=6 band_2000=-9", "Peak hold"},
         {"bank_stereo", "dynamics=2 threshold=-50 resolution=3"},
         {"bank_stereo", "dynamics=2 threshold=-60 resolution=24"},
         {"bank_stereo", "dynamics=1 threshold=-50 resolution=24"},
@@ -75,15 +82,16 @@ int main(void)
     audio music = audio_read(clip, 2, 10), silence = audio_silence(2, music.frames, RATE);
     clockid_t server = 0;
     clock_getcpuclockid(stage_start_server(), &server);
-    printf("%% of a core, host + Xvfb%47s%15s\n", "zoom 1", "zoom 2");
+    printf("%% of a core, host + Xvfb%58s%15s\n", "zoom 1", "zoom 2");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const cost plain = measure(cases[i][0], cases[i][1], &music, 1, server);
-        const cost large = measure(cases[i][0], cases[i][1], &music, 2, server);
-        printf("%-16s %-41s %5.2f + %4.2f   %5.2f + %4.2f\n", cases[i][0], cases[i][1],
-               plain.host_percent, plain.server_percent, large.host_percent, large.server_percent);
+        const cost plain = measure(cases[i], &music, 1, server);
+        const cost large = measure(cases[i], &music, 2, server);
+        printf("%-16s %-41s %-10s %5.2f + %4.2f   %5.2f + %4.2f\n", cases[i].label,
+               cases[i].settings, cases[i].clicked ? cases[i].clicked : "", plain.host_percent,
+               plain.server_percent, large.host_percent, large.server_percent);
     }
-    const cost idle = measure("bank_stereo", "", &silence, 1, server);
-    printf("%-16s %-41s %5.2f + %4.2f\n", "bank_stereo", "in silence", idle.host_percent,
+    const cost idle = measure((scene){"bank_stereo", ""}, &silence, 1, server);
+    printf("%-16s %-52s %5.2f + %4.2f\n", "bank_stereo", "in silence", idle.host_percent,
            idle.server_percent);
     audio_free(&music);
     audio_free(&silence);

@@ -29,12 +29,12 @@ static void settle(hand *self)
     XSync(stage_display(), False);
 }
 
-hand *hand_new(const char *label)
+hand *hand_new(const char *label, float scale)
 {
     hand *self = must(malloc(sizeof *self));
     rig *plugin = factory_rig_lv2(label, RATE);
     rig_set(plugin, "backend=1");
-    *self = (hand){stage_open(plugin, label, 1), desk_new(label, 1)};
+    *self = (hand){stage_open(plugin, label, scale), (double)scale, desk_new(label, 1)};
     XSelectInput(stage_display(), self->window->parent, KeyPressMask);
     XSetInputFocus(stage_display(), self->window->parent, RevertToPointerRoot, CurrentTime);
     hand_move(self, (ui_point){1, 1});
@@ -54,7 +54,8 @@ void hand_free(hand *self)
 
 void hand_move(hand *self, ui_point to)
 {
-    XTestFakeMotionEvent(stage_display(), 0, (int)lrint(to.x), (int)lrint(to.y), CurrentTime);
+    XTestFakeMotionEvent(stage_display(), 0, (int)lrint(self->scale * to.x),
+                         (int)lrint(self->scale * to.y), CurrentTime);
     settle(self);
 }
 

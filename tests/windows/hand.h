@@ -9,11 +9,12 @@
 
 typedef struct {
     stage *window;
+    double scale;
     desk *twin; ///< The same window without a screen, which knows where each widget is
 } hand;
 
 /// Opens a plugin and its window, and gives the host's own window the focus.
-hand *hand_new(const char *label);
+hand *hand_new(const char *label, float scale);
 void hand_free(hand *self);
 
 /// The place of a widget, as desk_find() knows it. The hand turns to its page first.

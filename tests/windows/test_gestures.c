@@ -221,7 +221,7 @@ static void the_footer_opens_on_the_back_end_and_the_timing(void **state)
 
 static int open_bank(void **state)
 {
-    *state = hand_new("bank_stereo");
+    *state = hand_new("bank_stereo", 1);
     return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "tests/unit/ui/desk.h"
 
+#include "common/ui/menu.h"
 #include "tests/support/check.h"
 
 #include <stdlib.h>
@@ -154,6 +155,27 @@ void desk_drag(desk *self, ui_pointer from, double x, double y)
     ui_input_press(self->ui, from, self->ui->now_ms);
     ui_input_move(self->ui, to);
     ui_input_release(self->ui, to);
+}
+
+void desk_choose(desk *self, const char *row_name)
+{
+    const ui_menu *menu = must(self->ui->popup.menu);
+    uint32_t row = 0;
+    while (strcmp(menu->rows[row].name, row_name) != 0) {
+        assert_true(++row < menu->row_count);
+    }
+    while (row < menu->first_shown || row >= menu->first_shown + menu->shown_count) {
+        ui_input_wheel(self->ui, (ui_pointer){0}, row < menu->first_shown ? 1 : -1);
+    }
+    desk_wait(self, 1000);
+    desk_click(self, (ui_pointer){ui_centre(ui_menu_row_rect(self->ui, row))});
+}
+
+void desk_pick(desk *self, const char *name, const char *row_name)
+{
+    desk_wait(self, 1000);
+    desk_click(self, desk_point_at(self, name));
+    desk_choose(self, row_name);
 }
 
 void desk_type(desk *self, const char *keys)

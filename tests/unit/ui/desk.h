@@ -39,6 +39,12 @@ void desk_click(desk *self, ui_pointer pointer);
 /// Moves by `x` and `y` in one step, long after any earlier click.
 void desk_drag(desk *self, ui_pointer from, double x, double y);
 
+/// Clicks the row with this name in the open menu, after scrolling to it.
+void desk_choose(desk *self, const char *row_name);
+
+/// Clicks a widget that opens a menu first.
+void desk_pick(desk *self, const char *name, const char *row_name);
+
 void desk_type(desk *self, const char *keys);
 
 #endif

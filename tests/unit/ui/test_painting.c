@@ -180,6 +180,8 @@ static void widgets_stay_inside_a_window_of_any_shape(void **state)
     static const int sizes[][2] = {{1, 1}, {3000, 300}, {300, 2000}, {2560, 1440}};
     for (const plugin_class *const *plugin = plugin_bundle; *plugin; plugin++) {
         desk *self = desk_new((*plugin)->label, 1);
+        assert_at_most(self->ui->view->width, 1366 - 100); // Room for a host's own frame
+        assert_at_most(self->ui->view->height, 768 - 100);
         for (size_t size = 0; size < COUNT_OF(sizes); size++) {
             ui_window_resize(self->ui, sizes[size][0], sizes[size][1]);
             desk_paint(self);

@@ -1,0 +1,88 @@
+// What a window tells its user: the sound under the pointer, and words from outside.
+#include "plugins/bank/ui/equaliser.h"
+#include "tests/support/check.h"
+#include "tests/unit/ui/desk.h"
+
+enum {
+    RATE = 48000
+};
+
+static void play_tone(desk *self, float peak, double hz)
+{
+    audio in = audio_silence(2, RATE, RATE);
+    audio_add_sine(&in, peak, hz);
+    desk_play(self, &in);
+    audio_free(&in);
+}
+
+static void the_pointer_reads_frequency_note_and_levels(void **state)
+{
+    (void)state;
+    desk *self = desk_new("bank_stereo", 1);
+    desk_set(self, "band_1000", -6);
+    play_tone(self, 0.1F, 1000);
+    play_tone(self, 0.1F, 1000);
+    assert_string_equal(bank_readout_text(self->ui).text, "");
+    ui_input_move(self->ui, desk_point_at(self, "band_1000"));
+    assert_string_equal(bank_readout_text(self->ui).text,
+                        "1 kHz · B5 +21 ct · In " UI_MINUS "20 dB · Out " UI_MINUS "26 dB");
+    ui_input_leave(self->ui);
+    assert_string_equal(bank_readout_text(self->ui).text, "");
+    desk_free(self);
+}
+
+static void peak_hold_names_a_howl_after_it_has_gone(void **state)
+{
+    (void)state;
+    desk *self = desk_new("bank_mono", 1);
+    desk_click(self, desk_point_at(self, "Peak hold"));
+    play_tone(self, 0.5F, display_point_hz(344));
+    play_tone(self, 0, 0);
+    play_tone(self, 0.1F, 300);
+    assert_non_null(strstr(bank_readout_text(self->ui).text, "Highest peak 2.53 kHz · D#7"));
+    desk_click(self, desk_point_at(self, "Peak hold"));
+    desk_click(self, desk_point_at(self, "Peak hold"));
+    assert_string_equal(bank_readout_text(self->ui).text, "");
+    assert_int_equal(self->touches, 0);
+    desk_free(self);
+}
+
+static void text_of_any_bytes_is_drawn_and_fits(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {
+        "Kopfh\xf6rer.txt",
+        "\xe2\x80",
+        "\xed\xa0\x80",
+        "\xc0\xaf",
+        "\xef\xbf\xbf",
+        "\xf4\x90\x80\x80",
+        "ÄÖÜ ヘッドホン and a name that is far too long for its place on the screen"};
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 100, 20);
+    cairo_t *cr = cairo_create(surface);
+    const ui_font font = {UI_NORMAL_TEXT, UI_TEXT};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        assert_between(ui_text(cr, (ui_rect){0, 0, 100, 20}, font, "%s", texts[i]), 1, 100);
+    }
+    uint64_t seed = 1;
+    for (int round = 0; round < 300; round++) {
+        char text[8] = "";
+        for (size_t i = 0; i + 1 < sizeof text; i++) {
+            text[i] = (char)(0x70 + random_next(&seed) % 0x90);
+        }
+        ui_text(cr, (ui_rect){0, 0, random_between(&seed, -5, 50), 20}, font, "%s", text);
+    }
+    assert_int_equal(cairo_status(cr), CAIRO_STATUS_SUCCESS);
+    cairo_destroy(cr);
+    cairo_surface_destroy(surface);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_pointer_reads_frequency_note_and_levels),
+        cmocka_unit_test(peak_hold_names_a_howl_after_it_has_gone),
+        cmocka_unit_test(text_of_any_bytes_is_drawn_and_fits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
