@@ -1,7 +1,9 @@
-// The strongest partials that go in and come out, for the window.
+// The strongest partials that go in and come out, and the notes, for the window.
 #include "plugins/resynth/display.h"
 
 #include "plugins/resynth/engine.h"
+
+static const float FAINTEST_NOTE_POWER = 1e-7F; // -70 dB; a room hums below that
 
 /// Keeps the list in order, with powers in place of the levels.
 static void offer(resynth_display_partials *list, float hz, float power)
@@ -53,16 +55,39 @@ static void convert_to_db(resynth_display_partials *list)
     }
 }
 
+resynth_display_notes resynth_read_notes(const resynth_path *path)
+{
+    const resynth_settings *settings = &path->settings;
+    const resynth_tuner *tuner = &(path->hold.is_frozen ? &path->held : &path->live)->voices.tuner;
+    const resynth_intonation *lead = resynth_tracks_lead(&tuner->tracks);
+    resynth_display_notes notes = {0};
+    if (!lead || tuner->tracks.lead_power < FAINTEST_NOTE_POWER) {
+        return notes;
+    }
+    notes.sung_note = lead->pitch;
+    notes.target_note =
+        tuner->key == RESYNTH_NO_KEY ? (float)lead->target : (float)tuner->key + settings->bend;
+    for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
+        if (resynth_voice_is_on(&settings->voices[i])) {
+            float *note = i ? &notes.harmony_notes[i - 1] : &notes.lead_note;
+            *note = lead->pitch + resynth_tuner_shift(tuner, lead, settings, i);
+        }
+    }
+    return notes;
+}
+
 void resynth_display_fill(void *engine, void *display)
 {
     const resynth_path *path = &((const resynth_engine *)engine)->path;
     const resynth_spectrum *live = &path->live.frame->spectrum;
     resynth_display *shown = display;
-    *shown = (resynth_display){0};
+    *shown = (resynth_display){.notes = resynth_read_notes(path)};
     const float per_channel = 1 / (float)path->sizes.channels, held = path->hold.share;
     offer_peaks(&shown->in, live, NULL, per_channel, path->sizes.rate);
     if (path->lead_is_input) {
-        offer_peaks(&shown->out, live, NULL, per_channel * (1 - held), path->sizes.rate);
+        const float lead = path->settings.voices[0].left;
+        offer_peaks(&shown->out, live, NULL, per_channel * (1 - held) * lead * lead,
+                    path->sizes.rate);
     }
     offer_voices(&shown->out, path, &path->live, per_channel * (1 - held));
     offer_voices(&shown->out, path, &path->held, per_channel * held);

@@ -1,11 +1,13 @@
 #include "plugins/resynth/engine.h"
 
+#include "common/dsp/scalar.h"
 #include "common/util.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
 static const float HEAVY_VOICES = 16; // From here on, the oscillators cost more than the analysis
+static const float GLANCE_SECONDS = 0.045F; // The `note` output needs a frame this often
 
 void *resynth_new(const plugin_class *plugin, double rate)
 {
@@ -19,7 +21,8 @@ void *resynth_new(const plugin_class *plugin, double rate)
     self->synth = resynth_synth_new(longest.hop_frames, resynth_path_max_oscillators(&longest));
     self->queue =
         self->synth ? resynth_queue_new(self->synth, 1 / resynth_hop_seconds(&longest)) : NULL;
-    if (!self->wet || !self->queue || !resynth_path_init(&self->path, &longest)) {
+    if (!self->wet || !self->queue || !resynth_path_init(&self->path, &longest) ||
+        !resynth_chorus_init(&self->chorus, &longest)) {
         resynth_free(self);
         return NULL;
     }
@@ -32,6 +35,7 @@ void resynth_free(void *engine)
     gpu_queue_free(self->queue);
     resynth_synth_free(self->synth);
     resynth_path_release(&self->path);
+    resynth_chorus_release(&self->chorus);
     free(self->wet);
     free(self);
 }
@@ -41,7 +45,22 @@ void resynth_configure(void *engine, const float *controls)
     resynth_engine *self = engine;
     resynth_smoother_aim(&self->smoother, controls);
     gpu_queue_select(self->queue, (backend_id)controls[PLUGIN_BACKEND]);
-    gpu_queue_expect_heavy(self->queue, controls[RESYNTH_VOICES] >= HEAVY_VOICES);
+    gpu_queue_expect_heavy(self->queue, controls[RESYNTH_VOICES] >= HEAVY_VOICES &&
+                                            controls[RESYNTH_HUMANISE] == 0);
+}
+
+void resynth_midi(void *engine, midi_message message)
+{
+    resynth_smoother_play(&((resynth_engine *)engine)->smoother, message);
+}
+
+/// An input that is not delayed sounds before the first step.
+static resynth_gains first_gains(const resynth_settings *settings, bool is_aligned)
+{
+    const bool passes = !is_aligned && settings->keeps_frequencies && settings->keeps_levels &&
+                        settings->unison_voices == 1;
+    return (resynth_gains){passes ? settings->mix * settings->voices[0].left : 0, 1 - settings->mix,
+                           settings->gain, settings->chorus};
 }
 
 uint32_t resynth_reset(void *engine, const float *controls, control_timing timing)
@@ -49,18 +68,20 @@ uint32_t resynth_reset(void *engine, const float *controls, control_timing timin
     resynth_engine *self = engine;
     resynth_path *path = &self->path;
     const resynth_window window = (resynth_window)controls[RESYNTH_WINDOW];
+    const bool is_aligned = controls[RESYNTH_ALIGN_DRY] > 0;
     self->smoother.waits = timing == CONTROLS_WITH_AUDIO;
     resynth_smoother_reset(&self->smoother, controls);
     resynth_configure(self, controls);
     path->sizes = resynth_sizes_for((double)path->sizes.rate, path->sizes.channels, window);
     path->settings = resynth_settings_now(&self->smoother, &path->sizes);
     resynth_path_reset(path);
+    resynth_chorus_reset(&self->chorus, &path->settings.chorus, &path->sizes);
 
     gpu_queue_clear(self->queue);
-    self->filled_frames = 0;
+    self->filled_frames = self->unseen_hops = 0;
     memset(self->wet, 0, path->sizes.hop_frames * sizeof(float[2][2]));
-    self->gains[0] = self->gains[1] = self->gains[2] = (resynth_gains){0, path->settings.gain};
-    return resynth_latency(&path->sizes);
+    self->gains[0] = self->gains[1] = self->gains[2] = first_gains(&path->settings, is_aligned);
+    return is_aligned ? resynth_latency(&path->sizes) : 0;
 }
 
 /// The first hop of the result completes the next hop to play, and the second waits for its turn.
@@ -84,11 +105,14 @@ static gpu_job_size build(resynth_engine *self)
     path->settings = resynth_settings_now(&self->smoother, &path->sizes);
     resynth_builder builder = resynth_builder_for(self->synth, gpu_queue_input(self->queue),
                                                   path->sizes.hop_frames, path->sizes.channels);
-    const float dry_gain = resynth_path_step(path, &builder, self->is_watched);
+    const uint32_t glance_hops = (uint32_t)(GLANCE_SECONDS / resynth_hop_seconds(&path->sizes));
+    self->unseen_hops = (self->unseen_hops + 1) % glance_hops;
+    const float lead = resynth_path_step(path, &builder, self->is_watched || !self->unseen_hops);
     assert(builder.oscillators.count <= self->synth->max_oscillators);
     self->gains[0] = self->gains[1];
     self->gains[1] = self->gains[2];
-    self->gains[2] = (resynth_gains){dry_gain, path->settings.gain};
+    self->gains[2] =
+        (resynth_gains){lead, 1 - path->settings.mix, path->settings.gain, path->settings.chorus};
     return resynth_builder_finish(&builder);
 }
 
@@ -104,26 +128,40 @@ static void step(resynth_engine *self)
     const gpu_job_size size = build(self);
     collect(self);
     gpu_queue_submit(self->queue, &size);
+    resynth_chorus_step(&self->chorus, &self->gains[1].chorus, &self->path.sizes);
 }
 
 /// Takes frames of input into the window, and plays as many of the present hop.
-static void exchange(resynth_engine *self, const plugin_block *block, size_t first, size_t frames)
+static void exchange(resynth_engine *self, const plugin_block *block, size_t first, uint32_t frames)
 {
     resynth_path *path = &self->path;
-    const size_t at = self->filled_frames;
+    const uint32_t at = self->filled_frames;
     const float *fade = path->fade + at;
-    const resynth_gains from = self->gains[0], to = self->gains[1];
+    resynth_gains from = self->gains[0], to = self->gains[1];
+    float *voices[PLUGIN_MAX_CHANNELS];
     for (uint32_t c = 0; c < path->sizes.channels; c++) {
         memcpy(path->input.rings[c] + path->input.oldest + at, block->in[c] + first,
                frames * sizeof(float));
-        const float *dry = block->dry[c] + first;
-        const float *wet = self->wet + c * 2 * path->sizes.hop_frames + at;
+        voices[c] = self->wet + c * 2 * path->sizes.hop_frames + at;
+    }
+    if (resynth_chorus_is_on(&self->chorus)) {
+        for (uint32_t c = 0; c < path->sizes.channels; c++) {
+            for (size_t i = 0; i < frames; i++) {
+                voices[c][i] += lerp(from.lead, to.lead, fade[i]) * block->dry[c][first + i];
+            }
+        }
+        resynth_chorus_play(&self->chorus, voices, at, frames, &path->sizes);
+    } else {
+        from.dry += from.lead;
+        to.dry += to.lead;
+    }
+    for (uint32_t c = 0; c < path->sizes.channels; c++) {
+        const float *dry = block->dry[c] + first, *wet = voices[c];
         float *restrict out = block->out[c] + first;
         for (size_t i = 0; i < frames; i++) {
             // Smoother than the fade, since the output's gain can fall by 10 dB in a hop
-            const float rise = fade[i] * fade[i] * (3 - 2 * fade[i]);
-            out[i] = (from.output + (to.output - from.output) * rise) *
-                     (wet[i] + (from.dry + (to.dry - from.dry) * fade[i]) * dry[i]);
+            out[i] = lerp(from.output, to.output, smoothstep(fade[i])) *
+                     (wet[i] + lerp(from.dry, to.dry, fade[i]) * dry[i]);
         }
     }
 }
@@ -146,9 +184,12 @@ void resynth_process(void *engine, const plugin_block *block)
     }
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): plugin_engine sets the signature
 backend_status resynth_report(void *engine, float *controls)
 {
-    (void)controls;
-    return gpu_queue_end_block(((resynth_engine *)engine)->queue);
+    resynth_engine *self = engine;
+    const resynth_display_notes notes = resynth_read_notes(&self->path);
+    controls[RESYNTH_NOTE] = port_clean(&resynth_controls[RESYNTH_NOTE], notes.target_note);
+    controls[RESYNTH_CENTS] =
+        port_clean(&resynth_controls[RESYNTH_CENTS], 100 * (notes.sung_note - notes.target_note));
+    return gpu_queue_end_block(self->queue);
 }

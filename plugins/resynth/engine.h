@@ -7,11 +7,15 @@
 #ifndef WARPFX_PLUGINS_RESYNTH_ENGINE_H
 #define WARPFX_PLUGINS_RESYNTH_ENGINE_H
 
+#include "plugins/resynth/display.h"
 #include "plugins/resynth/path.h"
 #include "plugins/resynth/synthesis/job.h"
+#include "plugins/resynth/voices/chorus.h"
 
 typedef struct {
+    float lead; ///< Of the input, where it stands in for the lead voice
     float dry, output;
+    resynth_chorus_settings chorus;
 } resynth_gains;
 
 typedef struct {
@@ -19,8 +23,10 @@ typedef struct {
     resynth_synth *synth;
     gpu_queue *queue;
     resynth_smoother smoother;
+    resynth_chorus chorus;
 
     bool is_watched;
+    uint32_t unseen_hops;   ///< Since the input was last analysed for the `note` output
     uint32_t filled_frames; ///< Of the present hop
     float *wet;             ///< For each channel, the hop that plays and the next one so far
     resynth_gains gains[3]; ///< At the start of the hop that plays, at its end, and a hop later
@@ -31,8 +37,12 @@ void *resynth_new(const plugin_class *plugin, double rate);
 void resynth_free(void *engine);
 uint32_t resynth_reset(void *engine, const float *controls, control_timing timing);
 void resynth_configure(void *engine, const float *controls);
+void resynth_midi(void *engine, midi_message message);
 void resynth_process(void *engine, const plugin_block *block);
 backend_status resynth_report(void *engine, float *controls);
 void resynth_display_fill(void *engine, void *display);
+
+/// What the display and the outputs say of the lead.
+resynth_display_notes resynth_read_notes(const resynth_path *path);
 
 #endif

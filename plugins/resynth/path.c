@@ -15,8 +15,12 @@
 enum {
     STEADY_LAYER,
     TRANSIENT_LAYER,
-    HELD_LAYER
+    HELD_LAYER,
+
+    FULL_VOICES = 4 // A job holds every live bin, held sine and transient of so many
 };
+
+static const float OSCILLATORS_A_SECOND = 7e7F; // About a third of a core
 
 static bool branch_init(resynth_branch *self, uint32_t bins, bool is_held)
 {
@@ -38,6 +42,7 @@ static void branch_reset(resynth_branch *self)
 {
     resynth_frame_clear(self->frame);
     resynth_voice_set_reset(&self->voices);
+    resynth_tuner_reset(&self->voices.tuner);
 }
 
 /// The frame becomes the previous one. Returns the spectrum of the next, to be filled in.
@@ -52,6 +57,8 @@ static resynth_spectrum *next_spectrum(resynth_branch *self)
 bool resynth_path_init(resynth_path *self, const resynth_sizes *longest)
 {
     self->emit = SIMD_SELECT(resynth_emit_cpu);
+    self->steady_room = resynth_path_max_oscillators(longest) -
+                        RESYNTH_VOICE_COUNT * (longest->bins / RESYNTH_MAX_DECIMATION);
     self->fade = alloc_zeroed(2 * longest->hop_frames, sizeof(float));
     self->unwindowed = alloc_zeroed(2 * longest->hop_frames, sizeof(float));
     return self->fade && self->unwindowed && resynth_input_init(&self->input, longest) &&
@@ -75,9 +82,18 @@ void resynth_path_release(resynth_path *self)
 uint32_t resynth_path_max_oscillators(const resynth_sizes *longest)
 {
     const uint32_t bins = longest->bins;
-    // In each voice: the live bins, the held sines, and those of the short window
-    return RESYNTH_VOICE_COUNT *
-           (bins + MIN(bins, RESYNTH_MAX_PEAKS) + bins / RESYNTH_MAX_DECIMATION);
+    return FULL_VOICES * (bins + MIN(bins, RESYNTH_MAX_PEAKS) + bins / RESYNTH_MAX_DECIMATION);
+}
+
+/// What each branch that sounds may put in the job: what there is room for beside the transients,
+/// and what one core can play in all unison voices.
+static uint32_t oscillators_for_a_branch(const resynth_path *self)
+{
+    const float copies =
+        (float)MAX(self->unison.voices, self->unison.progress < 1 ? self->unison.fading_voices : 1);
+    const float affordable = OSCILLATORS_A_SECOND * resynth_hop_seconds(&self->sizes) / copies;
+    const uint32_t branches = (uint32_t)(self->hold.share > 0) + (self->hold.share < 1);
+    return MIN(self->steady_room, (uint32_t)affordable) / branches;
 }
 
 void resynth_path_reset(resynth_path *self)
@@ -113,7 +129,8 @@ static bool lead_changes_nothing(resynth_path *self)
 
 static bool voices_need_frames(const resynth_path *self)
 {
-    bool needed = !self->lead_is_input || resynth_hold_is_active(&self->hold, &self->settings);
+    bool needed = !self->lead_is_input || self->settings.tunes ||
+                  resynth_hold_is_active(&self->hold, &self->settings);
     for (uint32_t i = 1; i < RESYNTH_VOICE_COUNT; i++) {
         needed = needed || resynth_voice_is_on(&self->settings.voices[i]);
     }
@@ -153,8 +170,10 @@ static void analyse(resynth_path *self, bool is_watched)
 static void transform_live(resynth_path *self)
 {
     const resynth_context live = context_of(self, &self->live);
+    resynth_tuner_listen(&self->live.voices.tuner, &live);
     if (self->needs_frames && self->hold.share < 1) {
-        resynth_voice_set_step(&self->live.voices, &live, self->lead_is_input);
+        resynth_voice_set_step(&self->live.voices, &live, self->lead_is_input,
+                               oscillators_for_a_branch(self));
         resynth_transients_find(&self->transients, live.frame, &self->sizes);
     } else {
         resynth_voice_set_reset(&self->live.voices);
@@ -169,7 +188,8 @@ static void transform_held(resynth_path *self)
     }
     finish_frame(self, &self->held);
     const resynth_context held = context_of(self, &self->held);
-    resynth_voice_set_step(&self->held.voices, &held, false);
+    resynth_tuner_listen(&self->held.voices.tuner, &held);
+    resynth_voice_set_step(&self->held.voices, &held, false, oscillators_for_a_branch(self));
     for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT && self->hold.share < 1; i++) {
         resynth_shift *shift = &self->held.voices.at[i].shift;
         if (shift->is_sounding) {
@@ -229,5 +249,5 @@ float resynth_path_step(resynth_path *self, resynth_builder *builder, bool is_wa
     fill_layer(self, builder, STEADY_LAYER, live_gain);
     fill_layer(self, builder, TRANSIENT_LAYER, live_gain);
     fill_layer(self, builder, HELD_LAYER, settings->mix * sqrtf(self->hold.share));
-    return 1 - settings->mix + (self->lead_is_input ? live_gain : 0);
+    return self->lead_is_input ? live_gain * settings->voices[0].left : 0;
 }

@@ -26,6 +26,7 @@ typedef struct {
     resynth_unison unison;
     const resynth_emit_loops *emit;
 
+    uint32_t steady_room;  ///< A job's oscillators, less those that transients can take
     float *fade;           ///< A raised cosine of two hops
     float *unwindowed;     ///< The same, divided by the analysis window
     float resting_seconds; ///< How long the lead has left frequencies alone
@@ -43,8 +44,8 @@ uint32_t resynth_path_max_oscillators(const resynth_sizes *longest);
 /// The sizes and the settings must be in place, here and for each step.
 void resynth_path_reset(resynth_path *self);
 
-/// Needs a new hop of input. Writes the job's voices and layers, and returns the gain of the dry
-/// input that goes with it. While `is_watched`, the live frame is made even if no voice needs it.
+/// Needs a new hop of input. Writes the job's voices and layers, and returns the gain of the input
+/// as the lead voice. While `is_watched`, the live frame is made even if no voice needs it.
 float resynth_path_step(resynth_path *self, resynth_builder *builder, bool is_watched);
 
 #endif

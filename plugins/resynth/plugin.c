@@ -8,6 +8,7 @@ static const plugin_engine engine = {
     .destroy = resynth_free,
     .reset = resynth_reset,
     .configure = resynth_configure,
+    .midi = resynth_midi,
     .process = resynth_process,
     .report = resynth_report,
     .display = resynth_display_fill,

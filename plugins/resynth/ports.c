@@ -3,11 +3,13 @@
 #include "common/util.h"
 
 #define SCALE_NAME(name, notes) name,
+#define SCALE_NOTES(name, notes) notes,
 
 static const char *const scales[] = {RESYNTH_EACH_SCALE(SCALE_NAME) NULL};
 static const char *const keys[] = {"C", "C#", "D", "D#", "E", "F", "F#",
                                    "G", "G#", "A", "A#", "B", NULL};
 static const char *const windows[] = {"Live", "Normal", "Fine", NULL};
+static const char *const midi_uses[] = {"Off", "Tune", "Harmonise", NULL};
 
 enum {
     LAST_SCALE = COUNT_OF(scales) - 2,
@@ -29,6 +31,11 @@ enum {
     HARMONY_SLOT(number, PAN) = {"harmony_" #number "_pan",                                        \
         "Harmony " #number " pan", "Its place, from left to right", "Harmony",                     \
         .unit = UNIT_PERCENT, .flags = PORT_STEREO_ONLY, .minimum = -100, .maximum = 100}
+
+#define NOTE(semitones, symbol, name)                                                              \
+    [RESYNTH_FIRST_NOTE + (semitones)] = {"note_" symbol, "Note " name,                            \
+        "The custom scale has " name, "Custom scale",                                              \
+        .flags = PORT_TOGGLE | PORT_OPTIONAL, .maximum = 1, .initial = 1}
 
 const port_info resynth_controls[RESYNTH_CONTROL_COUNT] = {
     PLUGIN_STANDARD_CONTROLS(FINE_LATENCY_FRAMES),
@@ -54,7 +61,8 @@ const port_info resynth_controls[RESYNTH_CONTROL_COUNT] = {
     HARMONY(3, 0),
 
     [RESYNTH_VOICES] = {"voices", "Voices", "Detuned copies of the main voice and of each harmony",
-        "Unison", .flags = PORT_INTEGER, .minimum = 1, .maximum = 64, .initial = 1},
+        "Unison", .flags = PORT_INTEGER, .minimum = 1, .maximum = RESYNTH_MAX_UNISON,
+        .initial = 1},
     [RESYNTH_DETUNE] = {"detune", "Detune", "How far the outermost voices are from the centre",
         "Unison", .unit = UNIT_CENTS, .maximum = 100, .initial = 25},
     [RESYNTH_SPREAD] = {"spread", "Spread", "How wide the voices are panned", "Unison",
@@ -93,5 +101,46 @@ const port_info resynth_controls[RESYNTH_CONTROL_COUNT] = {
         .unit = UNIT_DB, .minimum = -24, .maximum = 24},
     [RESYNTH_CONTROL_TIMING] = PLUGIN_TIMING_CONTROL,
     [RESYNTH_FREEWHEELING] = PLUGIN_FREEWHEEL_PORT,
+
+    [RESYNTH_RETUNE] = {"retune", "Retune",
+        "How slowly the correction follows; from 80 ms it leaves vibrato and scoops", "Snap",
+        .unit = UNIT_MS, .flags = PORT_OPTIONAL, .maximum = 400},
+    NOTE(0, "c", "C"), NOTE(1, "c_sharp", "C#"), NOTE(2, "d", "D"), NOTE(3, "d_sharp", "D#"),
+    NOTE(4, "e", "E"), NOTE(5, "f", "F"), NOTE(6, "f_sharp", "F#"), NOTE(7, "g", "G"),
+    NOTE(8, "g_sharp", "G#"), NOTE(9, "a", "A"), NOTE(10, "a_sharp", "A#"), NOTE(11, "b", "B"),
+    [RESYNTH_LEAD_LEVEL] = {"lead_level", "Lead level",
+        "The main voice's level beside the harmonies; the lowest is off", "Harmony",
+        .unit = UNIT_DB, .flags = PORT_OPTIONAL, .minimum = RESYNTH_MUTED_DB, .maximum = 6},
+    [RESYNTH_TUNE_LEAD] = {"tune_lead", "Tune lead",
+        "Off leaves the main voice as it was sung, and tunes only the harmonies", "Snap",
+        .flags = PORT_TOGGLE | PORT_OPTIONAL, .maximum = 1, .initial = 1},
+    [RESYNTH_MIDI] = {"midi", "MIDI",
+        "Held keys pull the main voice to their note, or each sing a harmony", "Harmony",
+        .flags = PORT_OPTIONAL, .maximum = RESYNTH_MIDI_HARMONISE, .choices = midi_uses},
+    [RESYNTH_HUMANISE] = {"humanise", "Humanise",
+        "Makes each voice a little late, and lets its pitch wander within the detune", "Unison",
+        .unit = UNIT_PERCENT, .flags = PORT_OPTIONAL, .maximum = 100},
+    [RESYNTH_ALIGN_DRY] = {"align_dry", "Align dry",
+        "Off passes the unchanged sound at once and reports no latency, as a pedal does",
+        .flags = PORT_TOGGLE | PORT_SETS_LATENCY | PORT_OPTIONAL, .maximum = 1, .initial = 1,
+        .longest_at = 1},
+    [RESYNTH_NOTE] = {"note", "Note",
+        "The MIDI number of the note that the singer is taken to mean; 0 if there is none", "Snap",
+        .kind = PORT_CONTROL_OUT, .flags = PORT_INTEGER | PORT_OPTIONAL, .maximum = 127},
+    [RESYNTH_CENTS] = {"cents", "Cents", "How far above that note the singer is", "Snap",
+        .kind = PORT_CONTROL_OUT, .unit = UNIT_CENTS, .flags = PORT_OPTIONAL,
+        .minimum = -600, .maximum = 600},
 };
 // clang-format on
+
+uint32_t resynth_scale_of(const float *controls)
+{
+    static const uint32_t notes_of_scales[] = {RESYNTH_EACH_SCALE(SCALE_NOTES)};
+    const uint32_t from_key = notes_of_scales[(uint32_t)controls[RESYNTH_SCALE]]
+                              << (uint32_t)controls[RESYNTH_KEY];
+    uint32_t custom = 0;
+    for (uint32_t i = 0; i < 12; i++) {
+        custom |= (uint32_t)(controls[RESYNTH_FIRST_NOTE + i] > 0) << i;
+    }
+    return from_key ? (from_key | from_key >> 12) & 0xFFF : custom;
+}

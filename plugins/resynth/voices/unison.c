@@ -20,6 +20,16 @@ static uint32_t next_pair_phase(uint32_t *sum_phase, uint32_t voices_so_far, uin
     return phase;
 }
 
+float resynth_unison_pan(uint32_t voice, uint32_t count)
+{
+    // Steps of the golden ratio cover the width evenly, in no order of pitch.
+    const float pan = 2 * resynth_turns(0x80000000U + voice / 2 * 0x9E3779B9U);
+    if (voice % 2) {
+        return pan;
+    }
+    return voice + 1 == count ? 0 : -pan;
+}
+
 static void add_set(resynth_job *job, uint32_t count, float power, float spread)
 {
     const float gain = sqrtf(power / (float)count);
@@ -34,8 +44,7 @@ static void add_set(resynth_job *job, uint32_t count, float power, float spread)
         const float place = (float)pair + UNEVENNESS * resynth_turns(resynth_scramble(pair));
         const int32_t detune =
             (int32_t)(RESYNTH_DETUNE_UNITS * (1 - 2 * place / (float)(count - 1)));
-        // Steps of the golden ratio cover the width evenly, in no order of pitch.
-        const float pan = spread * 2 * resynth_turns(0x80000000U + pair * 0x9E3779B9U);
+        const float pan = spread * resynth_unison_pan(2 * pair + 1, count);
         const float near = gain * sqrtf(1 + pan), far = gain * sqrtf(1 - pan);
         voices[2 * pair] =
             (resynth_unison_voice){near, far, phase + RESYNTH_QUARTER_TURN / 2, detune};

@@ -10,6 +10,9 @@ typedef struct {
     float progress; ///< Of the fade from one set to the other, from 0 to 1
 } resynth_unison;
 
+/// Where a voice of a set stands at full spread, from -1 (left) to 1. Voices stand in pairs.
+float resynth_unison_pan(uint32_t voice, uint32_t count);
+
 void resynth_unison_reset(resynth_unison *self, const resynth_settings *settings);
 
 /// Moves on by a hop, and gives the job its voices.

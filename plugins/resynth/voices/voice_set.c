@@ -1,27 +1,23 @@
 #include "plugins/resynth/voices/voice_set.h"
 
+#include "plugins/resynth/voices/thinning.h"
+
 void resynth_voice_set_init(resynth_voice_set *self)
 {
     self->loops = SIMD_SELECT(resynth_shift_cpu);
     resynth_formants_init(&self->formants);
 }
 
-static void silence(resynth_voice *voice)
-{
-    resynth_tuner_reset(&voice->tuner);
-    voice->shift.is_sounding = false;
-}
-
 void resynth_voice_set_reset(resynth_voice_set *self)
 {
     resynth_formants_reset(&self->formants);
     for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
-        silence(&self->at[i]);
+        self->at[i].shift.is_sounding = false;
     }
 }
 
 void resynth_voice_set_step(resynth_voice_set *self, const resynth_context *context,
-                            bool skips_lead)
+                            bool skips_lead, uint32_t most_bins)
 {
     const resynth_settings *settings = context->settings;
     if (context->frame->spectrum.peaks.count == 0) {
@@ -33,17 +29,24 @@ void resynth_voice_set_step(resynth_voice_set *self, const resynth_context *cont
     } else {
         resynth_formants_reset(&self->formants);
     }
+    uint32_t count = 0;
+    for (uint32_t i = skips_lead; i < RESYNTH_VOICE_COUNT; i++) {
+        count += resynth_voice_is_on(&settings->voices[i]);
+    }
+    const bool is_thinned = count > 0 && resynth_thin(self->thinning, context, most_bins / count);
     for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
         resynth_voice *voice = &self->at[i];
         if ((i == 0 && skips_lead) || !resynth_voice_is_on(&settings->voices[i])) {
-            silence(voice);
+            voice->shift.is_sounding = false;
             continue;
         }
-        resynth_tuner_step(&voice->tuner, &self->targets, context, i);
+        const float formant_ratio = resynth_tuner_aim(&self->tuner, &self->targets, context, i);
         self->loops->step(&voice->shift, &self->targets, context);
         if (settings->moves_formants) {
-            resynth_formants_move(&self->formants, &voice->shift, context,
-                                  settings->voices[i].formant_ratio);
+            resynth_formants_move(&self->formants, &voice->shift, context, formant_ratio);
+        }
+        for (size_t peak = 0; is_thinned && peak < voice->shift.count; peak++) {
+            voice->shift.gain[peak] *= self->thinning[peak];
         }
     }
 }

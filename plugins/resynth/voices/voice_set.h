@@ -6,14 +6,15 @@
 #include "plugins/resynth/voices/tuner.h"
 
 typedef struct {
-    resynth_tuner tuner;
     resynth_shift shift;
 } resynth_voice;
 
 typedef struct {
     resynth_voice at[RESYNTH_VOICE_COUNT]; ///< The lead comes first
+    resynth_tuner tuner;                   ///< The caller lets it listen to each frame
     resynth_formants formants;
-    resynth_targets targets; ///< Of the voice in hand
+    resynth_targets targets;           ///< Of the voice in hand
+    float thinning[RESYNTH_PEAK_ROOM]; ///< Gains, from resynth_thin()
     const resynth_shift_loops *loops;
 } resynth_voice_set;
 
@@ -23,8 +24,9 @@ void resynth_voice_set_init(resynth_voice_set *self);
 /// No voice sounds, and the next step starts afresh.
 void resynth_voice_set_reset(resynth_voice_set *self);
 
-/// Leaves the shift of each voice that is on, for the frame of this context.
+/// Leaves the shift of each voice that is on, for the frame of this context. The voices share
+/// `most_bins` oscillators.
 void resynth_voice_set_step(resynth_voice_set *self, const resynth_context *context,
-                            bool skips_lead);
+                            bool skips_lead, uint32_t most_bins);
 
 #endif

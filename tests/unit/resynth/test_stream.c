@@ -156,8 +156,11 @@ static void it_recovers_from_bad_samples_within_a_window(void **state)
 
 static void set_at_random(rig *plugin, uint64_t *seed)
 {
-    for (uint32_t slot = PLUGIN_FIRST_CONTROL; slot < RESYNTH_WINDOW; slot++) {
+    for (uint32_t slot = PLUGIN_FIRST_CONTROL; slot < RESYNTH_ALIGN_DRY; slot++) {
         const port_info *port = &resynth_controls[slot];
+        if (slot >= RESYNTH_WINDOW && slot < RESYNTH_RETUNE) {
+            continue;
+        }
         const float anywhere =
             (float)random_between(seed, (double)port->minimum, (double)port->maximum);
         const float values[] = {port->initial, port->initial, port->minimum, port->maximum,
@@ -250,8 +253,9 @@ static void the_display_lists_the_strongest_partials_in_and_out(void **state)
     for (int octaves = 0; octaves < 2; octaves++) {
         rig *plugin =
             start(octaves ? "resynth_mono" : "resynth_stereo", 48000, octaves ? "pitch=12" : "");
-        audio out = rig_render(plugin, &in, 1000);
         resynth_display shown;
+        instance_display(plugin->plugin, &shown); // From now on it is watched
+        audio out = rig_render(plugin, &in, 1000);
         instance_display(plugin->plugin, &shown);
         assert_int_equal(shown.in.count, RESYNTH_DISPLAY_PARTIALS);
         assert_shown(shown.in.at[0], 1000, 0);

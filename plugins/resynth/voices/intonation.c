@@ -1,0 +1,143 @@
+// A vibrato is a pitch that both rises and falls within a fifth of a second, which a step or a
+// slide does not. The centre follows the pitch through a dead band as wide as the vibrato (a
+// backlash operator), so it stands still under any vibrato, and has no lag without one.
+//
+// The target is the note of the scale that is nearest to the centre. A young note changes it at
+// once. An older one may be in the first swing of a vibrato, so it waits that out, unless the
+// centre has stepped further than a vibrato swings.
+#include "plugins/resynth/voices/intonation.h"
+
+#include "common/util.h"
+#include "plugins/resynth/voices/scale.h"
+
+#include <math.h>
+
+static const float USUAL_VIBRATO_HZ = 5.5F;
+static const float SWING_SECONDS = 0.19F;      // Most of a cycle of the slowest vibrato, at 4.5 Hz
+static const float HALF_CYCLE_SECONDS = 0.14F; // More than half of one
+static const float CROSSING = 0.28F;    // Of its range in that time, is on each side of the centre
+static const float WIDEST_SWING = 1.9F; // From peak to peak; a whole tone is melody
+static const float STEP_SEMITONES = 0.86F; // Between the deepest vibrato and a semitone
+static const float BEYOND_VIBRATO = 0.6F;  // A step also overtops a known vibrato by this much
+static const float YOUNG_SECONDS = 0.28F;  // By then a vibrato has shown its depth
+static const float HYSTERESIS = 0.06F;     // A note within 45 cents always wins
+static const float SLIDING_SEMITONES_A_SECOND = 2; // A scoop is faster, and a drift slower
+
+void resynth_intonation_reset(resynth_intonation *self, float pitch, float correction,
+                              const resynth_intonation_rules *rules)
+{
+    self->pitch = self->centre = self->mean = pitch;
+    self->target = resynth_scale_nearest(rules->scale, pitch);
+    self->correction = correction;
+    self->newest = self->known_hops = 0;
+    self->vibrato = self->skew = 0;
+    self->depth = self->age_seconds = self->doubt_seconds = self->melodic_seconds = 0;
+}
+
+static uint32_t hops_back(const resynth_intonation *self, float seconds, float hop_seconds)
+{
+    return MIN(self->known_hops, (uint32_t)(seconds / hop_seconds) + 1);
+}
+
+static float remembered(const resynth_intonation *self, const float *ring, uint32_t hops_ago)
+{
+    return ring[(self->newest - hops_ago) % RESYNTH_INTONATION_HOPS];
+}
+
+/// Half the lesser of the latest rise and fall. The melody can keep it up, but not raise it.
+static float swing_depth(const resynth_intonation *self, float hop_seconds)
+{
+    float lowest = self->pitch, highest = self->pitch, rise = 0, fall = 0;
+    for (uint32_t i = 1, end = hops_back(self, SWING_SECONDS, hop_seconds); i < end; i++) {
+        const float earlier = remembered(self, self->pitches, i);
+        lowest = MIN(lowest, earlier);
+        highest = MAX(highest, earlier);
+        rise = MAX(rise, highest - earlier);
+        fall = MAX(fall, earlier - lowest);
+    }
+    const float depth = MIN(rise, fall) / 2;
+    const bool is_melody = self->melodic_seconds > 0 || MAX(rise, fall) > WIDEST_SWING;
+    return is_melody ? MIN(depth, self->depth) : depth;
+}
+
+static void follow_centre(resynth_intonation *self, float pitch, float hop_seconds)
+{
+    self->newest = (self->newest + 1) % RESYNTH_INTONATION_HOPS;
+    self->known_hops = MIN(self->known_hops + 1, RESYNTH_INTONATION_HOPS);
+    self->pitches[self->newest] = self->pitch = pitch;
+    self->depths[self->newest] = swing_depth(self, hop_seconds);
+    float depth = 0, lowest = pitch, highest = pitch;
+    for (uint32_t i = 0, end = hops_back(self, HALF_CYCLE_SECONDS, hop_seconds); i < end; i++) {
+        depth = MAX(depth, remembered(self, self->depths, i));
+        lowest = MIN(lowest, remembered(self, self->pitches, i));
+        highest = MAX(highest, remembered(self, self->pitches, i));
+    }
+    const float range = highest - lowest;
+    self->depth = depth = MIN(depth, (1 - CROSSING) * range);
+    self->centre = CLAMP(self->centre, lowest + CROSSING * range, highest - CROSSING * range);
+    self->centre = CLAMP(self->centre, pitch - depth, pitch + depth);
+
+    self->skew += (pitch - self->centre - self->skew) * hop_seconds / SWING_SECONDS;
+    self->skew = CLAMP(self->skew, -depth, depth);
+    self->vibrato = pitch - self->centre - self->skew;
+}
+
+static void follow_steps(resynth_intonation *self, float hop_seconds)
+{
+    self->melodic_seconds = MAX(self->melodic_seconds - hop_seconds, 0);
+    if (fabsf(self->pitch - self->mean) > MAX(STEP_SEMITONES, self->depth + BEYOND_VIBRATO)) {
+        if (self->age_seconds > YOUNG_SECONDS) {
+            self->melodic_seconds = SWING_SECONDS;
+        }
+        self->age_seconds = self->doubt_seconds = 0;
+    }
+    self->age_seconds += hop_seconds;
+    if (self->doubt_seconds == 0) {
+        // A young note's start, with its scoop, is soon forgotten.
+        const float seconds = self->age_seconds < YOUNG_SECONDS ? self->age_seconds / 4 : 1;
+        self->mean += (self->centre - self->mean) * MIN(hop_seconds / seconds, 1);
+    }
+}
+
+static void choose_target(resynth_intonation *self, const resynth_intonation_rules *rules)
+{
+    const int32_t nearest = resynth_scale_nearest(rules->scale, self->centre);
+    const bool doubts = fabsf((float)self->target - self->centre) >
+                        fabsf((float)nearest - self->centre) + HYSTERESIS;
+    self->doubt_seconds = doubts ? self->doubt_seconds + rules->hop_seconds : 0;
+    // A deep vibrato is uneven, and its centre strays for a cycle.
+    const float patience_seconds = HALF_CYCLE_SECONDS + self->depth * SWING_SECONDS;
+    if (self->doubt_seconds > (self->age_seconds < YOUNG_SECONDS ? 0 : patience_seconds) ||
+        !resynth_scale_has(rules->scale, self->target)) {
+        self->target = nearest;
+        self->mean = self->centre;
+        self->doubt_seconds = 0;
+    }
+}
+
+/// A slow correction ignores the vibrato, and waits while the centre slides, which keeps scoops.
+static void correct(resynth_intonation *self, float slid, const resynth_intonation_rules *rules)
+{
+    const float kept = resynth_kept_vibrato(rules->retune_seconds);
+    const float error = (float)self->target - self->pitch + kept * self->vibrato;
+    const float speed = slid / (SLIDING_SEMITONES_A_SECOND * rules->hop_seconds);
+    const float seconds = rules->retune_seconds * (1 + kept * speed * speed);
+    self->correction =
+        error + (self->correction - error) * seconds / (seconds + rules->hop_seconds);
+}
+
+void resynth_intonation_step(resynth_intonation *self, float pitch,
+                             const resynth_intonation_rules *rules)
+{
+    const float previous_centre = self->centre;
+    follow_centre(self, pitch, rules->hop_seconds);
+    follow_steps(self, rules->hop_seconds);
+    choose_target(self, rules);
+    correct(self, self->centre - previous_centre, rules);
+}
+
+float resynth_kept_vibrato(float retune_seconds)
+{
+    const float radians = 2 * (float)M_PI * USUAL_VIBRATO_HZ * retune_seconds;
+    return radians * radians / (1 + radians * radians);
+}
