@@ -5,6 +5,7 @@
 enum {
     PADDING = 6,
     TITLE_HEIGHT = 24,
+    SWATCH_WIDTH = 16,
     KNOB_WIDTH = 66,
     CHOICE_WIDTH = 90,
     MAX_LISTED_CHOICES = 4
@@ -29,12 +30,22 @@ static void draw_caption(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     ui_text(cr, widget->rect, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_RIGHT}, "%s", widget->label);
 }
 
+const ui_widget_type ui_caption = {draw_caption};
+
+ui_rect ui_draw_legend(cairo_t *cr, ui_rect *row, const char *name)
+{
+    const ui_rect swatch = ui_around(ui_centre(ui_cut_left(row, SWATCH_WIDTH)), SWATCH_WIDTH, 12);
+    ui_cut_left(row, 6);
+    ui_cut_left(row,
+                ui_text(cr, *row, (ui_font){UI_SMALL_TEXT, UI_DIM_TEXT, UI_LEFT}, "%s", name) + 14);
+    return swatch;
+}
+
 void ui_add_tabs(ui_window *ui, ui_rect *row, uint32_t control, double width, double caption_width)
 {
-    static const ui_widget_type caption = {draw_caption};
     const char *label = ui_add(ui, &ui_tabs, ui_cut_right(row, width), control)->label;
     ui_cut_right(row, UI_GAP);
-    ui_add(ui, &caption, ui_cut_right(row, caption_width), UI_NO_CONTROL)->label = label;
+    ui_add(ui, &ui_caption, ui_cut_right(row, caption_width), UI_NO_CONTROL)->label = label;
 }
 
 ui_rect ui_draw_panel(const ui_widget *widget, cairo_t *cr)
@@ -91,7 +102,9 @@ static void add_panel(ui_window *ui, ui_rect rect, const ui_panel *panel, double
     rect = ui_inset(rect, PADDING, PADDING);
     for (const ui_cell *cell = panel->cells; cell->control; cell++) {
         const double width = stretch * cell_width(ui, cell);
-        if (width > 0) {
+        if (cell->add) {
+            cell->add(ui, ui_cut_left(&rect, width));
+        } else if (width > 0) {
             const ui_widget_type *type =
                 cell->type ? cell->type : type_for(ui->controls[cell->control]);
             ui_widget *widget = ui_add(ui, type, ui_cut_left(&rect, width), cell->control);

@@ -66,9 +66,10 @@ void ui_alpha_rects_add_pixels(ui_alpha_rects *rects, cairo_rectangle_int_t box)
 /// `under` covers the area, and may be the canvas's own image.
 void ui_alpha_rects_paint(ui_alpha_rects *rects, const ui_canvas *canvas, ui_image under);
 
-/// A curve from left to right, with a fill between it and a baseline.
+/// A curve from left to right, with a fill between it and a baseline. If it is only stroked, it may
+/// leave the plot, and a y of NAN makes a gap.
 typedef struct {
-    ui_point at[UI_TRACE_MAX_POINTS]; ///< Inside the plot, and in order of x
+    ui_point at[UI_TRACE_MAX_POINTS]; ///< In order of x
     uint32_t count;
     double baseline_y, line_width;
 } ui_trace;

@@ -125,7 +125,7 @@ static void stroke_tile(tile *part, const pixel_line *line, ui_image image)
     const float left = (float)part->box.x - line->reach;
     const float right = (float)(part->box.x + part->box.width) + line->reach;
     for (uint32_t i = 1; i < line->count && line->at[i - 1].x < right; i++) {
-        if (line->at[i].x > left) {
+        if (line->at[i].x > left && !isnan(line->at[i - 1].y + line->at[i].y)) {
             mark_segment(part, line->at[i - 1], line->at[i], line->reach);
         }
     }

@@ -23,6 +23,7 @@ extern const ui_widget_type ui_toggle; ///< A switch with its label beside it
 extern const ui_widget_type ui_field;  ///< A bare number, which a click opens for typing
 
 // These have no control.
+extern const ui_widget_type ui_caption; ///< Only the label, set to the right
 extern const ui_widget_type ui_preset_menu;
 extern const ui_widget_type ui_output_meter;
 
@@ -32,6 +33,7 @@ typedef struct {
     const char *label;
     const ui_widget_type *type;
     double width;
+    void (*add)(ui_window *ui, ui_rect rect); ///< Fills the cell in place of one widget
 } ui_cell;
 
 typedef struct {
@@ -57,6 +59,9 @@ ui_rect ui_draw_label(const ui_widget *widget, cairo_t *cr);
 
 /// Draws a panel with the label as its title, and returns the room under that.
 ui_rect ui_draw_panel(const ui_widget *widget, cairo_t *cr);
+
+/// Writes one name of a legend at the left of `row`, and returns the place for its swatch.
+ui_rect ui_draw_legend(cairo_t *cr, ui_rect *row, const char *name);
 
 typedef enum {
     UI_BUTTON_PLAIN,

@@ -67,7 +67,9 @@ static cost measure(scene wanted, const audio *in, float scale, clockid_t server
 int main(void)
 {
     static const scene cases[] = {
-        {"resynth_stereo", "pitch=5 harmony_1_level=0"},
+        {"resynth_stereo", "snap=100"},
+        {"resynth_stereo", "snap=100 harmony_1_level=0 harmony_2_level=0", "lead_level"},
+        {"resynth_stereo", "pitch=5 harmony_1_level=0", "blur"},
         {"bank_stereo", "band_100=6 band_2000=-9"},
         {"bank_stereo", "band_100=6 band_2000=-9", "Peak hold"},
         {"bank_stereo", "dynamics=2 threshold=-50 resolution=3"},
@@ -82,16 +84,16 @@ int main(void)
     audio music = audio_read(clip, 2, 10), silence = audio_silence(2, music.frames, RATE);
     clockid_t server = 0;
     clock_getcpuclockid(stage_start_server(), &server);
-    printf("%% of a core, host + Xvfb%58s%15s\n", "zoom 1", "zoom 2");
+    printf("%% of a core, host + Xvfb%61s%15s\n", "zoom 1", "zoom 2");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const cost plain = measure(cases[i], &music, 1, server);
         const cost large = measure(cases[i], &music, 2, server);
-        printf("%-16s %-41s %-10s %5.2f + %4.2f   %5.2f + %4.2f\n", cases[i].label,
+        printf("%-16s %-44s %-10s %5.2f + %4.2f   %5.2f + %4.2f\n", cases[i].label,
                cases[i].settings, cases[i].clicked ? cases[i].clicked : "", plain.host_percent,
                plain.server_percent, large.host_percent, large.server_percent);
     }
     const cost idle = measure((scene){"bank_stereo", ""}, &silence, 1, server);
-    printf("%-16s %-52s %5.2f + %4.2f\n", "bank_stereo", "in silence", idle.host_percent,
+    printf("%-16s %-55s %5.2f + %4.2f\n", "bank_stereo", "in silence", idle.host_percent,
            idle.server_percent);
     audio_free(&music);
     audio_free(&silence);

@@ -219,6 +219,44 @@ static void the_footer_opens_on_the_back_end_and_the_timing(void **state)
     assert_port(self, "backend", BACKEND_AUTO);
 }
 
+static void the_keyboard_turns_a_scale_into_a_custom_one(void **state)
+{
+    hand *self = *state;
+    hand_pick(self, "key", 7);
+    hand_pick(self, "scale", 1);
+    assert_port(self, "key", 7);
+    assert_port(self, "scale", 1);
+    hand_click(self, "note_b");
+    assert_port(self, "scale", 9);
+    assert_port(self, "note_b", 0);
+    assert_port(self, "note_f", 0);
+    assert_port(self, "note_f_sharp", 1);
+    hand_click(self, "note_a_sharp");
+    assert_port(self, "note_a_sharp", 1);
+    hand_click(self, "Undo");
+    hand_click(self, "Undo");
+    assert_port(self, "scale", 1);
+    assert_port(self, "note_f", 1);
+}
+
+static void each_page_reaches_its_controls(void **state)
+{
+    hand *self = *state;
+    hand_drag(self, ui_centre(hand_find(self, "harmony_2_pan")), 0, -50);
+    assert_port(self, "harmony_2_pan", 50);
+    hand_click(self, "freeze");
+    assert_port(self, "freeze", 1);
+    hand_drag(self, ui_centre(hand_find(self, "snap")), 0, -100);
+    assert_port(self, "snap", 50);
+    assert_int_equal(self->window->touches, 3);
+}
+
+static int open_resynth(void **state)
+{
+    *state = hand_new("resynth_stereo");
+    return 0;
+}
+
 static int open_bank(void **state)
 {
     *state = hand_new("bank_stereo", 1);
@@ -249,6 +287,8 @@ int main(void)
         test_with(bank, a_held_key_or_button_solos_the_band_under_the_pointer),
         test_with(bank, the_clip_mark_stays_until_it_is_clicked),
         test_with(bank, the_footer_opens_on_the_back_end_and_the_timing),
+        test_with(resynth, the_keyboard_turns_a_scale_into_a_custom_one),
+        test_with(resynth, each_page_reaches_its_controls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 // What lies under the scene: the grid, the scales, the legend and the hatching.
+#include "common/ui/widgets.h"
 #include "plugins/bank/ui/graph.h"
 
 #include <assert.h>
@@ -7,8 +8,7 @@
 
 enum {
     GRID_LINES = 6,
-    HATCH_SPACING = 7,
-    SWATCH_WIDTH = 16
+    HATCH_SPACING = 7
 };
 
 static const ui_font SCALE_FONT = {UI_SMALL_TEXT, UI_DIM_TEXT};
@@ -81,17 +81,6 @@ static bool draw_shading(cairo_t *cr, ui_rect plot, const bank_backdrop *backdro
     return bass_width > 2;
 }
 
-/// Writes one name of the legend, and returns the place for its swatch.
-static ui_rect name_swatch(cairo_t *cr, ui_rect *row, const char *name)
-{
-    ui_font font = SCALE_FONT;
-    font.align = UI_LEFT;
-    const ui_rect swatch = ui_around(ui_centre(ui_cut_left(row, SWATCH_WIDTH)), SWATCH_WIDTH, 12);
-    ui_cut_left(row, 6);
-    ui_cut_left(row, ui_text(cr, *row, font, "%s", name) + 14);
-    return swatch;
-}
-
 void bank_backdrop_add_legend(bank_backdrop *self, const char *name, bank_swatch swatch,
                               ui_colour colour)
 {
@@ -125,11 +114,11 @@ void bank_backdrop_draw(ui_window *ui, cairo_t *cr)
     ui_text(cr, ui_cut_right(&row, BANK_GRAPH_MARGIN), SCALE_FONT, "dB");
     ui_cut_left(&row, BANK_GRAPH_MARGIN);
     for (size_t i = 0; i < backdrop->legend_count; i++) {
-        draw_swatch(cr, name_swatch(cr, &row, backdrop->legend[i].name), backdrop->legend[i]);
+        draw_swatch(cr, ui_draw_legend(cr, &row, backdrop->legend[i].name), backdrop->legend[i]);
     }
     if (is_shaded) {
         char name[64];
         snprintf(name, sizeof name, "Bands overlap below %.0f Hz", backdrop->resolved_hz);
-        hatch(cr, name_swatch(cr, &row, name));
+        hatch(cr, ui_draw_legend(cr, &row, name));
     }
 }

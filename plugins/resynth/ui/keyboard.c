@@ -1,76 +1,88 @@
 #include "plugins/resynth/ui/keyboard.h"
 
 #include "common/ui/widgets.h"
-#include "plugins/resynth/ports.h"
-#include "plugins/resynth/ui/notes.h"
-
-#define SCALE_NOTES(name, notes) notes,
+#include "common/util.h"
+#include "plugins/resynth/display.h"
 
 enum {
     WHITE_KEYS = 7
 };
 
-static ui_rect key_rect(const ui_widget *widget, int note)
+static int note_of(const ui_widget *widget)
 {
-    ui_rect room = ui_inset(widget->rect, 4, 0);
-    ui_cut_top(&room, UI_LABEL_HEIGHT + 2);
-    const double width = room.width / WHITE_KEYS;
-    const int whites_before = (note + 1 + (note > 4)) / 2;
-    if (note_is_black(note)) {
-        return (ui_rect){room.x + (whites_before - 0.34) * width, room.y, 0.68 * width,
-                         0.58 * room.height};
-    }
-    return (ui_rect){room.x + whites_before * width + 0.5, room.y, width - 1, room.height};
+    return (int)widget->control - RESYNTH_FIRST_NOTE;
 }
 
-static void draw_key(const ui_window *ui, const ui_widget *widget, cairo_t *cr, int note)
+static bool is_in_scale(const ui_window *ui, int note)
 {
-    static const unsigned scales[] = {RESYNTH_EACH_SCALE(SCALE_NOTES)};
-    const int degree = (note + NOTES_IN_OCTAVE - (int)ui->values[RESYNTH_KEY]) % NOTES_IN_OCTAVE;
-    const ui_rect key = key_rect(widget, note);
-    const ui_colour white = ui_blend(UI_TEXT, UI_PANEL, widget->dimmed ? 0.55 : 0.06);
-    const bool is_dark = note_is_black(note) && degree != 0;
-    const ui_colour plain = is_dark ? UI_WELL : white;
-    const ui_colour tonic = ui_blend(ui->view->accent, UI_PANEL, widget->dimmed ? 0.35 : 0);
-    if (note_is_black(note)) {
-        ui_fill_rounded(cr, key, 2, UI_WELL);
-    }
-    ui_fill_rounded(cr, note_is_black(note) ? ui_inset(key, 1, 1) : key, 2,
-                    degree == 0 ? tonic : plain);
-    const ui_point mark = {ui_centre(key).x, ui_bottom(key) - 9};
-    if (degree == 0) {
-        ui_text(cr, ui_around(mark, key.width, 14), (ui_font){UI_SMALL_TEXT, UI_WELL, .bold = true},
-                "%s", ui_info(ui, widget)->choices[note]);
-    } else if (scales[(int)ui->values[RESYNTH_SCALE]] >> degree & 1) {
-        ui_fill_disc(cr, mark, 3, is_dark ? white : UI_WELL);
-    }
+    return resynth_scale_of(ui->values) >> note & 1;
+}
+
+static bool is_target(const ui_window *ui, int note)
+{
+    const resynth_display *display = ui->display;
+    const float target = display ? display->notes.target_note : 0;
+    return target > 0 && lrintf(MIN(target, 999)) % NOTES_IN_OCTAVE == note;
+}
+
+static uint64_t fingerprint(const ui_window *ui, const ui_widget *widget)
+{
+    return (unsigned)is_in_scale(ui, note_of(widget)) << 1 | is_target(ui, note_of(widget));
 }
 
 static void draw(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
-    ui_draw_label(widget, cr);
-    for (int black = 0; black <= 1; black++) {
-        for (int note = 0; note < NOTES_IN_OCTAVE; note++) {
-            if (note_is_black(note) == black) {
-                draw_key(ui, widget, cr, note);
-            }
-        }
+    const int note = note_of(widget);
+    const bool is_black = resynth_is_black_key(note), is_in = is_in_scale(ui, note);
+    const ui_colour white = ui_blend(UI_TEXT, UI_PANEL, is_in ? 0.06 : 0.62);
+    ui_colour face = is_black ? (is_in ? UI_WELL : UI_RAISED) : white;
+    face = is_target(ui, note) ? ui->view->accent : face;
+    face = ui_blend(face, ui->view->accent, ui_is_hovered(ui, widget) ? 0.3 : 0);
+    ui_fill_rounded(cr, widget->rect, 3, is_black ? UI_WELL : UI_PANEL);
+    ui_rect key = ui_inset(widget->rect, is_black ? 1.5 : 0.5, is_black ? 1.5 : 0);
+    ui_fill_rounded(cr, key, 2, face);
+    if (is_in) {
+        const ui_colour ink = is_black && !is_target(ui, note) ? UI_TEXT : UI_WELL;
+        ui_text(cr, ui_cut_bottom(&key, 20), (ui_font){UI_SMALL_TEXT, ink, .bold = true}, "%s",
+                ui->controls[RESYNTH_KEY]->choices[note]);
     }
 }
 
 static void press(ui_window *ui, const ui_widget *widget, ui_pointer pointer)
 {
-    int pressed = -1;
-    for (int note = 0; note < NOTES_IN_OCTAVE; note++) {
-        if (ui_contains(key_rect(widget, note), pointer.at) &&
-            (pressed < 0 || note_is_black(note))) {
-            pressed = note;
+    (void)pointer;
+    const uint32_t scale = resynth_scale_of(ui->values) ^ 1U << note_of(widget);
+    for (uint32_t note = 0; note < NOTES_IN_OCTAVE; note++) {
+        const float wanted = (float)(scale >> note & 1);
+        if (wanted != ui->values[RESYNTH_FIRST_NOTE + note]) {
+            ui_set(ui, RESYNTH_FIRST_NOTE + note, wanted);
         }
     }
-    if (pressed >= 0) {
-        ui_set(ui, RESYNTH_KEY, (float)pressed);
-    }
+    ui_set(ui, RESYNTH_SCALE, ui->controls[RESYNTH_SCALE]->maximum); // Custom
 }
 
-const ui_widget_type resynth_keyboard = {
-    draw, press, .help = "Click a key to start the scale there. Dots mark its other notes."};
+static ui_rect key_rect(ui_rect keys, int note)
+{
+    const double width = keys.width / WHITE_KEYS;
+    const int whites_before = (note + 1 + (note > 4)) / 2;
+    if (resynth_is_black_key(note)) {
+        return (ui_rect){keys.x + (whites_before - 0.34) * width, keys.y, 0.68 * width,
+                         0.48 * keys.height};
+    }
+    return (ui_rect){keys.x + whites_before * width, keys.y, width, keys.height};
+}
+
+void resynth_keyboard_add(ui_window *ui, ui_rect rect)
+{
+    static const ui_widget_type type = {
+        draw, press, .help = "Click a key to add its note to the scale, or to take it out.",
+        .fingerprint = fingerprint, .ignores_wheel = true};
+    for (int black = 0; black <= 1; black++) {
+        for (int note = 0; note < NOTES_IN_OCTAVE; note++) {
+            if (resynth_is_black_key(note) == black) {
+                ui_add(ui, &type, key_rect(ui_inset(rect, UI_GAP, 0), note),
+                       (uint32_t)(RESYNTH_FIRST_NOTE + note));
+            }
+        }
+    }
+}

@@ -1,8 +1,7 @@
 // Each pane is a ring of pixels, in which a frame writes one column. Painting is then two copies.
-#include "plugins/resynth/ui/roll.h"
-
 #include "common/util.h"
-#include "plugins/resynth/ui/notes.h"
+#include "plugins/resynth/ui/keyboard.h"
+#include "plugins/resynth/ui/state.h"
 
 enum {
     LOWEST_NOTE = 24,   // C1, at 33 Hz
@@ -54,7 +53,7 @@ static double previous_note(const resynth_display_partials *before, float hz)
         nearest_hz =
             fabsf(before->at[i].hz - hz) < fabsf(nearest_hz - hz) ? before->at[i].hz : nearest_hz;
     }
-    const double note = note_of_hz((double)hz), nearest = note_of_hz((double)nearest_hz);
+    const double note = ui_note_of_hz((double)hz), nearest = ui_note_of_hz((double)nearest_hz);
     return fabs(nearest - note) < MAX_GLIDE_NOTES ? nearest : note;
 }
 
@@ -92,7 +91,7 @@ static void write_column(roll_pane *pane, uint32_t column, double zoom)
     for (uint32_t i = 0; i < count_of(now); i++) {
         lines[count].brightness = brightness_of(now->at[i]);
         lines[count].from_y = note_y(image, previous_note(before, now->at[i].hz));
-        lines[count].to_y = note_y(image, note_of_hz((double)now->at[i].hz));
+        lines[count].to_y = note_y(image, ui_note_of_hz((double)now->at[i].hz));
         count += lines[count].brightness > 0;
     }
     for (int x = 0; x < width; x++) {
@@ -108,7 +107,7 @@ static void write_column(roll_pane *pane, uint32_t column, double zoom)
     cairo_surface_mark_dirty(pane->pixels);
 }
 
-static void create_pixels(roll_pane *pane, ui_colour colour, double zoom)
+static void draw_all_columns(roll_pane *pane, ui_colour colour, double zoom)
 {
     const cairo_rectangle_int_t box = ui_pixels(pane->rect, zoom);
     pane->pixels = cairo_image_surface_create(CAIRO_FORMAT_RGB24, box.width, box.height);
@@ -122,11 +121,11 @@ static void create_pixels(roll_pane *pane, ui_colour colour, double zoom)
 
 static void draw_pane(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
-    resynth_roll *roll = ui->state;
+    resynth_roll *roll = &resynth_state_of(ui)->roll;
     roll_pane *pane = widget->rect.x == roll->in.rect.x ? &roll->in : &roll->out;
     const cairo_rectangle_int_t box = ui_pixels(pane->rect, ui->zoom);
     if (!pane->pixels) {
-        create_pixels(pane, pane == &roll->in ? UI_BLUE : ui->view->accent, ui->zoom);
+        draw_all_columns(pane, pane == &roll->in ? UI_BLUE : ui->view->accent, ui->zoom);
     }
     const int oldest_x = column_x(pane, roll->next_column);
     ui_paint_pixels(cr, pane->pixels, box.x - oldest_x, box.y);
@@ -146,7 +145,7 @@ static void draw_axis(cairo_t *cr, ui_rect axis)
     ui_fill_boxes(cr, strips, COUNT_OF(strips), ui_blend(UI_LINE, UI_DIM_TEXT, 0.55));
     for (int note = LOWEST_NOTE; note <= HIGHEST_NOTE; note++) {
         const double y = note_y(axis, note);
-        if (note_is_black(note)) {
+        if (resynth_is_black_key(note)) {
             cairo_rectangle(cr, strips[0].x + KEY_WIDTH / 3.0, y - key_height / 2,
                             axis.width + 4 * KEY_WIDTH / 3.0, key_height);
             ui_use(cr, UI_WELL, 1);
@@ -161,7 +160,7 @@ static void draw_axis(cairo_t *cr, ui_rect axis)
 
 static void draw_backdrop(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
-    const resynth_roll *roll = ui->state;
+    const resynth_roll *roll = &resynth_state_of(ui)->roll;
     const ui_rect in = roll->in.rect, out = roll->out.rect;
     ui_fill_rounded(cr, widget->rect, UI_CORNER, UI_WELL);
     draw_axis(cr, (ui_rect){ui_right(in), in.y, out.x - ui_right(in), in.height});
@@ -176,7 +175,7 @@ static void draw_backdrop(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 void resynth_roll_add(ui_window *ui, ui_rect rect)
 {
     static const ui_widget_type backdrop = {draw_backdrop}, pane = {draw_pane, .is_opaque = true};
-    resynth_roll *roll = ui->state;
+    resynth_roll *roll = &resynth_state_of(ui)->roll;
     ui_add(ui, &backdrop, rect, UI_NO_CONTROL);
     ui_cut_top(&rect, TITLE_HEIGHT - 10);
     rect = ui_inset(rect, 10, 10);
@@ -188,7 +187,7 @@ void resynth_roll_add(ui_window *ui, ui_rect rect)
 
 void resynth_roll_release(ui_window *ui)
 {
-    resynth_roll *roll = ui->state;
+    resynth_roll *roll = &resynth_state_of(ui)->roll;
     cairo_surface_destroy(roll->in.pixels);
     cairo_surface_destroy(roll->out.pixels);
     roll->in.pixels = roll->out.pixels = NULL;
@@ -196,7 +195,7 @@ void resynth_roll_release(ui_window *ui)
 
 static void append(ui_window *ui, roll_pane *pane, const resynth_display_partials *partials)
 {
-    const uint32_t column = ((const resynth_roll *)ui->state)->next_column;
+    const uint32_t column = resynth_state_of(ui)->roll.next_column;
     pane->history[column] = *partials;
     if (pane->pixels) {
         cairo_surface_flush(pane->pixels);
@@ -212,12 +211,9 @@ static bool is_visible(const resynth_display_partials *partials)
 
 void resynth_roll_frame_arriving(ui_window *ui, const display_frame *frame)
 {
-    resynth_roll *roll = ui->state;
+    resynth_roll *roll = &resynth_state_of(ui)->roll;
     const resynth_display *now = (const void *)frame->display;
-    const double seconds = (double)frame->seconds;
-    // Long blocks bring fewer frames, and each then fills several columns.
-    const long columns = lrint(fmin(seconds * DISPLAY_FRAMES_PER_SECOND - 0.25, ROLL_COLUMNS));
-    for (long i = 0; i < MAX(columns, 1); i++) {
+    for (long step = resynth_steps_in(frame); step > 0; step--) {
         if (is_visible(&now->in) || is_visible(&now->out)) {
             roll->columns_to_clear = ROLL_COLUMNS;
         } else if (roll->columns_to_clear > 0) {
@@ -239,7 +235,7 @@ static void draw_spectrum(cairo_t *cr, ui_rect area, const resynth_display_parti
         const double brightness = brightness_of(partials->at[i]);
         const double height = brightness * (area.height / 2 - 2);
         const double along =
-            1 - note_y((ui_rect){.height = 1}, note_of_hz((double)partials->at[i].hz));
+            1 - note_y((ui_rect){.height = 1}, ui_note_of_hz((double)partials->at[i].hz));
         if (brightness > 0) {
             ui_fill_box(
                 cr,

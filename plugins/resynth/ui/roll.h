@@ -12,13 +12,12 @@ enum {
 };
 
 typedef struct {
-    ui_rect rect;
+    ui_rect rect;                                   ///< Empty while another page is shown
     resynth_display_partials history[ROLL_COLUMNS]; ///< A ring, like the pixels
     cairo_surface_t *pixels;                        ///< NULL until they are painted
     ui_colour palette[ROLL_SHADES];
 } roll_pane;
 
-/// The state of the view.
 typedef struct {
     roll_pane in, out;
     uint32_t next_column;

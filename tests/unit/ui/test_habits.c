@@ -119,23 +119,6 @@ static void a_quick_stroke_sets_every_slider_that_it_crosses(void **state)
     desk_free(self);
 }
 
-static void the_keyboard_sets_the_key_and_the_menu_the_scale(void **state)
-{
-    (void)state;
-    desk *self = desk_new("resynth_stereo", 1);
-    const ui_rect keys = desk_find(self, "key")->rect;
-    desk_click(self, (ui_pointer){{keys.x + keys.width * 5.5 / 7, ui_bottom(keys) - 5}});
-    assert_port(self, "key", 9);
-    desk_click(self, (ui_pointer){{keys.x + keys.width * 4 / 7, ui_centre(keys).y}});
-    assert_port(self, "key", 6);
-    desk_click(self, desk_point_at(self, "scale"));
-    const ui_rect menu = self->ui->popup.widget.rect;
-    desk_click(self, (ui_pointer){{ui_centre(menu).x, menu.y + 38}});
-    assert_port(self, "scale", 1);
-    assert_int_equal(self->ui->popup.kind, UI_NO_POPUP);
-    desk_free(self);
-}
-
 static void a_quick_click_on_reset_lasts_long_enough_to_be_heard(void **state)
 {
     (void)state;
@@ -204,7 +187,6 @@ int main(void)
         cmocka_unit_test(a_turn_of_the_wheel_is_one_touch),
         cmocka_unit_test(a_value_can_be_typed_corrected_or_abandoned),
         cmocka_unit_test(a_quick_stroke_sets_every_slider_that_it_crosses),
-        cmocka_unit_test(the_keyboard_sets_the_key_and_the_menu_the_scale),
         cmocka_unit_test(a_quick_click_on_reset_lasts_long_enough_to_be_heard),
         cmocka_unit_test(a_tooltip_comes_when_the_pointer_rests),
         cmocka_unit_test(tooltips_stay_off_the_graph_once_a_curve_is_drawn),

@@ -133,6 +133,9 @@ static void every_input_that_the_host_sets_shows(void **state)
         for (uint32_t i = 0; i < self->ui->view->control_count; i++) {
             const port_info *port = self->ui->controls[i];
             if (port && port->kind == PORT_CONTROL_IN) {
+                if (strncmp(port->symbol, "note_", 5) == 0) {
+                    desk_set(self, "scale", INFINITY); // Custom
+                }
                 desk_find(self, port->symbol);
                 desk_paint(self);
                 unsigned char *before = copy_screen(self);

@@ -1,5 +1,6 @@
 // What a window tells its user: the sound under the pointer, and words from outside.
 #include "plugins/bank/ui/equaliser.h"
+#include "plugins/resynth/ui/state.h"
 #include "tests/support/check.h"
 #include "tests/unit/ui/desk.h"
 
@@ -47,6 +48,48 @@ static void peak_hold_names_a_howl_after_it_has_gone(void **state)
     desk_free(self);
 }
 
+/// The mean height of the sung line at the newest end of the contour.
+static double sung_y(desk *self)
+{
+    const ui_rect plot = resynth_state_of(self->ui)->contour.plot;
+    desk_paint(self);
+    const ui_image screen = ui_image_of(self->screen, 0, 0);
+    double sum = 0, count = 0;
+    for (int y = (int)plot.y; y < ui_bottom(plot); y++) {
+        for (int x = (int)ui_right(plot) - 40; x < ui_right(plot); x++) {
+            const bool is_blue = (*ui_image_at(screen, x, y) >> 16 & 0xff) < 0x70 &&
+                                 (*ui_image_at(screen, x, y) & 0xff) > 0xb0;
+            sum += is_blue ? y : 0;
+            count += is_blue;
+        }
+    }
+    return sum / count;
+}
+
+static void sing(desk *self, float peak, double note)
+{
+    audio in = audio_silence(2, RATE, RATE);
+    audio_add_sine(&in, peak, 440 * exp2((note - 69) / 12));
+    for (uint32_t at = 0; at < RATE; at += RATE / DISPLAY_FRAMES_PER_SECOND) {
+        const audio part = audio_part(&in, at, RATE / DISPLAY_FRAMES_PER_SECOND);
+        desk_play(self, &part);
+    }
+    audio_free(&in);
+}
+
+static void a_singer_sees_a_fifth_of_a_semitone_at_any_pitch(void **state)
+{
+    (void)state;
+    desk *self = desk_new("resynth_mono", 1);
+    for (int note = 45; note < 90; note += 17) {
+        sing(self, 0.3F, note);
+        const double in_tune_y = sung_y(self);
+        sing(self, 0.3F, note - 0.2);
+        assert_between(sung_y(self) - in_tune_y, 3.5, 5.5);
+    }
+    desk_free(self);
+}
+
 static void text_of_any_bytes_is_drawn_and_fits(void **state)
 {
     (void)state;
@@ -82,6 +125,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pointer_reads_frequency_note_and_levels),
         cmocka_unit_test(peak_hold_names_a_howl_after_it_has_gone),
+        cmocka_unit_test(a_singer_sees_a_fifth_of_a_semitone_at_any_pitch),
         cmocka_unit_test(text_of_any_bytes_is_drawn_and_fits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
