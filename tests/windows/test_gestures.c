@@ -253,7 +253,7 @@ static void each_page_reaches_its_controls(void **state)
 
 static int open_resynth(void **state)
 {
-    *state = hand_new("resynth_stereo");
+    *state = hand_new("resynth_stereo", 1);
     return 0;
 }
 

@@ -157,8 +157,8 @@ static bool has_no_effect(const float *values, uint32_t control)
     }
     switch (control) {
     case RESYNTH_DETUNE:
+        return values[RESYNTH_VOICES] <= 1 && values[RESYNTH_HUMANISE] <= 0;
     case RESYNTH_SPREAD:
-    case RESYNTH_HUMANISE:
         return values[RESYNTH_VOICES] <= 1;
     case RESYNTH_KEY:
         return values[RESYNTH_SCALE] == 0 ||

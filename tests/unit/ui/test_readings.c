@@ -57,8 +57,8 @@ static double sung_y(desk *self)
     double sum = 0, count = 0;
     for (int y = (int)plot.y; y < ui_bottom(plot); y++) {
         for (int x = (int)ui_right(plot) - 40; x < ui_right(plot); x++) {
-            const bool is_blue = (*ui_image_at(screen, x, y) >> 16 & 0xff) < 0x70 &&
-                                 (*ui_image_at(screen, x, y) & 0xff) > 0xb0;
+            const uint32_t pixel = *ui_image_at(screen, x, y);
+            const bool is_blue = (pixel >> 8 & 0xff) > (pixel >> 16 & 0xff) + 0x20;
             sum += is_blue ? y : 0;
             count += is_blue;
         }
