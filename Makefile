@@ -17,7 +17,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wdouble-promotion -W
             -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 C_DIALECT = -std=c11 -D_GNU_SOURCE -I. -DWARPFX_VERSION='"$(VERSION)"' \
            $(if $(NVCC),-isystem $(dir $(realpath $(NVCC)))../include) \
-           $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags lilv-0 cairo))
+           $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags lilv-0 cairo libavformat))
 # GCC 12 takes some of its own loop addresses for null pointers, and then drops the stores after them.
 COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -pthread -ffp-contract=off \
            -fno-math-errno -fno-trapping-math -fno-delete-null-pointer-checks \
@@ -26,7 +26,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
 LINK_PLUGIN = $(LINK) -shared -Wl,-z,nodelete,-z,defs,--exclude-libs,ALL
 CORE_LIBS := -ldl -lm
 # Only MD5 is taken from libcrypto. Loading all of it would be a third of the command's start-up.
-TOOL_LIBS := -llilv-0 -lsndfile -lFLAC -l:libcrypto.a
+TOOL_LIBS := -llilv-0 -l:libcrypto.a
 
 SIMD_SETS := $(if $(findstring aarch64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),neon,sse2 avx2 avx512)
 SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mlzcnt

@@ -1,7 +1,6 @@
 # make install | uninstall [PREFIX=/usr/local] [DESTDIR=DIR]
 # make install-user | uninstall-user: the same in the home folder, where hosts also look.
 # make deb: a Debian package, in the build folder.
-# The command finds the bundle by its place relative to itself: see tools/render/library.c.
 
 PREFIX ?= /usr/local
 MANUAL := $(BUILD)/warpfx.1

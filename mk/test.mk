@@ -17,7 +17,7 @@ $(SUPPORT): $(call objects,$(call sources,tests/support tests/reference))
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT) $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $(filter %.o,$^) $(SUPPORT) $(CORE) -lcmocka -lfftw3f -lFLAC $(TOOL_LIBS) $(CORE_LIBS)
+	$(LINK) -o $@ $(filter %.o,$^) $(SUPPORT) $(CORE) -lcmocka -lfftw3f -lFLAC -lsndfile $(TOOL_LIBS) $(CORE_LIBS)
 
 .PHONY: test bench
 test: $(if $(strip $(SCRIPT_TESTS) $(filter %/test_loading %/test_recordings %/test_real_time,$(UNIT_TESTS))),all) $(UNIT_TESTS)

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool option_backend(const char *name)
 {
@@ -28,6 +29,13 @@ bool option_integer(const char *option, const char *text, int minimum, int maxim
     }
     *value = (int)number;
     return true;
+}
+
+bool option_dither(const char *text, bool *omits_dither)
+{
+    *omits_dither = strcmp(text, "off") == 0;
+    return *omits_dither || strcmp(text, "on") == 0 ||
+           report_error("--dither takes on or off, not '%s'", text);
 }
 
 bool text_to_number(const char *text, double *value)

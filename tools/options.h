@@ -17,6 +17,9 @@ bool option_backend(const char *name);
 /// Takes the value of `option`: a whole number from `minimum` to `maximum`.
 bool option_integer(const char *option, const char *text, int minimum, int maximum, int *value);
 
+/// Takes the value of --dither: on or off.
+bool option_dither(const char *text, bool *omits_dither);
+
 /// Whether all of `text` is one finite number with a decimal point, if any. Reports nothing.
 bool text_to_number(const char *text, double *value);
 

@@ -91,3 +91,13 @@ char *format_or_exit(const char *format, ...)
     va_end(values);
     return text;
 }
+
+pthread_t start_thread_or_exit(void *(*run)(void *), void *context)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run, context) != 0) {
+        report_error("cannot start a thread");
+        exit(EXIT_FAILURE);
+    }
+    return thread;
+}

@@ -2,6 +2,7 @@
 #ifndef WARPFX_TOOLS_REPORT_H
 #define WARPFX_TOOLS_REPORT_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -34,5 +35,8 @@ __attribute__((returns_nonnull)) void *resize_or_exit(void *memory, size_t count
 /// Returns formatted text, to be freed by the caller. Without memory, reports that and exits.
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *format_or_exit(const char *format,
                                                                             ...);
+
+/// Starts a thread, or reports that it can't and exits.
+pthread_t start_thread_or_exit(void *(*run)(void *), void *context);
 
 #endif

@@ -1,14 +1,15 @@
 // warpfx size: what `warpfx flac` would write.
 #include "tools/commands.h"
 #include "tools/flac/batch.h"
-#include "tools/flac/utf8.h"
+#include "tools/io/metadata.h"
 #include "tools/options.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void print_json_text(const char *text)
 {
-    char *utf8 = text_as_utf8(text);
+    char *utf8 = text_as_utf8(text, strlen(text), NULL);
     putchar('"');
     for (const char *at = utf8; *at; at++) {
         const unsigned char byte = (unsigned char)*at;

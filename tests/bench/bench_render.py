@@ -47,7 +47,7 @@ def measure(*command, repeats=5, keep=False):
 
 def render(label, path, preset):
     side_chain = ("--sidechain", path) if "vocoder" in label else ()
-    return WARPFX, "render", label, path, "out.wav", "--preset", preset, *side_chain
+    return WARPFX, "render", "-f", label, path, "out.wav", "--preset", preset, *side_chain
 
 
 def write_looped_clip(path, seconds, channels=2):
@@ -90,7 +90,7 @@ def equalisers(source, out):
               for port in harness.ports_of_type("bank_stereo", "Control")]
     ffmpeg = ("ffmpeg", "-i", source, "-sample_fmt", "s16", "-af")
     return {
-        "warpfx render": (WARPFX, "render", "bank", source, out, "--set", pairs[0]),
+        "warpfx render": (WARPFX, "render", "-f", "bank", source, out, "--set", pairs[0]),
         "sox, the bank as LADSPA": ("sox", "-D", source, out, "ladspa", harness.LADSPA,
                                     "warpfx_bank_stereo", *values),
         "ffmpeg, the bank as LV2": (*ffmpeg, "lv2=p='%s':c=%s" % (uri.replace(":", r"\:"),

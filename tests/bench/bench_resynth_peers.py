@@ -26,7 +26,7 @@ CASES = ([(seed, shift) for seed in (201, 202, 203) for shift in (-12, -5, 4, 7,
 
 def resynth(window):
     return lambda semitones, info: [
-        WARPFX, "render", "resynth", "in.wav", "out.wav", "--backend=cpu",
+        WARPFX, "render", "-f", "resynth", "in.wav", "out.wav", "--backend=cpu",
         "--set", f"pitch={semitones}", "--set", f"window={window}"]
 
 

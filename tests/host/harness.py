@@ -142,7 +142,8 @@ def late_error_db(got, wanted, latency_frames):
 
 def render(label, samples, *options):
     """Plays samples through `warpfx render`, as floats."""
-    run(WARPFX, "render", label, write("render-in.wav", samples), "render-out.wav", *options)
+    run(WARPFX, "render", label, write("render-in.wav", samples), "render-out.wav", "-f",
+        *options)
     return read("render-out.wav")
 
 

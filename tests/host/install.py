@@ -13,7 +13,7 @@ def check_installation(prefix, lv2_folder, ladspa_folder):
     shutil.copy(harness.CLIP, "in.flac")
     preset = next(iter(harness.presets("resynth_stereo")))
     bare = {"PATH": "/usr/bin:/bin", "HOME": os.environ["HOME"], "LC_ALL": "C.UTF-8"}
-    run(prefix / "bin/warpfx", "render", "resynth", "in.flac", "out.wav", "--bits", "float",
+    run(prefix / "bin/warpfx", "render", "-f", "resynth", "in.flac", "out.wav", "--bits", "float",
         "--preset", preset, env=bare)
     wanted = harness.render("resynth", harness.read("in.flac"), "--preset", preset)
     assert harness.error_db(harness.read("out.wav"), wanted) < -100
@@ -32,7 +32,7 @@ def files_under(folder):
 
 def test_the_debian_package():
     [package] = BUILD.glob("warpfx_*.deb")
-    assert "libsndfile1" in run("dpkg-deb", "--field", package, "Depends").stdout
+    assert "libavformat" in run("dpkg-deb", "--field", package, "Depends").stdout
     version = run("dpkg-deb", "--field", package, "Version").stdout
     assert run(harness.WARPFX, "--version").stdout == f"warpfx {version}"
     run("apt-get", "--simulate", "install", package)

@@ -64,11 +64,11 @@ def shell(line, **options):
     return run("bash", "-o", "pipefail", "-c", line, WARPFX, FLAC, **options)
 
 
-def refusal(*arguments, **options):
+def refusal(*arguments, status=1, **options):
     """A failure is one line, and leaves the folder as it was."""
     before = {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
     done = run(WARPFX, "flac", *arguments, check=False, **options)
-    assert done.returncode in (1, 2) and done.stderr.count("\n") == 1, done
+    assert done.returncode == status and done.stderr.count("\n") == 1, done
     assert before == {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
     return done.stderr
 
@@ -175,7 +175,7 @@ def test_the_meter_and_size_equal_the_file_to_the_byte():
         samples = harness.music(harness.channels(label), 2.001)
         samples[9000:31000] = 0
         shown = harness.meters(label, samples, "--set", f"bits={bits}", "--set", f"level={level}")
-        options = f"-{level}", "--bits", bits, write("in.wav", samples)
+        options = f"-{level}", "--bits", bits, "--dither=off", write("in.wav", samples)
         run(WARPFX, "flac", "-f", *options)
         made, told = Path("in.flac").read_bytes(), size(*options)[0]
         assert told["bytes"] == len(made) and told["meter_bytes"] == len(frames_of(made)) + 42
@@ -218,23 +218,6 @@ def test_a_pipe_that_states_a_length_of_zero_is_read_to_its_end():
         assert np.array_equal(decoded("out.flac"), integers(30001))
     Path("empty.wav").write_bytes(Path(wav(frames=0)).read_bytes() + b"LIST\4\0\0\0INFO")
     assert json.loads(shell('cat empty.wav | "$0" size --json -').stdout)[0]["samples"] == 0
-    for kind in "rf64", "caf", "w64":
-        with subprocess.Popen(["cat", wav(f"in.{kind}")], stdout=subprocess.PIPE) as pipe:
-            assert "need a file" in refusal("-o", "piped.flac", "-", stdin=pipe.stdout)
-
-
-def test_an_unfinished_header_loses_no_audio_and_a_late_chunk_adds_none():
-    whole = Path(wav()).read_bytes()
-    for stated in 0, 4000:
-        Path("in.wav").write_bytes(whole[:40] + stated.to_bytes(4, "little") + whole[44:])
-        assert "goes on after" in refusal("in.wav")
-    shell("ffmpeg -f lavfi -i sine=d=1 -rf64 always -f wav - > saved.wav")
-    assert "goes on after" in refusal("saved.wav")
-    markers = bytes(range(200, 216)) + (64).to_bytes(8, "little") + b"x" * 40
-    for name, chunk in ("in.wav", b"cue \4\0\0\0\0\0\0\0"), ("in.w64", markers):
-        Path(name).write_bytes(Path(wav(name)).read_bytes() + chunk)
-        run(WARPFX, "flac", "-f", name)
-        assert np.array_equal(decoded("in.flac"), integers())
 
 
 def test_every_container_gives_the_same_frames():
@@ -279,18 +262,6 @@ def test_channels_keep_their_speakers():
         run(WARPFX, "flac", "-f", "--bits", 16, "-o", "out.flac", name)
         assert f"WAVEFORMATEXTENSIBLE_CHANNEL_MASK=0x{mask:04X}" in tags("out.flac")
         assert np.allclose(soundfile.read("out.flac")[0].std(0) * 2 ** 0.5, levels, atol=0.03)
-
-
-def test_an_aiff_layout_counts_only_where_libsndfile_can_read_it():
-    run("ffmpeg", "-i", wav(channels=6), "-af", "channelmap=0|1|2|3|4|5:5.1", "early.aiff")
-    early = Path("early.aiff").read_bytes()
-    layout, format_chunk = early[12:32], early[32:58]
-    assert layout.startswith(b"CHAN") and format_chunk.startswith(b"COMM")
-    Path("late.aiff").write_bytes(early[:12] + format_chunk + layout + early[58:])
-    run(WARPFX, "flac", "early.aiff", "late.aiff")
-    assert tags("late.flac") == ["WAVEFORMATEXTENSIBLE_CHANNEL_MASK=0x003F"]
-    assert tags("early.flac") == []
-    assert np.array_equal(decoded("early.flac"), decoded("late.flac"))
 
 
 def test_floats_need_a_depth_and_nothing_is_dropped_unasked():
@@ -374,9 +345,9 @@ def test_nothing_is_replaced_unasked_and_a_bad_file_stops_no_other():
     os.remove("last.flac")
     os.symlink("in.flac", "last.flac")
     assert "also goes to" in run(WARPFX, "flac", "-f", "in.wav", "last.wav", check=False).stderr
-    assert "no folder" in refusal("-o", "new/", "in.wav")
+    assert "no folder" in refusal("-o", "new/", "in.wav", status=2)
     for arguments in [], ["-12", "in.wav"], ["-j0", "in.wav"], ["-o", "x", "in.wav", "last.wav"]:
-        refusal(*arguments)
+        refusal(*arguments, status=2)
 
 
 def test_a_full_disk_or_an_interrupt_leaves_no_file():

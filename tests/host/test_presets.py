@@ -41,7 +41,7 @@ def check_family(name, samples, rate):
     side_chain = ("--sidechain", write("side.wav", samples[::-1], rate=rate))
     results = {}
     for preset in harness.presets(f"{name}_stereo"):
-        done = run(WARPFX, "render", name, write("in.wav", samples, rate=rate), "out.wav",
+        done = run(WARPFX, "render", "-f", name, write("in.wav", samples, rate=rate), "out.wav",
                    "--preset", preset, *(side_chain if name == "vocoder" else ()))
         out = harness.read("out.wav")
         assert np.isfinite(out).all(), preset

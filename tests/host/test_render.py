@@ -37,21 +37,21 @@ def test_the_sample_format_is_kept_where_the_type_allows():
         ("ULAW", "out.wav", "ULAW"), ("FLOAT", "out.flac", "PCM_24"),
     ]:
         samples = np.vstack([music(2, 0.2), [[-1, 1]]])
-        run(WARPFX, "render", "flacsize", write("in.wav", samples, subtype, 44100), name)
+        run(WARPFX, "render", "-f", "flacsize", write("in.wav", samples, subtype, 44100), name)
         info = soundfile.info(name)
         assert (info.subtype, info.samplerate) == (wanted, 44100), (subtype, name)
         assert np.abs(read(name) - read("in.wav")).max() <= 2**-23, (subtype, name)
-    run(WARPFX, "render", "bank", "in.wav", "out.wav", "--bits", "16")
+    run(WARPFX, "render", "-f", "bank", "in.wav", "out.wav", "--bits", "16")
     assert soundfile.info("out.wav").subtype == "PCM_16"
-    run(WARPFX, "render", "bank", "in.wav", "out.ogg")
+    run(WARPFX, "render", "-f", "bank", "in.wav", "out.ogg")
     assert soundfile.info("out.ogg").frames == len(samples)
 
 
 def test_floats_in_an_extensible_w64_file_are_read_as_floats():
     samples = np.rint(music(2, 0.5) * 2**15) / 2**15
     run("ffmpeg", "-i", write("in.wav", samples), "-c:a", "pcm_f32le", "in.w64")
-    for command in ('"$0" render bank in.w64 out.wav',
-                    'ffmpeg -i in.wav -c:a pcm_f32le -f w64 - | "$0" render bank - out.wav'):
+    for command in ('"$0" render -f bank in.w64 out.wav',
+                    'ffmpeg -i in.wav -c:a pcm_f32le -f w64 - | "$0" render -f bank - out.wav'):
         run("sh", "-c", command, WARPFX)
         assert soundfile.info("out.wav").subtype == "FLOAT"
         assert np.array_equal(read("out.wav"), samples), command
@@ -62,7 +62,7 @@ def test_floats_in_an_extensible_w64_file_are_read_as_floats():
 def test_the_padding_of_an_aiff_file_is_not_counted_as_audio():
     for subtype, sample_bytes in ("PCM_U8", 1), ("ULAW", 1), ("PCM_24", 3):
         for frames in 1, 70000, 70001:
-            run(WARPFX, "render", "bank", write("in.wav", music(1)[-frames:], subtype), "out.aiff")
+            run(WARPFX, "render", "-f", "bank", write("in.wav", music(1)[-frames:], subtype), "out.aiff")
             assert np.array_equal(read("out.aiff"), read("in.wav")), (subtype, frames)
             data = Path("out.aiff").read_bytes()
             whole, sound = (int.from_bytes(data.partition(name)[2][:4], "big")
@@ -74,8 +74,8 @@ def test_an_mp3_file_keeps_a_tag_at_its_end_and_all_its_audio():
     run("ffmpeg", "-i", write("plain.wav", music(2, 2)), "-q:a", 2, "-write_xing", 0,
         "-id3v2_version", 0, "bare.mp3")
     Path("in.mp3").write_bytes(Path("bare.mp3").read_bytes() + b"TAG" + b"Old".ljust(125, b"\0"))
-    run(WARPFX, "render", "bank", "bare.mp3", "bare.flac")
-    run(WARPFX, "render", "bank", "in.mp3", "out.flac")
+    run(WARPFX, "render", "-f", "bank", "bare.mp3", "bare.flac")
+    run(WARPFX, "render", "-f", "bank", "in.mp3", "out.flac")
     assert soundfile.SoundFile("out.flac").title == "Old"
     assert np.array_equal(read("out.flac"), read("bare.flac"))
 
@@ -83,14 +83,14 @@ def test_an_mp3_file_keeps_a_tag_at_its_end_and_all_its_audio():
 def test_a_broadcast_wave_keeps_its_place_on_the_timeline():
     run("ffmpeg", "-i", write("plain.wav", music(2, 0.1)), "-write_bext", 1, "-metadata",
         "time_reference=5000000000", "in.wav")
-    run(WARPFX, "render", "bank", "in.wav", "out.wav")
+    run(WARPFX, "render", "-f", "bank", "in.wav", "out.wav")
     assert "time_reference=5000000000\n" in run("ffprobe", "-show_format", "out.wav").stdout
     assert np.array_equal(read("out.wav"), read("in.wav"))
 
 
 def test_a_file_that_would_clip_is_lowered_as_a_whole():
     loud = render("resynth", music(), "--set", "gain=12")
-    command = (WARPFX, "render", "resynth", write("in.wav", music(), "PCM_24"), "out.wav",
+    command = (WARPFX, "render", "-f", "resynth", write("in.wav", music(), "PCM_24"), "out.wav",
                "--set", "gain=12")
     peak = np.abs(loud).max()
     assert peak > 1.2 and f"lowered by {20 * np.log10(peak):.2f} dB" in run(*command).stderr
@@ -107,7 +107,7 @@ def test_a_late_peak_gives_the_same_file_as_through_a_pipe():
     options = ("--set mode=duck --sidechain side.wav --then bank --then flacsize "
                "--then resynth --automate gain=2:-6,2.5:18")
     results = [run("sh", "-c", f'{command} out.wav {options} && cat out.wav | cksum', WARPFX)
-               for command in ('"$0" render vocoder in.wav', 'cat in.wav | "$0" render vocoder -')]
+               for command in ('"$0" render -f vocoder in.wav', 'cat in.wav | "$0" render -f vocoder -')]
     assert "lowered by" in results[0].stderr and "seconds" in results[0].stdout
     assert (results[0].stdout, results[0].stderr) == (results[1].stdout, results[1].stderr)
     assert len(read("out.wav")) == len(samples) and not list(Path().glob(".warpfx-*"))
@@ -115,7 +115,7 @@ def test_a_late_peak_gives_the_same_file_as_through_a_pipe():
 
 def test_a_file_that_fits_takes_no_more_room_than_itself():
     size = os.path.getsize(write("in.wav", music(), "PCM_16"))
-    run(WARPFX, "render", "bank", "in.wav", "out.wav", "--backend=cpu",
+    run(WARPFX, "render", "-f", "bank", "in.wav", "out.wav", "--backend=cpu",
         preexec_fn=harness.limits(largest_file_bytes=size))
     assert np.array_equal(read("out.wav"), read("in.wav"))
 
@@ -169,7 +169,7 @@ def test_each_channel_stays_with_its_speaker():
         for source, target in routes:
             run("ffmpeg", "-y", "-i", "tones.wav", "-af", f"channelmap=channel_layout={layout}",
                 f"in.{source}")
-            run(WARPFX, "render", "bank", f"in.{source}", f"out.{target}")
+            run(WARPFX, "render", "-f", "bank", f"in.{source}", f"out.{target}")
             got, wanted = speakers(f"out.{target}"), speakers(f"in.{source}")
             assert got == wanted, (layout, source, target, got, wanted)
 
@@ -190,7 +190,7 @@ def test_the_side_chain_is_in_time_and_may_be_shorter():
 def test_the_side_chain_may_be_longer_or_come_through_a_pipe():
     voice = music(2, 3)[::-1]
     wanted = render("vocoder", music(1, 1), "--sidechain", write("voice.wav", voice))
-    run("sh", "-c", 'cat voice.wav | "$0" render vocoder render-in.wav out.wav --sidechain -',
+    run("sh", "-c", 'cat voice.wav | "$0" render -f vocoder render-in.wav out.wav --sidechain -',
         WARPFX)
     assert wanted.shape == (RATE, 2) and np.array_equal(read("out.wav"), wanted)
     assert level_db(wanted) > -60
@@ -243,7 +243,7 @@ def test_presets_are_found_at_home_and_other_bundles_are_left_alone():
     os.symlink(harness.BUNDLE, ".lv2/warpfx.lv2")
     Path(".lv2/broken.lv2").mkdir()
     Path(".lv2/broken.lv2/manifest.ttl").write_text("not Turtle")
-    done = run(WARPFX, "render", "resynth", write("in.wav", music(2, 0.1)), "out.wav", "--preset",
+    done = run(WARPFX, "render", "-f", "resynth", write("in.wav", music(2, 0.1)), "out.wav", "--preset",
                "mine", env={"HOME": os.getcwd()})
     assert done.stderr == ""
 
@@ -252,19 +252,20 @@ def test_help_lists_every_control():
     for label in harness.labels():
         text = run(WARPFX, "render", label, "--help").stdout
         for port in harness.ports_of_type(label, "ControlPort"):
-            assert f"\n  {port['Symbol']} " in text, (label, port)
+            is_listed = f"\n  {port['Symbol']} " in text
+            assert is_listed == (port["Symbol"] != "freewheeling"), (label, port)
 
 
 def test_audio_goes_through_pipes():
     write("in.wav", music(), "PCM_16")
-    run("bash", "-c", 'set -o pipefail; ffmpeg -v error -i in.wav -f wav - | "$0" render bank - - '
-        '| "$0" render flacsize - out.wav', WARPFX, stdout=subprocess.DEVNULL)
+    run("bash", "-c", 'set -o pipefail; ffmpeg -v error -i in.wav -f wav - | "$0" render -f bank - - '
+        '| "$0" render -f flacsize - out.wav', WARPFX, stdout=subprocess.DEVNULL)
     assert np.array_equal(read("out.wav"), read("in.wav"))
 
 
 def test_audio_leaves_a_pipe_while_more_is_still_to_come():
     start = Path(write("in.au", music(1), "PCM_16")).read_bytes()[:20000]
-    with subprocess.Popen([WARPFX, "render", "flacsize", "-", "-", "--then", "flacsize"],
+    with subprocess.Popen([WARPFX, "render", "-f", "flacsize", "-", "-", "--then", "flacsize"],
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdin.write(start)
         process.stdin.flush()
@@ -276,8 +277,8 @@ def test_audio_leaves_a_pipe_while_more_is_still_to_come():
 def test_a_stream_gets_its_header_only_once():
     write("in.wav", music(), "PCM_16")
     os.mkfifo("pipe.flac")
-    run("bash", "-ec", 'cat pipe.flac >out.flac & "$0" render bank in.wav pipe.flac; wait; '
-        'flac -d out.flac; "$0" render bank in.wav - >>out.au', WARPFX)
+    run("bash", "-ec", 'cat pipe.flac >out.flac & "$0" render -f bank in.wav pipe.flac; wait; '
+        'flac -d out.flac; "$0" render -f bank in.wav - >>out.au', WARPFX)
     for name in "out.wav", "out.au":
         assert np.array_equal(read(name), read("in.wav")), name
 

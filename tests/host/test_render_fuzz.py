@@ -15,6 +15,7 @@ TIME_LIMIT_SECONDS = 20
 FILES = [("in.wav", "PCM_16"), ("in.wav", "FLOAT"), ("in.rf64", "PCM_24"), ("in.w64", "PCM_16"),
          ("in.aiff", "PCM_24"), ("in.caf", "PCM_16"), ("in.au", "PCM_16"), ("in.flac", "PCM_16"),
          ("in.ogg", "VORBIS"), ("in.mp3", "MPEG_LAYER_III")]
+USAGE_ERRORS = re.compile(r"--(set|automate|bits) takes|there is no plugin|takes one --morph")
 
 
 def renders(*arguments):
@@ -23,7 +24,7 @@ def renders(*arguments):
     done = run(WARPFX, "render", "--backend=cpu", *arguments, check=False,
                timeout=TIME_LIMIT_SECONDS, preexec_fn=harness.limits())
     if done.returncode != 0:
-        assert done.returncode in (1, 2), done
+        assert done.returncode == (2 if USAGE_ERRORS.search(done.stderr) else 1), done
         assert len(re.findall("^warpfx: ", done.stderr, re.M)) == 1, done
     assert Path("out.wav").exists() == (done.returncode == 0), done
     assert not list(Path().glob(".warpfx-*")), done

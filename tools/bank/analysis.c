@@ -21,9 +21,9 @@ static void need(bool allocated)
     }
 }
 
-void analysis_open(analysis *self, audio_input *input, const band_list *bands)
+void analysis_init(analysis *self, audio_reader *input, const band_list *bands)
 {
-    *self = (analysis){bands, (uint32_t)input->info.channels, LONGEST_BLOCK, .input = input};
+    *self = (analysis){bands, (uint32_t)input->format.channels, LONGEST_BLOCK, .input = input};
     uint32_t last_tier = 0, longest = 0;
     double results_a_frame = 0;
     for (const fir_filter *filter = bands->filters; filter < bands->filters + bands->count;
@@ -52,7 +52,7 @@ void analysis_open(analysis *self, audio_input *input, const band_list *bands)
     self->results = allocate_or_exit(self->channels, self->filters->size.output_bytes);
 }
 
-void analysis_close(analysis *self)
+void analysis_release(analysis *self)
 {
     gpu_queue_free(self->queue);
     fir_bank_free(self->filters);
@@ -67,8 +67,7 @@ void analysis_close(analysis *self)
 static bool feed_chunk(analysis *self)
 {
     const bool ended = self->frames_read < self->frames_fed;
-    const int64_t frames =
-        ended ? 0 : audio_input_read_float(self->input, self->interleaved, CHUNK);
+    const int64_t frames = ended ? 0 : reader_read_floats(self->input, self->interleaved, CHUNK);
     if (frames < 0) {
         return false;
     }

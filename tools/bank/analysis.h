@@ -3,15 +3,15 @@
 #define WARPFX_TOOLS_BANK_ANALYSIS_H
 
 #include "plugins/bank/multirate/octave_tree.h"
-#include "tools/audio_input.h"
 #include "tools/bank/band_list.h"
+#include "tools/io/reader.h"
 
 typedef struct {
     const band_list *bands;
     uint32_t channels, block_frames;
     uint64_t first_frame, end_frame; ///< Of the latest block; it is empty after the last
 
-    audio_input *input;
+    audio_reader *input;
     uint64_t frames_fed, frames_read; ///< Silence is fed after the recording
     uint32_t lookahead_frames;
     octave_tree *trees;
@@ -21,8 +21,8 @@ typedef struct {
 } analysis;
 
 /// The input and the list must outlive it. Without memory, reports that and exits.
-void analysis_open(analysis *self, audio_input *input, const band_list *bands);
-void analysis_close(analysis *self);
+void analysis_init(analysis *self, audio_reader *input, const band_list *bands);
+void analysis_release(analysis *self);
 
 /// Moves on to the next block. On failure it has reported why.
 bool analysis_advance(analysis *self);

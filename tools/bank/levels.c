@@ -26,7 +26,7 @@ typedef struct {
 
 static uint64_t row_start(const level_table *table, uint64_t row)
 {
-    return row * table->interval_ms * (uint64_t)table->source->input->info.samplerate / 1000;
+    return row * table->interval_ms * (uint64_t)table->source->input->format.rate / 1000;
 }
 
 static bool write_line(level_table *table, char *end)

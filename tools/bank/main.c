@@ -24,6 +24,8 @@ static const char USAGE[] =
     "                   to standard output\n"
     "  --interval MS    the time that each row of levels covers (default 100)\n"
     "  --backend NAME   auto (the default), cpu, cuda or opencl\n"
+    "  --ignore-chunk-sizes\n"
+    "                   take a cut-off or unfinished IN as it is\n"
     "  -f, --force      replace files that exist, and move an earlier run's other bands aside\n";
 
 enum {
@@ -34,7 +36,7 @@ enum {
 typedef struct {
     const char *input, *folder, *filters;
     int per_octave, interval_ms; ///< 0 unless given
-    bool levels, replace, help;
+    bool levels, replace, ignores_sizes, help;
 } bank_request;
 
 static bool take_option(bank_request *request, int option)
@@ -56,6 +58,8 @@ static bool take_option(bank_request *request, int option)
         return option_backend(optarg);
     case 'f':
         return request->replace = true;
+    case 'I':
+        return request->ignores_sizes = true;
     case 'h':
         return request->help = true;
     default:
@@ -71,6 +75,7 @@ static bool parse(bank_request *request, int argc, char **argv)
                                             {"interval", required_argument, NULL, 'i'},
                                             {"backend", required_argument, NULL, 'b'},
                                             {"force", no_argument, NULL, 'f'},
+                                            {"ignore-chunk-sizes", no_argument, NULL, 'I'},
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
     for (int option = 0; (option = getopt_long(argc, argv, "fh", options, NULL)) != -1;) {
@@ -97,9 +102,9 @@ static bool parse(bank_request *request, int argc, char **argv)
     return true;
 }
 
-static bool list_bands(const bank_request *request, const audio_input *input, band_list *bands)
+static bool list_bands(const bank_request *request, const audio_reader *input, band_list *bands)
 {
-    const int rate = input->info.samplerate;
+    const int rate = input->format.rate;
     if (request->filters) {
         return filter_file_read(bands, request->filters);
     }
@@ -112,7 +117,7 @@ static bool list_bands(const bank_request *request, const audio_input *input, ba
     return true;
 }
 
-static bool write_folder(const bank_request *request, audio_input *input, const band_list *bands)
+static bool write_folder(const bank_request *request, audio_reader *input, const band_list *bands)
 {
     const bool is_stream = strcmp(request->folder, "-") == 0;
     const bool made = !is_stream && mkdir(request->folder, ACCESSPERMS) == 0;
@@ -120,13 +125,13 @@ static bool write_folder(const bank_request *request, audio_input *input, const 
         return report_error("cannot make the folder %s: %s", request->folder, strerror(errno));
     }
     analysis source;
-    analysis_open(&source, input, bands);
+    analysis_init(&source, input, bands);
     const int interval_ms = request->interval_ms ? request->interval_ms : DEFAULT_INTERVAL_MS;
     const bool written =
         request->levels
             ? write_levels(&source, request->folder, request->replace, (uint32_t)interval_ms)
             : write_signals(&source, request->folder, request->replace);
-    analysis_close(&source);
+    analysis_release(&source);
     if (made && !written) {
         rmdir(request->folder);
     }
@@ -143,13 +148,13 @@ int bank_main(int argc, char **argv)
         fputs(USAGE, stdout);
         return EXIT_SUCCESS;
     }
-    audio_input input;
-    if (!audio_input_open(&input, request.input)) {
+    audio_reader *input = reader_open(request.input, (reader_options){request.ignores_sizes});
+    if (!input) {
         return EXIT_FAILURE;
     }
     band_list *bands = allocate_or_exit(1, sizeof *bands);
-    const bool done = list_bands(&request, &input, bands) && write_folder(&request, &input, bands);
+    const bool done = list_bands(&request, input, bands) && write_folder(&request, input, bands);
     band_list_free(bands);
-    audio_input_close(&input);
+    reader_close(input);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

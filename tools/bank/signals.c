@@ -1,6 +1,6 @@
-#include "tools/audio_output.h"
-#include "tools/bank/leftovers.h"
 #include "tools/bank/outputs.h"
+#include "tools/bank/stale_outputs.h"
+#include "tools/io/writer.h"
 #include "tools/report.h"
 
 #include <math.h>
@@ -8,7 +8,7 @@
 
 typedef struct {
     char *path;
-    audio_output output;
+    audio_writer *writer;
 } band_file;
 
 static const char *kind_of(const band_list *bands)
@@ -21,7 +21,7 @@ static bool open_band(const analysis *source, uint32_t band, const char *folder,
 {
     const double centre_hz = source->bands->centres_hz[band];
     const uint32_t decimation = band_decimation(&source->bands->filters[band]);
-    const double rate = (double)source->input->info.samplerate / decimation;
+    const double rate = (double)source->input->format.rate / decimation;
     file->path = format_or_exit("%s/%s_%03u.wav", folder, kind_of(source->bands), band + 1);
 
     char centre[32] = "";
@@ -30,13 +30,13 @@ static bool open_band(const analysis *source, uint32_t band, const char *folder,
     }
     char *row =
         format_or_exit("%s,%s,%u,%.12g\n", strrchr(file->path, '/') + 1, centre, decimation, rate);
-    const SF_INFO format = {.samplerate = (int)fmax(round(rate), 1),
-                            .channels = (int)source->channels,
-                            .format = SF_FORMAT_RF64 | SF_FORMAT_FLOAT};
-    const bool opened = output_file_write(index, row, strlen(row)) &&
-                        audio_output_open(&file->output, file->path, format, replace);
+    const writer_spec spec = {file_type_named("wav"),
+                              {(int)fmax(round(rate), 1), (int)source->channels, 32, SAMPLES_FLOAT},
+                              .replaces = replace};
+    file->writer =
+        output_file_write(index, row, strlen(row)) ? writer_open(file->path, &spec) : NULL;
     free(row);
-    return opened;
+    return file->writer;
 }
 
 static bool write_band(const analysis *source, uint32_t band, float *interleaved, band_file *file)
@@ -50,7 +50,7 @@ static bool write_band(const analysis *source, uint32_t band, float *interleaved
             interleaved[i * source->channels + channel] = samples[i];
         }
     }
-    return audio_output_write_float(&file->output, interleaved, (int64_t)count);
+    return writer_write(file->writer, interleaved, (int64_t)count);
 }
 
 static bool write_bands(analysis *source, band_file *files)
@@ -78,11 +78,14 @@ bool write_signals(analysis *source, const char *folder, bool replace)
         good = open_band(source, band, folder, replace, &files[band], index);
     }
     good = good && write_bands(source, files) &&
-           (!replace || leftovers_move_aside(folder, kind_of(source->bands), count));
+           (!replace || stale_outputs_move_aside(folder, kind_of(source->bands), count));
 
     for (uint32_t band = 0; band < count; band++) {
-        good = good && audio_output_commit(&files[band].output);
-        audio_output_discard(&files[band].output);
+        if (good) {
+            good = writer_commit(files[band].writer);
+        } else {
+            writer_discard(files[band].writer);
+        }
         free(files[band].path);
     }
     if (good) {

@@ -2,7 +2,7 @@
 
 #include "common/util.h"
 #include "tools/flac/source.h"
-#include "tools/flac_output.h"
+#include "tools/io/writer.h"
 #include "tools/report.h"
 
 #include <pthread.h>
@@ -22,7 +22,7 @@ struct flac_encoding {
     flac_source source;
     int64_t length_read;
 
-    flac_destination destination;
+    output_file *output;
     flac_encoder *encoder;
 };
 
@@ -41,7 +41,10 @@ flac_encoding *encoding_new(const flac_request *request, const char *input, cons
 static bool open_output(flac_encoding *encoding)
 {
     output_file *output = output_file_open(encoding->output_path, encoding->request->replace);
-    encoding->destination.file = output;
+    encoding->output = output;
+    if (output) {
+        output_file_take_attributes(output, &encoding->source.reader->file.status);
+    }
     return output && (!isatty(output_file_descriptor(output)) ||
                       report_error("FLAC is not for a terminal; name a file with -o"));
 }
@@ -59,21 +62,20 @@ static bool check(flac_encoding *encoding, flac_status status)
 static bool open_files(flac_encoding *encoding)
 {
     flac_source *source = &encoding->source;
-    flac_metadata metadata = {0};
-    bool opened = flac_source_open(source, encoding->input_path, encoding->request, &metadata) &&
-                  (!encoding->output_path || open_output(encoding));
-    if (opened) {
-        const flac_encoder_spec spec = {
-            source->stream,
-            source->length,
-            &metadata,
-            encoding->output_path ? flac_sink_for(&encoding->destination) : (flac_sink){0},
-            FLAC_USUAL_PADDING_BYTES,
-            .verifies = encoding->request->verify};
-        opened = check(encoding, flac_encoder_new(&encoding->encoder, &spec));
+    if (!flac_source_open(source, encoding->input_path, encoding->request) ||
+        (encoding->output_path && !open_output(encoding))) {
+        return false;
     }
-    flac_metadata_release(&metadata);
-    return opened;
+    const audio_format *format = &source->reader->format;
+    const flac_sink sink = encoding->output ? writer_flac_sink(encoding->output) : (flac_sink){0};
+    const flac_encoder_spec spec = {
+        source->stream,
+        format->frames_are_exact || sink.rewrite_head || !sink.write ? format->frames : 0,
+        &source->reader->metadata.flac,
+        sink,
+        FLAC_USUAL_PADDING_BYTES,
+        .verifies = encoding->request->verify};
+    return check(encoding, flac_encoder_new(&encoding->encoder, &spec));
 }
 
 /// Returns the length, which is 0 at the end of the input, or -1. Needs the reading lock.
@@ -97,8 +99,9 @@ static int64_t read_chunk(flac_encoding *encoding, flac_worker *worker)
         flac_source_read(&encoding->source, flac_encoder_worker_pcm(worker->encoding), wanted);
     encoding->length_read += MAX(length, 0);
     encoding->ended = length < wanted;
-    if (encoding->source.length > 0) {
-        encoding->progress = (double)encoding->length_read / (double)encoding->source.length;
+    const int64_t expected = encoding->source.reader->format.frames;
+    if (expected > 0) {
+        encoding->progress = (double)MIN(encoding->length_read, expected) / (double)expected;
     }
     return length;
 }
@@ -130,7 +133,7 @@ void encoding_flush(flac_encoding *encoding, flac_worker *worker)
 
 bool encoding_can_pause(const flac_encoding *encoding)
 {
-    return encoding->source.is_file;
+    return encoding->source.reader && !encoding->source.reader->file.is_pipe;
 }
 
 double encoding_progress(const flac_encoding *encoding)
@@ -144,10 +147,14 @@ flac_outcome encoding_finish(flac_encoding *encoding)
     bool succeeded = !encoding->failed &&
                      check(encoding, flac_encoder_finish(encoding->encoder, &totals)) &&
                      flac_source_confirm(&encoding->source, totals.md5);
-    if (encoding->destination.file && succeeded) {
-        succeeded = output_file_commit(encoding->destination.file);
+    if (encoding->output && succeeded) {
+        succeeded = output_file_commit(encoding->output);
     } else {
-        output_file_discard(encoding->destination.file);
+        output_file_discard(encoding->output);
+    }
+    if (succeeded && encoding->output_path) {
+        metadata_report_losses(&encoding->source.reader->metadata, encoding->output_path,
+                               FLAC_HOLDS);
     }
     const flac_outcome outcome = {succeeded, encoding->source.stream, totals.length,
                                   totals.frame_bytes, totals.file_bytes};

@@ -29,6 +29,8 @@ static const char COMMON_HELP[] =
     "  -0 ... -9             the level: 0 to 8 as in flac, 9 for the smallest file (default: 5)\n"
     "  -j, --threads N       CPU threads (default: one for each processor)\n"
     "  --bits N              the depth, 4 to 32: floats need it, integers must fit it exactly\n"
+    "  --dither on|off       for floats that are rounded to 16 bits or fewer (default: on)\n"
+    "  --ignore-chunk-sizes  take a cut-off or unfinished input as it is\n"
     "  --clip                clip floats over full scale (default: refuse the file)\n"
     "  --backend NAME        auto, cpu, cuda or opencl; the bytes are the same\n";
 
@@ -37,6 +39,8 @@ static const char COMMON_HELP[] =
     {"threads", required_argument, NULL, 'j'},                                                     \
     {"bits", required_argument, NULL, 'b'},                                                        \
     {"clip", no_argument, NULL, 'c'},                                                              \
+    {"dither", required_argument, NULL, 'D'},                                                      \
+    {"ignore-chunk-sizes", no_argument, NULL, 'I'},                                                \
     {"backend", required_argument, NULL, 'B'},                                                     \
     {"help", no_argument, NULL, 'h'},                                                              \
     {0}
@@ -81,6 +85,10 @@ static bool take_option(flac_request *request, int option)
         return true;
     case 'c':
         return request->clip = true;
+    case 'D':
+        return option_dither(optarg, &request->omits_dither);
+    case 'I':
+        return request->ignores_sizes = true;
     case 'f':
         return request->replace = true;
     case 'V':

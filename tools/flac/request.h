@@ -9,7 +9,7 @@ typedef struct {
     int level;
     int threads, processors;
     int bits; ///< 0 keeps each input's own depth
-    bool clip, verify, replace, json, help;
+    bool clip, omits_dither, ignores_sizes, verify, replace, json, help;
     const char *output; ///< NULL if none was given
     char **inputs;
     int input_count;

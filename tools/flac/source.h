@@ -4,31 +4,22 @@
 #define WARPFX_TOOLS_FLAC_SOURCE_H
 
 #include "flac/stream.h"
-#include "tools/audio_input.h"
 #include "tools/flac/request.h"
-#include "tools/speakers.h"
+#include "tools/io/reader.h"
+#include "tools/io/rounder.h"
 
 typedef struct {
     flac_stream stream; ///< What it is to become
-    int64_t length;     ///< 0 if it is not known
-    bool is_file;
-
-    const char *path;
     const flac_request *request;
-    flac_input *flac; ///< One of these two is open
-    audio_input input;
-    int32_t own_bits; ///< 0 for floats
-    bool needs_no_conversion;
-    speaker_layout speakers;
+    audio_reader *reader;
+    sample_rounder rounder;
 } flac_source;
 
-/// Adds the input's tags and pictures to `metadata`. The source must stay where it is, and is to
-/// be closed even after a failure.
-bool flac_source_open(flac_source *source, const char *path, const flac_request *request,
-                      flac_metadata *metadata);
+/// The source is to be closed even after a failure.
+bool flac_source_open(flac_source *source, const char *path, const flac_request *request);
 
-/// Reads up to `length` samples of each channel, and may overwrite FLAC_PCM_SLACK bytes after
-/// them. Returns the count, which is short only at the end, or -1.
+/// Reads up to `length` samples of each channel. Returns the count, which is short only at the end,
+/// or -1.
 int64_t flac_source_read(flac_source *source, uint8_t *pcm, int64_t length);
 
 /// After the last read, if the request writes: takes the MD5 of all that was read. A FLAC input is

@@ -24,7 +24,9 @@ struct output_file {
     char *destination; // with symbolic links followed
     char *temporary;   // NULL when the destination is written directly
     int descriptor;
-    bool replace;
+    off_t origin; // where the first byte went; -1 if no write can return there
+    struct timespec times[2];
+    bool replace, has_times;
 };
 
 typedef struct {
@@ -78,13 +80,8 @@ void output_files_guard(void)
         }
     }
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
-    pthread_t thread;
-    if (atexit(remove_unfinished) != 0 ||
-        pthread_create(&thread, NULL, await_stop_signal, NULL) != 0) {
-        report_error("cannot start a thread");
-        exit(EXIT_FAILURE);
-    }
-    pthread_detach(thread);
+    atexit(remove_unfinished);
+    pthread_detach(start_thread_or_exit(await_stop_signal, NULL));
 }
 
 static int compare_identities(const void *left, const void *right)
@@ -117,6 +114,11 @@ void output_files_protect(const char *path)
         free(identity);
     }
     pthread_mutex_unlock(&lock);
+}
+
+bool output_is_discarded(const char *path)
+{
+    return strcmp(path, "/dev/null") == 0;
 }
 
 static bool is_input(const struct stat *status)
@@ -195,6 +197,8 @@ output_file *output_file_open(const char *path, bool replace)
         output_file_discard(file);
         return NULL;
     }
+    const bool appends = (fcntl(file->descriptor, F_GETFL) & O_APPEND) != 0;
+    file->origin = appends ? -1 : lseek(file->descriptor, 0, SEEK_CUR);
     return file;
 }
 
@@ -208,23 +212,50 @@ bool output_file_is_stream(const output_file *file)
     return file->temporary == NULL;
 }
 
-off_t output_file_bookmark(const output_file *file)
+const char *output_file_path(const output_file *file)
 {
-    const bool appends = (fcntl(file->descriptor, F_GETFL) & O_APPEND) != 0;
-    return appends ? -1 : lseek(file->descriptor, 0, SEEK_CUR);
+    return file->name;
 }
 
-bool output_file_write(output_file *file, const void *bytes, size_t byte_count)
+bool write_fully(int descriptor, const void *bytes, size_t byte_count, int64_t offset)
 {
     for (size_t done = 0; done < byte_count;) {
+        const char *rest = (const char *)bytes + done;
         const ssize_t written =
-            write(file->descriptor, (const char *)bytes + done, byte_count - done);
+            offset < 0 ? write(descriptor, rest, byte_count - done)
+                       : pwrite(descriptor, rest, byte_count - done, offset + (int64_t)done);
         if (written < 0 && errno != EINTR) {
-            return report_write_error(file, errno);
+            return false;
         }
         done += written < 0 ? 0 : (size_t)written;
     }
     return true;
+}
+
+bool output_file_write(output_file *file, const void *bytes, size_t byte_count)
+{
+    return write_fully(file->descriptor, bytes, byte_count, -1) || report_write_error(file, errno);
+}
+
+bool output_file_can_rewrite(const output_file *file)
+{
+    return file->origin >= 0;
+}
+
+bool output_file_rewrite(output_file *file, int64_t offset, const void *bytes, size_t byte_count)
+{
+    return write_fully(file->descriptor, bytes, byte_count, file->origin + offset) ||
+           report_write_error(file, errno);
+}
+
+void output_file_take_attributes(output_file *file, const struct stat *source)
+{
+    if (file->temporary != NULL && S_ISREG(source->st_mode)) {
+        fchmod(file->descriptor, source->st_mode & ACCESSPERMS);
+        file->times[0] = source->st_atim;
+        file->times[1] = source->st_mtim;
+        file->has_times = true;
+    }
 }
 
 // Returns 0 or an error number. Another output may have taken the name since the open.
@@ -255,6 +286,9 @@ static int secure_replacement(const output_file *file)
 
 bool output_file_commit(output_file *file)
 {
+    if (file->has_times) {
+        futimens(file->descriptor, file->times);
+    }
     int error = secure_replacement(file);
     if (close(file->descriptor) != 0 && error == 0) {
         error = errno;

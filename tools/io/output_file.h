@@ -8,7 +8,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <sys/types.h>
+#include <stdint.h>
+#include <sys/stat.h>
 
 typedef struct output_file output_file;
 
@@ -16,8 +17,11 @@ typedef struct output_file output_file;
 void output_files_guard(void);
 
 /// Marks the file at `path` ("-" is standard input) as an input: no output will replace it, under
-/// any of its names. audio_input_open() does this; call it first for inputs that are opened later.
+/// any of its names. reader_open() does this; call it first for inputs that are opened later.
 void output_files_protect(const char *path);
+
+/// Whether the user wants no output, and only what is printed.
+bool output_is_discarded(const char *path);
 
 /// Returns NULL if `path` is an input, can't be written, or exists while `replace` is false.
 output_file *output_file_open(const char *path, bool replace);
@@ -28,12 +32,21 @@ int output_file_descriptor(const output_file *file);
 /// Whether the bytes go straight to their reader, and can't be taken back.
 bool output_file_is_stream(const output_file *file);
 
-/// The descriptor's position, or -1 if no later write can return there: in a pipe, or in a file
-/// that is appended to.
-off_t output_file_bookmark(const output_file *file);
+/// As the user gave it.
+const char *output_file_path(const output_file *file);
 
-/// Writes all the bytes at the descriptor's position.
+/// Writes all the bytes after those before.
 bool output_file_write(output_file *file, const void *bytes, size_t byte_count);
+
+/// False for a pipe, and for a file that is appended to.
+bool output_file_can_rewrite(const output_file *file);
+
+/// Replaces bytes that were written, at an offset from the first.
+bool output_file_rewrite(output_file *file, int64_t offset, const void *bytes, size_t byte_count);
+
+/// Gives the file the permissions and the times of another, if that is a regular file and this one
+/// is of our making.
+void output_file_take_attributes(output_file *file, const struct stat *source);
 
 /// Gives the file its name, or removes it if that fails. Frees `file` either way. It waits for the
 /// disk before it replaces an older file.
@@ -41,5 +54,8 @@ bool output_file_commit(output_file *file);
 
 /// Removes the unfinished file and frees `file`, which may be NULL.
 void output_file_discard(output_file *file);
+
+/// Writes all the bytes to a descriptor at an offset, or for -1 at its position. Reports nothing.
+bool write_fully(int descriptor, const void *bytes, size_t byte_count, int64_t offset);
 
 #endif

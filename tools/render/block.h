@@ -4,12 +4,11 @@
 
 #include "common/simd/simd.h"
 #include "tools/report.h"
-#include "tools/speakers.h"
 
 enum {
     BLOCK_FRAMES = 4096,
     BLOCK_ROW_FLOATS = BLOCK_FRAMES + SIMD_MAX_LANES, // Keeps rows out of each other's cache sets
-    BLOCK_MAX_CHANNELS = SPEAKERS_MAX_CHANNELS        // Into one plugin; the splitter gives more
+    BLOCK_MAX_CHANNELS = 64                           // Into one plugin; the splitter gives more
 };
 
 /// Each channel is in a row of its own.
@@ -37,9 +36,6 @@ typedef struct {
 
     /// How many samples lie beyond plus or minus `level`.
     uint32_t (*count_over)(const float *samples, size_t count, float level);
-
-    /// Scales, clips and rounds to `bits`, aligned to the top bit. NaN becomes 0.
-    void (*round)(int32_t *to, const float *from, size_t count, double gain, int bits);
 } block_loops;
 
 SIMD_DECLARE(block_loops, block);

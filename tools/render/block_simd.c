@@ -2,8 +2,6 @@
 #include "tools/render/block.h"
 
 #include "common/simd/vector.h"
-#include "common/util.h"
-#include "gpu/dialect.h"
 
 #include <math.h>
 
@@ -56,16 +54,4 @@ static uint32_t count_over(const float *samples, size_t count, float level)
     return overs;
 }
 
-static void round_samples(int32_t *to, const float *from, size_t count, double gain, int bits)
-{
-    const double steps = ldexp(1, bits - 1);
-    const double step_size = ldexp(1, 32 - bits);
-    const double scale = gain * steps;
-    for (size_t i = 0; i < count; i++) {
-        const double scaled = (double)(isnan(from[i]) ? 0 : from[i]) * scale;
-        const double raised = MAX(scaled, -steps);
-        to[i] = (int32_t)(ROUND_DOUBLE(MIN(raised, steps - 1)) * step_size);
-    }
-}
-
-const block_loops SIMD_NAME(block) = {interleave, deinterleave, count_over, round_samples};
+const block_loops SIMD_NAME(block) = {interleave, deinterleave, count_over};

@@ -1,86 +1,135 @@
-// A link that stops closes both of its relays, so the links before it stop too, and those after it
-// run out. Nothing else passes between the threads.
+// A thread that stops closes both of its FIFOs, so those before it stop too, and those after it run
+// out.
 #include "tools/render/chain.h"
 
+#include "common/util.h"
 #include "tools/report.h"
 
-#include <pthread.h>
+#include <math.h>
 #include <stdlib.h>
 
-typedef struct {
-    render_chain *chain;
-    pthread_t thread;
-    unsigned place; ///< 0 for the source, and from 1 for the stages
-    bool succeeded;
-} chain_link;
+static const float QUIET_LEVEL = 1.5e-5F; // -96 dBFS, so that the last block is well under -90
+static const double QUIET_SECONDS = 1;    // Longer than the gap between any two echoes
 
-render_chain *chain_open(const render_request *request, plugin_library *library)
+render_chain *chain_new(const render_request *request, const char *input_path)
 {
     render_chain *chain = allocate_or_exit(1, sizeof *chain);
-    bool opened = source_open(&chain->source, request->input_path);
-    chain->output_channels = (uint32_t)chain->source.input.info.channels;
+    chain->request = request;
+    const unsigned count = request->effect_count - (request_final_meter(request) != NULL);
+    bool opened = source_open(&chain->source, input_path, request->ignores_sizes);
+    chain->output_channels = opened ? (uint32_t)chain->source.reader->format.channels : 0;
     while (opened) {
-        chain->relays[chain->stage_count] = relay_new(chain->output_channels);
-        if (chain->stage_count == request->effect_count) {
+        chain->fifos[chain->stage_count] = fifo_new(chain->output_channels);
+        if (chain->stage_count == count) {
+            chain->silence = block_new(chain->output_channels);
             return chain;
         }
         render_stage *stage = &chain->stages[chain->stage_count];
-        opened = stage_open(stage, &request->effects[chain->stage_count++], library,
-                            &chain->source.input, chain->output_channels);
+        const stage_input input = {request, &chain->source, chain->output_channels};
+        opened = stage_init(stage, &request->effects[chain->stage_count++], &input);
         chain->output_channels = stage_output_channels(stage);
     }
-    chain_close(chain);
+    chain_free(chain);
     return NULL;
 }
 
-static void *play_link(void *context)
-{
-    chain_link *link = context;
-    render_chain *chain = link->chain;
-    block_relay *out = chain->relays[link->place];
-    if (link->place == 0) {
-        link->succeeded = source_play(&chain->source, out);
-    } else {
-        block_relay *in = chain->relays[link->place - 1];
-        link->succeeded = stage_play(&chain->stages[link->place - 1], in, out);
-        relay_close(in);
-    }
-    relay_close(out);
-    return NULL;
-}
-
-bool chain_play(render_chain *chain, bool (*take)(void *context, block_relay *output),
-                void *context)
-{
-    chain_link links[REQUEST_MAX_EFFECTS + 1];
-    const unsigned last = chain->stage_count;
-    for (unsigned place = 0; place <= last; place++) {
-        links[place] = (chain_link){.chain = chain, .place = place};
-        if (pthread_create(&links[place].thread, NULL, play_link, &links[place]) != 0) {
-            report_error("cannot start a thread");
-            exit(EXIT_FAILURE);
-        }
-    }
-    bool succeeded = take(context, chain->relays[last]);
-    relay_close(chain->relays[last]);
-    for (unsigned place = 0; place <= last; place++) {
-        pthread_join(links[place].thread, NULL);
-        succeeded = succeeded && links[place].succeeded;
-    }
-    return succeeded;
-}
-
-void chain_close(render_chain *chain)
+void chain_free(render_chain *chain)
 {
     if (!chain) {
         return;
     }
     for (unsigned i = 0; i < chain->stage_count; i++) {
-        stage_close(&chain->stages[i]);
+        stage_release(&chain->stages[i]);
     }
     for (unsigned i = 0; i <= chain->stage_count; i++) {
-        relay_free(chain->relays[i]);
+        fifo_free(chain->fifos[i]);
     }
     source_close(&chain->source);
+    free(chain->silence.samples);
     free(chain);
+}
+
+static int64_t stated_tail_frames(const render_chain *chain)
+{
+    const double seconds = chain->request->has_tail ? chain->request->tail_seconds : 0;
+    return llround(seconds * chain->source.reader->format.rate);
+}
+
+audio_format chain_output_format(const render_chain *chain)
+{
+    audio_format format = chain->source.reader->format;
+    format.speakers = format.channels == (int)chain->output_channels ? format.speakers : 0;
+    format.channels = (int)chain->output_channels;
+    format.frames += format.frames > 0 || format.frames_are_exact ? stated_tail_frames(chain) : 0;
+    for (unsigned i = 0; i < chain->stage_count; i++) {
+        format.frames_are_exact &= !stage_may_ring(&chain->stages[i]);
+    }
+    return format;
+}
+
+static void *play_source(void *context)
+{
+    render_chain *chain = context;
+    chain->has_read_all = source_play(&chain->source, chain->fifos[0], stated_tail_frames(chain));
+    fifo_close(chain->fifos[0]);
+    return NULL;
+}
+
+void chain_start(render_chain *chain)
+{
+    chain->source_thread = start_thread_or_exit(play_source, chain);
+    for (unsigned i = 0; i < chain->stage_count; i++) {
+        stage_start(&chain->stages[i], chain->fifos[i], chain->fifos[i + 1]);
+    }
+}
+
+static bool is_quiet(const render_chain *chain, const signal_block *block)
+{
+    uint32_t overs = 0;
+    for (size_t c = 0; c < block->channels; c++) {
+        overs += chain->source.loops->count_over(block_row(block, c), block->frames, QUIET_LEVEL);
+    }
+    return overs == 0;
+}
+
+bool chain_receive(render_chain *chain, signal_block *block)
+{
+    const double longest_quiet = QUIET_SECONDS * chain->source.reader->format.rate;
+    while (chain->resumed.frames == 0) {
+        if ((double)chain->quiet_frames > longest_quiet ||
+            !fifo_receive(chain->fifos[chain->stage_count], block)) {
+            return false;
+        }
+        const int64_t left = chain->source.frames - chain->frames_received; // Of the input's length
+        chain->frames_received += block->frames;
+        if (left >= block->frames || chain->request->has_tail) {
+            return true;
+        }
+        if (!is_quiet(chain, block)) {
+            chain->resumed = *block;
+        } else {
+            chain->quiet_frames += block->frames - MAX(left, 0);
+            block->frames = (uint32_t)MAX(left, 0);
+            return true;
+        }
+    }
+    *block = chain->quiet_frames > 0 ? chain->silence : chain->resumed;
+    if (chain->quiet_frames > 0) {
+        block->frames = (uint32_t)MIN(chain->quiet_frames, BLOCK_FRAMES);
+        chain->quiet_frames -= block->frames;
+    } else {
+        chain->resumed.frames = 0;
+    }
+    return true;
+}
+
+bool chain_stop(render_chain *chain)
+{
+    fifo_close(chain->fifos[chain->stage_count]);
+    pthread_join(chain->source_thread, NULL);
+    bool succeeded = chain->has_read_all;
+    for (unsigned i = 0; i < chain->stage_count; i++) {
+        succeeded &= stage_join(&chain->stages[i]);
+    }
+    return succeeded;
 }

@@ -1,31 +1,49 @@
 // The input file and the plugins, each on a thread of its own:
 //
-//   source -> relay -> stage -> relay -> ... -> stage -> relay -> whoever plays the chain
+//   source -> FIFO -> stage -> FIFO -> ... -> stage -> FIFO -> chain_receive()
 //
 // Each stage drops its own latency at the start, and is fed that much silence at the end. So every
-// plugin sees the file's own frames at the file's own times, wherever it stands in the chain.
+// plugin sees the file's own frames at the file's own times, wherever it stands in the chain. A
+// stage that rings is fed more silence, and chain_receive() ends where that has died away.
 #ifndef WARPFX_TOOLS_RENDER_CHAIN_H
 #define WARPFX_TOOLS_RENDER_CHAIN_H
 
 #include "tools/render/stage.h"
 
+#include <pthread.h>
+
 typedef struct {
+    const render_request *request;
     signal_source source;
-    render_stage stages[REQUEST_MAX_EFFECTS];
-    block_relay *relays[REQUEST_MAX_EFFECTS + 1]; ///< Before each stage, and after the last
+    pthread_t source_thread;
+    render_stage stages[REQUEST_MAX_EFFECTS];   ///< All effects but a meter at the end
+    block_fifo *fifos[REQUEST_MAX_EFFECTS + 1]; ///< Before each stage, and after the last
     unsigned stage_count;
     uint32_t output_channels;
+    bool has_read_all;
+
+    int64_t frames_received;
+    int64_t quiet_frames; ///< Of the tail: held back until it turns out to go on
+    signal_block resumed; ///< The block that showed that, or one of no frames
+    signal_block silence;
 } render_chain;
 
 /// NULL, reported, if a file, a preset or a setting is wrong.
-render_chain *chain_open(const render_request *request, plugin_library *library);
+render_chain *chain_new(const render_request *request, const char *input_path);
 
-/// Runs the chain, once, while `take` receives its output and returns whether that went well.
-/// `take` may stop early. False if any part has reported an error.
-bool chain_play(render_chain *chain, bool (*take)(void *context, block_relay *output),
-                void *context);
+/// Also takes NULL.
+void chain_free(render_chain *chain);
 
-/// `chain` may be NULL.
-void chain_close(render_chain *chain);
+/// The output's rate, channels and length, with the input's kind of samples.
+audio_format chain_output_format(const render_chain *chain);
+
+/// Starts the threads, once.
+void chain_start(render_chain *chain);
+
+/// Waits for the next block, which lasts until the next call. False at the end, or after an error.
+bool chain_receive(render_chain *chain, signal_block *block);
+
+/// Ends the threads, also early. False if any has reported an error.
+bool chain_stop(render_chain *chain);
 
 #endif

@@ -4,7 +4,8 @@
 
 static const char USAGE[] =
     "Usage: warpfx render LABEL IN OUT [OPTION]... [--then LABEL [OPTION]...]...\n"
-    "Plays IN through a chain of plugins. OUT has the same length, and no latency.\n"
+    "       warpfx render LABEL -o DIR IN... [OPTION]...\n"
+    "Plays IN through a chain of plugins. OUT is in time with IN, and as long unless it rings.\n"
     "\n"
     "For the latest plugin named:\n"
     "  --preset NAME         a factory preset, or a saved LV2 preset or its path\n"
@@ -15,8 +16,16 @@ static const char USAGE[] =
     "  --morph-span FROM:TO  when to morph, in seconds (default: the whole file)\n"
     "  --sidechain FILE      the side-chain's audio\n"
     "For the whole chain:\n"
+    "  -o, --output DIR      take any number of files and folders, and mirror them in DIR\n"
+    "  -j, --threads N       CPU threads (default: one for each processor)\n"
+    "  -f, --force           replace a file that exists, but never an input\n"
+    "  --format TYPE         wav, flac, aiff, mp3 and so on (default: by OUT's name; for -, au)\n"
     "  --bits N              8, 16, 24, 32 or float (default: as IN)\n"
+    "  --dither on|off       for changed audio at 16 bits or fewer (default: on)\n"
+    "  --bitrate KBPS        of ogg, opus or mp3 (default: transparent, and no less than IN's)\n"
+    "  --tail SECONDS        make OUT this much longer than IN (default: until it dies away)\n"
     "  --clip                clip peaks over full scale (default: lower the file)\n"
+    "  --ignore-chunk-sizes  take a cut-off or unfinished IN as it is\n"
     "  --meters              print each plugin's outputs at the end\n"
     "  --backend NAME        auto, cpu, cuda or opencl\n"
     "  --list-presets        list presets; with a LABEL, only its own\n"
@@ -53,6 +62,9 @@ void help_print_controls(const plugin_class *plugin)
     const plugin_ports ports = plugin_list_ports(plugin);
     printf("%s: %s\n\nControls, for --set and --automate:\n", plugin->name, plugin->comment);
     print_ports(&ports, PORT_CONTROL_IN);
+    if (plugin->state && plugin->state->loads_files) {
+        printf("\n--%s FILE\n  %s\n", plugin->state->symbol, plugin->state->comment);
+    }
     puts("\nOutputs, which --meters prints:");
     print_ports(&ports, PORT_CONTROL_OUT);
 }

@@ -1,56 +1,46 @@
-// warpfx render: an LV2 host for files. chain.h has the way that the audio takes.
+// warpfx render: plays files through the plugins. chain.h has the way that the audio takes.
 #include "tools/commands.h"
 #include "tools/options.h"
+#include "tools/render/folder.h"
 #include "tools/render/help.h"
-#include "tools/render/preset_list.h"
+#include "tools/render/preset.h"
 #include "tools/render/sink.h"
 #include "tools/report.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static void report_on_stages(const render_chain *chain, const render_request *request)
+static void note_silent_side_chains(const render_request *request)
 {
-    FILE *meters = strcmp(request->output_path, "-") == 0 ? stderr : stdout;
-    for (unsigned i = 0; i < chain->stage_count; i++) {
-        const render_stage *stage = &chain->stages[i];
-        if (stage->ports.audio_inputs > stage->plugin->channels &&
+    for (unsigned i = 0; i < request->effect_count; i++) {
+        const plugin_class *plugin = effect_variant(&request->effects[i], 2);
+        if (plugin_list_ports(plugin).audio_inputs > plugin->channels &&
             !request->effects[i].side_chain_path) {
-            report_error("without --sidechain FILE, the side-chain of %s is silent",
-                         stage->plugin->label);
-        }
-        if (request->effects[i].prints_meters) {
-            stage_print_meters(stage, meters);
+            report_error("without --sidechain FILE, the side-chain of %s is silent", plugin->label);
         }
     }
 }
 
-static bool render(const render_request *request, plugin_library *library)
+static bool render(render_request *request)
 {
-    render_chain *chain = chain_open(request, library);
-    const bool rendered = chain && sink_record(chain, request, library);
+    const bool rendered =
+        request_read_states(request) &&
+        (request->output_folder
+             ? folder_render(request)
+             : sink_render(request, &(render_job){request->operands[0], request->operands[1]}));
     if (rendered) {
-        report_on_stages(chain, request);
+        note_silent_side_chains(request);
     }
-    chain_close(chain);
     return rendered;
 }
 
-static void print_presets(plugin_library *library, const plugin_class *plugin)
-{
-    preset_list list = preset_list_gather(library_with_presets(library), plugin);
-    preset_list_print(&list);
-    preset_list_free(&list);
-}
-
-static void list_presets(const render_request *request, plugin_library *library)
+static void list_presets(const render_request *request)
 {
     for (unsigned i = 0; i < request->effect_count; i++) {
-        print_presets(library, effect_variant(&request->effects[i], 2));
+        preset_print_all(effect_variant(&request->effects[i], 2));
     }
     for (size_t i = 0; request->effect_count == 0 && plugin_bundle[i]; i++) {
         if (plugin_bundle[i]->channels == 2) { // Every family has one stereo variant
-            print_presets(library, plugin_bundle[i]);
+            preset_print_all(plugin_bundle[i]);
         }
     }
 }
@@ -73,18 +63,10 @@ int render_main(int argc, char **argv)
     }
     if (request.action == ACTION_HELP) {
         help(&request);
-        return EXIT_SUCCESS;
-    }
-    plugin_library library;
-    if (!library_open(&library)) {
+    } else if (request.action == ACTION_LIST_PRESETS) {
+        list_presets(&request);
+    } else if (!render(&request)) {
         return EXIT_FAILURE;
     }
-    bool succeeded = true;
-    if (request.action == ACTION_LIST_PRESETS) {
-        list_presets(&request, &library);
-    } else {
-        succeeded = render(&request, &library);
-    }
-    library_close(&library);
-    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }

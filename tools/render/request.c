@@ -1,6 +1,8 @@
 #include "tools/render/request.h"
 
 #include "common/plugin/port_text.h"
+#include "common/util.h"
+#include "tools/batch/batch.h"
 #include "tools/options.h"
 #include "tools/report.h"
 
@@ -9,6 +11,9 @@
 #include <sys/stat.h>
 
 enum {
+    LONGEST_TAIL_SECONDS = 86400,
+    MOST_KBPS = 20000,
+    MOST_STATE_OPTIONS = 8,
     OPERAND = 1 // What getopt gives for an argument that is no option, keeping its place
 };
 
@@ -22,12 +27,36 @@ static const struct option long_options[] = {
     {"then", required_argument, NULL, 't'},
     {"bits", required_argument, NULL, 'b'},
     {"clip", no_argument, NULL, 'c'},
+    {"dither", required_argument, NULL, 'd'},
+    {"bitrate", required_argument, NULL, 'k'},
+    {"format", required_argument, NULL, 'F'},
+    {"tail", required_argument, NULL, 'T'},
+    {"output", required_argument, NULL, 'o'},
+    {"threads", required_argument, NULL, 'j'},
+    {"force", no_argument, NULL, 'f'},
+    {"ignore-chunk-sizes", no_argument, NULL, 'i'},
     {"meters", no_argument, NULL, 'r'},
     {"backend", required_argument, NULL, 'B'},
     {"list-presets", no_argument, NULL, 'l'},
     {"help", no_argument, NULL, 'h'},
-    {0},
 };
+
+/// Those above, then one for each plugin's state that loads files, then zeros.
+static void list_options(struct option *options)
+{
+    memcpy(options, long_options, sizeof long_options);
+    const struct option *end = options + COUNT_OF(long_options) + MOST_STATE_OPTIONS;
+    for (size_t i = 0; plugin_bundle[i]; i++) {
+        const plugin_state *state = plugin_bundle[i]->state;
+        struct option *place = options;
+        while (state && place->name && strcmp(place->name, state->symbol) != 0) {
+            place++;
+        }
+        if (state && state->loads_files && place < end) {
+            *place = (struct option){state->symbol, required_argument, NULL, 'x'};
+        }
+    }
+}
 
 static bool has_label(const effect_request *effect)
 {
@@ -92,19 +121,60 @@ static bool take_bits(render_request *request, const char *text)
            report_error("--bits takes 8, 16, 24, 32 or float, not '%s'", text);
 }
 
-static bool take_operand(render_request *request, const char *operand)
+static bool take_operand(render_request *request, char *operand)
 {
     if (!has_label(&request->effects[0])) {
         return find_variants(&request->effects[0], operand);
     }
-    if (request->output_path) {
-        return report_error("one argument too many: '%s'", operand);
-    }
-    *(request->input_path ? &request->output_path : &request->input_path) = operand;
+    request->operands[request->operand_count++] = operand;
     return true;
 }
 
-static bool take_option(render_request *request, int option, const char *value)
+/// One that is for the whole chain.
+static bool take_chain_option(render_request *request, int option, const char *value)
+{
+    switch (option) {
+    case 'b':
+        return take_bits(request, value);
+    case 'd':
+        return option_dither(value, &request->omits_dither);
+    case 'k':
+        return option_integer("--bitrate", value, 1, MOST_KBPS, &request->kbps);
+    case 'F':
+        request->type = file_type_named(value);
+        return request->type ||
+               report_error("--format takes one of " FILE_TYPE_LIST ", not '%s'", value);
+    case 'T':
+        request->has_tail = text_to_number(value, &request->tail_seconds) &&
+                            request->tail_seconds >= 0 &&
+                            request->tail_seconds <= LONGEST_TAIL_SECONDS;
+        return request->has_tail ||
+               report_error("--tail takes 0 to %d seconds, not '%s'", LONGEST_TAIL_SECONDS, value);
+    case 'o':
+        request->output_folder = value;
+        return *value || report_error("-o takes a folder");
+    case 'j':
+        return option_integer("-j", value, 1, BATCH_MAX_THREADS, &request->threads);
+    case 'c':
+        return request->clip = true;
+    case 'r':
+        return request->meters = true;
+    case 'f':
+        return request->replaces = true;
+    case 'i':
+        return request->ignores_sizes = true;
+    case 'B':
+        return option_backend(value);
+    case 'l':
+    case 'h':
+        request->action = option == 'l' ? ACTION_LIST_PRESETS : ACTION_HELP;
+        return true;
+    default:
+        return false; // getopt has said why
+    }
+}
+
+static bool take_option(render_request *request, int option, const char *name, char *value)
 {
     effect_request *effect = &request->effects[request->effect_count - 1];
     switch (option) {
@@ -126,22 +196,11 @@ static bool take_option(render_request *request, int option, const char *value)
             return report_error("a chain has at most %d plugins", REQUEST_MAX_EFFECTS);
         }
         return find_variants(&request->effects[request->effect_count++], value);
-    case 'b':
-        return take_bits(request, value);
-    case 'c':
-        request->clip = true;
-        return true;
-    case 'r':
-        request->meters = true;
-        return true;
-    case 'B':
-        return option_backend(value);
-    case 'l':
-    case 'h':
-        request->action = option == 'l' ? ACTION_LIST_PRESETS : ACTION_HELP;
-        return true;
+    case 'x':
+        effect->state_option = name;
+        return take_once(&effect->state_path, name, value);
     default:
-        return false; // getopt has said why
+        return take_chain_option(request, option, value);
     }
 }
 
@@ -152,21 +211,52 @@ static bool is_standard_input(const char *path)
 
 static bool complete_effects(render_request *request)
 {
-    int readers = is_standard_input(request->input_path);
+    int readers = is_standard_input(request->operands[0]);
     for (unsigned i = 0; i < request->effect_count; i++) {
         effect_request *effect = &request->effects[i];
         effect->prints_meters =
             request->meters || effect_variant(effect, 2)->category == PLUGIN_CATEGORY_ANALYSER;
-        readers += is_standard_input(effect->side_chain_path);
+        readers +=
+            is_standard_input(effect->side_chain_path) + is_standard_input(effect->state_path);
+        const plugin_class *plugin = effect_variant(effect, 2);
+        if (effect->state_path &&
+            (!plugin->state || strcmp(plugin->state->symbol, effect->state_option) != 0)) {
+            return report_error("%s takes no --%s", plugin_family(plugin).text,
+                                effect->state_option);
+        }
     }
     return readers <= 1 || report_error("only one of the inputs can be standard input");
 }
 
+static bool check_operands(const render_request *request)
+{
+    if (request->operand_count < (request->output_folder ? 1 : 2)) {
+        return report_error(
+            "render takes LABEL IN OUT, or LABEL -o DIR IN...; see 'warpfx render --help'");
+    }
+    if (!request->output_folder) {
+        return (request->operand_count == 2 && !batch_is_folder(request->operands[1])) ||
+               report_error(
+                   "one argument too many, or a folder: '%s'; -o DIR takes any number of inputs",
+                   request->operands[request->operand_count > 2 ? 2 : 1]);
+    }
+    for (int i = 0; i < request->operand_count; i++) {
+        if (is_standard_input(request->operands[i])) {
+            return report_error("standard input has no name, so it can't go into a folder");
+        }
+    }
+    return true;
+}
+
 bool request_parse(render_request *request, int argc, char **argv)
 {
+    struct option options[COUNT_OF(long_options) + MOST_STATE_OPTIONS + 1] = {0};
+    list_options(options);
     request->effect_count = 1;
-    for (int option; (option = getopt_long(argc, argv, "-h", long_options, NULL)) != -1;) {
-        if (!take_option(request, option, optarg)) {
+    request->operands = allocate_or_exit((size_t)argc, sizeof *request->operands);
+    for (int option, index = 0;
+         (option = getopt_long(argc, argv, "-fhj:o:", options, &index)) != -1;) {
+        if (!take_option(request, option, options[index].name, optarg)) {
             return false;
         }
     }
@@ -178,10 +268,45 @@ bool request_parse(render_request *request, int argc, char **argv)
     if (!has_label(&request->effects[0])) {
         request->effect_count = 0;
     }
-    if (request->action == ACTION_RENDER && !request->output_path) {
-        return report_error("render takes LABEL IN OUT; see 'warpfx render --help'");
+    return request->action != ACTION_RENDER ||
+           (check_operands(request) && complete_effects(request));
+}
+
+static bool keep_text(void *context, const saved_state *saved)
+{
+    state_source *text = context;
+    *text = saved->text;
+    text->bytes = format_or_exit("%s", saved->text.bytes);
+    return true;
+}
+
+bool request_read_states(render_request *request)
+{
+    for (unsigned i = 0; i < request->effect_count; i++) {
+        effect_request *effect = &request->effects[i];
+        const char *path =
+            is_standard_input(effect->state_path) ? "/dev/stdin" : effect->state_path;
+        if (!path) {
+            continue;
+        }
+        output_files_protect(path);
+        state_store *store = state_store_new(effect_variant(effect, 2)->state, PLUGIN_MAX_RATE);
+        const state_note note =
+            store ? state_store_load_file(store, path) : (state_note){true, "out of memory"};
+        const bool has_text =
+            !note.failed && state_store_save(store, keep_text, &effect->state_file);
+        state_store_free(store);
+        if (!has_text) {
+            return report_error("cannot read %s: %s", effect->state_path, note.text);
+        }
     }
-    return complete_effects(request);
+    return true;
+}
+
+const effect_request *request_final_meter(const render_request *request)
+{
+    const effect_request *last = &request->effects[request->effect_count - 1];
+    return effect_variant(last, 2)->category == PLUGIN_CATEGORY_ANALYSER ? last : NULL;
 }
 
 static bool is_file(const char *path)
@@ -190,9 +315,9 @@ static bool is_file(const char *path)
     return !is_standard_input(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-bool request_can_be_repeated(const render_request *request)
+bool request_can_be_repeated(const render_request *request, const char *input_path)
 {
-    bool all_files = is_file(request->input_path);
+    bool all_files = !input_path || is_file(input_path);
     for (unsigned i = 0; i < request->effect_count; i++) {
         const char *path = request->effects[i].side_chain_path;
         all_files = all_files && (!path || is_file(path));

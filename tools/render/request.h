@@ -3,6 +3,7 @@
 #define WARPFX_TOOLS_RENDER_REQUEST_H
 
 #include "common/plugin/plugin.h"
+#include "tools/io/writer.h"
 
 enum {
     REQUEST_MAX_EFFECTS = 32,
@@ -17,6 +18,8 @@ typedef struct {
     const char *morph_preset;
     const char *morph_span;
     const char *side_chain_path;
+    const char *state_option, *state_path;      ///< Such as --curve FILE
+    state_source state_file;                    ///< What it holds, as a project would
     const char *settings[REQUEST_MAX_SETTINGS]; ///< SYMBOL=VALUE or SYMBOL=TIME:VALUE,...
     unsigned setting_count;
     bool prints_meters;
@@ -32,18 +35,27 @@ typedef struct {
     request_action action;
     effect_request effects[REQUEST_MAX_EFFECTS];
     unsigned effect_count;
-    const char *input_path;
-    const char *output_path;
-    int bits; ///< 0 keeps the input's sample format
-    bool clip;
-    bool meters;
+    char **operands; ///< IN and OUT; or with an output folder, the inputs
+    int operand_count;
+    const char *output_folder;
+    const file_type *type; ///< NULL if the output's name tells
+    int bits;              ///< 0 keeps the input's sample format
+    int kbps, threads;     ///< 0 unless given
+    double tail_seconds;
+    bool has_tail, omits_dither, clip, meters, replaces, ignores_sizes;
 } render_request;
 
 /// Fills a zeroed request, or reports what is wrong.
 bool request_parse(render_request *request, int argc, char **argv);
 
-/// Whether every input is a file that can be opened again.
-bool request_can_be_repeated(const render_request *request);
+/// Reads the files of the plugins' states, once for all instances, or reports why not.
+bool request_read_states(render_request *request);
+
+/// Whether the side-chains, and the input unless that is NULL, are files that can be opened again.
+bool request_can_be_repeated(const render_request *request, const char *input_path);
+
+/// The last effect if it only measures, or NULL.
+const effect_request *request_final_meter(const render_request *request);
 
 /// The variant that suits a signal of this many channels.
 const plugin_class *effect_variant(const effect_request *effect, uint32_t channels);

@@ -1,11 +1,16 @@
-// The end of the chain: the output file, which never clips without a word.
+// The end of the chain: its output, into a file.
 #ifndef WARPFX_TOOLS_RENDER_SINK_H
 #define WARPFX_TOOLS_RENDER_SINK_H
 
 #include "tools/render/chain.h"
 
-/// Plays the chain, which was opened for `request`, into the output file, and says so if that had
-/// to be lowered or clipped. After a failure, which it has reported, there is no file.
-bool sink_record(render_chain *chain, const render_request *request, plugin_library *library);
+typedef struct {
+    const char *input_path, *output_path;
+    void (*note_progress)(void *context, double share); ///< May be NULL
+    void *context;
+} render_job;
+
+/// Renders one file, and prints the meters. A failure is reported.
+bool sink_render(const render_request *request, const render_job *job);
 
 #endif

@@ -22,54 +22,75 @@ static bool open_side_chain(render_stage *stage, const char *path)
     if (wanted == 0) {
         return report_error("%s has no side-chain", stage->plugin->label);
     }
-    if (!source_open(&stage->side_chain, path)) {
+    if (!source_open(&stage->side_chain, path, stage->input.request->ignores_sizes)) {
         return false;
     }
-    const SF_INFO *info = &stage->side_chain.input.info;
-    if ((uint32_t)info->channels > wanted) {
+    const audio_format *format = &stage->side_chain.reader->format;
+    if ((uint32_t)format->channels > wanted) {
         return report_error("%s has %d channels; the side-chain takes at most %u", path,
-                            info->channels, wanted);
+                            format->channels, wanted);
     }
-    stage->side = block_new((uint32_t)info->channels);
-    return info->samplerate == stage->rate ||
+    stage->side = block_new((uint32_t)format->channels);
+    return format->rate == stage->rate ||
            report_error("%s is at %d Hz, and the input at %.0f Hz; resample one of them", path,
-                        info->samplerate, stage->rate);
+                        format->rate, stage->rate);
 }
 
-static bool start_unit(render_stage *stage, stage_unit *unit, plugin_library *library)
+/// A file that is named for it takes the place of a preset's.
+static bool give_state(const render_stage *stage, const effect_request *effect, stage_unit *unit)
 {
-    unit->instance = library_instantiate(library, stage->plugin, stage->rate);
-    if (!unit->instance) {
+    const preset_values *preset = &stage->timeline.preset;
+    state_store *store = instance_state(unit->instance);
+    if (!store || (!effect->state_path && !preset->state_text)) {
+        return true;
+    }
+    const saved_state saved = {
+        effect->state_path
+            ? effect->state_file
+            : (state_source){preset->state_text, strlen(preset->state_text), preset->state_version},
+        ""};
+    const state_note note = state_store_restore(store, &saved);
+    return !note.failed ||
+           report_error("%s: %s", effect->state_path ? effect->state_path : effect->preset,
+                        note.text);
+}
+
+/// The port for the controls' timing stays unconnected, so they are in time with the audio.
+static bool init_unit(render_stage *stage, const effect_request *effect, stage_unit *unit)
+{
+    unit->instance = instance_new(stage->plugin, stage->rate);
+    if (!unit->instance || !give_state(stage, effect, unit)) {
         return false;
     }
     for (uint32_t i = 0; i < stage->ports.count; i++) {
         const plugin_port *port = &stage->ports.at[i];
-        if (port->info->kind == PORT_CONTROL_IN || port->info->kind == PORT_CONTROL_OUT) {
-            lilv_instance_connect_port(unit->instance, i, &unit->controls[port->slot]);
+        if ((port->info->kind == PORT_CONTROL_IN || port->info->kind == PORT_CONTROL_OUT) &&
+            strcmp(port->info->symbol, PLUGIN_TIMING_SYMBOL) != 0) {
+            instance_connect(unit->instance, i, &unit->controls[port->slot]);
         }
     }
-    static float timing = CONTROLS_WITH_AUDIO;
-    lilv_instance_connect_port(
-        unit->instance, (uint32_t)plugin_find_port(&stage->ports, PLUGIN_TIMING_SYMBOL), &timing);
     timeline_read(&stage->timeline, 0, 0, unit->controls);
-    lilv_instance_activate(unit->instance);
-    lilv_instance_run(unit->instance, 0); // The outputs are then right for a file of no frames too
+    instance_set_offline(unit->instance, true);
+    instance_run(unit->instance, 0); // The outputs are then right for a file of no frames too
     return true;
 }
 
-bool stage_open(render_stage *stage, const effect_request *effect, plugin_library *library,
-                const audio_input *file, uint32_t channels)
+bool stage_init(render_stage *stage, const effect_request *effect, const stage_input *input)
 {
+    const uint32_t channels = input->channels;
     const plugin_class *plugin = stage->plugin = effect_variant(effect, channels);
     const uint32_t most = plugin->channels == 1 ? BLOCK_MAX_CHANNELS : plugin->channels;
     if (channels > most) {
         return report_error("%s takes at most %u channels, not %u", plugin->label, most, channels);
     }
+    const audio_format *file = &input->source->reader->format;
+    stage->input = *input;
     stage->ports = plugin_list_ports(plugin);
-    stage->rate = file->info.samplerate;
-    const double seconds =
-        file->length_known ? (double)file->info.frames / stage->rate : (double)NAN;
-    if (!timeline_build(&stage->timeline, plugin, effect, library, seconds) ||
+    stage->rate = file->rate;
+    const double seconds = file->frames > 0 || file->frames_are_exact
+                               ? (double)file->frames / stage->rate
+                               : (double)NAN;
+    if (!timeline_init(&stage->timeline, plugin, effect, seconds, input->flac_bits) ||
         !open_side_chain(stage, effect->side_chain_path)) {
         return false;
     }
@@ -77,11 +98,29 @@ bool stage_open(render_stage *stage, const effect_request *effect, plugin_librar
     stage->units = allocate_or_exit(stage->unit_count, sizeof *stage->units);
     stage->silence = block_new(channels);
     for (uint32_t i = 0; i < stage->unit_count; i++) {
-        if (!start_unit(stage, &stage->units[i], library)) {
+        if (!init_unit(stage, effect, &stage->units[i])) {
             return false;
         }
     }
     return true;
+}
+
+/// For how long to play silence after the input, with the controls as they are. That is twice what
+/// 90 dB take, since a later plugin may raise the level. A freeze never ends, and is cut.
+static int64_t ringing_frames(const render_stage *stage)
+{
+    const plugin_engine *engine = stage->plugin->engine;
+    const float *controls = instance_controls(stage->units[0].instance);
+    const bool rings =
+        engine->tail_seconds && controls[PLUGIN_ENABLED] > 0 && !stage->input.request->has_tail;
+    const double seconds = rings ? engine->tail_seconds(controls) : 0;
+    return isfinite(seconds) ? llround(2 * seconds * stage->rate) : 0;
+}
+
+bool stage_may_ring(const render_stage *stage)
+{
+    return ringing_frames(stage) > 0 ||
+           (stage->timeline.moves && stage->plugin->engine->tail_seconds);
 }
 
 uint32_t stage_output_channels(const render_stage *stage)
@@ -110,12 +149,14 @@ static float *row_for(const render_stage *stage, uint32_t unit, const plugin_por
 
 static void run_unit(render_stage *stage, uint32_t unit, const stage_piece *piece)
 {
-    LilvInstance *instance = stage->units[unit].instance;
+    plugin_instance *instance = stage->units[unit].instance;
     for (uint32_t i = 0; i < stage->ports.audio_inputs + stage->ports.audio_outputs; i++) {
-        float *row = row_for(stage, unit, &stage->ports.at[i], piece);
-        lilv_instance_connect_port(instance, i, row + piece->offset);
+        const plugin_port *port = &stage->ports.at[i];
+        const bool is_dropped = port->info->kind == PORT_AUDIO_OUT && !piece->output.samples;
+        instance_connect(instance, i,
+                         is_dropped ? NULL : row_for(stage, unit, port, piece) + piece->offset);
     }
-    lilv_instance_run(instance, piece->frames);
+    instance_run(instance, piece->frames);
 }
 
 static uint32_t latency_frames(const render_stage *stage)
@@ -127,7 +168,7 @@ static uint32_t latency_frames(const render_stage *stage)
 static void run_block(render_stage *stage, stage_piece piece)
 {
     for (; piece.offset < piece.input.frames; piece.offset += piece.frames) {
-        const uint32_t past_step = stage->frames_run % AUTOMATION_STEP_FRAMES;
+        const uint32_t past_step = (uint32_t)(stage->frames_run % AUTOMATION_STEP_FRAMES);
         const double seconds = (double)(stage->frames_run - past_step) / stage->rate;
         piece.frames = piece.input.frames - piece.offset;
         if (stage->timeline.moves) {
@@ -142,55 +183,80 @@ static void run_block(render_stage *stage, stage_piece piece)
     }
 }
 
-/// Sends the output of a block, less what still belongs to the latency.
-static bool play_block(render_stage *stage, stage_piece piece, block_relay *out)
+/// Sends the output of a block, less what still belongs to the latency. False once no more is
+/// wanted, or after an error.
+static bool play_block(render_stage *stage, signal_block input)
 {
-    const uint32_t frames = piece.input.frames;
-    if (stage->side_chain.input.path && !source_read(&stage->side_chain, &stage->side, frames)) {
+    stage_piece piece = {input};
+    if (stage->out && !fifo_claim(stage->out, &piece.output)) {
         return false;
     }
-    const uint64_t early = latency_frames(stage) - MIN(stage->frames_run, latency_frames(stage));
-    const uint32_t dropped = (uint32_t)MIN(early, frames);
+    if (stage->side_chain.reader && !source_read(&stage->side_chain, &stage->side, input.frames)) {
+        stage->has_failed = true;
+        return false;
+    }
+    const uint32_t dropped =
+        (uint32_t)CLAMP(latency_frames(stage) - stage->frames_run, 0, input.frames);
     run_block(stage, piece);
-    piece.output.samples += dropped;
-    piece.output.frames = frames - dropped;
-    relay_send(out, piece.output);
+    if (stage->out) {
+        piece.output.samples += dropped;
+        piece.output.frames = input.frames - dropped;
+        fifo_send(stage->out, piece.output);
+    }
     return true;
 }
 
-static void read_meters(render_stage *stage, signal_block scratch)
+static void read_meters(render_stage *stage)
 {
     const int measure = plugin_find_control(stage->plugin, "measure");
-    for (uint32_t i = 0; i < stage->unit_count; i++) {
+    for (uint32_t i = 0; i < stage->unit_count && !stage->has_readings; i++) {
         stage_unit *unit = &stage->units[i];
         if (measure >= 0) { // On Hold, FLAC Size closes its last frame
             unit->controls[measure] = 0;
-            run_unit(stage, i, &(stage_piece){stage->silence, scratch, .frames = 1});
+            run_unit(stage, i, &(stage_piece){stage->silence, .frames = 1});
         }
         memcpy(unit->readings, unit->controls, sizeof unit->readings);
     }
+    stage->has_readings = true;
 }
 
-bool stage_play(render_stage *stage, block_relay *in, block_relay *out)
+static void *play(void *context)
 {
-    stage_piece piece = {0};
-    while (relay_claim(out, &piece.output) && relay_receive(in, &piece.input)) {
-        if (!play_block(stage, piece, out)) {
-            return false;
+    render_stage *stage = context;
+    bool goes_on = true;
+    for (signal_block block; goes_on && fifo_receive(stage->in, &block);) {
+        if (stage->out && stage->frames_run >= stage->input.source->frames) { // A tail has begun
+            read_meters(stage);
+        }
+        goes_on = play_block(stage, block);
+    }
+    fifo_close(stage->in);
+    read_meters(stage);
+    const int64_t lengths[] = {latency_frames(stage), ringing_frames(stage)};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        signal_block block = stage->silence;
+        for (int64_t left = lengths[i]; goes_on && left > 0; left -= block.frames) {
+            block.frames = (uint32_t)MIN(left, BLOCK_FRAMES);
+            goes_on = play_block(stage, block);
         }
     }
-    if (relay_claim(out, &piece.output)) {
-        read_meters(stage, piece.output);
+    if (stage->out) {
+        fifo_close(stage->out);
     }
-    piece.input = stage->silence;
-    for (uint32_t left = latency_frames(stage); left > 0 && relay_claim(out, &piece.output);
-         left -= piece.input.frames) {
-        piece.input.frames = MIN(left, BLOCK_FRAMES);
-        if (!play_block(stage, piece, out)) {
-            return false;
-        }
-    }
-    return true;
+    return NULL;
+}
+
+void stage_start(render_stage *stage, block_fifo *in, block_fifo *out)
+{
+    stage->in = in;
+    stage->out = out;
+    stage->thread = start_thread_or_exit(play, stage);
+}
+
+bool stage_join(render_stage *stage)
+{
+    pthread_join(stage->thread, NULL);
+    return !stage->has_failed;
 }
 
 void stage_print_meters(const render_stage *stage, FILE *stream)
@@ -209,15 +275,14 @@ void stage_print_meters(const render_stage *stage, FILE *stream)
     }
 }
 
-void stage_close(render_stage *stage)
+void stage_release(render_stage *stage)
 {
-    for (uint32_t i = 0; i < stage->unit_count && stage->units[i].instance; i++) {
-        lilv_instance_deactivate(stage->units[i].instance);
-        lilv_instance_free(stage->units[i].instance);
+    for (uint32_t i = 0; i < stage->unit_count; i++) {
+        instance_free(stage->units[i].instance);
     }
     free(stage->units);
     free(stage->silence.samples);
     free(stage->side.samples);
     source_close(&stage->side_chain);
-    timeline_free(&stage->timeline);
+    timeline_release(&stage->timeline);
 }

@@ -2,18 +2,28 @@
 #ifndef WARPFX_TOOLS_RENDER_STAGE_H
 #define WARPFX_TOOLS_RENDER_STAGE_H
 
+#include "common/plugin/instance.h"
 #include "tools/render/source.h"
 #include "tools/render/timeline.h"
 
-#include <stdio.h>
+#include <pthread.h>
 
 typedef struct {
-    LilvInstance *instance;
+    plugin_instance *instance;
     float controls[PLUGIN_MAX_CONTROLS];
     float readings[PLUGIN_MAX_CONTROLS]; ///< The controls when the input ended
 } stage_unit;
 
+/// What a stage gets.
 typedef struct {
+    const render_request *request;
+    const signal_source *source; ///< The chain's, for its rate and its length
+    uint32_t channels;
+    int flac_bits; ///< Of the FLAC file that a meter at the end is to predict, or 0
+} stage_input;
+
+typedef struct {
+    stage_input input;
     const plugin_class *plugin;
     plugin_ports ports;
     stage_unit *units;
@@ -23,22 +33,29 @@ typedef struct {
     signal_block side;    ///< Silent if there is no side-chain
     signal_block silence; ///< Of the input's channels
     double rate;
-    uint64_t frames_run;
+
+    pthread_t thread;
+    block_fifo *in, *out;
+    int64_t frames_run;
+    bool has_readings, has_failed;
 } render_stage;
 
-/// Fills a zeroed stage for `channels` of audio, at the rate and length of `file`, or reports what
-/// is wrong. Close it either way.
-bool stage_open(render_stage *stage, const effect_request *effect, plugin_library *library,
-                const audio_input *file, uint32_t channels);
+/// Fills a zeroed stage, or reports what is wrong. Release it either way.
+bool stage_init(render_stage *stage, const effect_request *effect, const stage_input *input);
+void stage_release(render_stage *stage);
 
 uint32_t stage_output_channels(const render_stage *stage);
 
-/// Runs until its input ends or its output is closed. False after an error.
-bool stage_play(render_stage *stage, block_relay *in, block_relay *out);
+/// Whether its output may go on after its input.
+bool stage_may_ring(const render_stage *stage);
+
+/// Runs it on a thread until its input ends or its output is closed. A meter needs no output.
+void stage_start(render_stage *stage, block_fifo *in, block_fifo *out);
+
+/// False if it has reported an error.
+bool stage_join(render_stage *stage);
 
 /// The plugin's outputs, as they stood when the input ended.
 void stage_print_meters(const render_stage *stage, FILE *stream);
-
-void stage_close(render_stage *stage);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "common/plugin/port_text.h"
 #include "tools/options.h"
-#include "tools/render/preset.h"
 #include "tools/report.h"
 
 #include <math.h>
@@ -43,28 +42,51 @@ static bool parse_span(const effect_request *effect, double length_seconds, doub
                                  effect->morph_span);
 }
 
-static bool take_presets(control_timeline *timeline, const effect_request *effect,
-                         plugin_library *library, double length_seconds)
+static void take_defaults(control_timeline *timeline, const effect_request *effect, int flac_bits)
 {
     const plugin_class *plugin = timeline->plugin;
-    float from[PLUGIN_MAX_CONTROLS] = {0};
+    float *controls = timeline->preset.controls;
     for (uint32_t slot = 0; slot < plugin->control_count; slot++) {
-        from[slot] = plugin->controls[slot].initial;
+        controls[slot] = plugin->controls[slot].initial;
     }
     const int meters = plugin_find_control(plugin, "meters");
     if (meters >= 0) { // Measuring takes a third of an equaliser's time
-        from[meters] = effect->prints_meters ? 1 : 0;
+        controls[meters] = effect->prints_meters ? 1 : 0;
     }
-    if (effect->preset && !preset_load(library, plugin, effect->preset, from)) {
+    const int bits = plugin_find_control(plugin, "bits");
+    if (bits >= 0 && flac_bits > 0) {
+        controls[bits] = port_clean(&plugin->controls[bits], (float)flac_bits);
+    }
+}
+
+static bool load_morph(const control_timeline *timeline, const effect_request *effect,
+                       preset_values *target)
+{
+    const char *first = timeline->preset.state_text ? timeline->preset.state_text : "";
+    target->state_text = NULL;
+    const bool loaded = preset_load(timeline->plugin, effect->morph_preset, target) &&
+                        (!target->state_text || !timeline->plugin->state || effect->state_path ||
+                         strcmp(target->state_text, first) == 0 ||
+                         report_error("'%s' has another %s, which can't change during a file",
+                                      effect->morph_preset, timeline->plugin->state->symbol));
+    free(target->state_text);
+    return loaded;
+}
+
+static bool take_presets(control_timeline *timeline, const effect_request *effect,
+                         double length_seconds)
+{
+    const plugin_class *plugin = timeline->plugin;
+    if (effect->preset && !preset_load(plugin, effect->preset, &timeline->preset)) {
         return false;
     }
-    float to[PLUGIN_MAX_CONTROLS];
-    memcpy(to, from, sizeof to);
+    preset_values target = timeline->preset;
     double span[2];
     if (!parse_span(effect, length_seconds, span) ||
-        (effect->morph_preset && !preset_load(library, plugin, effect->morph_preset, to))) {
+        (effect->morph_preset && !load_morph(timeline, effect, &target))) {
         return false;
     }
+    const float *from = timeline->preset.controls, *to = target.controls;
     for (uint32_t slot = 0; slot < plugin->control_count; slot++) {
         const port_info *port = &plugin->controls[slot];
         if (port->kind != PORT_CONTROL_IN) {
@@ -122,11 +144,19 @@ static bool take_setting(control_timeline *timeline, const char *setting)
     return error_line_close(&error, valid);
 }
 
-bool timeline_build(control_timeline *timeline, const plugin_class *plugin,
-                    const effect_request *effect, plugin_library *library, double length_seconds)
+void timeline_hold(control_timeline *timeline, const char *symbol, float value)
+{
+    control_curve *curve = &timeline->curves[plugin_find_control(timeline->plugin, symbol)];
+    reserve_points(curve, 1);
+    add_point(curve, 0, value);
+}
+
+bool timeline_init(control_timeline *timeline, const plugin_class *plugin,
+                   const effect_request *effect, double length_seconds, int flac_bits)
 {
     timeline->plugin = plugin;
-    if (!take_presets(timeline, effect, library, length_seconds)) {
+    take_defaults(timeline, effect, flac_bits);
+    if (!take_presets(timeline, effect, length_seconds)) {
         return false;
     }
     for (unsigned i = 0; i < effect->setting_count; i++) {
@@ -175,8 +205,9 @@ void timeline_read(control_timeline *timeline, double seconds, double latency_se
     }
 }
 
-void timeline_free(control_timeline *timeline)
+void timeline_release(control_timeline *timeline)
 {
+    free(timeline->preset.state_text);
     for (size_t slot = 0; slot < PLUGIN_MAX_CONTROLS; slot++) {
         free(timeline->curves[slot].points);
     }

@@ -2,7 +2,7 @@
 #ifndef WARPFX_TOOLS_RENDER_TIMELINE_H
 #define WARPFX_TOOLS_RENDER_TIMELINE_H
 
-#include "tools/render/library.h"
+#include "tools/render/preset.h"
 #include "tools/render/request.h"
 
 typedef struct {
@@ -20,16 +20,21 @@ typedef struct {
     const plugin_class *plugin;
     control_curve curves[PLUGIN_MAX_CONTROLS];
     bool moves;
+    preset_values preset; ///< What --preset gave
 } control_timeline;
 
 /// Fills a zeroed timeline, or reports what is wrong. `length_seconds` is NaN if it is unknown.
-bool timeline_build(control_timeline *timeline, const plugin_class *plugin,
-                    const effect_request *effect, plugin_library *library, double length_seconds);
+/// Unless `flac_bits` is 0, it is the default depth of FLAC Size.
+bool timeline_init(control_timeline *timeline, const plugin_class *plugin,
+                   const effect_request *effect, double length_seconds, int flac_bits);
+
+/// Keeps a control at one value.
+void timeline_hold(control_timeline *timeline, const char *symbol, float value);
 
 /// Sets the input controls for the audio that enters at a time, never earlier than the last.
 void timeline_read(control_timeline *timeline, double seconds, double latency_seconds,
                    float *controls);
 
-void timeline_free(control_timeline *timeline);
+void timeline_release(control_timeline *timeline);
 
 #endif

@@ -36,7 +36,7 @@ def test_a_decimal_comma_changes_nothing():
 
     wanted = harness.render("resynth", harness.music(), "--set", "pitch=0.5")
     del german["LD_PRELOAD"]
-    run(harness.WARPFX, "render", "resynth", "render-in.wav", "out.wav", "--set", "pitch=0.5",
+    run(harness.WARPFX, "render", "-f", "resynth", "render-in.wav", "out.wav", "--set", "pitch=0.5",
         env=german)
     assert harness.error_db(read("out.wav"), wanted) < -100
 

@@ -1,0 +1,235 @@
+#include "tools/io/demuxer.h"
+
+#include "common/util.h"
+#include "tools/io/id3.h"
+#include "tools/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    BUFFER_BYTES = 1 << 16,
+    APE_FOOTER_BYTES = 32
+};
+
+/// These are read from a pipe as they come. Any other may keep its index or its tags at its end.
+static const char STREAMED_FORMATS[] = "mp3,aac,loas,ac3,eac3,ogg,mpegts,flv";
+
+/// Tags about the file's own structure.
+static const char CONTAINER_TAGS[] = "major_brand,minor_version,compatible_brands,handler_name,"
+                                     "vendor_id,encoder,duration,itunsmpb,service_name,"
+                                     "service_provider";
+
+static int read_bytes(void *context, uint8_t *bytes, int count)
+{
+    media_demuxer *self = context;
+    input_file *file = self->file;
+    const int64_t offset = self->start + self->offset;
+    const size_t got =
+        input_file_peek(file, offset, bytes, input_file_ready(file, offset, (size_t)count));
+    if (self->is_ogg) {
+        ogg_check_feed(&self->ogg, self->offset, bytes, got);
+    }
+    self->offset += (int64_t)got;
+    if (self->context) { // Until then a pipe may have to be copied from its start
+        file->position = MAX(file->position, offset - ID3V1_BYTES - APE_FOOTER_BYTES);
+    }
+    return got > 0 ? (int)got : AVERROR_EOF;
+}
+
+static int64_t seek(void *context, int64_t offset, int whence)
+{
+    media_demuxer *self = context;
+    const int64_t size = self->file->size - self->start;
+    if (self->file->is_pipe || (whence != SEEK_SET && whence != AVSEEK_SIZE) || offset < 0 ||
+        offset > INT64_MAX / 2) {
+        return AVERROR(ESPIPE);
+    }
+    return whence == AVSEEK_SIZE ? size : (self->offset = offset);
+}
+
+static int open_context(media_demuxer *self, const AVInputFormat *format)
+{
+    self->io->seekable = self->file->is_pipe ? 0 : AVIO_SEEKABLE_NORMAL;
+    self->packet = av->av_packet_alloc();
+    self->context = av->avformat_alloc_context();
+    if (!self->packet || !self->context) {
+        return AVERROR(ENOMEM);
+    }
+    self->context->pb = self->io;
+    // A playlist would open its entries through some protocol, and this is the name of none.
+    int result = av->av_opt_set(self->context, "protocol_whitelist", "none", 0);
+    result = result < 0 ? result : av->avformat_open_input(&self->context, "", format, NULL);
+    result = result < 0 ? result : av->avformat_find_stream_info(self->context, NULL);
+    return result < 0 ? result
+                      : av->av_find_best_stream(self->context, AVMEDIA_TYPE_AUDIO, -1, -1,
+                                                &self->codec, 0);
+}
+
+bool demuxer_open(media_demuxer *demuxer)
+{
+    input_file *file = demuxer->file;
+    const char *failure = ffmpeg_load();
+    if (failure) {
+        return input_file_fail(file, "%s", failure);
+    }
+    demuxer->is_ogg = input_file_matches(file, demuxer->start, "OggS");
+    uint8_t *buffer = av->av_malloc(BUFFER_BYTES);
+    demuxer->io = av->avio_alloc_context(buffer, BUFFER_BYTES, 0, demuxer, read_bytes, NULL, seek);
+    const AVInputFormat *format = NULL;
+    if (!buffer || !demuxer->io ||
+        av->av_probe_input_buffer2(demuxer->io, &format, file->path, NULL, 0, 0) < 0) {
+        return input_file_fail(file, "it is no type of audio that FFmpeg knows");
+    }
+    if (file->is_pipe && !av->av_match_name(format->name, STREAMED_FORMATS) &&
+        !input_file_spool(file)) {
+        return false;
+    }
+    const int index = open_context(demuxer, format);
+    if (index == AVERROR_STREAM_NOT_FOUND || index == AVERROR_DECODER_NOT_FOUND) {
+        return input_file_fail(file, "it has no sound that FFmpeg can decode");
+    }
+    if (index < 0) {
+        return input_file_fail(file, "it is damaged, cut off or only names other files (%s: %s)",
+                               format->name, ffmpeg_explain(index).text);
+    }
+    demuxer->stream = demuxer->context->streams[index];
+    return true;
+}
+
+static void add_tags(audio_metadata *metadata, const AVDictionary *tags, const char *ignored)
+{
+    for (const AVDictionaryEntry *tag = NULL;
+         (tag = av->av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));) {
+        const char *name = strncmp(tag->key, "lyrics-", 7) == 0 ? "lyrics" : tag->key;
+        if (!av->av_match_name(name, CONTAINER_TAGS) && !av->av_match_name(name, ignored)) {
+            metadata_add_tag(metadata, name, tag->value, strlen(tag->value));
+        }
+    }
+}
+
+static const char *value_of(const AVDictionary *tags, const char *name)
+{
+    const AVDictionaryEntry *tag = av->av_dict_get(tags, name, NULL, 0);
+    return tag ? tag->value : "";
+}
+
+/// FFmpeg gives a picture's kind as a comment.
+static void add_cover(audio_metadata *metadata, const AVStream *stream)
+{
+    const AVCodecDescriptor *codec = av->avcodec_descriptor_get(stream->codecpar->codec_id);
+    const char *type = codec && codec->mime_types ? codec->mime_types[0] : "";
+    const char *title = value_of(stream->metadata, "title");
+    const char *kind = value_of(stream->metadata, "comment");
+    const bool is_front = !*kind || strcmp(kind, "Cover (front)") == 0;
+    metadata_add_picture(
+        metadata,
+        (flac_picture){
+            is_front ? FLAC_FRONT_COVER : (strcmp(kind, "Cover (back)") == 0) * 4U,
+            {type, strlen(type)},
+            {title, strlen(title)},
+            .data = {(const char *)stream->attached_pic.data, (size_t)stream->attached_pic.size}});
+}
+
+/// As the tags of the Vorbis chapter extension.
+static void add_chapter(audio_metadata *metadata, const AVChapter *chapter, unsigned number)
+{
+    const long long ms = llround((double)chapter->start * av_q2d(chapter->time_base) * 1000);
+    char name[32], time[64];
+    snprintf(name, sizeof name, "CHAPTER%03u", number);
+    snprintf(time, sizeof time, "%02lld:%02lld:%02lld.%03lld", ms / 3600000, ms / 60000 % 60,
+             ms / 1000 % 60, ms % 1000);
+    metadata_add_tag(metadata, name, time, sizeof time);
+    snprintf(name, sizeof name, "CHAPTER%03uNAME", number);
+    const char *title = value_of(chapter->metadata, "title");
+    metadata_add_tag(metadata, name, title, strlen(title));
+}
+
+void demuxer_read_metadata(const media_demuxer *demuxer, audio_metadata *metadata)
+{
+    const AVFormatContext *context = demuxer->context;
+    audio_metadata found = {0};
+    add_tags(&found, context->metadata, "");
+    metadata_fill_gaps(metadata, &found);
+    add_tags(&found, demuxer->stream->metadata, demuxer->is_ogg ? "" : "language,creation_time");
+    metadata_fill_gaps(metadata, &found);
+    for (unsigned i = 0; i < context->nb_chapters; i++) {
+        add_chapter(metadata, context->chapters[i], i);
+    }
+    for (unsigned i = 0; i < context->nb_streams; i++) {
+        const AVStream *stream = context->streams[i];
+        if (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) {
+            add_cover(metadata, stream);
+        } else if (stream != demuxer->stream &&
+                   stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
+            metadata_list(&metadata->left_out, "the other sound tracks");
+        }
+    }
+}
+
+void demuxer_note_closing_tags(const media_demuxer *demuxer, audio_metadata *metadata)
+{
+    input_file *file = demuxer->file;
+    if (strcmp(demuxer->context->iformat->name, "mp3") != 0 ||
+        file->size < demuxer->start + ID3V1_BYTES + APE_FOOTER_BYTES ||
+        file->size == INPUT_SIZE_UNKNOWN) {
+        return;
+    }
+    const bool has_id3v1 = input_file_matches(file, file->size - ID3V1_BYTES, "TAG");
+    if (input_file_matches(file, file->size - has_id3v1 * ID3V1_BYTES - APE_FOOTER_BYTES,
+                           "APETAGEX")) {
+        metadata_list(&metadata->left_out, "an APE tag");
+    }
+    if (has_id3v1 && file->is_pipe && demuxer->start == 0) {
+        metadata_list(&metadata->left_out, "an ID3v1 tag");
+    }
+}
+
+int demuxer_next(media_demuxer *demuxer)
+{
+    AVPacket *packet = demuxer->packet;
+    for (;;) {
+        av->av_packet_unref(packet);
+        const int result = av->av_read_frame(demuxer->context, packet);
+        if (result < 0) {
+            return result;
+        }
+        const AVStream *stream = demuxer->context->streams[packet->stream_index];
+        const double unit = av_q2d(stream->time_base), seconds = (double)packet->duration * unit;
+        if (packet->pts != AV_NOPTS_VALUE) {
+            demuxer->end_seconds = fmax(demuxer->end_seconds, (double)packet->pts * unit + seconds);
+        }
+        if (stream == demuxer->stream) {
+            demuxer->longest_packet_seconds = fmax(demuxer->longest_packet_seconds, seconds);
+            return 0;
+        }
+        demuxer->has_other_streams |= !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC);
+    }
+}
+
+/// A stated duration may count a lossy codec's delay or its header, or hold a video's last picture.
+bool demuxer_is_cut_off(const media_demuxer *demuxer, bool is_lossless)
+{
+    const AVFormatContext *context = demuxer->context;
+    if (demuxer->is_ogg) {
+        return !demuxer->ogg.has_ended;
+    }
+    const double seconds = (double)context->duration / AV_TIME_BASE;
+    const double stated_bytes = seconds * (double)demuxer->stream->codecpar->bit_rate / 8;
+    const bool has_all_bytes = (double)(demuxer->file->size - demuxer->start) > stated_bytes - 8;
+    const double slack_seconds =
+        (!is_lossless && has_all_bytes ? 2.5 : 0.5) * demuxer->longest_packet_seconds +
+        (demuxer->has_other_streams ? 1 : 0.002);
+    return context->duration_estimation_method == AVFMT_DURATION_FROM_STREAM &&
+           demuxer->end_seconds + slack_seconds < seconds;
+}
+
+void demuxer_close(media_demuxer *demuxer)
+{
+    if (demuxer->io) {
+        av->av_packet_free(&demuxer->packet);
+        av->avformat_close_input(&demuxer->context);
+        ffmpeg_free_io(demuxer->io);
+    }
+    free(demuxer->ogg.page.at);
+}

@@ -1,0 +1,43 @@
+// The packets of a file's sound, from FFmpeg, which gets that file's bytes and may open no other.
+// It reads on over most damage and stops at a cut, so this also keeps what shows either.
+#ifndef WARPFX_TOOLS_IO_DEMUXER_H
+#define WARPFX_TOOLS_IO_DEMUXER_H
+
+#include "tools/io/ffmpeg.h"
+#include "tools/io/input_file.h"
+#include "tools/io/metadata.h"
+#include "tools/io/ogg_check.h"
+
+/// Start from zeros, with the first two fields. It must not move.
+typedef struct {
+    input_file *file;
+    int64_t start;
+
+    AVFormatContext *context;
+    const AVStream *stream;
+    const AVCodec *codec;
+    AVPacket *packet;
+
+    AVIOContext *io;
+    int64_t offset; ///< Of the next read, from `start`
+    bool is_ogg, has_other_streams;
+    ogg_check ogg;
+    double end_seconds, longest_packet_seconds; ///< Of any stream; and of the sound
+} media_demuxer;
+
+/// A failure is reported. Close it either way.
+bool demuxer_open(media_demuxer *demuxer);
+void demuxer_close(media_demuxer *demuxer);
+
+void demuxer_read_metadata(const media_demuxer *demuxer, audio_metadata *metadata);
+
+/// After the last packet: lists the tags at an MP3 file's end that FFmpeg doesn't read.
+void demuxer_note_closing_tags(const media_demuxer *demuxer, audio_metadata *metadata);
+
+/// Puts the sound's next packet into `packet`. Returns 0, AVERROR_EOF or another error.
+int demuxer_next(media_demuxer *demuxer);
+
+/// After AVERROR_EOF: whether the file ends before it says it does.
+bool demuxer_is_cut_off(const media_demuxer *demuxer, bool is_lossless);
+
+#endif

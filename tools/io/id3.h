@@ -1,0 +1,23 @@
+// ID3 tags, as MP3 files start with them and WAV and AIFF files hold them in a chunk. Versions 2.2
+// to 2.4 are read, and 2.4 is written.
+#ifndef WARPFX_TOOLS_IO_ID3_H
+#define WARPFX_TOOLS_IO_ID3_H
+
+#include "tools/io/input_file.h"
+#include "tools/io/metadata.h"
+
+enum {
+    ID3V1_BYTES = 128
+};
+
+/// Adds the tags and pictures of a whole ID3v2 tag.
+void id3_read(audio_metadata *metadata, const uint8_t *tag, size_t bytes);
+
+/// Returns the size of the ID3v2 tag at `offset`, or of the other tags from there to the end of the
+/// file, or 0. It reads the first kind unless `is_late`, and lists the rest as left out.
+int64_t id3_pass_tag(input_file *file, int64_t offset, audio_metadata *metadata, bool is_late);
+
+/// Appends a tag, unless there is nothing to put in it.
+void id3_write(byte_list *to, const audio_metadata *metadata);
+
+#endif

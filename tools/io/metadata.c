@@ -1,0 +1,317 @@
+#include "tools/io/metadata.h"
+
+#include "common/util.h"
+#include "tools/report.h"
+
+#include <ctype.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum {
+    LONGEST_LIST = 300,     // Of names in a message
+    MOST_POORER_TAGS = 1000 // Each is compared with all the others
+};
+
+/// Where two rows share a name, the first is the one to translate by.
+static const char *const tag_names[][TAG_SCHEME_COUNT] = {
+    {"TITLE", "TIT2", "TT2", "INAM", "NAME"},
+    {"ARTIST", "TPE1", "TP1", "IART", "AUTH"},
+    {"COMMENT", "COMM", "COM", "ICMT", "ANNO"},
+    {"COPYRIGHT", "TCOP", "TCR", "ICOP", "(c) "},
+    {"ALBUM", "TALB", "TAL", "IPRD"},
+    {"DATE", "TDRC", NULL, "ICRD"},
+    {"DATE", "TYER", "TYE"},
+    {"TRACKNUMBER", "TRCK", "TRK", "ITRK"},
+    {"TRACKNUMBER", NULL, NULL, "IPRT"},
+    {"GENRE", "TCON", "TCO", "IGNR"},
+    {"SOFTWARE", "TSSE", "TSS", "ISFT"},
+    {"LANGUAGE", "TLAN", "TLA", "ILNG"},
+    {"MEDIA", "TMED", "TMT", "IMED"},
+    {"ENCODEDBY", "TENC", "TEN", "ITCH"},
+    {"COMPOSER", "TCOM", "TCM", "IMUS"},
+    {"ENGINEER", NULL, NULL, "IENG"},
+    {"KEYWORDS", NULL, NULL, "IKEY"},
+    {"SUBJECT", NULL, NULL, "ISBJ"},
+    {"SOURCE", NULL, NULL, "ISRC"},
+    {"ALBUMARTIST", "TPE2", "TP2"},
+    {"CONDUCTOR", "TPE3", "TP3"},
+    {"REMIXER", "TPE4", "TP4"},
+    {"LYRICIST", "TEXT", "TXT"},
+    {"LYRICS", "USLT", "ULT"},
+    {"DISCNUMBER", "TPOS", "TPA"},
+    {"GROUPING", "TIT1", "TT1"},
+    {"SUBTITLE", "TIT3", "TT3"},
+    {"BPM", "TBPM", "TBP"},
+    {"KEY", "TKEY", "TKE"},
+    {"ISRC", "TSRC", "TRC"},
+    {"PUBLISHER", "TPUB", "TPB"},
+    {"COMPILATION", "TCMP", "TCP"},
+    {"ORIGINALDATE", "TDOR"},
+    {"ORIGINALDATE", "TORY", "TOR"},
+    {"MOOD", "TMOO"},
+    {"TITLESORT", "TSOT", "TST"},
+    {"ARTISTSORT", "TSOP", "TSP"},
+    {"ALBUMSORT", "TSOA", "TSA"},
+    {"ALBUMARTISTSORT", "TSO2", "TS2"},
+};
+
+/// What FFmpeg and CAF call them.
+static const char *const synonyms[][2] = {
+    {"TRACK", "TRACKNUMBER"},        {"TRACK NUMBER", "TRACKNUMBER"}, {"DISC", "DISCNUMBER"},
+    {"ALBUM_ARTIST", "ALBUMARTIST"}, {"COMMENTS", "COMMENT"},         {"YEAR", "DATE"},
+};
+
+static size_t name_length(const char *tag)
+{
+    return strcspn(tag, "=");
+}
+
+static int compare_names(const char *a, const char *b)
+{
+    const int order = strncasecmp(a, b, MIN(name_length(a), name_length(b)));
+    return order != 0 ? order : (int)name_length(a) - (int)name_length(b);
+}
+
+const char *metadata_translate(const char *name, tag_scheme from, tag_scheme to)
+{
+    for (size_t row = 0; row < COUNT_OF(tag_names); row++) {
+        if (tag_names[row][from] && compare_names(name, tag_names[row][from]) == 0) {
+            return tag_names[row][to];
+        }
+    }
+    return NULL;
+}
+
+/// False if any of the text is not valid.
+static bool convert(char *to, size_t room, const void *text, size_t bytes, const char *encoding)
+{
+    iconv_t converter = iconv_open("UTF-8//IGNORE", encoding);
+    char *from = NULL;
+    memcpy(&from, &text, sizeof from); // iconv() only reads it
+    const bool is_valid = iconv(converter, &from, &bytes, &to, &room) != (size_t)-1;
+    *to = '\0';
+    iconv_close(converter);
+    return is_valid;
+}
+
+char *text_as_utf8(const void *text, size_t bytes, const char *encoding)
+{
+    char *utf8 = allocate_or_exit(3 * bytes + 1, 1);
+    if (!convert(utf8, 3 * bytes, text, bytes, encoding ? encoding : "UTF-8") && !encoding) {
+        convert(utf8, 3 * bytes, text, bytes, "WINDOWS-1252");
+    }
+    return utf8;
+}
+
+void metadata_list(byte_list *list, const char *item)
+{
+    if (list->count < LONGEST_LIST && (list->count == 0 || !strstr((char *)list->at, item))) {
+        byte_list_text(list, list->count > 0 ? ", " : "");
+        byte_list_text(list, item);
+        byte_list_text(list, list->count < LONGEST_LIST ? "" : " and more");
+    }
+}
+
+void metadata_add_tag(audio_metadata *metadata, const char *name, const void *value, size_t bytes)
+{
+    char *legal = format_or_exit("%s", name);
+    for (char *at = legal; *at; at++) {
+        *at = (char)(*at >= ' ' && *at < '~' && *at != '=' ? toupper(*at) : '_');
+    }
+    name = *legal ? legal : "COMMENT";
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        name = strcmp(name, synonyms[i][0]) == 0 ? synonyms[i][1] : name;
+    }
+    char *text = text_as_utf8(value, strnlen(value, bytes), NULL);
+    if (*text && flac_metadata_add_tag(&metadata->flac, name, text) != FLAC_OK) {
+        metadata_list(&metadata->left_out, "tags beyond 16 MB");
+    }
+    free(text);
+    free(legal);
+}
+
+void metadata_add_picture(audio_metadata *metadata, flac_picture picture)
+{
+    flac_picture_measure(&picture);
+    if (flac_metadata_add_picture(&metadata->flac, &picture) != FLAC_OK) {
+        metadata_list(&metadata->left_out, "a picture that is damaged or over 16 MB");
+    }
+}
+
+/// A tag in FLAC need not have a '='.
+static void copy_tag(flac_metadata *to, const char *tag)
+{
+    char *name = format_or_exit("%.*s", (int)name_length(tag), tag);
+    flac_metadata_add_tag(to, name, tag + MIN(name_length(tag) + 1, strlen(tag)));
+    free(name);
+}
+
+void metadata_fill_gaps(audio_metadata *metadata, audio_metadata *poorer)
+{
+    const size_t own_count = metadata->flac.tags.count;
+    for (size_t i = 0; i < poorer->flac.tags.count; i++) {
+        const char *tag = poorer->flac.tags.at[i].data;
+        const char *value = tag + name_length(tag) + 1;
+        bool has_name = i >= MOST_POORER_TAGS && own_count > 0, has_value = false;
+        for (size_t own = 0; i < MOST_POORER_TAGS && own < own_count; own++) {
+            const char *other = metadata->flac.tags.at[own].data;
+            if (compare_names(tag, other) == 0) { // Either may be cut short, or join several
+                const char *text = other + MIN(name_length(other) + 1, strlen(other));
+                has_name = true;
+                has_value |= strncmp(value, text, MIN(strlen(value), strlen(text))) == 0;
+            }
+        }
+        if (!has_name) {
+            copy_tag(&metadata->flac, tag);
+        } else if (!has_value && strncmp(tag, "SOFTWARE=", strlen("SOFTWARE=")) != 0) {
+            char *item = format_or_exit("a second %.*s", (int)name_length(tag), tag);
+            metadata_list(&metadata->left_out, item);
+            free(item);
+        }
+    }
+    for (size_t i = 0; i < poorer->flac.blocks.count; i++) {
+        const flac_item *block = &poorer->flac.blocks.at[i];
+        flac_metadata_add_block(&metadata->flac, block->type, block->data, block->bytes);
+    }
+    if (poorer->left_out.count + poorer->id3_frames.names.count > 0) {
+        metadata_list(&metadata->left_out, "parts of a second set of tags");
+    }
+    metadata_release(poorer);
+}
+
+static bool is_outdated(const char *tag)
+{
+    static const char *const prefixes[] = {
+        "REPLAYGAIN_", "R128_", "ITUNNORM=", "ITUNSMPB=", "SOFTWARE=", "ENCODER="};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        found |= strncasecmp(tag, prefixes[i], strlen(prefixes[i])) == 0;
+    }
+    return found;
+}
+
+void metadata_drop_outdated(audio_metadata *metadata)
+{
+    flac_metadata kept = {0};
+    for (size_t i = 0; i < metadata->flac.tags.count; i++) {
+        if (!is_outdated(metadata->flac.tags.at[i].data)) {
+            copy_tag(&kept, metadata->flac.tags.at[i].data);
+        }
+    }
+    for (size_t i = 0; i < metadata->flac.blocks.count; i++) {
+        const flac_item *block = &metadata->flac.blocks.at[i];
+        if (block->type == FLAC_BLOCK_PICTURE || block->type == FLAC_BLOCK_CUESHEET) {
+            flac_metadata_add_block(&kept, block->type, block->data, block->bytes);
+        } else {
+            metadata_list(&metadata->left_out, "application blocks");
+        }
+    }
+    flac_metadata_release(&metadata->flac);
+    metadata->flac = kept;
+}
+
+/// Equal names keep their order.
+static int compare_tags(const void *left, const void *right)
+{
+    const flac_item *a = *(const flac_item *const *)left, *b = *(const flac_item *const *)right;
+    const int order = compare_names(a->data, b->data);
+    return order != 0 ? order : (a > b) - (a < b);
+}
+
+flac_metadata metadata_joined_tags(const audio_metadata *metadata, const char *separator)
+{
+    const flac_items *tags = &metadata->flac.tags;
+    const flac_item **sorted = allocate_or_exit(tags->count, sizeof(flac_item *));
+    for (size_t i = 0; i < tags->count; i++) {
+        sorted[i] = &tags->at[i];
+    }
+    qsort(sorted, tags->count, sizeof(flac_item *), compare_tags);
+    const bool has_comment = flac_metadata_find_tag(&metadata->flac, "COMMENT") != NULL;
+    flac_metadata joined = {0};
+    byte_list tag = {0};
+    for (size_t i = 0; i < tags->count; i++) {
+        const char *text = sorted[i]->data;
+        if (tag.count == 0) {
+            const bool is_comment = !has_comment && compare_names(text, "DESCRIPTION") == 0;
+            byte_list_text(&tag, is_comment ? "COMMENT" : "");
+            byte_list_text(&tag, text + (is_comment ? name_length(text) : 0));
+        } else {
+            byte_list_text(&tag, separator);
+            byte_list_text(&tag, text + MIN(name_length(text) + 1, strlen(text)));
+        }
+        if (i + 1 == tags->count || compare_names(text, sorted[i + 1]->data) != 0) {
+            if (compare_names(text, METADATA_SPEAKERS_TAG) != 0) {
+                copy_tag(&joined, (const char *)tag.at);
+            }
+            tag.count = 0;
+        }
+    }
+    free(tag.at);
+    free(sorted);
+    return joined;
+}
+
+static void list_records(byte_list *lost, const opaque_records *records, const char *kind)
+{
+    if (records->names.count > 0) {
+        char *item = format_or_exit("the %s %s", kind, (const char *)records->names.at);
+        metadata_list(lost, item);
+        free(item);
+    }
+}
+
+static void list_lost_blocks(byte_list *lost, const flac_items *blocks, unsigned holds)
+{
+    size_t room = holds & HOLDS_PICTURES ? SIZE_MAX : (holds & HOLDS_ONE_PICTURE) != 0;
+    for (const flac_item *block = blocks->at; block < blocks->at + blocks->count; block++) {
+        if (block->type != FLAC_BLOCK_PICTURE && !(holds & HOLDS_FLAC_BLOCKS)) {
+            metadata_list(lost, block->type == FLAC_BLOCK_CUESHEET ? "the cue sheet"
+                                                                   : "application blocks");
+        } else if (block->type == FLAC_BLOCK_PICTURE && room == 0) {
+            metadata_list(lost,
+                          holds & HOLDS_ONE_PICTURE ? "all pictures but one" : "the pictures");
+        } else if (block->type == FLAC_BLOCK_PICTURE) {
+            room--;
+        }
+    }
+}
+
+void metadata_report_losses(const audio_metadata *metadata, const char *path, unsigned holds)
+{
+    byte_list lost = {0};
+    const char *speakers = flac_metadata_find_tag(&metadata->flac, METADATA_SPEAKERS_TAG);
+    if (!(holds & HOLDS_TAGS) && metadata->flac.tags.count > (speakers != NULL)) {
+        metadata_list(&lost, "the tags");
+    }
+    if (!(holds & HOLDS_SPEAKERS) && speakers && strtoul(speakers, NULL, 16) != 0) {
+        metadata_list(&lost, "the channels' speakers");
+    }
+    if (metadata->flac.blocks.count > 0) {
+        list_lost_blocks(&lost, &metadata->flac.blocks, holds);
+    }
+    if (!(holds & HOLDS_ID3_FRAMES)) {
+        list_records(&lost, &metadata->id3_frames, "ID3 frames");
+    }
+    if (!(holds & HOLDS_CHUNKS)) {
+        list_records(&lost, &metadata->chunks, "chunks");
+    }
+    if (metadata->left_out.count > 0) {
+        metadata_list(&lost, (const char *)metadata->left_out.at);
+    }
+    if (lost.count > 0) {
+        report_error("left out of %s: %s", path, (const char *)lost.at);
+    }
+    free(lost.at);
+}
+
+void metadata_release(audio_metadata *metadata)
+{
+    flac_metadata_release(&metadata->flac);
+    free(metadata->id3_frames.bytes.at);
+    free(metadata->id3_frames.names.at);
+    free(metadata->chunks.bytes.at);
+    free(metadata->chunks.names.at);
+    free(metadata->left_out.at);
+    *metadata = (audio_metadata){0};
+}

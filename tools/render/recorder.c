@@ -1,0 +1,141 @@
+#include "tools/render/recorder.h"
+
+#include "common/plugin/port_text.h"
+#include "tools/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    USUAL_FLAC_LEVEL = 5 // The default of flac and of FLAC Size
+};
+
+/// A name without an extension, such as /dev/null, is WAV.
+static const file_type *choose_type(const render_request *request, const char *path)
+{
+    const char *dot = strrchr(basename(path), '.');
+    const char *extension = strcmp(path, "-") == 0 ? "au" : dot ? dot + 1 : "wav";
+    const file_type *type = request->type ? request->type : file_type_named(extension);
+    if (!type) {
+        report_error("cannot write %s: the known types are " FILE_TYPE_LIST, path);
+    }
+    return type;
+}
+
+static bool choose_format(writer_spec *spec, const render_chain *chain, const char *path)
+{
+    const render_request *request = chain->request;
+    *spec = (writer_spec){choose_type(request, path),
+                          chain_output_format(chain),
+                          &chain->source.reader->metadata,
+                          request->replaces,
+                          request->kbps,
+                          USUAL_FLAC_LEVEL};
+    if (!spec->type) {
+        return false;
+    }
+    const bool asks_floats = request->bits == REQUEST_BITS_FLOAT;
+    if (request->bits != 0) {
+        spec->format.kind = asks_floats ? SAMPLES_FLOAT : SAMPLES_INTEGER;
+        spec->format.bits = asks_floats ? 32 : request->bits;
+    }
+    writer_fit_samples(spec);
+    if (spec->type->codec ? request->bits != 0
+                          : asks_floats && spec->format.kind != SAMPLES_FLOAT) {
+        return report_error("cannot write %s: its type does not hold these --bits; .wav does",
+                            path);
+    }
+    return request->kbps == 0 || spec->type->codec ||
+           report_error("cannot write %s: only .ogg, .opus and .mp3 have a --bitrate", path);
+}
+
+static float *meter_control(signal_recorder *recorder, const char *symbol)
+{
+    return &recorder->meter.units[0].controls[plugin_find_control(recorder->meter.plugin, symbol)];
+}
+
+/// A meter that is set to another depth, or to a dither of its own, asks about another file.
+static bool start_meter(signal_recorder *recorder, const render_chain *chain, const char *path)
+{
+    const audio_format *format = &recorder->spec.format;
+    const bool is_flac = file_type_is_flac(recorder->spec.type);
+    const stage_input input = {chain->request, &chain->source, chain->output_channels,
+                               is_flac ? format->bits : 0};
+    if (!stage_init(&recorder->meter, request_final_meter(chain->request), &input)) {
+        return false;
+    }
+    if (format->kind == SAMPLES_INTEGER &&
+        *meter_control(recorder, "bits") == (float)format->bits &&
+        (is_flac || (*meter_control(recorder, "dither") == 0 && !output_is_discarded(path)))) {
+        timeline_hold(&recorder->meter.timeline, "dither", 0);
+        recorder->spec.flac_level = (int)*meter_control(recorder, "level");
+        recorder->rounded = allocate_or_exit(input.channels, BLOCK_FRAMES * sizeof(float));
+    }
+    recorder->to_meter = fifo_new(input.channels);
+    stage_start(&recorder->meter, recorder->to_meter, NULL);
+    return true;
+}
+
+bool recorder_open(signal_recorder *recorder, const render_chain *chain, const char *path)
+{
+    if (!choose_format(&recorder->spec, chain, path) ||
+        (request_final_meter(chain->request) && !start_meter(recorder, chain, path))) {
+        return false;
+    }
+    rounder_init(&recorder->rounder, &recorder->spec.format, !chain->request->omits_dither);
+    recorder->pcm = allocate_or_exit(audio_pcm_bytes(&recorder->spec.format, BLOCK_FRAMES), 1);
+    recorder->writer = writer_open(path, &recorder->spec);
+    return recorder->writer;
+}
+
+bool recorder_write(signal_recorder *recorder, const float *samples, uint32_t frames, double gain)
+{
+    const audio_format *format = &recorder->spec.format;
+    const sample_loops *loops = recorder->rounder.loops;
+    const size_t count = (size_t)frames * (size_t)format->channels;
+    const bool is_as_given = format->kind == SAMPLES_FLOAT && format->bits == 32;
+    if (format->kind != SAMPLES_FLOAT) {
+        rounder_run(&recorder->rounder, recorder->pcm, samples, 32, frames, gain);
+    } else if (!is_as_given) {
+        loops->scale(recorder->pcm, samples, count, 32, 1);
+    }
+    if (recorder->rounded) {
+        loops->to_floats(recorder->rounded, recorder->pcm, count, format);
+    }
+    signal_block block;
+    if (recorder->to_meter && fifo_claim(recorder->to_meter, &block)) {
+        block.frames = frames;
+        recorder->meter.input.source->loops->deinterleave(
+            &block, recorder->rounded ? recorder->rounded : samples);
+        fifo_send(recorder->to_meter, block);
+    }
+    return writer_write(recorder->writer, is_as_given ? samples : recorder->pcm, frames);
+}
+
+static void stop_meter(signal_recorder *recorder)
+{
+    if (recorder->to_meter) {
+        fifo_close(recorder->to_meter);
+        stage_join(&recorder->meter);
+        fifo_free(recorder->to_meter);
+        recorder->to_meter = NULL;
+    }
+}
+
+bool recorder_commit(signal_recorder *recorder)
+{
+    const bool committed = writer_commit(recorder->writer);
+    recorder->writer = NULL;
+    stop_meter(recorder);
+    return committed;
+}
+
+void recorder_close(signal_recorder *recorder)
+{
+    stop_meter(recorder);
+    stage_release(&recorder->meter);
+    writer_discard(recorder->writer);
+    free(recorder->rounded);
+    free(recorder->pcm);
+    *recorder = (signal_recorder){0};
+}
