@@ -81,6 +81,16 @@ static inline simd_f32 simd_select(simd_i32 mask, simd_f32 if_set, simd_f32 othe
     return (simd_f32)((mask & (simd_i32)if_set) | (~mask & (simd_i32)otherwise));
 }
 
+/// The same for a mask that is used again and again, which compilers no longer know for one.
+static inline simd_f32 simd_blend(simd_i32 mask, simd_f32 if_set, simd_f32 otherwise)
+{
+#if SIMD_BYTES == 32
+    return _mm256_blendv_ps(otherwise, if_set, (simd_f32)mask);
+#else
+    return simd_select(mask, if_set, otherwise);
+#endif
+}
+
 /// A comparison's result, with a bit for each lane.
 static inline uint32_t simd_mask_bits(simd_i32 mask)
 {

@@ -26,9 +26,14 @@ typedef struct {
 } bank_display_data;
 
 /// 15.8 Hz to 24.4 kHz, 24 points an octave. Every eighth point is the centre of a third.
+static inline double bank_response_octaves(uint32_t point)
+{
+    return point / 24.0 - 6;
+}
+
 static inline double bank_response_hz(uint32_t point)
 {
-    return bank_octaves_to_hz(point / 24.0 - 6);
+    return bank_octaves_to_hz(bank_response_octaves(point));
 }
 
 #endif

@@ -8,9 +8,12 @@
 // Once the input has been silent for longer than any filter is long, jobs are withheld. Envelopes
 // and meters go on without the queue, so all outputs are the same as with it.
 //
+// Precision Zero has a path of its own, in cascade/zero.h; only its meters work in steps.
 // design/timing.h explains steps, ticks and tiers, and job/format.h the job.
 #include "plugins/bank/engine.h"
 
+#include "plugins/bank/cascade/zero.h"
+#include "plugins/bank/channels.h"
 #include "plugins/bank/display/meters.h"
 #include "plugins/bank/display/response.h"
 #include "plugins/bank/job/builder.h"
@@ -44,6 +47,10 @@ typedef struct {
     weight_state weights;
     dynamics_state dynamics;
     bank_meters meters;
+    vocoder_output vocoder;
+    bank_channels channels_used;
+    zero_path *zero; ///< NULL if the plugin lacks that precision
+    bool is_zero;
 } bank_engine;
 
 static const band_set *dynamic_bands(const bank_engine *self)
@@ -79,7 +86,9 @@ void *bank_new(bank_kind kind, uint32_t channels, double rate)
     self->channels = channels;
     self->timing = bank_timing_for(rate, kind == BANK_SPLITTER ? BANK_NORMAL : BANK_FULL);
     response_init(&self->response, &self->timing);
-    if (!take_memory(self)) {
+    const bool has_zero = kind == BANK_EQUALISER || kind == BANK_VOCODER;
+    self->zero = has_zero ? zero_new(kind, channels, rate, &self->dynamics) : NULL;
+    if (!take_memory(self) || (has_zero && !self->zero)) {
         bank_free(self);
         return NULL;
     }
@@ -90,6 +99,7 @@ void bank_free(void *engine)
 {
     bank_engine *self = engine;
     gpu_queue_free(self->queue);
+    zero_free(self->zero);
     bank_cpu_release(&self->cpu);
     tables_release(self->tables);
     decimation_release(&self->decimation);
@@ -99,7 +109,8 @@ void bank_free(void *engine)
 
 static bank_settings take_controls(bank_engine *self, const float *controls)
 {
-    gpu_queue_select(self->queue, (backend_id)controls[PLUGIN_BACKEND]);
+    gpu_queue_select(self->queue,
+                     self->is_zero ? BACKEND_CPU : (backend_id)controls[PLUGIN_BACKEND]);
     self->is_metering = self->kind == BANK_EQUALISER && controls[BANK_METERS] > 0;
     const bank_settings settings = settings_from_controls(self->kind, &self->timing, controls);
     const bool is_finest = controls[BANK_RESOLUTION] == bank_controls[BANK_RESOLUTION].maximum;
@@ -112,7 +123,11 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
     bank_engine *self = engine;
     const bank_precision precision = (bank_precision)controls[BANK_PRECISION];
     self->timing = bank_timing_for(self->timing.rate, precision);
-    self->sets = self->tables->sets[precision];
+    self->is_zero = precision == BANK_ZERO;
+    self->sets =
+        self->tables->sets[self->is_zero ? BANK_FULL : precision]; // Zero counts their bands
+    self->channels_used =
+        self->kind == BANK_EQUALISER ? (bank_channels)controls[BANK_CHANNELS_USED] : BANK_BOTH;
     self->now = 0;
     self->job = NULL;
     self->steady_steps = 0;
@@ -121,12 +136,17 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
     interpolation_reset(&self->interpolation, &self->timing);
 
     const bank_settings settings = take_controls(self, controls);
+    meters_reset(&self->meters, &self->timing);
+    if (self->is_zero) {
+        zero_reset(self->zero, controls);
+        return 0;
+    }
     const uint32_t lookahead_ticks = self->timing.lookahead_frames / self->timing.tick_frames;
     schedule_reset(&self->schedule, &settings,
                    timing == CONTROLS_AT_ONCE ? lookahead_ticks - GLIDE_TICKS / 2 : 0);
     dynamics_start(&self->dynamics, &settings.dynamics);
     weights_reset(&self->weights, settings.dynamics.mode.on);
-    meters_reset(&self->meters, &self->timing);
+    vocoder_reset(&self->vocoder, self->timing.rate);
     return self->timing.latency_frames;
 }
 
@@ -134,7 +154,11 @@ void bank_configure(void *engine, const float *controls)
 {
     bank_engine *self = engine;
     const bank_settings settings = take_controls(self, controls);
-    schedule_change(&self->schedule, &settings);
+    if (self->is_zero) {
+        zero_configure(self->zero, controls);
+    } else {
+        schedule_change(&self->schedule, &settings);
+    }
 }
 
 /// The first frame of the job that is built when the input has reached `now`.
@@ -170,6 +194,32 @@ static bool build(bank_engine *self, bank_job *job)
     return sounds;
 }
 
+/// For the coming step, which came in from `frame` on.
+static void finish_vocoding(bank_engine *self, uint32_t frame)
+{
+    const uint32_t tick_frames = self->timing.tick_frames;
+    float inputs[2 * BANK_CHANNELS][TREE_MAX_FRAMES / BANK_MAX_TICKS];
+    const float *const side_chain[] = {inputs[2], inputs[3]};
+    vocoder_gains knots[BANK_TICK_KNOTS];
+    for (uint32_t first = 0; first < self->timing.step_frames; first += tick_frames) {
+        for (uint32_t k = 0; k < BANK_TICK_KNOTS; k++) {
+            knots[k] =
+                schedule_glides(&self->schedule, (frame + first) / tick_frames + k - 1).vocoder;
+        }
+        for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+            ring_read(&self->decimation.trees[i].tiers[0], frame + first, inputs[i], tick_frames);
+        }
+        float *const *steps = self->interpolation.steps;
+        const tick_audio audio = {BANK_CHANNELS,
+                                  tick_frames,
+                                  0,
+                                  tick_frames,
+                                  {inputs[0], inputs[1]},
+                                  {steps[0] + first, steps[1] + first}};
+        vocoder_finish(&self->vocoder, &audio, side_chain, knots);
+    }
+}
+
 /// Turns a job's result into the audio of the coming step.
 static void interpolate(bank_engine *self, const bank_result *result)
 {
@@ -182,6 +232,9 @@ static void interpolate(bank_engine *self, const bank_result *result)
                      start - timing->interpolation_frames, timing, &self->schedule);
     } else {
         interpolation_sum(&self->interpolation, timing, start);
+    }
+    if (self->kind == BANK_VOCODER) {
+        finish_vocoding(self, start - timing->interpolation_frames);
     }
 }
 
@@ -227,20 +280,27 @@ static void step(bank_engine *self)
     submit(self, job, sounds);
 }
 
-void bank_process(void *engine, const plugin_block *block)
+/// Takes the block's frames from `done` on, up to the end of the step. Returns how many.
+static uint32_t take_input(bank_engine *self, const plugin_block *block, uint32_t done)
 {
-    bank_engine *self = engine;
+    const uint32_t step_frames = self->timing.step_frames;
+    const uint32_t frames =
+        MIN(block->frames - done, step_frames - (self->now & (step_frames - 1)));
+    for (uint32_t i = 0; i < self->decimation.inputs; i++) {
+        ring_write(&self->decimation.trees[i].tiers[0], self->now, block->in[i] + done, frames);
+    }
+    self->now += frames;
+    return frames;
+}
+
+static void process_in_steps(bank_engine *self, const plugin_block *block)
+{
     const uint32_t step_frames = self->timing.step_frames, tick_shift = self->timing.last_tier;
     gpu_queue_set_offline(self->queue, block->offline);
-    if (self->kind != BANK_EQUALISER) {
-        self->is_metering = block->watched;
-    }
     for (uint32_t done = 0; done < block->frames;) {
-        const uint32_t into_step = self->now & (step_frames - 1);
-        const uint32_t frames = MIN(block->frames - done, step_frames - into_step);
-        for (uint32_t i = 0; i < self->decimation.inputs; i++) {
-            ring_write(&self->decimation.trees[i].tiers[0], self->now, block->in[i] + done, frames);
-        }
+        const uint32_t first_tick = self->now >> tick_shift,
+                       into_step = self->now & (step_frames - 1);
+        const uint32_t frames = take_input(self, block, done);
         for (uint32_t i = 0; i < self->interpolation.outputs; i++) {
             memcpy(block->out[i] + done, self->interpolation.steps[i] + into_step,
                    frames * sizeof(float));
@@ -248,9 +308,8 @@ void bank_process(void *engine, const plugin_block *block)
         const uint32_t ticks_ended =
             ((into_step + frames) >> tick_shift) - (into_step >> tick_shift);
         for (uint32_t i = 0; i < ticks_ended; i++) {
-            schedule_record(&self->schedule, (self->now >> tick_shift) + i);
+            schedule_record(&self->schedule, first_tick + i);
         }
-        self->now += frames;
         done += frames;
         if (into_step + frames == step_frames) {
             step(self);
@@ -259,8 +318,71 @@ void bank_process(void *engine, const plugin_block *block)
     gpu_queue_end_block(self->queue);
 }
 
+/// At Zero, a step is a job with no filters, and the CPU does it at once.
+static void meter_step(bank_engine *self)
+{
+    static const band_set no_bands;
+    const builder_request request = {
+        .timing = &self->timing,
+        .now = self->now,
+        .main = self->decimation.trees,
+        .side_chain = self->decimation.trees + (self->decimation.inputs - self->channels),
+        .sliders = &no_bands,
+        .meters = &self->tables->meters,
+    };
+    bank_job *job = gpu_queue_input(self->queue);
+    job->ticks = self->timing.ticks;
+    job->channels = self->channels;
+    bank_result result;
+    if (decimation_step(&self->decimation, &self->timing, self->now, true)) {
+        builder_fill(&request, job);
+        bank_job_run(&self->cpu, job, &result);
+    } else {
+        builder_fill_silent(&request, job);
+        memset(result.meter_power, 0, sizeof result.meter_power);
+    }
+    meters_update(&self->meters, result.meter_power, job->first_meter, job->end_meter);
+}
+
+static void process_at_zero(bank_engine *self, const plugin_block *block)
+{
+    zero_process(self->zero, block);
+    if (!self->is_metering && self->now != 0) { // The meters will start afresh
+        self->now = 0;
+        decimation_reset(&self->decimation);
+        meters_reset(&self->meters, &self->timing);
+    }
+    for (uint32_t done = 0; done < block->frames && self->is_metering;) {
+        done += take_input(self, block, done);
+        if ((self->now & (self->timing.step_frames - 1)) == 0) {
+            meter_step(self);
+        }
+    }
+}
+
+void bank_process(void *engine, const plugin_block *block)
+{
+    bank_engine *self = engine;
+    void (*process)(bank_engine *, const plugin_block *) =
+        self->is_zero ? process_at_zero : process_in_steps;
+    if (self->kind != BANK_EQUALISER) {
+        self->is_metering = block->watched;
+    }
+    if (self->channels_used == BANK_BOTH) {
+        process(self, block);
+    } else {
+        float signal[PLUGIN_MAX_BLOCK];
+        const plugin_block selected = channels_select(self->channels_used, block, signal);
+        process(self, &selected);
+        channels_restore(self->channels_used, block);
+    }
+}
+
 static float resolved_hz(const bank_engine *self)
 {
+    if (self->is_zero) {
+        return (float)bank_centre_hz(3, 0);
+    }
     return self->sets[self->schedule.next.settings.dynamics.mode.resolution].resolved_hz;
 }
 
@@ -271,7 +393,8 @@ backend_status bank_report(void *engine, float *controls)
     if (self->kind == BANK_EQUALISER) {
         memcpy(controls + BANK_FIRST_LEVEL, self->meters.levels_db, BANK_THIRDS * sizeof(float));
     }
-    return gpu_queue_status(self->queue);
+    return self->is_zero ? (backend_status){BACKEND_CPU, 0, "Precision Zero runs on the CPU"}
+                         : gpu_queue_status(self->queue);
 }
 
 void bank_display(void *engine, void *display)
@@ -283,5 +406,10 @@ void bank_display(void *engine, void *display)
     memcpy(shown->levels_db, self->meters.levels_db, sizeof shown->levels_db);
     const response_source source = {&self->cpu,      &self->sets[0],        dynamic_bands(self),
                                     &self->dynamics, &self->weights.latest, self->channels};
-    response_draw(&self->response, &source, shown);
+    response_draw_gains(&source, shown);
+    if (self->is_zero) {
+        zero_display(self->zero, shown);
+    } else {
+        response_draw(&self->response, &source, shown);
+    }
 }

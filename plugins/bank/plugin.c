@@ -27,11 +27,11 @@ static const plugin_engine engine = {
 #define CONTROLS(table) .controls = (table), .control_count = COUNT_OF(table), .engine = &engine
 #define EXTRA_AUDIO(table) .extra_audio = (table), .extra_audio_count = COUNT_OF(table)
 
-static const char BANK_COMMENT[] =
-    "A linear-phase equaliser of 31 sliders that mean what they say, with band meters, and a gate "
-    "or compressor on up to 240 bands";
+static const char BANK_COMMENT[] = "A linear-phase or zero-latency equaliser of 31 sliders that "
+                                   "mean what they say, with band meters, and a gate "
+                                   "or compressor on up to 240 bands";
 static const char VOCODER_COMMENT[] =
-    "A channel vocoder and spectral ducker of up to 240 linear-phase bands";
+    "A channel vocoder and spectral ducker of up to 240 bands, with no latency";
 static const char SPLIT_COMMENT[] = "Ten linear-phase octave outputs that sum to the input";
 
 // clang-format off

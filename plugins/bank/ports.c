@@ -2,12 +2,14 @@
 
 #include "plugins/bank/display.h"
 
-static const char *const precisions[] = {"Short", "Normal", "Full", NULL};
+static const char *const precisions[] = {"Short", "Normal", "Full", "Zero", NULL};
 static const char *const split_precisions[] = {"Short", "Normal", NULL};
 static const char *const resolutions[] = {"1/3 octave", "1/6 octave", "1/12 octave", "1/24 octave",
                                           NULL};
 static const float bands_per_octave[] = {3, 6, 12, 24};
 static const char *const dynamics[] = {"Off", "Gate", "Compress", NULL};
+static const char *const channels[] = {"Both", "Mid", "Side", "Left", "Right", NULL};
+static const char *const level_sources[] = {"Both", "Side-chain", NULL};
 static const char *const vocoder_modes[] = {"Vocode", "Duck", NULL};
 
 enum {
@@ -15,12 +17,15 @@ enum {
     NORMAL_LATENCY_FRAMES = PLUGIN_MAX_RATE / 1000 * 180
 };
 
+#define PRECISION_COMMENT "Longer linear-phase filters tell bass bands apart, and add latency"
+
 // clang-format off
-#define PRECISION_CONTROLS(names, highest)                                                         \
+#define PRECISION_CONTROLS(names, last, longest, first_choice)                                     \
     [BANK_PRECISION] = {"precision", "Precision",                                                  \
-        "Longer filters tell bass bands apart, and add latency",                                   \
-        .flags = PORT_SETS_LATENCY, .maximum = (highest), .initial = BANK_NORMAL,                  \
-        .choices = (names), .longest_at = (highest)},                                              \
+        (last) == BANK_ZERO ? PRECISION_COMMENT "; Zero has none, and is minimum phase"            \
+                            : PRECISION_COMMENT,                                                   \
+        .flags = PORT_SETS_LATENCY, .maximum = (last), .initial = (first_choice),                  \
+        .choices = (names), .longest_at = (longest)},                                              \
     [BANK_RESOLVED] = {"resolved_hz", "Resolved from",                                             \
         "The lowest band that is fully apart from its neighbours",                                 \
         .kind = PORT_CONTROL_OUT, .unit = UNIT_HZ, .maximum = 20000}
@@ -64,7 +69,7 @@ enum {
 
 const port_info bank_controls[BANK_CONTROL_COUNT] = {
     PLUGIN_STANDARD_CONTROLS(FULL_LATENCY_FRAMES),
-    PRECISION_CONTROLS(precisions, BANK_FULL),
+    PRECISION_CONTROLS(precisions, BANK_ZERO, BANK_FULL, BANK_NORMAL),
     DYNAMICS_CONTROLS(16, 160),
     [BANK_MODE] = {"dynamics", "Dynamics",
         "Gate turns down bands under the threshold, Compress those over it", "Dynamics",
@@ -78,12 +83,16 @@ const port_info bank_controls[BANK_CONTROL_COUNT] = {
     BANK_EACH_THIRD(LEVEL)
     [BANK_CONTROL_TIMING] = PLUGIN_TIMING_CONTROL,
     [BANK_FREEWHEELING] = PLUGIN_FREEWHEEL_PORT,
+    [BANK_CHANNELS_USED] = {"channels", "Channels",
+        "The signal that the bank measures and changes; the other one passes untouched",
+        .flags = PORT_SETS_LATENCY | PORT_STEREO_ONLY | PORT_OPTIONAL,
+        .maximum = BANK_RIGHT, .choices = channels},
 };
 
 const port_info vocoder_controls[VOCODER_CONTROL_COUNT] = {
     PLUGIN_STANDARD_CONTROLS(FULL_LATENCY_FRAMES),
-    PRECISION_CONTROLS(precisions, BANK_FULL),
-    DYNAMICS_CONTROLS(4, 40),
+    PRECISION_CONTROLS(precisions, BANK_ZERO, BANK_FULL, BANK_ZERO),
+    DYNAMICS_CONTROLS(1, 10),
     [BANK_MODE] = {"mode", "Mode",
         "Vocode gives the input the side-chain's spectrum; Duck turns down the bands where the "
         "side-chain is over the threshold", "Dynamics",
@@ -97,6 +106,12 @@ const port_info vocoder_controls[VOCODER_CONTROL_COUNT] = {
         .unit = UNIT_PERCENT, .maximum = 100, .initial = 100},
     [VOCODER_CONTROL_TIMING] = PLUGIN_TIMING_CONTROL,
     [VOCODER_FREEWHEELING] = PLUGIN_FREEWHEEL_PORT,
+    [VOCODER_LEVEL_FROM] = {"level_from", "Level from",
+        "Vocode: Side-chain makes the output as loud as the voice, whatever the input's level",
+        .flags = PORT_OPTIONAL, .maximum = 1, .choices = level_sources},
+    [VOCODER_UNVOICED] = {"unvoiced", "Unvoiced",
+        "Vocode: adds the voice's own sound above 3 kHz, for consonants that a dull input lacks",
+        .unit = UNIT_PERCENT, .flags = PORT_OPTIONAL, .maximum = 100},
 };
 
 #define SIDE_CHAIN(side, name)                                                                     \
@@ -125,7 +140,7 @@ const port_info vocoder_side_chain[2] = {SIDE_CHAIN(l, "left"), SIDE_CHAIN(r, "r
 
 const port_info split_controls[SPLIT_CONTROL_COUNT] = {
     PLUGIN_STANDARD_CONTROLS(NORMAL_LATENCY_FRAMES),
-    PRECISION_CONTROLS(split_precisions, BANK_NORMAL),
+    PRECISION_CONTROLS(split_precisions, BANK_NORMAL, BANK_NORMAL, BANK_NORMAL),
     EACH_UPPER_OCTAVE(MERGE)
     [SPLIT_CONTROL_TIMING] = PLUGIN_TIMING_CONTROL,
     [SPLIT_FREEWHEELING] = PLUGIN_FREEWHEEL_PORT,

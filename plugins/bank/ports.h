@@ -27,6 +27,7 @@ enum {
     BANK_FIRST_LEVEL = BANK_FIRST_SLIDER + BANK_THIRDS,
     BANK_CONTROL_TIMING = BANK_FIRST_LEVEL + BANK_THIRDS,
     BANK_FREEWHEELING,
+    BANK_CHANNELS_USED,
     BANK_CONTROL_COUNT,
 
     VOCODER_FORMANT = BANK_LINK + 1,
@@ -34,6 +35,8 @@ enum {
     VOCODER_MIX,
     VOCODER_CONTROL_TIMING,
     VOCODER_FREEWHEELING,
+    VOCODER_LEVEL_FROM,
+    VOCODER_UNVOICED,
     VOCODER_CONTROL_COUNT,
 
     SPLIT_FIRST_MERGE = BANK_RESOLVED + 1, ///< That of the second octave
@@ -46,8 +49,17 @@ typedef enum {
     BANK_SHORT,
     BANK_NORMAL,
     BANK_FULL,
-    BANK_PRECISION_COUNT
+    BANK_ZERO, ///< Minimum phase, with no job and no tables
+    BANK_LINEAR_PRECISIONS = BANK_ZERO
 } bank_precision;
+
+typedef enum {
+    BANK_BOTH,
+    BANK_MID,
+    BANK_SIDE,
+    BANK_LEFT,
+    BANK_RIGHT
+} bank_channels;
 
 /// The values of BANK_MODE.
 enum {

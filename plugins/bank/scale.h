@@ -52,4 +52,18 @@ static inline double bank_centre_hz(uint32_t per_octave, uint32_t band)
     return bank_octaves_to_hz(bank_centre_octaves(per_octave, band));
 }
 
+/// The slope of the curve through `count` sliders at one of them, in dB a third. It is the harmonic
+/// mean of the steps to both sides, and 0 at a peak, a dip or an end, so the curve never overshoots
+/// (Fritsch and Butland, "A method for constructing local monotone piecewise cubic interpolants",
+/// 1984).
+static inline float bank_slider_slope(const float *sliders_db, uint32_t count, uint32_t third)
+{
+    if (third == 0 || third + 1 >= count) {
+        return 0;
+    }
+    const float before = sliders_db[third] - sliders_db[third - 1];
+    const float after = sliders_db[third + 1] - sliders_db[third];
+    return before * after > 0 ? 2 * before * after / (before + after) : 0;
+}
+
 #endif

@@ -14,7 +14,7 @@ void schedule_reset(bank_schedule *schedule, const bank_settings *settings, uint
         schedule->past[i] = schedule->next;
     }
     for (uint32_t i = 0; i < GLIDE_TICKS; i++) {
-        schedule->weights[i] = (float)((1 - cos(2 * M_PI * (i + 1) / GLIDE_TICKS)) / GLIDE_TICKS);
+        schedule->weights[i] = schedule_glide_weight(i);
     }
 }
 
@@ -38,15 +38,6 @@ const bank_settings *schedule_at(const bank_schedule *schedule, uint32_t tick)
     return &schedule->past[tick % SCHEDULE_TICKS].settings;
 }
 
-/// Differences are summed, so that a gain at rest stays exact while others move.
-static void add_difference(float *restrict sum, const float *value, const float *newest,
-                           size_t count, float weight)
-{
-    for (size_t i = 0; i < count; i++) {
-        sum[i] += weight * (value[i] - newest[i]);
-    }
-}
-
 /// The last of the ticks that make up the glides at the start of `tick`.
 static uint32_t last_in_glide(uint32_t tick)
 {
@@ -68,10 +59,13 @@ bank_glides schedule_glides(const bank_schedule *schedule, uint32_t tick)
     for (uint32_t back = last->age + 1; back < GLIDE_TICKS; back++) {
         const bank_glides *older = &schedule_at(schedule, last_tick - back)->glides;
         const float weight = schedule->weights[back];
-        add_difference(sum.sliders, older->sliders, newest->sliders, BANK_SLIDER_SLOTS, weight);
-        add_difference(sum.merges, older->merges, newest->merges, BANK_OCTAVES, weight);
-        add_difference(&sum.dry, &older->dry, &newest->dry, 1, weight);
-        add_difference(&sum.wet, &older->wet, &newest->wet, 1, weight);
+        schedule_add_difference(sum.sliders, older->sliders, newest->sliders, BANK_SLIDER_SLOTS,
+                                weight);
+        schedule_add_difference(sum.merges, older->merges, newest->merges, BANK_OCTAVES, weight);
+        schedule_add_difference(sum.vocoder.at, older->vocoder.at, newest->vocoder.at,
+                                VOCODER_GAINS, weight);
+        schedule_add_difference(&sum.dry, &older->dry, &newest->dry, 1, weight);
+        schedule_add_difference(&sum.wet, &older->wet, &newest->wet, 1, weight);
     }
     return sum;
 }

@@ -42,4 +42,19 @@ bank_glides schedule_glides(const bank_schedule *schedule, uint32_t tick);
 /// Whether they stay the same from the start of a tick to the end of so many.
 bool schedule_rests(const bank_schedule *schedule, uint32_t tick, uint32_t ticks);
 
+/// The share in a glide of the settings from so many ticks back.
+static inline float schedule_glide_weight(uint32_t back)
+{
+    return (float)((1 - cos(2 * M_PI * (back + 1) / GLIDE_TICKS)) / GLIDE_TICKS);
+}
+
+/// Differences are summed, so that a gain at rest stays exact while others move.
+static inline void schedule_add_difference(float *restrict sum, const float *value,
+                                           const float *newest, size_t count, float weight)
+{
+    for (size_t i = 0; i < count; i++) {
+        sum[i] += weight * (value[i] - newest[i]);
+    }
+}
+
 #endif

@@ -12,11 +12,15 @@ static void set_equaliser(bank_glides *glides, const float *controls)
 
 static void set_vocoder(bank_glides *glides, const float *controls)
 {
-    glides->wet = controls[VOCODER_MIX] / 100;
+    float *gains = glides->vocoder.at;
     if (controls[BANK_MODE] == VOCODER_MODE_VOCODE) {
-        glides->dry = 1 - glides->wet;
-        glides->wet *= db_to_gain(controls[VOCODER_GAIN]);
+        glides->dry = 0;
+        glides->wet = db_to_gain(controls[VOCODER_GAIN]);
+        gains[VOCODER_LEVELLING] = controls[VOCODER_LEVEL_FROM];
+        gains[VOCODER_TREBLE] = controls[VOCODER_UNVOICED] / 100;
     }
+    gains[VOCODER_WET_SHARE] = controls[VOCODER_MIX] / 100;
+    gains[VOCODER_WET_GAIN] = glides->wet;
 }
 
 static void set_splitter(bank_glides *glides, const float *controls)

@@ -4,6 +4,7 @@
 
 #include "plugins/bank/design/timing.h"
 #include "plugins/bank/dynamics/gain_computer.h"
+#include "plugins/bank/vocoder.h"
 
 typedef enum {
     BANK_EQUALISER,
@@ -15,7 +16,8 @@ typedef enum {
 typedef struct {
     float sliders[BANK_SLIDER_SLOTS];
     float merges[BANK_OCTAVES]; ///< 1 sends an octave to the output below
-    float dry, wet;             ///< Of the input itself, and of the bands
+    vocoder_gains vocoder;
+    float dry, wet; ///< Of the input itself, and of the bands
 } bank_glides;
 
 typedef struct {

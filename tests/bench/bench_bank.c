@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LSP "http://lsp-plug.in/plugins/lv2/graph_equalizer_x32_stereo"
+#define LSP "http://lsp-plug.in/plugins/lv2/graph_equalizer_x32_"
 
 static const double RATE = 48000;
 
@@ -19,11 +19,23 @@ typedef struct {
 static const contender CONTENDERS[] = {
     {"EQ, meters off", PLUGIN_URI_PREFIX "bank_stereo", "backend=1 meters=0"},
     {"EQ at Full, meters off", PLUGIN_URI_PREFIX "bank_stereo", "backend=1 meters=0 precision=2"},
-    {"  LSP graphic EQ, FFT", LSP, "mode=2 slope=4"},
+    {"  LSP graphic EQ, FFT", LSP "stereo", "mode=2 slope=4"},
+    {"EQ at Zero, meters off", PLUGIN_URI_PREFIX "bank_stereo", "precision=3 meters=0"},
+    {"EQ at Zero, meters on", PLUGIN_URI_PREFIX "bank_stereo", "precision=3"},
+    {"  LSP graphic EQ, IIR", LSP "stereo", "mode=0 slope=4"},
+    {"Mono EQ at Zero, meters off", PLUGIN_URI_PREFIX "bank_mono", "precision=3 meters=0"},
+    {"Mono EQ at Zero, meters on", PLUGIN_URI_PREFIX "bank_mono", "precision=3"},
+    {"  LSP mono graphic EQ, IIR", LSP "mono", "mode=0 slope=4"},
     {"EQ, meters on", PLUGIN_URI_PREFIX "bank_stereo", "backend=1"},
     {"  x42 third-octave meter", "http://gareus.org/oss/lv2/meters#spectr30stereo", ""},
-    {"Vocoder, 31 bands", PLUGIN_URI_PREFIX "vocoder_stereo", "backend=1"},
+    {"Vocoder at Zero, 31 bands", PLUGIN_URI_PREFIX "vocoder_stereo", ""},
+    {"Vocoder at Zero, 240 bands", PLUGIN_URI_PREFIX "vocoder_stereo", "resolution=24"},
+    {"Vocoder at Normal, 31 bands", PLUGIN_URI_PREFIX "vocoder_stereo", "backend=1 precision=1"},
     {"  Calf vocoder, 32 bands", "http://calf.sourceforge.net/plugins/Vocoder", "bands=4 order=4"},
+    {"Compressor at Zero, 31 bands", PLUGIN_URI_PREFIX "bank_stereo",
+     "precision=3 dynamics=2 threshold=-50"},
+    {"Compressor at Zero, 60 bands", PLUGIN_URI_PREFIX "bank_stereo",
+     "precision=3 dynamics=2 threshold=-50 resolution=6"},
     {"Compressor, 31 bands", PLUGIN_URI_PREFIX "bank_stereo", "backend=1 dynamics=2 threshold=-50"},
     {"Compressor, 240 bands", PLUGIN_URI_PREFIX "bank_stereo",
      "backend=1 dynamics=2 threshold=-50 resolution=24"},
@@ -66,27 +78,30 @@ static void time_contender(const contender *which, const audio *noise, const aud
         has_sliders = set_slider(plugin, third, third % 2 ? -12 : 12);
     }
     const rig_timing at_64 = time_rig(plugin, noise, 64, NULL);
-    printf("%9.1f%9.1f%9.1f%9.1f%12.1f", at_64.ns_per_frame,
-           time_rig(plugin, noise, 256, NULL).ns_per_frame,
+    printf("%9.1f%9.1f%9.1f%9.1f%9.1f%12.1f", time_rig(plugin, noise, 32, NULL).ns_per_frame,
+           at_64.ns_per_frame, time_rig(plugin, noise, 256, NULL).ns_per_frame,
            time_rig(plugin, noise, 1024, NULL).ns_per_frame,
            time_rig(plugin, silence, 256, NULL).ns_per_frame, at_64.worst_block_ns / 1000);
     if (has_sliders) {
         const audio part = audio_part(noise, 0, 12800); // LSP redesigns its filter at every block
-        const audio *moved = strcmp(which->uri, LSP) == 0 ? &part : noise;
+        const audio *moved = strstr(which->uri, LSP) ? &part : noise;
         printf("%12.1f", time_rig(plugin, moved, 64, move_a_slider).worst_block_ns / 1000);
     }
     putchar('\n');
     rig_free(plugin);
 }
 
-int main(void)
+/// An argument keeps only the contenders whose names hold it.
+int main(int argc, char **argv)
 {
     audio noise = audio_silence(2, 1 << 16, RATE), silence = audio_silence(2, noise.frames, RATE);
     audio_add_noise(&noise, 0.25F, 1);
-    printf("%-32s%36s%24s\n", "", "ns a frame, by block", "worst 64 frames, us");
-    printf("%-32s%9d%9d%9d%9s%12s%12s\n", "", 64, 256, 1024, "silent", "at rest", "moving");
+    printf("%-32s%45s%24s\n", "", "ns a frame, by block", "worst 64 frames, us");
+    printf("%-32s%9d%9d%9d%9d%9s%12s%12s\n", "", 32, 64, 256, 1024, "silent", "at rest", "moving");
     for (size_t i = 0; i < COUNT_OF(CONTENDERS); i++) {
-        time_contender(&CONTENDERS[i], &noise, &silence);
+        if (argc < 2 || strstr(CONTENDERS[i].name, argv[1])) {
+            time_contender(&CONTENDERS[i], &noise, &silence);
+        }
     }
     audio_free(&noise);
     audio_free(&silence);

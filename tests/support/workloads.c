@@ -14,7 +14,7 @@ const workload workloads[WORKLOAD_COUNT] = {
     {"Resynth, one voice", "resynth_stereo", "pitch=7"},
     {"Bank, EQ and meters", "bank_stereo", "band_100=6 band_1000=-9 band_8000=4"},
     {"FLAC Size, level 5", "flacsize_stereo", ""},
-    {"Vocoder", "vocoder_stereo", ""},
+    {"Vocoder", "vocoder_stereo", "precision=1"},
     {"Splitter", "split_stereo", ""},
 };
 

@@ -158,7 +158,7 @@ static void pack(bank_tables *tables, double rate, bool splitter)
     tables->floats = 0;
     const bank_timing unlimited = bands_unlimited(rate);
     pack_detectors(tables, &tables->meters, &unlimited, 3, true);
-    for (bank_precision precision = 0; precision < BANK_PRECISION_COUNT; precision++) {
+    for (bank_precision precision = 0; precision < BANK_LINEAR_PRECISIONS; precision++) {
         const bank_timing timing = bank_timing_for(rate, precision);
         for (uint32_t i = 0; i < (splitter ? 1 : TABLES_RESOLUTIONS); i++) {
             pack_set(tables, &tables->sets[precision][i], &timing, splitter ? 1 : 3U << i);

@@ -43,7 +43,7 @@ typedef struct {
     detector_set meters;
 
     /// The first resolution is the sliders'. A splitter has only that one, in octaves.
-    band_set sets[BANK_PRECISION_COUNT][TABLES_RESOLUTIONS];
+    band_set sets[BANK_LINEAR_PRECISIONS][TABLES_RESOLUTIONS];
 } bank_tables;
 
 /// NULL if memory is short. Both are thread-safe, and the second takes NULL.

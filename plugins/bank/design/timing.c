@@ -9,10 +9,11 @@ static const struct {
     uint32_t ticks;
     uint32_t tiers_unused; // Each tier saves work, and costs the filters some of their length
     double least_beta;     // Keeps sliders 36 dB apart within 0.5 dB, or at Full within 0.1
-} PRECISIONS[BANK_PRECISION_COUNT] = {
+} PRECISIONS[] = {
     [BANK_SHORT] = {0.045, BANK_MAX_TICKS / 2, 3, 7.6},
     [BANK_NORMAL] = {0.180, BANK_MAX_TICKS, 2, 7.6},
     [BANK_FULL] = {0.690, BANK_MAX_TICKS, 0, 8.4}, // What it takes to tell 20 Hz from 25
+    [BANK_ZERO] = {.ticks = BANK_MAX_TICKS},       // Only the meters work in steps
 };
 
 bank_timing bank_timing_for(double rate, bank_precision precision)
@@ -23,9 +24,12 @@ bank_timing bank_timing_for(double rate, bank_precision precision)
     while (bank_tier_rate(&timing, timing.last_tier) > FASTEST_TICK_HZ) {
         timing.last_tier++;
     }
-    timing.depth = timing.last_tier - PRECISIONS[precision].tiers_unused;
     timing.tick_frames = 1U << timing.last_tier;
     timing.step_frames = timing.ticks * timing.tick_frames;
+    if (precision == BANK_ZERO) {
+        return timing;
+    }
+    timing.depth = timing.last_tier - PRECISIONS[precision].tiers_unused;
     timing.span_steps = MIN(timing.ticks, TREE_MAX_FRAMES / timing.step_frames);
     timing.interpolation_frames = tree_interpolation_frames(timing.depth);
 

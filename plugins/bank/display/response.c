@@ -26,30 +26,33 @@ static float gain_to_db(float gain)
     return MAX(db, (float)BANK_SILENCE_DB);
 }
 
-/// Also gives each band's weight in the sum of filters.
-static void draw_gains(const response_source *source, bank_display_data *display, float *weights)
+/// In whichever channel is turned down more.
+static float least_gain(const dynamics_state *dynamics, uint32_t channels, uint32_t band)
 {
-    const dynamics_state *state = source->dynamics;
+    return fminf(dynamics->envelopes.gain[0][band], dynamics->envelopes.gain[channels - 1][band]);
+}
+
+void response_draw_gains(const response_source *source, bank_display_data *display)
+{
     const band_set *set = source->dynamic;
-    const float boost = state->mode.vocoding ? VOCODER_MOST_GAIN : 1;
-    for (uint32_t band = 0; band < set->bands; band++) {
-        const float gain = fminf(state->envelopes.gain[0][band],
-                                 state->envelopes.gain[source->channels - 1][band]);
-        const float place = source->cpu->constants[set->places_at + band];
-        weights[band] = bank_weight(source->gains, gain, bank_scale_at(source->gains, place));
-        display->gains_db[band] = gain_to_db(gain * boost);
+    display->per_octave = (float)(set ? set : source->sliders)->per_octave;
+    display->gain_count = set ? (float)set->bands : 0;
+    const float boost = source->dynamics->mode.vocoding ? VOCODER_MOST_GAIN : 1;
+    for (uint32_t band = 0; set && band < set->bands; band++) {
+        display->gains_db[band] =
+            gain_to_db(least_gain(source->dynamics, source->channels, band) * boost);
     }
-    display->gain_count = (float)set->bands;
-    display->per_octave = (float)set->per_octave;
 }
 
 void response_draw(const response_tables *tables, const response_source *source,
                    bank_display_data *display)
 {
     float weights[BANK_BAND_SLOTS];
-    display->per_octave = (float)source->sliders->per_octave;
-    if (source->dynamic) {
-        draw_gains(source, display, weights);
+    for (uint32_t band = 0; source->dynamic && band < source->dynamic->bands; band++) {
+        const float place = source->cpu->constants[source->dynamic->places_at + band];
+        weights[band] =
+            bank_weight(source->gains, least_gain(source->dynamics, source->channels, band),
+                        bank_scale_at(source->gains, place));
     }
 
     const bank_cpu *cpu = source->cpu;

@@ -37,7 +37,10 @@ typedef struct {
 
 void response_init(response_tables *tables, const bank_timing *timing);
 
-/// Fills in the display's response and gains.
+/// Fills in what the dynamics do to each band.
+void response_draw_gains(const response_source *source, bank_display_data *display);
+
+/// Fills in the response of the linear-phase filters.
 void response_draw(const response_tables *tables, const response_source *source,
                    bank_display_data *display);
 

@@ -232,8 +232,7 @@ GPU_INLINE void convolve(const task own, const bank_filter filter,
         const knots sums = convolve_slice(audio + sample, summed, filter.half_taps / 4,
                                           thread / width, BANK_THREADS / width);
         const float part = (float)sample / (float)samples;
-        partial[thread] = sums.at[1] + bank_spline_share(1 - part) * (sums.at[0] - sums.at[1]) +
-                          bank_spline_share(part) * (sums.at[2] - sums.at[1]);
+        partial[thread] = bank_spline(sums.at[0], sums.at[1], sums.at[2], part);
         gpu_barrier();
         if (thread < width) {
             float sum = 0;

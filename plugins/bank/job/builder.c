@@ -222,7 +222,7 @@ void builder_largest(const bank_tables *tables, double rate, uint32_t *input, ui
     for (uint32_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
         job.gains[0].slider_weights[i] = 1;
     }
-    for (bank_precision precision = 0; precision < BANK_PRECISION_COUNT; precision++) {
+    for (bank_precision precision = 0; precision < BANK_LINEAR_PRECISIONS; precision++) {
         const bank_timing timing = bank_timing_for(rate, precision);
         const band_set *sets = tables->sets[precision];
         builder_request request = {&timing, .sliders = sets, .meters = &tables->meters};

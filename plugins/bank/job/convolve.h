@@ -15,7 +15,7 @@ typedef struct {
     const float *later;   ///< The first sample, and those after it
     const float *earlier; ///< The first sample too, within a copy that runs backward
     const float *half_taps[BANK_TICK_KNOTS]; ///< Padded with zeros; the first tap is halved
-    const float *shares; ///< bank_spline_share() at each sample, and at the run's end
+    const float *shares; ///< BANK_SPLINE_SHARE() at each sample, and at the run's end
     size_t count, samples;
     float *out;
 } convolution;

@@ -79,7 +79,7 @@ static void filter_moving(bank_cpu *cpu, const bank_job *job, const bank_filter 
     convolution run = begin_convolution(cpu, filter, audio, job->ticks * samples, out);
     float shares[TREE_MAX_FRAMES / BANK_MAX_TICKS + 1];
     for (int32_t i = 0; i <= (int32_t)samples; i++) {
-        shares[i] = bank_spline_share((float)i / (float)samples);
+        shares[i] = BANK_SPLINE_SHARE((float)i / (float)samples);
     }
     run.shares = shares;
     run.samples = samples;

@@ -8,7 +8,7 @@ enum {
     MOVING_COST = 2 * BANK_TICK_KNOTS // A filter for each knot, none of them by transforms
 };
 
-static void run_on_cpu(void *context, const void *input, void *output)
+void bank_job_run(void *context, const void *input, void *output)
 {
     bank_cpu *cpu = context;
     cpu->detectors->measure(cpu, input);
@@ -19,7 +19,7 @@ static void run_on_cpu(void *context, const void *input, void *output)
 static const gpu_program program = {
     .code = &bank_code,
     .stages = {{"bank_measure", BANK_THREADS}, {"bank_follow_and_filter", BANK_THREADS}},
-    .run_on_cpu = run_on_cpu,
+    .run_on_cpu = bank_job_run,
 };
 
 bool bank_cpu_init(bank_cpu *cpu, const bank_tables *tables)

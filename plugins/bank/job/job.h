@@ -84,6 +84,9 @@ void bank_cpu_release(bank_cpu *cpu);
 gpu_queue_spec bank_queue_spec(bank_cpu *cpu, const bank_tables *tables, const bank_timing *timing,
                                uint32_t channels);
 
+/// Does a job at once, with a bank_cpu as its context.
+void bank_job_run(void *context, const void *input, void *output);
+
 /// What a queue needs to know of a finished job.
 gpu_job_size bank_job_size(const bank_job *job);
 

@@ -7,9 +7,13 @@
 
 /// The share of a tick's last knot, a part of the way through it; that of the first mirrors it.
 /// Straight lines between knots would have corners, which sound as images around the tick rate.
-GPU_INLINE float bank_spline_share(float part)
+#define BANK_SPLINE_SHARE(part) (0.5F * (part) * (part))
+
+/// The value a part of the way through a tick, from those at its three knots.
+GPU_INLINE float bank_spline(float first, float middle, float last, float part)
 {
-    return 0.5F * part * part;
+    return middle + BANK_SPLINE_SHARE(1 - part) * (first - middle) +
+           BANK_SPLINE_SHARE(part) * (last - middle);
 }
 
 /// `place` counts sliders, as band_slider_place() gives it.

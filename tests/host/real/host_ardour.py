@@ -10,7 +10,7 @@ import harness
 from harness import RATE, error_db, render, uri, write
 
 EDGE_FRAMES = 128  # Silence at both ends of a region, where Ardour fades it
-REACTION_FRAMES = dict(resynth=512, bank=1896, vocoder=1896, split=1896, flacsize=0)
+REACTION_FRAMES = dict(resynth=512, bank=1896, vocoder=640, split=1896, flacsize=0)
 
 
 def music(label, seconds):

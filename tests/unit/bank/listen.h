@@ -30,6 +30,18 @@ static inline float *slider(rig *plugin, uint32_t third)
     return rig_control(plugin, bank_controls[BANK_FIRST_SLIDER + third].symbol);
 }
 
+/// Seed 0 alternates; other odd seeds are at either extreme, and even ones anywhere between.
+static inline void scatter_sliders(rig *plugin, uint64_t seed, float most_db)
+{
+    const uint64_t pattern = seed;
+    for (uint32_t third = 0; third < BANK_THIRDS; third++) {
+        const float part = (float)random_between(&seed, -1, 1);
+        const float sign = pattern == 0 ? (float)(third % 2) - 0.5F : part;
+        *slider(plugin, third) =
+            pattern == 0 || pattern % 2 ? copysignf(most_db, sign) : most_db * part;
+    }
+}
+
 /// Starts afresh with these settings on top of the present ones, and returns the latency.
 static inline uint32_t restart(rig *plugin, const char *settings)
 {
@@ -39,14 +51,20 @@ static inline uint32_t restart(rig *plugin, const char *settings)
     return (uint32_t)*rig_control(plugin, "latency");
 }
 
-/// The whole response, from a fresh start.
-static inline audio impulse_response(rig *plugin, double rate)
+/// The response from a fresh start, for twice the latency and so many seconds more.
+static inline audio ringing_response(rig *plugin, double rate, double seconds)
 {
-    audio in = audio_silence(1, 2 * restart(plugin, ""), rate);
+    audio in = audio_silence(1, 2 * restart(plugin, "") + (uint32_t)(seconds * rate), rate);
     in.at[0][0] = 1;
     const audio out = rig_render(plugin, &in, BLOCK_FRAMES);
     audio_free(&in);
     return out;
+}
+
+/// The whole response of linear-phase filters.
+static inline audio impulse_response(rig *plugin, double rate)
+{
+    return ringing_response(plugin, rate, 0);
 }
 
 /// Plays a sine from a fresh start, and measures the first output once it is steady.

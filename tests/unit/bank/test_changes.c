@@ -9,7 +9,12 @@ static const struct {
      "band_5000=6 dynamics=1 resolution=6 threshold=-40 ratio=16"},
     {"bank_mono", "precision=0 band_800=-9", "dynamics=1 gain=3 threshold=-35"},
     {"bank_stereo", "meters=0 band_20=6 band_1600=4 band_16000=9", "band_3150=-12 gain=-2"},
-    {"vocoder_stereo", "resolution=12 formant_shift=2.5", "mode=1 threshold=-50"},
+    {"vocoder_stereo", "precision=1 resolution=12 formant_shift=2.5", "mode=1 threshold=-50"},
+    {"vocoder_stereo", "precision=0 level_from=1 unvoiced=50", "mix=60 gain=-3"},
+    {"bank_stereo", "precision=3 band_100=9 band_2000=-12", "band_5000=6 gain=-2"},
+    {"bank_stereo", "precision=3 channels=2 band_800=-9", "dynamics=2 threshold=-40"},
+    {"bank_mono", "precision=3 dynamics=2 resolution=6 threshold=-40", "dynamics=0 band_63=3"},
+    {"vocoder_stereo", "resolution=24 level_from=1 unvoiced=50", "mode=1 threshold=-50 link=0"},
     {"split_stereo", "merge_250=1", "merge_250=0 merge_4000=1"},
 };
 
@@ -36,6 +41,7 @@ static audio play(size_t which, const audio *in, uint32_t block_frames, backend_
         rig_run(plugin, &from, &to, block_frames);
         rig_set(plugin, CASES[which].change);
     }
+    backend = *rig_control(plugin, "precision") == BANK_ZERO ? BACKEND_CPU : backend;
     assert_int_equal(*rig_control(plugin, "active_backend"), backend);
     assert_int_equal(*rig_control(plugin, "gpu_share"), backend != BACKEND_CPU);
     rig_free(plugin);

@@ -5,18 +5,6 @@ static const double NOMINAL_HZ[BANK_THIRDS] = {BANK_EACH_THIRD(NOMINAL)};
 
 static const char *const PRECISIONS[] = {"precision=0", "precision=1", "precision=2"};
 
-/// Seed 0 alternates; other odd seeds are at either extreme, and even ones anywhere between.
-static void scatter_sliders(rig *plugin, uint64_t seed, float most_db)
-{
-    const uint64_t pattern = seed;
-    for (uint32_t third = 0; third < BANK_THIRDS; third++) {
-        const float part = (float)random_between(&seed, -1, 1);
-        const float sign = pattern == 0 ? (float)(third % 2) - 0.5F : part;
-        *slider(plugin, third) =
-            pattern == 0 || pattern % 2 ? copysignf(most_db, sign) : most_db * part;
-    }
-}
-
 static void check_null(double rate)
 {
     rig *plugin = rig_new("bank_stereo", rate);

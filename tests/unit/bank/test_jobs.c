@@ -217,7 +217,7 @@ static void the_filters_fit_the_jobs_limits_at_any_rate(void **state)
             PLUGIN_MIN_RATE * pow(PLUGIN_MAX_RATE / (double)PLUGIN_MIN_RATE, i / 60.0);
         const bank_tables *tables = tables_acquire(rate, false);
         assert_non_null(tables);
-        for (size_t n = 0; n < BANK_PRECISION_COUNT * TABLES_RESOLUTIONS; n++) {
+        for (size_t n = 0; n < BANK_LINEAR_PRECISIONS * TABLES_RESOLUTIONS; n++) {
             const size_t resolution = n % TABLES_RESOLUTIONS;
             check_limits(&tables->sets[n / TABLES_RESOLUTIONS][resolution], &tables->meters,
                          resolution == 0 ? OVERLAP_SAVE_MAX_SIZE / 2 - 1 : BANK_MAX_HALF_TAPS);

@@ -34,7 +34,7 @@ static const struct {
      {"release=900 band_800=6", "resolution=12", "dynamics=1 attack=200",
       "dynamics=2 resolution=3"}},
     {"vocoder_stereo",
-     "threshold=-60 release=1500",
+     "precision=1 threshold=-60 release=1500",
      8000,
      {"mix=70", "mode=1", "mix=100", "mode=0"}},
     {"split_stereo",

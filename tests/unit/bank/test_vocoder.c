@@ -7,6 +7,13 @@ enum {
     FRAMES = SETTLED + 24000
 };
 
+static rig *vocoder_at_normal(void)
+{
+    rig *plugin = rig_new("vocoder_stereo", RATE);
+    rig_set(plugin, "precision=1 attack=4 release=40");
+    return plugin;
+}
+
 /// The input has a tone of -30 dB at the centre of each octave from 250 Hz up, and the side-chain
 /// has one. Gives each of the input's tones' gain.
 static void play(rig *plugin, const char *settings, double side_hz, float side_peak,
@@ -39,7 +46,7 @@ static void assert_only(const double *gains_db, uint32_t open_octave)
 static void the_output_has_the_side_chains_spectrum_and_level(void **state)
 {
     (void)state;
-    rig *plugin = rig_new("vocoder_stereo", RATE);
+    rig *plugin = vocoder_at_normal();
     double quiet[BANK_OCTAVES], loud[BANK_OCTAVES];
     play(plugin, "", 1000, 0.005F, quiet);
     play(plugin, "", 1000, 0.05F, loud);
@@ -57,7 +64,7 @@ static void the_output_has_the_side_chains_spectrum_and_level(void **state)
 static void the_formant_shift_moves_the_spectrum_at_every_resolution(void **state)
 {
     (void)state;
-    rig *plugin = rig_new("vocoder_stereo", RATE);
+    rig *plugin = vocoder_at_normal();
     double gains_db[BANK_OCTAVES];
     for (uint32_t per_octave = 3; per_octave <= 24; per_octave *= 2) {
         *rig_control(plugin, "resolution") = (float)per_octave;
@@ -72,7 +79,7 @@ static void the_formant_shift_moves_the_spectrum_at_every_resolution(void **stat
 static void ducking_turns_down_only_the_side_chains_bands(void **state)
 {
     (void)state;
-    rig *plugin = rig_new("vocoder_stereo", RATE);
+    rig *plugin = vocoder_at_normal();
     double gains_db[BANK_OCTAVES];
     play(plugin, "mode=1 threshold=-40 ratio=2", 1000, 0.1F, gains_db);
     for (uint32_t octave = 3; octave < BANK_OCTAVES; octave++) {
