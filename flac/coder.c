@@ -16,7 +16,7 @@ static void run_on_cpu(void *context, const void *input, void *output)
 
 static const gpu_program program = {
     .code = &flac_search_code,
-    .stages = {{"flac_survey_kernel", FLAC_LANES}, {"flac_finish_kernel", FLAC_LANES}},
+    .stages = {{"flac_first_pass_kernel", FLAC_LANES}, {"flac_refinement_kernel", FLAC_LANES}},
     .run_on_cpu = run_on_cpu,
 };
 
@@ -25,7 +25,7 @@ static flac_job describe_job(const flac_stream *stream, int32_t length)
     return (flac_job){stream->level, stream->format.channels, stream->format.bits, length};
 }
 
-static uint32_t count_surveys(const flac_job *job)
+static uint32_t count_analyses(const flac_job *job)
 {
     return (uint32_t)(flac_job_spans(job) * flac_job_blocks(job) * flac_job_signals(job));
 }
@@ -41,7 +41,7 @@ flac_job_memory flac_job_needs(const flac_stream *stream, int32_t length)
     return (flac_job_memory){
         .input_bytes = FLAC_PCM_OFFSET + flac_pcm_bytes(&stream->format, length) + FLAC_PCM_SLACK,
         .output_bytes = count_subframes(&job) * sizeof(flac_subframe),
-        .scratch_bytes = count_surveys(&job) * sizeof(flac_survey),
+        .scratch_bytes = count_analyses(&job) * sizeof(flac_analysis),
     };
 }
 
@@ -52,8 +52,8 @@ static float estimate_ns(const flac_job *job)
     const flac_level *level = &job->level;
     const int32_t predictors = MAX(level->window_parts * level->window_parts, level->reweightings);
     const int32_t order_cost = level->max_order > FLAC_SUBSET_ORDER ? 2 : 1;
-    const int32_t surveys = flac_job_signals(job) * (1 + level->splits);
-    const int32_t passes = surveys * (predictors > 0 ? 4 : 1) +
+    const int32_t analyses = flac_job_signals(job) * (1 + level->splits);
+    const int32_t passes = analyses * (predictors > 0 ? 4 : 1) +
                            job->channels * (3 * MAX(predictors - 1, 0) / 2 + level->roundings);
     return pass_ns * (float)job->length * (float)(passes * order_cost);
 }
@@ -99,7 +99,7 @@ void flac_coder_submit(flac_coder *coder, gpu_queue *queue, const flac_stream *s
     gpu_queue_submit(queue, &(gpu_job_size){
                                 .input_bytes = memory.input_bytes,
                                 .output_bytes = memory.output_bytes,
-                                .groups = {count_surveys(job), count_subframes(job)},
+                                .groups = {count_analyses(job), count_subframes(job)},
                                 .work = estimate_ns(job),
                             });
 }

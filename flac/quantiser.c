@@ -42,7 +42,7 @@ static void round_samples(flac_quantiser *quantiser, const double *samples, size
 
 void flac_quantise_samples(flac_quantiser *quantiser, double *samples, size_t count, uint8_t *pcm)
 {
-    const double full_scale = (double)flac_power_of_two(quantiser->bits - 1);
+    const double full_scale = (double)fast_power_of_two(quantiser->bits - 1);
     const size_t bytes = (size_t)flac_sample_bytes(quantiser->bits);
     if (quantiser->dithered_channels > 0) {
         add_dither(quantiser, samples, count, 1 / full_scale);

@@ -10,8 +10,8 @@ enum {
 };
 
 /// With a constant `channels`, this becomes shuffles.
-static inline void flac_deal(flac_channels *restrict to, int32_t start,
-                             const int32_t *restrict samples, int32_t channels)
+static inline void flac_deinterleave(flac_channels *restrict to, int32_t start,
+                                     const int32_t *restrict samples, int32_t channels)
 {
     for (int32_t i = 0; i < UNPACK_STEP; i++) {
         for (int32_t channel = 0; channel < channels; channel++) {
@@ -33,11 +33,11 @@ static inline void flac_unpack(flac_channels *to, const uint8_t *pcm, int32_t le
         }
         pcm += count * bytes;
         if (channels == 1) {
-            flac_deal(to, start, (const int32_t *)samples, 1);
+            flac_deinterleave(to, start, (const int32_t *)samples, 1);
         } else if (channels == 2) {
-            flac_deal(to, start, (const int32_t *)samples, 2);
+            flac_deinterleave(to, start, (const int32_t *)samples, 2);
         } else {
-            flac_deal(to, start, (const int32_t *)samples, channels);
+            flac_deinterleave(to, start, (const int32_t *)samples, channels);
         }
     }
 }

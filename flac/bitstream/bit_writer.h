@@ -40,15 +40,15 @@ static inline void put_signed(bit_writer *writer, int64_t value, uint64_t bits)
 }
 
 /// Leading zeros, then a one, then the low `parameter` bits.
-static inline void put_rice(bit_writer *writer, uint64_t folded, uint64_t parameter)
+static inline void put_rice(bit_writer *writer, uint64_t zigzag, uint64_t parameter)
 {
-    uint64_t bits = (folded >> parameter) + parameter + 1;
+    uint64_t bits = (zigzag >> parameter) + parameter + 1;
     while (bits > MAX_PUT_BITS) {
         const uint64_t zeros = MIN(bits - parameter - 1, MAX_PUT_BITS);
         put(writer, 0, zeros);
         bits -= zeros;
     }
-    put(writer, (folded & ((1ULL << parameter) - 1)) | 1ULL << parameter, bits);
+    put(writer, (zigzag & ((1ULL << parameter) - 1)) | 1ULL << parameter, bits);
 }
 
 /// A vector of Rice codes, each without its leading zeros.
@@ -56,10 +56,10 @@ typedef struct {
     simd_u32 values, bits;
 } rice_codes;
 
-static inline rice_codes rice_code(simd_u32 folded, uint32_t parameter)
+static inline rice_codes rice_code(simd_u32 zigzag, uint32_t parameter)
 {
     const uint32_t stop = 1U << parameter;
-    return (rice_codes){(folded & (stop - 1)) | stop, (folded >> parameter) + (parameter + 1)};
+    return (rice_codes){(zigzag & (stop - 1)) | stop, (zigzag >> parameter) + (parameter + 1)};
 }
 
 /// Joins each two neighbouring codes into a word.
@@ -73,24 +73,24 @@ static inline void store_words(code_words *to, size_t word, rice_codes from)
     memcpy(to->bits + word, &bits, sizeof bits);
 }
 
-static inline void join_twos(code_words *to, const uint32_t *folded, size_t words,
+static inline void join_twos(code_words *to, const uint32_t *zigzag, size_t words,
                              uint32_t parameter)
 {
     for (size_t word = 0; word < words; word += SIMD_LANES_F64) {
         simd_u32 x;
-        memcpy(&x, folded + 2 * word, sizeof x);
+        memcpy(&x, zigzag + 2 * word, sizeof x);
         store_words(to, word, rice_code(x, parameter));
     }
 }
 
 /// Short codes are first joined in pairs, within 32 bits.
-static inline void join_fours(code_words *to, const uint32_t *folded, size_t words,
+static inline void join_fours(code_words *to, const uint32_t *zigzag, size_t words,
                               uint32_t parameter)
 {
     for (size_t word = 0; word < words; word += SIMD_LANES_F64) {
         const void *quads[2][SIMD_LANES / 4];
         for (size_t i = 0; i < SIMD_LANES_F64; i++) {
-            quads[i % 2][i / 2] = folded + 4 * (word + i);
+            quads[i % 2][i / 2] = zigzag + 4 * (word + i);
         }
         const simd_f32 a = simd_load_quads(quads[0]), b = simd_load_quads(quads[1]);
         const rice_codes first = rice_code((simd_u32)simd_unzip_quads(a, b, 0), parameter);
@@ -121,17 +121,17 @@ __attribute__((noinline)) static size_t put_words(bit_writer *to, const code_wor
     return word;
 }
 
-static inline void put_partition(bit_writer *writer, const uint32_t *folded, size_t count,
+static inline void put_partition(bit_writer *writer, const uint32_t *zigzag, size_t count,
                                  uint32_t parameter)
 {
     code_words joined;
     const size_t per_word = parameter <= MOST_RICE_IN_FOURS ? 4 : 2;
     const size_t words = per_word == 4 ? count / 4 : count / 2;
-    (per_word == 4 ? join_fours : join_twos)(&joined, folded, words, parameter);
+    (per_word == 4 ? join_fours : join_twos)(&joined, zigzag, words, parameter);
     for (size_t word = 0; word <= words; word++) { // what doesn't fit a word goes code by code
         word = put_words(writer, &joined, word, words);
         for (size_t i = word * per_word; i < MIN((word + 1) * per_word, count); i++) {
-            put_rice(writer, folded[i], parameter);
+            put_rice(writer, zigzag[i], parameter);
         }
     }
 }

@@ -7,22 +7,22 @@
 #include "flac/pcm.h"
 
 enum {
-    FLAC_FOLD_LEAD = 32, ///< Room before a signal: no less than the order, and whole cache lines
+    FLAC_HISTORY_ROOM = 32, ///< Room before a signal: no less than the order, and whole cache lines
 
     /// A frame takes at most this much more than its audio, with the bytes after it that writing
     /// may overwrite. A verbatim side channel has a further bit for each sample.
     FLAC_FRAME_EXCESS_BYTES = FLAC_MAX_BLOCK / 8 + 64
 };
 
-/// The folded residual of -2^31, which the format forbids.
+/// The zigzag form of -2^31, which the format forbids.
 #define FLAC_NO_CODE UINT32_MAX
 
 /// A writer's memory. Start from zeros.
 typedef struct {
     flac_channels channels;
-    int32_t integers[FLAC_FOLD_LEAD + FLAC_MAX_BLOCK];
-    double doubles[FLAC_FOLD_LEAD + FLAC_MAX_BLOCK];
-    uint32_t folded[FLAC_MAX_BLOCK + 2 * SIMD_MAX_LANES];
+    int32_t integers[FLAC_HISTORY_ROOM + FLAC_MAX_BLOCK];
+    double doubles[FLAC_HISTORY_ROOM + FLAC_MAX_BLOCK];
+    uint32_t zigzag[FLAC_MAX_BLOCK + 2 * SIMD_MAX_LANES];
 
     /// Of the latest frame, with their true sizes. The plan rests on estimates, so a Rice parameter
     /// may have been corrected, or a predictor given up for the plain samples.

@@ -1,4 +1,4 @@
-// A subframe's residual is folded and counted, which settles its size, and then written.
+// A subframe's true residual is computed and counted, which settles its size, and then written.
 #include "flac/bitstream/writer.h"
 
 #include "flac/bitstream/bit_writer.h"
@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    const uint32_t *folded;
+    const uint32_t *zigzag;
     size_t count;
 } partition;
 
@@ -20,7 +20,7 @@ static partition partition_at(const flac_writer *space, const flac_subframe *sub
 {
     const size_t length = (size_t)subframe->length >> subframe->partition_order;
     const size_t warm_up = index == 0 ? subframe->order : 0;
-    return (partition){space->folded + index * length + warm_up, length - warm_up};
+    return (partition){space->zigzag + index * length + warm_up, length - warm_up};
 }
 
 /// The unary part of a partition's codes; far too much if a residual has no code.
@@ -28,8 +28,8 @@ static uint32_t sum_quotients(partition part, uint32_t parameter)
 {
     uint32_t sum = 0, largest = 0;
     for (size_t i = 0; i < part.count; i++) {
-        sum += part.folded[i] >> parameter;
-        largest = MAX(largest, part.folded[i]);
+        sum += part.zigzag[i] >> parameter;
+        largest = MAX(largest, part.zigzag[i]);
     }
     return largest == FLAC_NO_CODE || largest >> parameter > HOPELESS_QUOTIENT ? UINT32_MAX : sum;
 }
@@ -43,7 +43,7 @@ static uint32_t fit_parameter(partition part, uint8_t *parameter, int32_t larges
     if (is_too_large || quotients > part.count * MISFIT) {
         uint64_t sum = 0;
         for (size_t i = 0; i < part.count; i++) {
-            sum += part.folded[i];
+            sum += part.zigzag[i];
         }
         // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no partition is empty
         const int32_t fitting = 31 - leading_zeros((uint32_t)(sum / part.count) | 1);
@@ -82,7 +82,7 @@ static void put_residual(bit_writer *writer, const flac_writer *space,
     for (size_t i = 0; i < (size_t)1 << subframe->partition_order; i++) {
         const partition part = partition_at(space, subframe, i);
         put(writer, subframe->rice[i], subframe->parameter_bits);
-        put_partition(writer, part.folded, part.count, subframe->rice[i]);
+        put_partition(writer, part.zigzag, part.count, subframe->rice[i]);
     }
 }
 
@@ -128,7 +128,7 @@ static size_t write_frame(flac_writer *space, const flac_stream *stream, const f
         *subframe = frame->subframes[channel];
         const flac_sources from = flac_sources_of(&space->channels, subframe->signal, 0);
         if (subframe->type >= FLAC_FIXED) {
-            flac_fold_residual(space, from, subframe);
+            flac_find_residual(space, from, subframe);
             settle_size(space, subframe, flac_largest_rice(stream->format.bits));
         }
         bits += (size_t)subframe->size_bits;

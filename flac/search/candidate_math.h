@@ -1,5 +1,5 @@
-// The candidates that libFLAC has too: verbatim, constant, a fixed predictor, and one LPC predictor
-// for each window.
+// The candidates that libFLAC has too: verbatim, constant, a fixed polynomial predictor (Robinson,
+// "Shorten", 1994), and one LPC predictor for each window.
 #ifndef WARPFX_FLAC_SEARCH_CANDIDATE_MATH_H
 #define WARPFX_FLAC_SEARCH_CANDIDATE_MATH_H
 
@@ -8,7 +8,8 @@
 #include "flac/search/rice_math.h"
 
 enum {
-    FLAC_CHANCY_BITS = 4 ///< With a shift this far too small, rounding nearly doubles the error
+    FLAC_COARSE_SHIFT_BITS =
+        4 ///< With a shift this far too small, rounding nearly doubles the error
 };
 
 /// What floats can't tell of a signal.
@@ -34,14 +35,14 @@ GPU_INLINE int32_t flac_wasted_bits(flac_bits_seen seen)
     return seen.set == 0 ? 0 : 31 - leading_zeros(seen.set & (0 - seen.set));
 }
 
-/// Starts a survey, with the plain samples or their one value as the best subframe.
+/// Starts an analysis, with the plain samples or their one value as the best subframe.
 GROUP_STEP void flac_propose_plain(GPU_LOCAL flac_work *work, const flac_job *job, flac_group group,
                                    int32_t signal, flac_bits_seen seen)
 {
     if (!group_leads(group)) {
         return;
     }
-    GPU_LOCAL flac_subframe *best = &work->survey.best;
+    GPU_LOCAL flac_subframe *best = &work->analysis.best;
     best->length = (int16_t)group.length;
     best->signal = (uint8_t)signal;
     best->wasted_bits = (uint8_t)flac_wasted_bits(seen);
@@ -51,8 +52,8 @@ GROUP_STEP void flac_propose_plain(GPU_LOCAL flac_work *work, const flac_job *jo
         best->type = FLAC_CONSTANT;
         best->size_bits = flac_subframe_head_bits(best) + best->sample_bits;
     }
-    work->survey.roughness = 0;
-    work->survey.takes_all_windows = 0;
+    work->analysis.roughness = 0;
+    work->analysis.takes_all_windows = 0;
     work->candidate = *best;
 }
 
@@ -63,8 +64,8 @@ GROUP_STEP void flac_propose_fixed(GPU_LOCAL flac_work *work, flac_group group)
     if (!group_leads(group)) {
         return;
     }
-    work->survey.roughness =
-        work->totals[1] * (double)flac_power_of_two(work->survey.best.wasted_bits);
+    work->analysis.roughness =
+        work->totals[1] * (double)fast_power_of_two(work->analysis.best.wasted_bits);
     int32_t order = 0;
     for (int32_t k = 1; k <= FLAC_MAX_FIXED_ORDER && k < group.length; k++) {
         order = work->totals[k] < work->totals[order] ? k : order;
@@ -79,7 +80,7 @@ GROUP_STEP void flac_propose_fixed(GPU_LOCAL flac_work *work, flac_group group)
     }
     for (int32_t lane = 0; lane < group.lanes; lane++) {
         const float error = (float)work->as.lane_sums[order][lane];
-        work->partitions.sums[group.lanes + lane] = work->survey.errors[lane] = error;
+        work->partitions.sums[group.lanes + lane] = work->analysis.errors[lane] = error;
     }
 }
 
@@ -103,12 +104,12 @@ GPU_INLINE int32_t flac_window_steps(const flac_job *job)
 
 /// Whether rounding its coefficients decides the candidate's error, as in upsampled audio. One
 /// window's luck then says little about that of the others.
-GPU_INLINE int32_t flac_is_left_to_chance(const GPU_LOCAL flac_work *work, flac_group group)
+GPU_INLINE int32_t flac_is_quantisation_bound(const GPU_LOCAL flac_work *work, flac_group group)
 {
     const GPU_LOCAL flac_subframe *candidate = &work->candidate;
     return candidate->type == FLAC_LPC &&
            flac_worthwhile_shift(work, group, candidate->order) - candidate->shift >=
-               FLAC_CHANCY_BITS;
+               FLAC_COARSE_SHIFT_BITS;
 }
 
 /// From the autocorrelation in the totals: this step's own, or else that of the step before.
@@ -122,14 +123,14 @@ GROUP_STEP void flac_propose_windowed(GPU_LOCAL flac_work *work, const flac_job 
         job->level.max_order < group.length ? job->level.max_order : group.length - 1;
     for (int32_t lag = 0; lag <= max_order; lag++) {
         if (step == 0) {
-            work->survey.autocorrelation[lag] = work->totals[lag];
+            work->analysis.autocorrelation[lag] = work->totals[lag];
         } else if (flac_step_inverts(step)) {
-            work->totals[lag] = work->survey.autocorrelation[lag] - work->totals[lag];
+            work->totals[lag] = work->analysis.autocorrelation[lag] - work->totals[lag];
         }
     }
     flac_propose_from_lags(work, job, group, max_order - flac_step_inverts(step));
     if (step == 0 && job->level.stereo_effort == FLAC_STEREO_SEARCH) {
-        work->survey.takes_all_windows = flac_is_left_to_chance(work, group);
+        work->analysis.takes_all_windows = flac_is_quantisation_bound(work, group);
     }
 }
 

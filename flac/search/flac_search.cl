@@ -1,5 +1,5 @@
-// The device's schedule: a launch for each stage of the search. The scratch memory holds the survey
-// of every signal of every block.
+// The device's schedule: a launch for each stage of the search. The scratch memory holds the
+// analysis of every signal of every block.
 #include "flac/search/search_math.h"
 
 /// One signal in one block, and the group that works on it.
@@ -51,23 +51,23 @@ GROUP_STEP flac_bits_seen load_signal(GPU_LOCAL flac_signal *to, const gpu_job *
     return seen;
 }
 
-/// Those of the survey in the work.
+/// Those of the analysis in the work.
 GROUP_STEP void drop_wasted_bits(GPU_LOCAL flac_work *work, flac_group group)
 {
     // NOLINTNEXTLINE(clang-analyzer-core.*): the leader has set it
-    const int32_t wasted_bits = work->survey.best.wasted_bits;
+    const int32_t wasted_bits = work->analysis.best.wasted_bits;
     GROUP_FOR_EACH (group, i, wasted_bits > 0 ? group.length : 0) {
-        work->signal.slots[flac_signal_slot(i)] *= flac_power_of_two(-wasted_bits);
+        work->signal.slots[flac_signal_slot(i)] *= fast_power_of_two(-wasted_bits);
     }
 }
 
 enum {
-    SURVEY_WORDS = sizeof(flac_survey) / sizeof(uint64_t),
+    ANALYSIS_WORDS = sizeof(flac_analysis) / sizeof(uint64_t),
     SUBFRAME_WORDS = sizeof(flac_subframe) / sizeof(uint32_t)
 };
 
 /// A group for each signal of each block.
-GPU_KERNEL(flac_survey_kernel, FLAC_LANES)
+GPU_KERNEL(flac_first_pass_kernel, FLAC_LANES)
 {
     GPU_SHARED flac_work work;
     GPU_SHARED flac_bits_seen seen;
@@ -77,7 +77,7 @@ GPU_KERNEL(flac_survey_kernel, FLAC_LANES)
     const int32_t index = (int32_t)memory.group % flac_job_signals(&job);
     const group_task task =
         make_task(&job, block / flac_job_blocks(&job), block % flac_job_blocks(&job) + 1,
-                  flac_surveyed_signal(&job, index));
+                  flac_analysed_signal(&job, index));
     if (task.group.length == 0) {
         return;
     }
@@ -93,50 +93,52 @@ GPU_KERNEL(flac_survey_kernel, FLAC_LANES)
     group_sync();
     if (seen.changed != 0) {
         drop_wasted_bits(&work, task.group);
-        flac_survey_signal(&work, &job, task.group);
+        flac_run_first_pass(&work, &job, task.group);
     }
-    GPU_GLOBAL uint64_t *to = (GPU_GLOBAL uint64_t *)memory.scratch + memory.group * SURVEY_WORDS;
-    GROUP_FOR_EACH (task.group, word, SURVEY_WORDS) {
+    GPU_GLOBAL uint64_t *to = (GPU_GLOBAL uint64_t *)memory.scratch + memory.group * ANALYSIS_WORDS;
+    GROUP_FOR_EACH (task.group, word, ANALYSIS_WORDS) {
         // NOLINTNEXTLINE(clang-analyzer-core.*): what a constant leaves unset is never used
-        to[word] = ((GPU_LOCAL uint64_t *)&work.survey)[word];
+        to[word] = ((GPU_LOCAL uint64_t *)&work.analysis)[word];
     }
 }
 
 /// A group for each subframe of the output.
-GPU_KERNEL(flac_finish_kernel, FLAC_LANES)
+GPU_KERNEL(flac_refinement_kernel, FLAC_LANES)
 {
     GPU_SHARED flac_work work;
     GPU_TAKE_JOB(memory);
     const flac_job job = *(const GPU_GLOBAL flac_job *)memory.input;
     const int32_t place = (int32_t)memory.group / job.channels;
     const int32_t span = place >> job.level.splits;
-    const GPU_GLOBAL flac_survey *surveys = (const GPU_GLOBAL flac_survey *)memory.scratch +
-                                            span * flac_job_blocks(&job) * flac_job_signals(&job);
-    const int32_t block = flac_block_in_place(&job, flac_best_splits(&job, span, surveys),
+    const GPU_GLOBAL flac_analysis *analyses =
+        (const GPU_GLOBAL flac_analysis *)memory.scratch +
+        span * flac_job_blocks(&job) * flac_job_signals(&job);
+    const int32_t block = flac_block_in_place(&job, flac_best_splits(&job, span, analyses),
                                               place - (span << job.level.splits));
     if (block == 0) {
         return;
     }
-    surveys += (block - 1) * flac_job_signals(&job);
-    const int32_t stereo_mode = flac_best_stereo_mode(&job, surveys);
+    analyses += (block - 1) * flac_job_signals(&job);
+    const int32_t stereo_mode = flac_best_stereo_mode(&job, analyses);
     const group_task task = make_task(
         &job, span, block, flac_coded_signal(stereo_mode, (int32_t)memory.group % job.channels));
-    const GPU_GLOBAL flac_survey *survey = surveys + flac_survey_index(&job, task.signal);
-    GROUP_FOR_EACH (task.group, word, SURVEY_WORDS) {
-        ((GPU_LOCAL uint64_t *)&work.survey)[word] = ((const GPU_GLOBAL uint64_t *)survey)[word];
+    const GPU_GLOBAL flac_analysis *analysis = analyses + flac_analysis_index(&job, task.signal);
+    GROUP_FOR_EACH (task.group, word, ANALYSIS_WORDS) {
+        ((GPU_LOCAL uint64_t *)&work.analysis)[word] =
+            ((const GPU_GLOBAL uint64_t *)analysis)[word];
     }
     group_sync();
-    if (flac_needs_finish(&job, task.group, &work.survey)) {
+    if (flac_needs_refinement(&job, task.group, &work.analysis)) {
         load_signal(&work.signal, &memory, &job, task);
         drop_wasted_bits(&work, task.group);
-        flac_finish_signal(&work, &job, task.group);
+        flac_run_refinement(&work, &job, task.group);
     }
     if (group_leads(task.group)) {
-        work.survey.best.stereo_mode = (uint8_t)stereo_mode;
+        work.analysis.best.stereo_mode = (uint8_t)stereo_mode;
     }
     group_sync();
     GPU_GLOBAL uint32_t *to = (GPU_GLOBAL uint32_t *)memory.output + memory.group * SUBFRAME_WORDS;
     GROUP_FOR_EACH (task.group, word, SUBFRAME_WORDS) {
-        to[word] = ((GPU_LOCAL uint32_t *)&work.survey.best)[word];
+        to[word] = ((GPU_LOCAL uint32_t *)&work.analysis.best)[word];
     }
 }

@@ -1,4 +1,5 @@
-// Level 9's predictor: weighted least squares.
+// Level 9's predictor: iteratively reweighted least squares (IRLS) by the covariance method of
+// linear prediction (Makhoul, 1975).
 //
 // A Rice partition costs about log2(its mean error) a sample, so an error counts for less where
 // errors are large. Each lane gets the weight 1 / (its mean error so far)^2, and the predictor
@@ -28,7 +29,7 @@ enum {
 GPU_INLINE double flac_lane_weight(const GPU_LOCAL flac_work *work, flac_group group, int32_t lane)
 {
     const double mean_error =
-        (double)work->survey.errors[lane] * (1.0 / group.rows) + FLAC_ERROR_FLOOR;
+        (double)work->analysis.errors[lane] * (1.0 / group.rows) + FLAC_ERROR_FLOOR;
     return 1 / (mean_error * mean_error);
 }
 
@@ -103,14 +104,14 @@ GROUP_STEP void flac_sum_diagonals(GPU_LOCAL flac_work *work, flac_group group, 
 }
 
 /// A subframe's size with such a predictor, less a part that is the same for all.
-GPU_INLINE double flac_promised_bits(const GPU_LOCAL flac_work *work, flac_group group,
-                                     double weighted_error, int32_t order, int32_t precision)
+GPU_INLINE double flac_estimated_bits(const GPU_LOCAL flac_work *work, flac_group group,
+                                      double weighted_error, int32_t order, int32_t precision)
 {
-    const GPU_LOCAL flac_subframe *best = &work->survey.best;
+    const GPU_LOCAL flac_subframe *best = &work->analysis.best;
     const int32_t warm_up_extra_bits = best->sample_bits - best->size_bits / group.length;
     const double least_error = work->solution.total_weight * (FLAC_ERROR_FLOOR * FLAC_ERROR_FLOOR);
     const double error = weighted_error > least_error ? weighted_error : least_error;
-    return 0.5 * group.length * flac_log2(error) + order * (precision + warm_up_extra_bits);
+    return 0.5 * group.length * fast_log2_f64(error) + order * (precision + warm_up_extra_bits);
 }
 
 /// Gaussian elimination, which picks the order. Each row is left with its pivot, and the rest of it
@@ -129,7 +130,7 @@ GROUP_STEP void flac_eliminate(GPU_LOCAL flac_work *work, flac_group group, int3
     for (int32_t k = 0; k <= max_order; k++) {
         matrix[k][k] += noise;
     }
-    double least_bits = FLAC_NO_PROMISE;
+    double least_bits = FLAC_NO_ESTIMATE;
     for (int32_t k = 0; k < max_order && matrix[k][k] > 0.25 * noise; k++) {
         const double inverse = 1 / matrix[k][k];
         for (int32_t i = k + 1; i <= max_order; i++) {
@@ -141,7 +142,7 @@ GROUP_STEP void flac_eliminate(GPU_LOCAL flac_work *work, flac_group group, int3
         }
         const double error = matrix[max_order][max_order];
         const double bits =
-            flac_promised_bits(work, group, error, k + 1, FLAC_USUAL_COEFFICIENT_BITS);
+            flac_estimated_bits(work, group, error, k + 1, FLAC_USUAL_COEFFICIENT_BITS);
         if (bits < least_bits) {
             least_bits = bits;
             solution->order = k + 1;

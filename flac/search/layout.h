@@ -18,7 +18,7 @@ enum {
 typedef enum {
     FLAC_STEREO_NEVER,
     FLAC_STEREO_GUESS, ///< Left and right, or mid and side: whichever pair is smoother
-    FLAC_STEREO_SEARCH ///< The smallest of the four modes, by their surveys
+    FLAC_STEREO_SEARCH ///< The smallest of the four modes, by the first pass
 } flac_stereo_effort;
 
 /// How hard the search looks.
@@ -43,14 +43,15 @@ typedef struct {
     int32_t length;
 } flac_job;
 
-/// What is known of one signal in one block. The scratch memory holds one for each.
+/// What the first pass finds out about one signal in one block. The scratch memory holds one for
+/// each.
 typedef struct {
     flac_subframe best;
     double roughness;                           ///< The sum of |x[i] - x[i - 1]|
     double autocorrelation[FLAC_MAX_ORDER + 1]; ///< Under the first window
     float errors[FLAC_LANES];                   ///< Each lane's sum of |residual| with `best`
     int32_t takes_all_windows; ///< The first said too little to choose the stereo mode by
-} flac_survey;
+} flac_analysis;
 
 GPU_INLINE int32_t flac_sample_bytes(int32_t bits)
 {

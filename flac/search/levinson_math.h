@@ -1,6 +1,6 @@
-// From an autocorrelation to a predictor, by the rules that libFLAC follows: Levinson's recursion,
-// the order that the recursion's errors promise most from, a precision set by the format, and
-// rounding that hands each coefficient's error on to the next.
+// The Levinson-Durbin recursion (Makhoul, "Linear prediction: a tutorial review", 1975), from an
+// autocorrelation to a predictor. As in libFLAC, the order is the one with the fewest estimated
+// bits, the format sets the precision, and quantisation feeds each coefficient's error forward.
 #ifndef WARPFX_FLAC_SEARCH_LEVINSON_MATH_H
 #define WARPFX_FLAC_SEARCH_LEVINSON_MATH_H
 
@@ -15,14 +15,14 @@ GPU_INLINE int32_t flac_usual_precision(const flac_job *job)
 }
 
 /// Runs the recursion and leaves the predictor of order m in matrix[m], and its error after it.
-/// Returns the most promising order, or 0 if none promises anything.
+/// Returns the order with the fewest estimated bits, or 0 if there is none.
 GPU_INLINE int32_t flac_levinson(GPU_LOCAL flac_work *work, flac_group group, int32_t max_order,
                                  int32_t precision)
 {
     const GPU_LOCAL double *lags = work->totals;
-    const int32_t sample_bits = work->survey.best.sample_bits;
+    const int32_t sample_bits = work->analysis.best.sample_bits;
     double error = lags[0];
-    double least_bits = FLAC_NO_PROMISE;
+    double least_bits = FLAC_NO_ESTIMATE;
     int32_t best_order = 0;
     for (int32_t order = 1; order <= max_order && error > 0; order++) {
         const GPU_LOCAL double *shorter = work->as.solving.matrix[order - 1];
@@ -40,7 +40,7 @@ GPU_INLINE int32_t flac_levinson(GPU_LOCAL flac_work *work, flac_group group, in
         longer[order] = error;
 
         const double variance = error * (0.5 / group.length);
-        const double residual_bits = variance > 1 ? 0.5 * flac_log2(variance) : 0;
+        const double residual_bits = variance > 1 ? 0.5 * fast_log2_f64(variance) : 0;
         const double bits =
             residual_bits * (group.length - order) + order * (sample_bits + precision);
         if (error >= 0 && bits < least_bits) {
@@ -61,7 +61,7 @@ GPU_INLINE int32_t flac_worthwhile_shift(const GPU_LOCAL flac_work *work, flac_g
     const double energy = lags[0] + 2 * (order - 1) * (lags[0] - lags[1]);
     const double error = work->as.solving.matrix[order][order];
     const double scale_squared = energy * group.length / (12.0 * order * error);
-    return error > 0 && scale_squared > 1 ? (flac_exponent(scale_squared) + 1) / 2 : -1;
+    return error > 0 && scale_squared > 1 ? (fast_exponent_f64(scale_squared) + 1) / 2 : -1;
 }
 
 /// Makes `coefficients` the candidate, unless they are all zero or too large for the precision.
@@ -74,11 +74,11 @@ GPU_INLINE void flac_quantise(GPU_LOCAL flac_subframe *candidate,
     for (int32_t i = 0; i < order; i++) {
         largest = fabs(coefficients[i]) > largest ? fabs(coefficients[i]) : largest;
     }
-    const int32_t enough = enough_shift + 2 + flac_exponent(largest);
+    const int32_t enough = enough_shift + 2 + fast_exponent_f64(largest);
     if (enough_shift >= 0 && enough < precision) {
         precision = enough > 2 ? enough : 2;
     }
-    const int32_t room = precision - 2 - flac_exponent(largest);
+    const int32_t room = precision - 2 - fast_exponent_f64(largest);
     if (largest == 0 || room < 0) {
         return;
     }

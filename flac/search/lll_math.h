@@ -1,4 +1,5 @@
-// A better basis to round in, by the algorithm of Lenstra, Lenstra and Lovasz.
+// Lattice basis reduction (Lenstra, Lenstra and Lovasz, "Factoring polynomials with rational
+// coefficients", 1982), for a better basis to round in.
 //
 // Predictors with whole coefficients form a lattice. Its plain basis, one tap each, is badly skewed
 // for tones and upsampled audio: all taps see nearly the same signal, so no whole step of one makes

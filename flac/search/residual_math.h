@@ -166,7 +166,7 @@ GROUP_STEP void flac_sum_candidate_quotients(GPU_LOCAL flac_work *work, flac_gro
         flac_lane_order(group) - work->candidate.partition_order;
     GROUP_FOR_EACH (group, lane, group.lanes) {
         work->partitions.sums[group.lanes + lane] =
-            flac_power_of_two(-work->candidate.rice[lane >> lanes_a_partition_order]);
+            fast_power_of_two(-work->candidate.rice[lane >> lanes_a_partition_order]);
     }
     flac_sum_residual(work, group, FLAC_SUM_QUOTIENTS);
 }

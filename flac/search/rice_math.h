@@ -1,5 +1,6 @@
-// The Rice partitions of a residual. Candidates are compared by libFLAC's estimate from sums of
-// |residual|, so that levels 0 to 8 choose as it does.
+// Partitioned Golomb-Rice coding (Rice, "Some practical universal noiseless coding techniques",
+// 1979). Candidates are compared by libFLAC's estimate from sums of |residual|, so that levels 0 to
+// 8 choose as it does.
 #ifndef WARPFX_FLAC_SEARCH_RICE_MATH_H
 #define WARPFX_FLAC_SEARCH_RICE_MATH_H
 
@@ -51,7 +52,7 @@ GROUP_STEP void flac_estimate_partitions(GPU_LOCAL flac_work *work, const flac_j
     const int32_t largest = flac_largest_rice(job->bits);
     GROUP_FOR_EACH (group, node, nodes) {
         const int32_t order = (int32_t)(float_bits((float)(node | 1)) >> 23) - 127;
-        const float count = (float)group.length * flac_power_of_two(-order) -
+        const float count = (float)group.length * fast_power_of_two(-order) -
                             (float)((node & (node - 1)) == 0 ? warm_up : 0);
         const float sum = tree->sums[node];
         const int32_t ratio_bits =
@@ -59,7 +60,7 @@ GROUP_STEP void flac_estimate_partitions(GPU_LOCAL flac_work *work, const flac_j
         const int32_t ideal = ratio_bits < 0 ? 0 : (ratio_bits >> 23) + 1;
         const int32_t parameter = ideal < largest ? ideal : largest;
         const float bits =
-            ((float)parameter + 0.5F) * count + sum * flac_power_of_two(1 - parameter);
+            ((float)parameter + 0.5F) * count + sum * fast_power_of_two(1 - parameter);
         tree->parameters[node] = parameter;
         tree->bits[node] = 4 + (int32_t)(bits < FLAC_HOPELESS_BITS ? bits : FLAC_HOPELESS_BITS);
     }
@@ -95,7 +96,7 @@ GROUP_STEP void flac_keep_if_cheaper(GPU_LOCAL flac_work *work, const flac_job *
     int32_t bits = 0;
     const int32_t order = flac_cheapest_partition_order(tree, finest, &bits);
     bits += flac_subframe_head_bits(&work->candidate);
-    GPU_LOCAL flac_subframe *best = &work->survey.best;
+    GPU_LOCAL flac_subframe *best = &work->analysis.best;
     work->improved = work->candidate.type >= FLAC_FIXED && bits < best->size_bits;
     if (!work->improved) {
         return;
@@ -107,7 +108,7 @@ GROUP_STEP void flac_keep_if_cheaper(GPU_LOCAL flac_work *work, const flac_job *
         best->rice[i] = (uint8_t)tree->parameters[(1 << order) + i];
     }
     for (int32_t lane = 0; lane < group.lanes; lane++) {
-        work->survey.errors[lane] = tree->sums[group.lanes + lane];
+        work->analysis.errors[lane] = tree->sums[group.lanes + lane];
     }
 }
 
@@ -128,9 +129,9 @@ GROUP_STEP void flac_keep_if_shorter(GPU_LOCAL flac_work *work, flac_group group
         bits + (int32_t)(quotients < FLAC_HOPELESS_BITS ? quotients : FLAC_HOPELESS_BITS);
     work->improved = candidate->type >= FLAC_FIXED &&
                      group.length >> candidate->partition_order > candidate->order &&
-                     (is_first || candidate->size_bits < work->survey.best.size_bits);
+                     (is_first || candidate->size_bits < work->analysis.best.size_bits);
     if (work->improved) {
-        work->survey.best = *candidate;
+        work->analysis.best = *candidate;
     }
 }
 

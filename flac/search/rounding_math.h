@@ -1,15 +1,16 @@
-// From the factored matrix of reweight_math.h to whole coefficients. The factors give the error of
-// every shift and every way to round, without another pass over the audio.
+// Quantisation of the coefficients by the nearest-plane algorithm (Babai, "On Lovasz' lattice
+// reduction and the nearest lattice point problem", 1986). The factors from irls_math.h give the
+// error of every shift and every way to round, without another pass over the audio.
 #ifndef WARPFX_FLAC_SEARCH_ROUNDING_MATH_H
 #define WARPFX_FLAC_SEARCH_ROUNDING_MATH_H
 
 #include "flac/search/irls_math.h"
 #include "flac/search/lll_math.h"
 
-/// How far a promise may be off: by the luck of Rice's quotients, and for each unit of weight by
+/// How far an estimate may be off: by the luck of Rice's quotients, and for each unit of weight by
 /// the rounding of predictions. That counts where residuals are a step or two.
-#define FLAC_DOUBT_BITS 20
-#define FLAC_DOUBT_BITS_A_WEIGHT 0.2
+#define FLAC_MARGIN_BITS 20
+#define FLAC_MARGIN_BITS_A_WEIGHT 0.2
 
 /// Whole coefficients, for each of the shifts in hand.
 typedef struct {
@@ -20,11 +21,11 @@ typedef struct {
 
 GPU_INLINE int32_t flac_rounded_precision(const flac_rounded *rounded, int32_t index)
 {
-    return flac_exponent(rounded->largest[index]) + 2;
+    return fast_exponent_f64(rounded->largest[index]) + 2;
 }
 
 /// Back-substitution that rounds as it goes, so that each unknown makes up for the rounding of
-/// those before it (Babai's nearest plane). The shifts in hand count up from the one given, and
+/// those before it. The shifts in hand count up from the one given, and
 /// the flips are right only for the first.
 GPU_INLINE void flac_round_predictor(const GPU_LOCAL flac_work *work, int32_t max_order,
                                      flac_rounding how, flac_rounded *rounded)
@@ -63,7 +64,7 @@ GPU_INLINE void flac_round_predictor(const GPU_LOCAL flac_work *work, int32_t ma
     wide_store(rounded->largest, largest);
 }
 
-/// Finds what each shift promises.
+/// Estimates the bits with each shift.
 GROUP_STEP void flac_try_shifts(GPU_LOCAL flac_work *work, flac_group group, int32_t max_order)
 {
     GROUP_FOR_SOME (group, shift, FLAC_SHIFTS, GROUP_WIDE_IN_HAND) {
@@ -74,14 +75,14 @@ GROUP_STEP void flac_try_shifts(GPU_LOCAL flac_work *work, flac_group group, int
             const int32_t precision = flac_rounded_precision(&rounded, i);
             work->solution.shift_bits[shift + i] =
                 precision > FLAC_MAX_PRECISION
-                    ? FLAC_NO_PROMISE
-                    : flac_promised_bits(work, group, rounded.errors[i], work->solution.order,
-                                         precision);
+                    ? FLAC_NO_ESTIMATE
+                    : flac_estimated_bits(work, group, rounded.errors[i], work->solution.order,
+                                          precision);
         }
     }
 }
 
-GPU_INLINE flac_rounding flac_most_promising(const GPU_LOCAL flac_solution *solution)
+GPU_INLINE flac_rounding flac_cheapest_shift(const GPU_LOCAL flac_solution *solution)
 {
     int32_t best = 0;
     for (int32_t shift = 1; shift < FLAC_SHIFTS; shift++) {
@@ -111,7 +112,7 @@ GPU_INLINE void flac_propose_rounding(GPU_LOCAL flac_work *work, int32_t max_ord
     }
 }
 
-/// Makes the shift that promises the fewest bits the candidate's.
+/// Makes the shift with the fewest estimated bits the candidate's.
 GROUP_STEP void flac_propose_best_shift(GPU_LOCAL flac_work *work, flac_group group,
                                         int32_t max_order)
 {
@@ -119,21 +120,22 @@ GROUP_STEP void flac_propose_best_shift(GPU_LOCAL flac_work *work, flac_group gr
         return;
     }
     GPU_LOCAL flac_solution *solution = &work->solution;
-    solution->kept = flac_most_promising(solution);
-    solution->most_bits = solution->shift_bits[solution->kept.shift] + FLAC_DOUBT_BITS +
-                          FLAC_DOUBT_BITS_A_WEIGHT * solution->total_weight;
+    solution->kept = flac_cheapest_shift(solution);
+    solution->most_bits = solution->shift_bits[solution->kept.shift] + FLAC_MARGIN_BITS +
+                          FLAC_MARGIN_BITS_A_WEIGHT * solution->total_weight;
     flac_propose_rounding(work, max_order, solution->kept);
 }
 
 /// Trial 0 is the best predictor as it is, and all keep its partitions. Then come the shifts whose
-/// promise is within doubt of the best, and then one flip after another of the shortest so far.
+/// estimate is within the margin of the best, and then one flip after another of the shortest so
+/// far.
 GROUP_STEP void flac_propose_other_rounding(GPU_LOCAL flac_work *work, flac_group group,
                                             int32_t max_order, int32_t trial)
 {
     if (!group_leads(group)) {
         return;
     }
-    work->candidate = work->survey.best;
+    work->candidate = work->analysis.best;
     if (trial == 0) {
         return;
     }
@@ -141,9 +143,9 @@ GROUP_STEP void flac_propose_other_rounding(GPU_LOCAL flac_work *work, flac_grou
     if (work->improved) {
         solution->kept = solution->tried;
     }
-    flac_rounding next = flac_most_promising(solution);
+    flac_rounding next = flac_cheapest_shift(solution);
     if (solution->shift_bits[next.shift] <= solution->most_bits) {
-        solution->shift_bits[next.shift] = FLAC_NO_PROMISE;
+        solution->shift_bits[next.shift] = FLAC_NO_ESTIMATE;
     } else {
         next = solution->kept;
         next.flips ^= 1U << (solution->order - 1 - trial % solution->order);

@@ -1,9 +1,9 @@
 // The search, in the two stages that the CPU and the kernels both run:
 //
-//   survey   every signal of every block: constant, verbatim, a fixed and a first LPC predictor
-//   finish   the signals of the best blocks and stereo modes (frame_math.h): more predictors
+//   first pass   every signal of every block: constant, verbatim, a fixed and a first LPC predictor
+//   refinement   the signals of the best blocks and stereo modes (frame_math.h): more predictors
 //
-// Where one window tells too little, the survey takes them all (propose_math.h).
+// Where one window tells too little, the first pass takes them all (candidate_math.h).
 #ifndef WARPFX_FLAC_SEARCH_SEARCH_MATH_H
 #define WARPFX_FLAC_SEARCH_SEARCH_MATH_H
 
@@ -60,7 +60,7 @@ GPU_INLINE void flac_try_windows(GPU_LOCAL flac_work *work, const flac_job *job,
 {
     const int32_t all_steps = flac_window_steps(job);
     for (int32_t step = effort.first_step;
-         step < (work->survey.takes_all_windows ? all_steps : effort.end_step); step++) {
+         step < (work->analysis.takes_all_windows ? all_steps : effort.end_step); step++) {
         flac_correlate(work, group, flac_window_at(job, group, flac_step_window(step)),
                        flac_step_inverts(step) ? 0 : job->level.max_order + 1);
         flac_propose_windowed(work, job, group, step);
@@ -71,8 +71,8 @@ GPU_INLINE void flac_try_windows(GPU_LOCAL flac_work *work, const flac_job *job,
 }
 
 /// Each round starts from the errors of the best predictor.
-GPU_INLINE void flac_try_reweighting(GPU_LOCAL flac_work *work, const flac_job *job,
-                                     flac_group group, flac_effort effort)
+GPU_INLINE void flac_try_irls(GPU_LOCAL flac_work *work, const flac_job *job, flac_group group,
+                              flac_effort effort)
 {
     const int32_t max_order = effort.reweighted_order;
     for (int32_t round = 0; round < effort.reweightings; round++) {
@@ -101,7 +101,7 @@ GPU_INLINE void flac_try_reweighting(GPU_LOCAL flac_work *work, const flac_job *
 GPU_INLINE void flac_try_roundings(GPU_LOCAL flac_work *work, const flac_job *job, flac_group group)
 {
     // NOLINTNEXTLINE(clang-analyzer-core.*): the leader has set it
-    const int32_t possible = work->solution.order > 0 && work->survey.best.type >= FLAC_FIXED;
+    const int32_t possible = work->solution.order > 0 && work->analysis.best.type >= FLAC_FIXED;
     const int32_t trials = possible ? 1 + job->level.roundings : 0;
     for (int32_t trial = 0; trial < trials; trial++) {
         flac_propose_other_rounding(work, group, job->level.max_order, trial);
@@ -134,7 +134,7 @@ GPU_INLINE int32_t flac_reweightings(const flac_job *job, flac_group group)
 
 /// One predictor, unless the stereo mode is guessed without; a reweighted one if there are any. An
 /// order over 12 would choose hardly better, at three times the cost.
-GPU_INLINE flac_effort flac_survey_effort(const flac_job *job, flac_group group)
+GPU_INLINE flac_effort flac_first_pass_effort(const flac_job *job, flac_group group)
 {
     const int32_t predicts = job->level.stereo_effort != FLAC_STEREO_GUESS;
     flac_effort effort = {0};
@@ -144,15 +144,15 @@ GPU_INLINE flac_effort flac_survey_effort(const flac_job *job, flac_group group)
     return effort;
 }
 
-/// All that the survey has left. After reweighting, a window gains nothing.
-GPU_INLINE flac_effort flac_finish_effort(const flac_job *job, flac_group group,
-                                          const GPU_LOCAL flac_survey *survey)
+/// All that the first pass has left. After reweighting, a window gains nothing.
+GPU_INLINE flac_effort flac_refinement_effort(const flac_job *job, flac_group group,
+                                              const GPU_LOCAL flac_analysis *analysis)
 {
-    const flac_effort done = flac_survey_effort(job, group);
+    const flac_effort done = flac_first_pass_effort(job, group);
     flac_effort effort;
     effort.end_step = done.reweightings > 0 ? 0 : flac_window_steps(job);
-    // NOLINTNEXTLINE(clang-analyzer-core.*): the survey has set it
-    effort.first_step = survey->takes_all_windows ? effort.end_step : done.end_step;
+    // NOLINTNEXTLINE(clang-analyzer-core.*): the first pass has set it
+    effort.first_step = analysis->takes_all_windows ? effort.end_step : done.end_step;
     effort.reweightings = flac_reweightings(job, group) - done.reweightings;
     effort.reweighted_order = job->level.max_order;
     effort.reduces_basis = 1;
@@ -160,38 +160,40 @@ GPU_INLINE flac_effort flac_finish_effort(const flac_job *job, flac_group group,
 }
 
 /// Follows flac_propose_plain(), unless that found a constant. The signal is in `work`, without its
-/// wasted bits; the result is work->survey.
-GPU_INLINE void flac_survey_signal(GPU_LOCAL flac_work *work, const flac_job *job, flac_group group)
+/// wasted bits; the result is work->analysis.
+GPU_INLINE void flac_run_first_pass(GPU_LOCAL flac_work *work, const flac_job *job,
+                                    flac_group group)
 {
-    const flac_effort effort = flac_survey_effort(job, group);
+    const flac_effort effort = flac_first_pass_effort(job, group);
     flac_prepare_lanes(work, group);
     group_sync();
     flac_try_fixed(work, job, group);
     flac_try_windows(work, job, group, effort);
-    flac_try_reweighting(work, job, group, effort);
+    flac_try_irls(work, job, group, effort);
 }
 
-/// Whether flac_finish_signal() has anything to try.
-GPU_INLINE int32_t flac_needs_finish(const flac_job *job, flac_group group,
-                                     const GPU_LOCAL flac_survey *survey)
+/// Whether flac_run_refinement() has anything to try.
+GPU_INLINE int32_t flac_needs_refinement(const flac_job *job, flac_group group,
+                                         const GPU_LOCAL flac_analysis *analysis)
 {
-    const flac_effort effort = flac_finish_effort(job, group, survey);
-    return survey->best.type != FLAC_CONSTANT &&
+    const flac_effort effort = flac_refinement_effort(job, group, analysis);
+    return analysis->best.type != FLAC_CONSTANT &&
            (effort.end_step > effort.first_step || effort.reweightings > 0);
 }
 
-/// The signal and its survey are in `work`; the result is work->survey.best.
-GPU_INLINE void flac_finish_signal(GPU_LOCAL flac_work *work, const flac_job *job, flac_group group)
+/// The signal and its analysis are in `work`; the result is work->analysis.best.
+GPU_INLINE void flac_run_refinement(GPU_LOCAL flac_work *work, const flac_job *job,
+                                    flac_group group)
 {
-    const flac_effort effort = flac_finish_effort(job, group, &work->survey);
+    const flac_effort effort = flac_refinement_effort(job, group, &work->analysis);
     flac_prepare_lanes(work, group);
     if (group_leads(group)) {
-        work->candidate = work->survey.best;
+        work->candidate = work->analysis.best;
         work->solution.order = 0;
     }
     group_sync();
     flac_try_windows(work, job, group, effort);
-    flac_try_reweighting(work, job, group, effort);
+    flac_try_irls(work, job, group, effort);
     flac_try_roundings(work, job, group);
 }
 

@@ -1,4 +1,4 @@
-// The CPU's schedule: it takes each span through survey and finish while it is in the cache.
+// The CPU's schedule: it takes each span through both stages while it is in the cache.
 #include "flac/search/search.h"
 
 #include "flac/search/search_math.h"
@@ -13,7 +13,7 @@ typedef struct {
     flac_work work;
     flac_channels channels;
     _Alignas(CACHE_LINE_BYTES) float in_order[LEAD + FLAC_MAX_BLOCK + LEAD];
-    flac_survey surveys[FLAC_MAX_CHANNELS << (FLAC_MAX_SPLITS + 1)];
+    flac_analysis analyses[FLAC_MAX_CHANNELS << (FLAC_MAX_SPLITS + 1)];
 } workspace;
 
 /// Stops once it has seen a change and an odd sample.
@@ -34,7 +34,7 @@ static void derive_floats(float *restrict to, flac_sources from, const flac_subf
 {
     const int32_t *restrict a = from.a, *restrict b = from.b;
     const int32_t length = subframe->length, wasted_bits = subframe->wasted_bits;
-    const float scale = flac_power_of_two(-wasted_bits);
+    const float scale = fast_power_of_two(-wasted_bits);
     if (from.signal != FLAC_SIGNAL_SIDE) {
         for (int32_t i = 0; i < length; i++) {
             to[i] = (float)flac_mid(a[i], b[i]) * scale;
@@ -74,56 +74,56 @@ static void transpose_strip(flac_signal *signal, const float *samples, flac_grou
     }
 }
 
-/// Loads the signal of the survey in the work.
+/// Loads the signal of the analysis in the work.
 static void load_signal(workspace *space, const flac_job *job, flac_group group, flac_sources from)
 {
     const int32_t history = MAX(job->level.max_order, FLAC_FEW_LAGS - 1);
-    derive_floats(space->in_order + LEAD, from, &space->work.survey.best);
+    derive_floats(space->in_order + LEAD, from, &space->work.analysis.best);
     for (int32_t lane = 0; lane < group.lanes; lane += SIMD_LANES) {
         transpose_strip(&space->work.signal, space->in_order + LEAD, group, lane, -history);
     }
 }
 
-static flac_survey *block_surveys(workspace *space, const flac_job *job, int32_t block)
+static flac_analysis *block_analyses(workspace *space, const flac_job *job, int32_t block)
 {
-    return space->surveys + (block - 1) * flac_job_signals(job);
+    return space->analyses + (block - 1) * flac_job_signals(job);
 }
 
-static void survey_block(workspace *space, const flac_job *job, int32_t span, int32_t block)
+static void analyse_block(workspace *space, const flac_job *job, int32_t span, int32_t block)
 {
     const flac_extent extent = flac_block_extent(job, span, block);
     const flac_group group = flac_group_for(job, 0, extent.length);
     for (int32_t index = 0; index < flac_job_signals(job) && extent.length > 0; index++) {
         const flac_sources from =
-            flac_sources_of(&space->channels, flac_surveyed_signal(job, index),
+            flac_sources_of(&space->channels, flac_analysed_signal(job, index),
                             extent.start % job->level.span_length);
         flac_propose_plain(&space->work, job, group, from.signal, see_bits(from, group.length));
-        if (space->work.survey.best.type != FLAC_CONSTANT) {
+        if (space->work.analysis.best.type != FLAC_CONSTANT) {
             load_signal(space, job, group, from);
-            flac_survey_signal(&space->work, job, group);
+            flac_run_first_pass(&space->work, job, group);
         }
-        block_surveys(space, job, block)[index] = space->work.survey;
+        block_analyses(space, job, block)[index] = space->work.analysis;
     }
 }
 
-static void finish_block(workspace *space, const flac_job *job, int32_t span, int32_t block,
+static void refine_block(workspace *space, const flac_job *job, int32_t span, int32_t block,
                          flac_subframe *output)
 {
     const flac_extent extent = flac_block_extent(job, span, block);
     const flac_group group = flac_group_for(job, 0, extent.length);
-    const flac_survey *surveys = block_surveys(space, job, block);
-    const int32_t stereo_mode = flac_best_stereo_mode(job, surveys);
+    const flac_analysis *analyses = block_analyses(space, job, block);
+    const int32_t stereo_mode = flac_best_stereo_mode(job, analyses);
     output += extent.start / flac_place_length(&job->level) * job->channels;
     for (int32_t channel = 0; channel < job->channels; channel++) {
         const int32_t signal = flac_coded_signal(stereo_mode, channel);
-        space->work.survey = surveys[flac_survey_index(job, signal)];
-        if (flac_needs_finish(job, group, &space->work.survey)) {
+        space->work.analysis = analyses[flac_analysis_index(job, signal)];
+        if (flac_needs_refinement(job, group, &space->work.analysis)) {
             load_signal(
                 space, job, group,
                 flac_sources_of(&space->channels, signal, extent.start % job->level.span_length));
-            flac_finish_signal(&space->work, job, group);
+            flac_run_refinement(&space->work, job, group);
         }
-        output[channel] = space->work.survey.best;
+        output[channel] = space->work.analysis.best;
         output[channel].stereo_mode = (uint8_t)stereo_mode;
     }
 }
@@ -140,13 +140,13 @@ static void run(void *memory, const void *input, void *output)
                         skipped * flac_sample_bytes(job->bits),
                     whole.length, job->channels, job->bits);
         for (int32_t block = 1; block <= flac_job_blocks(job); block++) {
-            survey_block(space, job, span, block);
+            analyse_block(space, job, span, block);
         }
-        const uint32_t splits = flac_best_splits(job, span, space->surveys);
+        const uint32_t splits = flac_best_splits(job, span, space->analyses);
         for (int32_t place = 0; place * flac_place_length(&job->level) < whole.length; place++) {
             const int32_t block = flac_block_in_place(job, splits, place);
             if (block > 0) {
-                finish_block(space, job, span, block, output);
+                refine_block(space, job, span, block, output);
             }
         }
     }

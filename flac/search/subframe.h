@@ -3,6 +3,7 @@
 #ifndef WARPFX_FLAC_SEARCH_SUBFRAME_H
 #define WARPFX_FLAC_SEARCH_SUBFRAME_H
 
+#include "common/dsp/fast_log.h"
 #include "gpu/dialect.h"
 
 enum {
@@ -92,11 +93,6 @@ GPU_INLINE int64_t flac_derive(int32_t signal, int32_t a, int32_t b)
     return signal == FLAC_SIGNAL_SIDE ? (int64_t)a - b : flac_mid(a, b);
 }
 
-GPU_INLINE float flac_power_of_two(int32_t exponent)
-{
-    return float_from_bits((uint32_t)(exponent + 127) << 23);
-}
-
 /// All that precedes the Rice partitions of a fixed or LPC subframe, or the samples of another.
 GPU_INLINE int32_t flac_subframe_head_bits(const GPU_LOCAL flac_subframe *subframe)
 {
@@ -125,14 +121,14 @@ GPU_INLINE void flac_make_verbatim(GPU_LOCAL flac_subframe *subframe)
 /// A residual is x - floor(prediction) = round(x - prediction + this), with no tie to break.
 GPU_INLINE float flac_floor_bias(const GPU_LOCAL flac_subframe *predictor)
 {
-    return 0.5F - flac_power_of_two(-predictor->shift - 1);
+    return 0.5F - fast_power_of_two(-predictor->shift - 1);
 }
 
 /// Minus the weight of the sample that lies `tap` + 1 back.
 GPU_INLINE float flac_tap(const GPU_LOCAL flac_subframe *predictor, int32_t tap)
 {
     return tap < predictor->order
-               ? (float)-predictor->coefficients[tap] * flac_power_of_two(-predictor->shift)
+               ? (float)-predictor->coefficients[tap] * fast_power_of_two(-predictor->shift)
                : 0.0F;
 }
 

@@ -4,8 +4,8 @@
 
 #include "flac/search/group.h"
 
-/// More than any predictor promises.
-#define FLAC_NO_PROMISE 0x1p60
+/// More bits than any predictor is estimated to take.
+#define FLAC_NO_ESTIMATE 0x1p60
 
 enum {
     FLAC_LAGS = FLAC_MAX_ORDER + 1,
@@ -34,8 +34,8 @@ typedef struct {
     int32_t is_reduced;             ///< The unknowns weigh the basis, and not single taps
     double error;                   ///< Weighted, and before rounding
     double total_weight;            ///< Of all samples
-    double shift_bits[FLAC_SHIFTS]; ///< What each shift promises, until it has had its trial
-    double most_bits;               ///< A shift that promises more gets no trial
+    double shift_bits[FLAC_SHIFTS]; ///< Each shift's estimate, until it has had its trial
+    double most_bits;               ///< A shift with a larger estimate gets no trial
     flac_rounding tried, kept;
 } flac_solution;
 
@@ -64,7 +64,7 @@ typedef struct {
     double weight_steps[FLAC_LANES];   ///< From the lane before
     float lane_starts[FLAC_LANES + 2]; ///< Then the block's end
     double totals[FLAC_LAGS];          ///< Sums over all lanes
-    flac_survey survey;
+    flac_analysis analysis;
     flac_subframe candidate; ///< A predictor on trial; of type FLAC_VERBATIM if there is none
     flac_solution solution;
     int32_t improved; ///< The latest candidate became the best
@@ -95,22 +95,6 @@ GROUP_STEP void flac_total_lane_sums(GPU_LOCAL flac_work *work, flac_group group
     GROUP_FOR_EACH (group, i, count) {
         work->totals[first_total + i] = flac_sum_lanes(work->as.lane_sums[i], group.lanes);
     }
-}
-
-/// floor(log2(x)), for x > 0.
-GPU_INLINE int32_t flac_exponent(double x)
-{
-    return (int32_t)(double_bits(x) >> 52) - 1023;
-}
-
-/// log2(x) to 2e-6, for x > 0, by the series of atanh. A library's would differ between devices.
-GPU_INLINE double flac_log2(double x)
-{
-    const double root_two = 1.4142135623730951;
-    const int32_t exponent = flac_exponent(x * root_two);
-    const double mantissa = double_from_bits(double_bits(x) - ((uint64_t)exponent << 52));
-    const double z = (mantissa - 1) / (mantissa + 1);
-    return exponent + z * (2.8853900817779268 + z * z * (0.9617966939259756 + z * z * 0.58));
 }
 
 #endif

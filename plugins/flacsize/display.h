@@ -20,6 +20,6 @@ typedef struct {
     float bit_use[FLACSIZE_MAX_BITS];
 
     float running; ///< 1 while audio is being counted; 0 at Hold, or for a stopped transport
-} flacsize_display;
+} flacsize_display_data;
 
 #endif

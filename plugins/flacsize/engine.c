@@ -13,6 +13,7 @@
 #include "plugins/flacsize/ports.h"
 #include "plugins/flacsize/tally.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -92,7 +93,16 @@ static void set_format(meter *self, const float *controls)
     start_count(self);
 }
 
-static void collect_plan(meter *self)
+static void build(meter *self)
+{
+    assert(self->count.span_filled > 0 &&
+           self->count.span_filled <= self->stream.level.span_length);
+    memcpy(flac_coder_pcm(self->queue), self->span,
+           flac_pcm_bytes(&self->stream.format, self->count.span_filled));
+}
+
+/// Counts the frames of the last job, if there is one.
+static void collect(meter *self)
 {
     if (gpu_queue_pending(self->queue) == 0) {
         return;
@@ -108,11 +118,8 @@ static void collect_plan(meter *self)
     self->count.order = MAX(latest[0].order, latest[self->channels - 1].order);
 }
 
-static void search_span(meter *self)
+static void submit(meter *self)
 {
-    collect_plan(self);
-    memcpy(flac_coder_pcm(self->queue), self->span,
-           flac_pcm_bytes(&self->stream.format, self->count.span_filled));
     flac_coder_submit(&self->coder, self->queue, &self->stream, self->count.span_position,
                       self->count.span_filled);
     self->count.since_search = 0;
@@ -122,13 +129,20 @@ static void search_span(meter *self)
     }
 }
 
+static void step(meter *self)
+{
+    build(self);
+    collect(self);
+    submit(self);
+}
+
 /// Brings the tally up to the last sample, since no later step may come.
 static void close_file(meter *self)
 {
     if (self->count.since_search > 0) {
-        search_span(self);
+        step(self);
     }
-    collect_plan(self);
+    collect(self);
 }
 
 void flacsize_configure(void *engine, const float *controls)
@@ -243,10 +257,11 @@ void flacsize_process(void *engine, const plugin_block *block)
         self->count.since_search += piece;
         done += piece;
         if (piece == to_search) {
-            search_span(self);
+            step(self);
         }
     }
     note_used_bits(self, length);
+    gpu_queue_end_block(self->queue);
 }
 
 backend_status flacsize_report(void *engine, float *controls)
@@ -268,7 +283,7 @@ backend_status flacsize_report(void *engine, float *controls)
     controls[FLACSIZE_CLIPPED] = (float)self->count.quantiser.clipped;
     controls[FLACSIZE_STEREO_MODE] = (float)self->count.stereo_mode;
     controls[FLACSIZE_ORDER] = (float)self->count.order;
-    return gpu_queue_end_block(self->queue);
+    return gpu_queue_status(self->queue);
 }
 
 /// Any sample but zero needs the sign bit.
@@ -277,12 +292,12 @@ static bool uses_bit(uint32_t magnitudes, int32_t bits, int32_t from_top)
     return from_top == 0 ? magnitudes != 0 : (magnitudes >> (bits - 1 - from_top) & 1) != 0;
 }
 
-void flacsize_show(void *engine, void *memory)
+void flacsize_display(void *engine, void *memory)
 {
     const meter *self = engine;
-    flacsize_display *shown = memory;
-    *shown = (flacsize_display){.pcm_kbps = (float)flac_pcm_kbps(&self->stream.format),
-                                .running = self->running ? 1 : 0};
+    flacsize_display_data *shown = memory;
+    *shown = (flacsize_display_data){.pcm_kbps = (float)flac_pcm_kbps(&self->stream.format),
+                                     .running = self->running ? 1 : 0};
     flacsize_show_history(&self->count.tally, &self->stream, shown);
     const uint32_t recent = self->count.recent_magnitudes[0] | self->count.recent_magnitudes[1];
     for (int32_t bit = 0; bit < self->stream.format.bits; bit++) {

@@ -11,8 +11,8 @@ static const plugin_engine engine = {
     .configure = flacsize_configure,
     .process = flacsize_process,
     .report = flacsize_report,
-    .display = flacsize_show,
-    .display_bytes = sizeof(flacsize_display),
+    .display = flacsize_display,
+    .display_bytes = sizeof(flacsize_display_data),
 };
 
 #define CONTROLS                                                                                   \

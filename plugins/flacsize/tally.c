@@ -42,7 +42,7 @@ double flacsize_momentary_kbps(const flacsize_tally *tally, const flac_stream *s
 }
 
 void flacsize_show_history(const flacsize_tally *tally, const flac_stream *stream,
-                           flacsize_display *display)
+                           flacsize_display_data *display)
 {
     const int64_t point_length = (int64_t)stream->level.span_length << tally->point_doublings;
     display->history_count = (float)tally->points;

@@ -30,6 +30,6 @@ double flacsize_momentary_kbps(const flacsize_tally *tally, const flac_stream *s
 
 /// Fills the display's history.
 void flacsize_show_history(const flacsize_tally *tally, const flac_stream *stream,
-                           flacsize_display *display);
+                           flacsize_display_data *display);
 
 #endif

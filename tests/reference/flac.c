@@ -36,7 +36,7 @@ static int64_t residual(const int64_t *x, const int16_t *coefficients, int order
     return *x - (prediction >> shift);
 }
 
-static int64_t fold(int64_t value)
+static int64_t zigzag_of(int64_t value)
 {
     return value < 0 ? -2 * value - 1 : 2 * value;
 }
@@ -58,10 +58,11 @@ static void put_residual(bit_sink *sink, const int64_t *x, const flac_subframe *
         const int64_t value =
             fixed ? residual(x + i, FIXED[subframe->order], subframe->order, 0)
                   : residual(x + i, subframe->coefficients, subframe->order, subframe->shift);
-        sink->illegal |= llabs(value) > INT32_MAX || fold(value) >> parameter > subframe->size_bits;
-        sink->bits += sink->illegal ? 0 : (size_t)(fold(value) >> parameter);
+        sink->illegal |=
+            llabs(value) > INT32_MAX || zigzag_of(value) >> parameter > subframe->size_bits;
+        sink->bits += sink->illegal ? 0 : (size_t)(zigzag_of(value) >> parameter);
         put(sink, 1, 1);
-        put(sink, fold(value), parameter);
+        put(sink, zigzag_of(value), parameter);
     }
 }
 
@@ -129,13 +130,13 @@ size_t reference_flac_frame(const flac_stream *stream, const flac_frame *frame,
     return sink.illegal ? 0 : sink.bits / 8;
 }
 
-static int64_t least_partition_bits(const int64_t *folded, int count)
+static int64_t least_partition_bits(const int64_t *zigzag, int count)
 {
     int64_t least = INT64_MAX;
     for (int parameter = 0; parameter <= FLAC_MAX_LONG_RICE; parameter++) {
         int64_t bits = 4;
         for (int i = 0; i < count; i++) {
-            bits += (folded[i] >> parameter) + 1 + parameter;
+            bits += (zigzag[i] >> parameter) + 1 + parameter;
         }
         least = MIN(least, bits);
     }
@@ -145,16 +146,16 @@ static int64_t least_partition_bits(const int64_t *folded, int count)
 static int64_t least_residual_bits(const int64_t *x, int length, const int16_t *coefficients,
                                    int order, int shift)
 {
-    int64_t folded[FLAC_MAX_BLOCK] = {0};
+    int64_t zigzag[FLAC_MAX_BLOCK] = {0};
     for (int i = order; i < length; i++) {
-        folded[i] = fold(residual(x + i, coefficients, order, shift));
+        zigzag[i] = zigzag_of(residual(x + i, coefficients, order, shift));
     }
     int64_t least = INT64_MAX;
     for (int partitions = 1; partitions <= 32 && length % partitions == 0; partitions *= 2) {
         int64_t bits = 6;
         for (int i = 0; i < partitions; i++) {
             const int first = MAX(i * length / partitions, order);
-            bits += least_partition_bits(folded + first, (i + 1) * length / partitions - first);
+            bits += least_partition_bits(zigzag + first, (i + 1) * length / partitions - first);
         }
         least = MIN(least, bits);
     }

@@ -28,17 +28,17 @@ short_text flacsize_time_text(double seconds)
     return time;
 }
 
-static uint32_t point_count(const flacsize_display *display)
+static uint32_t point_count(const flacsize_display_data *display)
 {
     return (uint32_t)CLAMP(display->history_count, 0, FLACSIZE_HISTORY_POINTS);
 }
 
-static double point_seconds(const flacsize_display *display)
+static double point_seconds(const flacsize_display_data *display)
 {
     return CLAMP((double)display->seconds_per_point, 0, MAX_POINT_SECONDS);
 }
 
-bool flacsize_history_differs(const flacsize_display *a, const flacsize_display *b)
+bool flacsize_history_differs(const flacsize_display_data *a, const flacsize_display_data *b)
 {
     bool differs = a->history_count != b->history_count || a->pcm_kbps != b->pcm_kbps ||
                    a->seconds_per_point != b->seconds_per_point;
@@ -49,7 +49,7 @@ bool flacsize_history_differs(const flacsize_display *a, const flacsize_display 
 }
 
 /// The first round time that holds the count so far.
-static double span_seconds(const flacsize_display *display)
+static double span_seconds(const flacsize_display_data *display)
 {
     static const double spans[] = {10, 20, 30, 50, 75, 100, 150, 300, 450, 600, 900, 1500, 3000};
     const double seconds = point_count(display) * point_seconds(display);
@@ -61,7 +61,7 @@ static double span_seconds(const flacsize_display *display)
     return 3000 * ceil(seconds / 3000);
 }
 
-void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_display *display,
+void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_display_data *display,
                                  ui_colour colour)
 {
     const double step = plot.width * point_seconds(display) / span_seconds(display);
@@ -84,7 +84,7 @@ void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_displ
     }
 }
 
-static void draw_scales(cairo_t *cr, ui_rect plot, const flacsize_display *display)
+static void draw_scales(cairo_t *cr, ui_rect plot, const flacsize_display_data *display)
 {
     for (int mark = 0; mark <= RATE_MARKS; mark++) {
         const double y = ui_bottom(plot) - plot.height * mark / RATE_MARKS;

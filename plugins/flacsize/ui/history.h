@@ -8,10 +8,10 @@
 extern const ui_widget_type flacsize_history;
 
 /// Only the curve, with uncompressed audio at the top of `plot`.
-void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_display *display,
+void flacsize_history_draw_curve(cairo_t *cr, ui_rect plot, const flacsize_display_data *display,
                                  ui_colour colour);
 
-bool flacsize_history_differs(const flacsize_display *a, const flacsize_display *b);
+bool flacsize_history_differs(const flacsize_display_data *a, const flacsize_display_data *b);
 
 /// "4:07", or "1:04:07" from an hour on.
 short_text flacsize_time_text(double seconds);

@@ -33,7 +33,7 @@ static short_text bytes_text(const float *values)
 
 static const char *state_text(const ui_window *ui)
 {
-    const flacsize_display *display = ui->display;
+    const flacsize_display_data *display = ui->display;
     if (ui->values[FLACSIZE_MEASURE] <= 0) {
         return "On hold";
     }
@@ -90,7 +90,7 @@ static void draw_reading(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 /// A bit in use now is a full bar, one that was in use earlier half a bar, any other a dash.
 static void draw_bits(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
-    const flacsize_display *display = ui->display;
+    const flacsize_display_data *display = ui->display;
     const int bits = (int)ui->values[FLACSIZE_BITS];
     ui_fill_rounded(cr, widget->rect, UI_CORNER, UI_PANEL);
     ui_rect room = ui_inset(widget->rect, 10, 0);
@@ -164,7 +164,7 @@ static void control_changed(ui_window *ui, uint32_t control)
 
 static void frame_arriving(ui_window *ui, const display_frame *frame)
 {
-    const flacsize_display *old = ui->display, *new = (const void *)frame->display;
+    const flacsize_display_data *old = ui->display, *new = (const void *)frame->display;
     if (!old || flacsize_history_differs(old, new)) {
         ui_damage(ui, *(const ui_rect *)ui->state);
     }
@@ -201,7 +201,7 @@ const ui_view flacsize_view = {
     .height = 500,
     .controls = flacsize_controls,
     .control_count = FLACSIZE_CONTROL_COUNT,
-    .display_bytes = sizeof(flacsize_display),
+    .display_bytes = sizeof(flacsize_display_data),
     .state_bytes = sizeof(ui_rect), // The place of the history
     .only_measures = true,
     .layout = lay_out,

@@ -171,7 +171,7 @@ static void the_readings_describe_the_audio(void **state)
     assert_between(reading(meter, "momentary_kbps"), 1, 2);
     assert_between(reading(meter, "clipped"), 0, 0);
 
-    flacsize_display shown;
+    flacsize_display_data shown;
     instance_display(meter->plugin, &shown);
     assert_between(shown.history_count * shown.seconds_per_point, 2.9, 3);
     assert_between((double)shown.history_kbps[0] / kbps, 1.45, 1.55);
