@@ -43,7 +43,7 @@ struct flac_decoder {
     flac_frame_header last_frame;
     int64_t length;
     bool is_trailing; ///< The frames are over
-    MD5_CTX md5;
+    flac_md5 md5;
 
     flac_decoder_worker own; ///< For flac_decoder_read()
     size_t own_pcm_read;
@@ -181,8 +181,8 @@ flac_status flac_decoder_new(flac_decoder **decoder, const flac_decoder_spec *sp
         .reading = PTHREAD_MUTEX_INITIALIZER,
         .settling = FLAC_TURNSTILE_INITIALIZER,
         .delivering = FLAC_TURNSTILE_INITIALIZER,
+        .md5 = FLAC_MD5_INITIALIZER,
     };
-    MD5_Init(&self->md5);
     if (skip_id3_tags(self)) {
         read_head(self, metadata);
     }
@@ -334,7 +334,7 @@ static bool checks_md5(const flac_decoder *self)
 static flac_status check_totals(flac_decoder *self)
 {
     uint8_t md5[FLAC_MD5_BYTES];
-    MD5_Final(md5, &self->md5);
+    flac_md5_finish(&self->md5, md5);
     if (self->length < self->info.length) {
         return FLAC_CUT_OFF;
     }
@@ -353,7 +353,7 @@ static bool settle_run(flac_decoder *self, flac_decoder_worker *worker)
         } else if (self->length > 0 && !flac_frame_follows(&run->first, &self->last_frame)) {
             note_status(self, FLAC_MISSING_FRAME);
         } else if (checks_md5(self)) {
-            MD5_Update(&self->md5, worker->reader.pcm.at, worker->reader.pcm.count);
+            flac_md5_add(&self->md5, worker->reader.pcm.at, worker->reader.pcm.count);
         }
         self->length = length;
         self->last_frame = run->last;

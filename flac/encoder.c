@@ -24,7 +24,7 @@ struct flac_encoder {
     _Atomic flac_status status;
 
     flac_turnstile hashing, writing;
-    MD5_CTX md5;
+    flac_md5 md5;
     flac_head head;
 
     flac_encoder_worker *own_worker; ///< For flac_encoder_write()
@@ -84,8 +84,8 @@ flac_status flac_encoder_new(flac_encoder **encoder, const flac_encoder_spec *sp
         .chunk_length = chunk_length(&spec->stream, spec->is_live ? 1 : spec->length),
         .hashing = FLAC_TURNSTILE_INITIALIZER,
         .writing = FLAC_TURNSTILE_INITIALIZER,
+        .md5 = FLAC_MD5_INITIALIZER,
     };
-    MD5_Init(&self->md5);
     flac_status status = flac_head_init(&self->head, spec);
     status = status == FLAC_OK ? write_bytes(self, &self->head.bytes) : status;
     if (status == FLAC_OK) {
@@ -258,8 +258,8 @@ flac_status flac_encoder_submit(flac_encoder *encoder, flac_encoder_worker *work
     note_status(encoder, position + length > FLAC_MAX_LENGTH ? FLAC_TOO_LONG : FLAC_OK);
     if (encoder->sink.write) {
         flac_await_turn(&encoder->hashing, position);
-        MD5_Update(&encoder->md5, flac_coder_pcm(worker->queue),
-                   flac_pcm_bytes(&stream->format, length));
+        flac_md5_add(&encoder->md5, flac_coder_pcm(worker->queue),
+                     flac_pcm_bytes(&stream->format, length));
         flac_end_turn(&encoder->hashing, position + length);
     }
     const flac_plan earlier = collect(encoder, worker);
@@ -305,7 +305,7 @@ static flac_status complete_head(flac_encoder *encoder)
 {
     flac_head *head = &encoder->head;
     const flac_sink *sink = &encoder->sink;
-    MD5_Final(head->totals.md5, &encoder->md5);
+    flac_md5_finish(&encoder->md5, head->totals.md5);
     if (sink->rewrite_head) {
         flac_head_update(head);
         return sink->rewrite_head(sink->context, head->bytes.at, head->bytes.count)

@@ -1,8 +1,28 @@
-// libcrypto's MD5. Its newer interface takes as long to start as a second of audio takes to encode.
+// The MD5 of a stream's PCM (RFC 1321).
 #ifndef WARPFX_FLAC_MD5_H
 #define WARPFX_FLAC_MD5_H
 
-#define OPENSSL_API_COMPAT 10101
-#include <openssl/md5.h>
+#include "flac/format.h"
+
+enum {
+    FLAC_MD5_BLOCK_BYTES = 64
+};
+
+typedef struct {
+    uint32_t state[4];
+    uint64_t count; ///< Of bytes
+    uint8_t partial[FLAC_MD5_BLOCK_BYTES];
+} flac_md5;
+
+#define FLAC_MD5_INITIALIZER                                                                       \
+    {                                                                                              \
+        {                                                                                          \
+            0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476                                         \
+        }                                                                                          \
+    }
+
+void flac_md5_add(flac_md5 *md5, const uint8_t *bytes, size_t count);
+
+void flac_md5_finish(flac_md5 *md5, uint8_t digest[FLAC_MD5_BYTES]);
 
 #endif

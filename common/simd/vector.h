@@ -251,6 +251,16 @@ static inline simd_i32 simd_load_packed(const uint8_t *from, int bytes)
     return (simd_i32)words >> unused_bits;
 }
 
+/// 64 for 0, with no branch where the instruction set can.
+static inline uint64_t simd_leading_zeros_64(uint64_t word)
+{
+#if defined(__LZCNT__)
+    return _lzcnt_u64(word);
+#else
+    return word == 0 ? 64 : (uint64_t)__builtin_clzll(word);
+#endif
+}
+
 // The same for doubles.
 
 /// The lower (0) or upper (1) half of the lanes.
@@ -313,6 +323,19 @@ static inline simd_i32 simd_round_f64(simd_f64 low, simd_f64 high)
     const float64x2_t limit = vdupq_n_f64(0x1p31); // which wraps around to INT32_MIN
     return vcombine_s32(vmovn_s64(vcvtnq_s64_f64(vmaxq_f64(vminq_f64(low, limit), -limit))),
                         vmovn_s64(vcvtnq_s64_f64(vmaxq_f64(vminq_f64(high, limit), -limit))));
+#endif
+}
+
+/// For numbers below 2^51.
+static inline simd_f64 simd_floor_f64(simd_f64 x)
+{
+#if defined(__AVX2__)
+    return SIMD_X86(floor_pd)(x);
+#elif defined(SIMD_X86)
+    const simd_f64 nearest = x + 0x1.8p52 - 0x1.8p52;
+    return nearest - (simd_f64)((nearest > x) & (simd_i64)simd_splat_f64(1));
+#else
+    return vrndmq_f64(x);
 #endif
 }
 

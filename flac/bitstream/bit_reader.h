@@ -2,11 +2,13 @@
 #ifndef WARPFX_FLAC_BITSTREAM_BIT_READER_H
 #define WARPFX_FLAC_BITSTREAM_BIT_READER_H
 
-#include "common/simd/simd.h"
+#include "common/simd/vector.h"
 #include "common/util.h"
 
 enum {
-    PEEK_BITS = 56 // at the least, wherever in a byte a word starts
+    PEEK_BITS = 56,       // at the least, wherever in a byte a word starts
+    RICE_RUN = 264,       // codes that are found before they are decoded
+    MOST_QUICK_ZEROS = 23 // the bits of a float's mantissa
 };
 
 /// A read past the end gives anything, and leaves the position one bit after the end.
@@ -53,16 +55,11 @@ static inline int64_t take_signed(bit_reader *reader, int32_t bits)
     return word >> (64 - bits);
 }
 
-static inline uint64_t leading_zeros_64(uint64_t word)
-{
-    return word == 0 ? 64 : (uint64_t)__builtin_clzll(word);
-}
-
 /// The zeros before the next one.
 static inline uint64_t take_unary(bit_reader *reader)
 {
     for (uint64_t total = 0;; total += PEEK_BITS) {
-        const uint64_t zeros = leading_zeros_64(peek(reader));
+        const uint64_t zeros = simd_leading_zeros_64(peek(reader));
         skip(reader, MIN(zeros + 1, PEEK_BITS));
         if (zeros < PEEK_BITS || has_overrun(reader)) {
             return total + zeros;
@@ -70,55 +67,78 @@ static inline uint64_t take_unary(bit_reader *reader)
     }
 }
 
-/// Takes Rice codes, a constant number from each word, until those don't fit one. Returns the place
-/// after the last. The next word's address doesn't wait for this one's codes: its bits fill up what
-/// they leave (Giesen, "Reading bits in far too many ways", variant 4).
-SIMD_INLINE uint32_t *take_rice_words(bit_reader *reader, uint32_t *to, const uint32_t *end,
-                                      uint64_t parameter, ptrdiff_t codes_a_word)
+/// Finds where Rice codes start, and leaves the bits from there on in a word for each. This is the
+/// only serial part. Returns their count, which falls short at a long code.
+///
+/// A constant number of codes comes from each refill, whose address doesn't wait for them (Giesen,
+/// "Reading bits in far too many ways", variant 4).
+SIMD_INLINE ptrdiff_t find_rice_codes(bit_reader *reader, uint64_t *words, ptrdiff_t wanted,
+                                      int64_t parameter, ptrdiff_t codes_a_refill)
 {
+    const int64_t fixed_bits = codes_a_refill * (parameter + 1);
+    const int64_t most_zeros = MIN(PEEK_BITS - fixed_bits, MIN(MOST_QUICK_ZEROS, 31 - parameter));
+    const ptrdiff_t safe_refills = (ptrdiff_t)((reader->end + 1 - reader->position) / PEEK_BITS);
+    const ptrdiff_t last = MIN(wanted - codes_a_refill, (safe_refills - 1) * codes_a_refill);
     const uint8_t *next = reader->bytes + reader->position / 8 + PEEK_BITS / 8;
-    const uint8_t *limit = reader->bytes + reader->end / 8 + PEEK_BITS / 8;
-    const uint32_t stop_bit = 1U << parameter;
     uint64_t word = peek(reader), valid = PEEK_BITS - reader->position % 8;
-    while (end - to >= codes_a_word && next <= limit) {
+    ptrdiff_t found = 0;
+    for (; found <= last; found += codes_a_refill) {
         word |= load_big_endian(next) >> valid;
-        next += (63 - valid) / 8;
+        next += (valid ^ 63) / 8;
         valid |= PEEK_BITS;
-        uint64_t used = (uint64_t)codes_a_word * (parameter + 1);
+        int64_t all_zeros = 0;
         SIMD_UNROLL
-        for (ptrdiff_t i = 0; i < codes_a_word; i++) {
-            const uint64_t zeros = leading_zeros_64(word);
-            const uint64_t code = word << (zeros & 63);
-            to[i] = (uint32_t)(code >> (63 - parameter)) + ((uint32_t)zeros - 1) * stop_bit;
-            word = code << (parameter + 1);
-            used += zeros;
+        for (ptrdiff_t i = 0; i < codes_a_refill; i++) {
+            const uint64_t zeros = simd_leading_zeros_64(word);
+            words[found + i] = word;
+            word = word << (parameter + 1) << (zeros & 63);
+            all_zeros += (int64_t)zeros;
         }
-        if (used > valid) {
+        if (all_zeros > most_zeros) {
             break;
         }
-        valid -= used;
-        to += codes_a_word;
+        valid -= (uint64_t)(fixed_bits + all_zeros);
     }
-    reader->position = MIN((uint64_t)(next - reader->bytes) * 8 - valid, reader->end + 1);
-    return to;
+    reader->position = (uint64_t)(next - reader->bytes) * 8 - valid;
+    return found;
 }
 
-/// Leaves the residuals in their zigzag form.
+/// Each code lies in its word's upper half, and a float's exponent counts its zeros. Writes whole
+/// vectors.
+static inline void decode_rice_codes(uint32_t *to, const uint64_t *words, ptrdiff_t count,
+                                     uint32_t parameter)
+{
+    for (ptrdiff_t i = 0; i < count; i += SIMD_LANES) {
+        const void *quads[2][SIMD_LANES / 4];
+        for (ptrdiff_t k = 0; k < SIMD_LANES_F64; k++) {
+            quads[k % 2][k / 2] = words + i + 2 * k;
+        }
+        const simd_u32 codes =
+            (simd_u32)simd_unzip_quads(simd_load_quads(quads[0]), simd_load_quads(quads[1]), 1);
+        const simd_f32 leading = __builtin_convertvector((simd_i32)(codes >> 8), simd_f32);
+        const simd_u32 zeros = 127 + MOST_QUICK_ZEROS - ((simd_u32)leading >> 23);
+        const simd_u32 values =
+            ((zeros - 1) << parameter) + (codes >> ((31 - parameter - zeros) & 31));
+        memcpy(to + i, &values, sizeof values);
+    }
+}
+
+/// Leaves the residuals in their zigzag form, and anything in a vector's room after them.
 __attribute__((noinline)) static void take_rice_partition(bit_reader *from, uint32_t *to,
                                                           const uint32_t *end, int32_t parameter)
 {
     bit_reader reader = *from;
+    uint64_t words[RICE_RUN + SIMD_LANES];
     while (to < end && !has_overrun(&reader)) {
-        if (parameter <= 6) {
-            to = take_rice_words(&reader, to, end, (uint64_t)parameter, 6);
-        } else if (parameter <= 10) {
-            to = take_rice_words(&reader, to, end, (uint64_t)parameter, 4);
-        } else if (parameter <= 15) {
-            to = take_rice_words(&reader, to, end, (uint64_t)parameter, 3);
-        } else {
-            to = take_rice_words(&reader, to, end, (uint64_t)parameter, 2);
-        }
-        if (to < end) {
+        const ptrdiff_t wanted = MIN(end - to, RICE_RUN);
+        const ptrdiff_t found =
+            parameter <= 6    ? find_rice_codes(&reader, words, wanted, parameter, 6)
+            : parameter <= 10 ? find_rice_codes(&reader, words, wanted, parameter, 4)
+            : parameter <= 15 ? find_rice_codes(&reader, words, wanted, parameter, 3)
+                              : find_rice_codes(&reader, words, wanted, parameter, 2);
+        decode_rice_codes(to, words, found, (uint32_t)parameter);
+        to += found;
+        for (ptrdiff_t slow = MIN(wanted - found, end - to < 6 ? 6 : 1); slow > 0; slow--) {
             const uint32_t quotient = (uint32_t)take_unary(&reader);
             *to++ = quotient << parameter | (uint32_t)take(&reader, parameter);
         }

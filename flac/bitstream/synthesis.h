@@ -89,43 +89,81 @@ SIMD_INLINE void synthesise_in_integers(const flac_synthesis *given, int32_t row
     }
 }
 
-/// Doubles hold any prediction exactly. With the bias, rounding it to the nearest rounds it down.
+/// A filter for half the lanes, in doubles, which hold any prediction exactly. The sums lack the
+/// latest sample's part, so that only one product and the rounding wait for that.
+typedef struct {
+    simd_f64 weights[FLAC_MOST_TAPS], sums[FLAC_MOST_TAPS], latest;
+} wide_filter;
+
+/// Takes residuals, or if it `primes` the filter, samples.
+SIMD_INLINE void run_wide_filter(wide_filter *filter, simd_f64 *rows, int32_t count, int32_t taps,
+                                 bool primes)
+{
+    simd_f64 sums[FLAC_MOST_TAPS], latest = filter->latest;
+    SIMD_UNROLL
+    for (int32_t k = 0; k < taps; k++) {
+        sums[k] = k < taps - 1 ? filter->sums[k] : simd_splat_f64(0);
+    }
+#pragma GCC unroll 2
+    for (int32_t row = 0; row < count; row++) {
+        if (!primes) {
+            rows[row] =
+                simd_floor_f64(simd_mul_add_f64(filter->weights[0], latest, sums[0] + rows[row]));
+        }
+        SIMD_UNROLL
+        for (int32_t k = 1; k < taps; k++) {
+            sums[k - 1] = simd_mul_add_f64(filter->weights[k], latest, sums[k]);
+        }
+        latest = rows[row];
+    }
+    SIMD_UNROLL
+    for (int32_t k = 0; k < taps - 1; k++) {
+        filter->sums[k] = sums[k];
+    }
+    filter->latest = latest;
+}
+
+/// Each half of the lanes runs through a step's rows on its own, so its sums stay in registers.
+SIMD_INLINE void run_wide_filters(wide_filter filters[2], const flac_synthesis *lanes,
+                                  ptrdiff_t first_row, int32_t taps, bool primes)
+{
+    const int32_t count = primes ? taps : FLAC_SYNTHESIS_STEP;
+    simd_f64 rows[2][FLAC_SYNTHESIS_STEP];
+    simd_f32 x[4];
+    for (int32_t row = 0; row < count; row += 4) {
+        load_rows(x, lanes, first_row + row);
+        for (int32_t i = 0; i < 4; i++) {
+            const simd_i32 numbers = primes ? (simd_i32)x[i] : unzigzag(x[i]);
+            rows[0][row + i] = simd_widen_i32(numbers, 0);
+            rows[1][row + i] = simd_widen_i32(numbers, 1);
+        }
+    }
+    for (int32_t half = 0; half < 2; half++) {
+        run_wide_filter(&filters[half], rows[half], count, taps, primes);
+    }
+    for (int32_t row = 0; row < count && !primes; row += 4) {
+        for (int32_t i = 0; i < 4; i++) {
+            x[i] = (simd_f32)simd_round_f64(rows[0][row + i], rows[1][row + i]);
+        }
+        store_rows(x, lanes, first_row + row);
+    }
+}
+
 SIMD_INLINE void synthesise_in_doubles(const flac_synthesis *given, int32_t rows, int32_t taps)
 {
     flac_synthesis lanes[SIMD_LANES];
-    simd_f64 weights[2][FLAC_MOST_TAPS], sums[2][FLAC_MOST_TAPS + 1] = {0};
+    wide_filter filters[2] = {0};
     for (int32_t lane = 0; lane < SIMD_LANES; lane++) {
         lanes[lane] = given[lane];
-        const int32_t half = lane / SIMD_LANES_F64, place = lane % SIMD_LANES_F64;
         const double step = 1.0 / (1 << lanes[lane].predictor->shift);
         for (int32_t k = 0; k < taps; k++) {
-            weights[half][k][place] = lanes[lane].predictor->coefficients[k] * step;
+            filters[lane / SIMD_LANES_F64].weights[k][lane % SIMD_LANES_F64] =
+                lanes[lane].predictor->coefficients[k] * step;
         }
-        sums[half][taps][place] = 0.5 * step - 0.5;
     }
-    for (ptrdiff_t row = -taps; row < rows; row += 4) {
-        simd_f32 x[4];
-        load_rows(x, lanes, row);
-        simd_f64 samples[2][4];
-        SIMD_UNROLL
-        for (int32_t half = 0; half < 2; half++) {
-            SIMD_UNROLL
-            for (int32_t i = 0; i < 4; i++) {
-                const simd_f64 sample = row < 0
-                                            ? simd_widen_i32((simd_i32)x[i], half)
-                                            : sums[half][0] + 0x1.8p52 +
-                                                  (simd_widen_i32(unzigzag(x[i]), half) - 0x1.8p52);
-                SIMD_UNROLL
-                for (int32_t k = 0; k < taps; k++) {
-                    sums[half][k] = simd_mul_add_f64(weights[half][k], sample, sums[half][k + 1]);
-                }
-                samples[half][i] = sample;
-            }
-        }
-        for (int32_t i = 0; i < 4; i++) {
-            x[i] = (simd_f32)simd_round_f64(samples[0][i], samples[1][i]);
-        }
-        store_rows(x, lanes, row);
+    run_wide_filters(filters, lanes, -taps, taps, true);
+    for (ptrdiff_t row = 0; row < rows; row += FLAC_SYNTHESIS_STEP) {
+        run_wide_filters(filters, lanes, row, taps, false);
     }
 }
 

@@ -4,6 +4,7 @@
 #define WARPFX_FLAC_SEARCH_SUBFRAME_H
 
 #include "common/dsp/fast_log.h"
+#include "common/dsp/fast_log_f64.h"
 #include "gpu/dialect.h"
 
 enum {

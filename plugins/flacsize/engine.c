@@ -240,6 +240,7 @@ static int32_t take_audio(meter *self, const plugin_block *block)
 void flacsize_process(void *engine, const plugin_block *block)
 {
     meter *self = engine;
+    gpu_queue_set_offline(self->queue, block->offline);
     const int32_t length = take_audio(self, block);
     self->running = length > 0;
     if (!self->running) {

@@ -169,7 +169,7 @@ static void assert_decodes_to(flac_bytes stream, const recipe *how, const int32_
 static int32_t *make_samples(const recipe *how, uint64_t seed)
 {
     const int32_t channels = how->format.channels;
-    int32_t *samples = must(calloc((size_t)(how->length * channels), sizeof *samples));
+    int32_t *samples = must(calloc((size_t)how->length * (size_t)channels, sizeof *samples));
     const double scale = ldexp(1, how->format.bits - 1);
     const double level = pow(10, -random_between(&seed, 0, 5)),
                  lean = random_between(&seed, -1, 1.5);
