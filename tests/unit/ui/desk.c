@@ -124,7 +124,7 @@ const ui_widget *desk_find(desk *self, const char *name)
     const unsigned pages = ui->view->pages ? port_choice_count(ui->view->pages) : 1;
     for (unsigned place = 0; place <= pages && !find_shown(ui, name, false); place++) {
         ui_set(ui, UI_DRAWER, (float)(place == pages));
-        ui_set(ui, UI_PAGE, (float)(place % pages));
+        ui_set(ui, UI_PAGE, (float)(place < pages ? place : 0));
         ui_window_refresh(ui);
     }
     return find_shown(ui, name, false);
