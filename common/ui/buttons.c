@@ -5,6 +5,7 @@
 
 enum {
     BUTTON_HEIGHT = 26,
+    MAX_LIST_WIDTH = 116,
     MAX_LIST_ROW_HEIGHT = 21,
     MENU_WIDTH = 150,
     PILL_WIDTH = 36,
@@ -120,7 +121,8 @@ ui_rect ui_choice_rect(const ui_window *ui, const ui_widget *widget, unsigned ch
     }
     ui_cut_top(&room, UI_LABEL_HEIGHT + 2);
     const double height = MIN(room.height / count, MAX_LIST_ROW_HEIGHT);
-    return (ui_rect){room.x + 4, room.y + choice * height, room.width - 8, height};
+    const double width = MIN(room.width - UI_GAP, MAX_LIST_WIDTH);
+    return (ui_rect){ui_centre(room).x - width / 2, room.y + choice * height, width, height};
 }
 
 static void draw_choices(ui_window *ui, const ui_widget *widget, cairo_t *cr)

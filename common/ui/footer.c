@@ -107,7 +107,6 @@ void ui_add_footer(ui_window *ui, ui_rect *area)
                                         .fingerprint = line_fingerprint, .ignores_wheel = true};
     ui_add(ui, &line, ui_cut_bottom(area, LINE_HEIGHT), UI_DRAWER);
     if (ui->values[UI_DRAWER] > 0) {
-        add_drawer(ui, ui_cut_bottom(area, UI_PANEL_HEIGHT));
-        ui_cut_bottom(area, UI_GAP);
+        add_drawer(ui, ui_cut_panel_row(area));
     }
 }

@@ -243,7 +243,9 @@ void ui_input_key(ui_window *ui, char key)
         ui_popup_close(ui);
     } else if (ui->popup.kind == UI_ENTRY) {
         ui_entry_type(ui, key);
-    } else if (ui->popup.kind == UI_NO_POPUP && !ui->gesture.dragged) {
+    } else if (ui->popup.kind == UI_MENU) {
+        ui_menu_seek(ui, key);
+    } else if (!ui->gesture.dragged) {
         if (key == UI_KEY_UNDO) {
             ui_undo(ui);
         } else if (key == UI_KEY_REDO) {

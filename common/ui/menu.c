@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum {
     MARGIN = 4, // To the window's edge, and to the button
@@ -131,6 +132,18 @@ void ui_menu_scroll(ui_window *ui, int rows)
     menu->first_shown = (uint32_t)CLAMP((int)menu->first_shown + rows, 0, (int)hidden_count(menu));
     ui_menu_point(ui, ui->gesture.at);
     ui_damage(ui, ui->popup.widget.rect);
+}
+
+void ui_menu_seek(ui_window *ui, char letter)
+{
+    const ui_menu *menu = ui->popup.menu;
+    for (uint32_t step = 1; step <= menu->row_count; step++) {
+        const uint32_t row = (menu->first_shown + step) % menu->row_count;
+        if (strncasecmp(menu->rows[row].name, &letter, 1) == 0) {
+            ui_menu_scroll(ui, (int)row - (int)menu->first_shown);
+            return;
+        }
+    }
 }
 
 void ui_menu_click(ui_window *ui, ui_point point)

@@ -43,4 +43,7 @@ void ui_menu_point(ui_window *ui, ui_point point);
 void ui_menu_click(ui_window *ui, ui_point point);
 void ui_menu_scroll(ui_window *ui, int rows);
 
+/// Scrolls to the next row that starts with this letter.
+void ui_menu_seek(ui_window *ui, char letter);
+
 #endif

@@ -113,6 +113,13 @@ static void add_panel(ui_window *ui, ui_rect rect, const ui_panel *panel, double
     }
 }
 
+ui_rect ui_cut_panel_row(ui_rect *area)
+{
+    const ui_rect row = ui_cut_bottom(area, UI_PANEL_HEIGHT);
+    ui_cut_bottom(area, UI_GAP);
+    return row;
+}
+
 void ui_add_panels(ui_window *ui, ui_rect row, const ui_panel *panels, size_t count)
 {
     double natural_width = 0;

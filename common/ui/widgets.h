@@ -41,6 +41,9 @@ typedef struct {
     ui_cell cells[UI_MAX_CELLS]; ///< Up to the first whose control is 0
 } ui_panel;
 
+/// Takes a row for panels, and a gap over it, off the bottom of `area`.
+ui_rect ui_cut_panel_row(ui_rect *area);
+
 /// Spreads panels across `row`. A control that the plugin lacks is left out.
 void ui_add_panels(ui_window *ui, ui_rect row, const ui_panel *panels, size_t count);
 

@@ -196,6 +196,7 @@ void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t byte
     memcpy(ui->frame, frame, bytes);
     ui->frame->note[sizeof frame->note - 1] = '\0';
     ui->frame->state.text[sizeof frame->state.text - 1] = '\0';
+    ui->frame->state.failed = !all_zero(&frame->state.failed, sizeof(bool));
     ui->display = ui->frame->display;
     follow_peaks(&ui->meter, frame);
 }

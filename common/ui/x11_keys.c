@@ -58,6 +58,11 @@ static void grab_shortcuts(ui_x11_keys *self, ui_shortcuts wanted)
     self->shortcuts = wanted;
 }
 
+static bool wants_all_keys(const ui_window *ui)
+{
+    return ui->popup.kind == UI_ENTRY || ui->popup.kind == UI_MENU;
+}
+
 void ui_x11_keys_share(ui_x11_keys *self, const ui_window *ui)
 {
     const ui_shortcuts inside = ui_input_band_hz(ui) > 0 ? UI_ALL_SHORTCUTS : UI_UNDO_SHORTCUTS;
@@ -65,7 +70,7 @@ void ui_x11_keys_share(ui_x11_keys *self, const ui_window *ui)
     if (shortcuts != self->shortcuts) {
         grab_shortcuts(self, shortcuts);
     }
-    const bool wants_all = ui->popup.kind == UI_ENTRY || ui->popup.kind == UI_MENU;
+    const bool wants_all = wants_all_keys(ui);
     if (wants_all && !self->has_keyboard) {
         self->has_keyboard = XGrabKeyboard(self->display, self->window, False, GrabModeAsync,
                                            GrabModeAsync, CurrentTime) == GrabSuccess;
@@ -81,7 +86,7 @@ void ui_x11_keys_take(ui_window *ui, XKeyEvent *event)
     char text[8];
     const bool is_press = event->type == KeyPress;
     if (event->keycode == XKeysymToKeycode(event->display, XK_s) &&
-        (!is_press || ui->popup.kind != UI_ENTRY)) {
+        (!is_press || !wants_all_keys(ui))) {
         ui_input_solo(ui, is_press);
     } else if (is_press && XLookupString(event, text, sizeof text, NULL, NULL) == 1) {
         const bool is_redo = text[0] == UI_KEY_UNDO && event->state & ShiftMask;

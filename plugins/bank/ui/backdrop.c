@@ -13,13 +13,15 @@ enum {
 
 static const ui_font SCALE_FONT = {UI_SMALL_TEXT, UI_DIM_TEXT};
 
-static void draw_scales(const ui_window *ui, cairo_t *cr, ui_rect plot, double top_gain_db)
+static void draw_scales(const ui_window *ui, cairo_t *cr, ui_rect plot,
+                        const bank_backdrop *backdrop)
 {
     static const port_info gain = {.minimum = -1, .maximum = 1};
+    const double top_gain_db = backdrop->top_gain_db;
     for (int line = 0; line <= GRID_LINES; line++) {
-        const int level_db = -line * BANK_PLOT_LEVEL_DB / GRID_LINES;
+        const int level_db = -line * (int)backdrop->level_range_db / GRID_LINES;
         const double gain_db = top_gain_db * (GRID_LINES - 2 * line) / GRID_LINES;
-        const double y = bank_plot_level_y(plot, level_db);
+        const double y = bank_plot_y(plot, (double)line / GRID_LINES);
         const bool is_zero = top_gain_db > 0 && gain_db == 0;
         ui_fill_box(cr, (ui_rect){plot.x, y - 0.5, plot.width, 1}, is_zero ? UI_LINE : UI_GRID);
         ui_rect label = {ui_right(plot) + 6, y - 8, BANK_GRAPH_MARGIN - 6, 16};
@@ -108,7 +110,7 @@ void bank_backdrop_draw(ui_window *ui, cairo_t *cr)
     ui_fill_rounded(cr, rect, UI_CORNER, UI_WELL);
     const bool is_shaded = backdrop->nyquist_hz > 0 && draw_shading(cr, graph->plot, backdrop);
     draw_frequencies(cr, graph->plot);
-    draw_scales(ui, cr, graph->plot, backdrop->top_gain_db);
+    draw_scales(ui, cr, graph->plot, backdrop);
 
     ui_rect row = ui_cut_top(&rect, BANK_GRAPH_LEGEND_HEIGHT);
     ui_text(cr, ui_cut_right(&row, BANK_GRAPH_MARGIN), SCALE_FONT, "dB");
@@ -120,5 +122,8 @@ void bank_backdrop_draw(ui_window *ui, cairo_t *cr)
         char name[64];
         snprintf(name, sizeof name, "Bands overlap below %.0f Hz", backdrop->resolved_hz);
         hatch(cr, ui_draw_legend(cr, &row, name));
+    }
+    if (backdrop->remark) {
+        ui_text(cr, row, (ui_font){UI_SMALL_TEXT, UI_AMBER, UI_LEFT}, "%s", backdrop->remark);
     }
 }

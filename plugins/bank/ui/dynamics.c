@@ -6,7 +6,8 @@ enum {
     LINE_REACH = 5,
     HANDLE_REACH = 8,
     HANDLE_SIZE = 5,
-    DEAD_ZONE = 2
+    DEAD_ZONE = 2,
+    FINEST_AT_ZERO = 6 // Bands an octave
 };
 
 static const double HANDLE_OCTAVES = 3.5; // From 1 kHz, which puts both between two sliders
@@ -32,6 +33,9 @@ void bank_describe_dynamics(const ui_window *ui, bank_scene *scene, bank_backdro
     const bank_display_data *display = ui->display;
     if (display) {
         bank_scene_set_gains(scene, display->gains_db, display->gain_count, display->per_octave);
+    }
+    if (ui->values[BANK_PRECISION] == BANK_ZERO && ui->values[BANK_RESOLUTION] > FINEST_AT_ZERO) {
+        backdrop->remark = "At Zero the bands stay at 1/6 octave";
     }
     ui_trace *line = &scene->threshold;
     line->count = BANK_THIRDS;

@@ -64,9 +64,13 @@ static void lay_out(ui_window *ui)
 {
     static const bank_graph_content content = {describe, draw_overlay, overlay_fingerprint};
     static const ui_panel panels[] = {
-        {"Filters", {{BANK_PRECISION}, {BANK_GAIN}, {BANK_METERS}}},
+        {"Filters",
+         {{BANK_PRECISION, .width = 74},
+          {BANK_CHANNELS_USED, .width = 80},
+          {BANK_GAIN},
+          {BANK_METERS, .width = 54}}},
         {"Dynamics",
-         {{BANK_MODE, "Mode"},
+         {{BANK_MODE, "Mode", .width = 80},
           {BANK_RESOLUTION},
           {BANK_THRESHOLD},
           {BANK_TILT},
@@ -77,8 +81,7 @@ static void lay_out(ui_window *ui)
           {BANK_LINK, "Link"}}},
     };
     ui_rect area = ui_add_frame(ui);
-    ui_add_panels(ui, ui_cut_bottom(&area, UI_PANEL_HEIGHT), panels, COUNT_OF(panels));
-    ui_cut_bottom(&area, UI_GAP);
+    ui_add_panels(ui, ui_cut_panel_row(&area), panels, COUNT_OF(panels));
     add_toolbar(ui, ui_inset(ui_cut_bottom(&area, TOOLBAR_HEIGHT), BANK_GRAPH_MARGIN + 1, 0));
     ui_cut_bottom(&area, UI_GAP);
     const ui_rect values = ui_cut_bottom(&area, VALUE_ROW_HEIGHT);

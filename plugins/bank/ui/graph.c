@@ -48,7 +48,8 @@ void bank_graph_release(ui_window *ui)
 static uint64_t hash_backdrop(const bank_backdrop *backdrop)
 {
     const double scales[] = {backdrop->top_gain_db, backdrop->resolved_hz, backdrop->nyquist_hz};
-    uint64_t hash = ui_hash(0, scales, sizeof scales);
+    uint64_t hash =
+        ui_hash_text(ui_hash(0, scales, sizeof scales), backdrop->remark ? backdrop->remark : "");
     for (size_t i = 0; i < backdrop->legend_count; i++) {
         hash = ui_hash_text(hash + backdrop->legend[i].swatch, backdrop->legend[i].name);
     }
@@ -59,7 +60,7 @@ void bank_graph_refresh(ui_window *ui)
 {
     bank_graph *graph = ui->state;
     bank_scene scene;
-    bank_backdrop backdrop = {0};
+    bank_backdrop backdrop = {.level_range_db = BANK_PLOT_LEVEL_DB};
     bank_scene_init(&scene, graph->plot);
     graph->content->describe(ui, &scene, &backdrop);
     bank_scene_damage(ui, &graph->scene, &scene);

@@ -28,6 +28,8 @@ typedef struct {
 typedef struct {
     bank_legend_item legend[BANK_LEGEND_ITEMS];
     size_t legend_count;
+    const char *remark;             ///< Follows the legend; or NULL
+    double level_range_db;          ///< BANK_PLOT_LEVEL_DB at first
     double top_gain_db;             ///< 0 for no scale of gains
     double resolved_hz, nyquist_hz; ///< Hatched below and above; 0 if unknown
 } bank_backdrop;

@@ -28,22 +28,19 @@ static void describe(const ui_window *ui, bank_scene *scene, bank_backdrop *back
 static void lay_out(ui_window *ui)
 {
     static const bank_graph_content content = {describe};
-    static const ui_panel panels[] = {
-        {"Bands",
-         {{BANK_MODE, .width = 74},
-          {BANK_RESOLUTION},
-          {BANK_PRECISION, .width = 74},
-          {BANK_ATTACK},
-          {BANK_RELEASE},
-          {BANK_TILT},
-          {BANK_LINK, "Link"}}},
-        {"Vocode", {{VOCODER_FORMANT, "Formant"}, {VOCODER_GAIN}}},
+    static const ui_panel modes[] = {
+        {"Vocode",
+         {{VOCODER_FORMANT, "Formant"}, {VOCODER_UNVOICED}, {VOCODER_LEVEL_FROM}, {VOCODER_GAIN}}},
         {"Duck", {{BANK_THRESHOLD}, {BANK_RATIO}, {BANK_RANGE}}},
+    };
+    static const ui_panel common[] = {
+        {"Bands", {{BANK_MODE}, {BANK_RESOLUTION}, {BANK_PRECISION}, {BANK_TILT}}},
+        {"Envelopes", {{BANK_ATTACK}, {BANK_RELEASE}, {BANK_LINK}}},
         {"Output", {{VOCODER_MIX}}},
     };
     ui_rect area = ui_add_frame(ui);
-    ui_add_panels(ui, ui_cut_bottom(&area, UI_PANEL_HEIGHT), panels, COUNT_OF(panels));
-    ui_cut_bottom(&area, UI_GAP);
+    ui_add_panels(ui, ui_cut_panel_row(&area), modes, COUNT_OF(modes));
+    ui_add_panels(ui, ui_cut_panel_row(&area), common, COUNT_OF(common));
     bank_graph_add(ui, area, &content);
     bank_threshold_add(ui);
 }
@@ -51,7 +48,8 @@ static void lay_out(ui_window *ui)
 static bool has_no_effect(const float *values, uint32_t control)
 {
     return bank_uses_threshold(values)
-               ? control == VOCODER_FORMANT || control == VOCODER_GAIN
+               ? control == VOCODER_FORMANT || control == VOCODER_GAIN ||
+                     control == VOCODER_UNVOICED || control == VOCODER_LEVEL_FROM
                : control == BANK_THRESHOLD || control == BANK_RATIO || control == BANK_RANGE;
 }
 
@@ -67,7 +65,7 @@ const ui_view vocoder_view = {
     .title = "Vocoder",
     .accent = UI_AMBER,
     .width = 1000,
-    .height = 500,
+    .height = 620,
     .controls = vocoder_controls,
     .control_count = VOCODER_CONTROL_COUNT,
     .extra_audio = {[1] = vocoder_side_chain},

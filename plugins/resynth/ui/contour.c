@@ -61,12 +61,14 @@ static void follow_voice(resynth_contour *self, const resynth_display_notes *not
         low = fmin(low, note_in(notes, HARMONY(i)));
         high = fmax(high, note_in(notes, HARMONY(i)));
     }
-    const double reach = span_notes(self) / 2 - 1, middle = round((low + high) / 2);
-    const bool is_outside =
-        low < self->wanted_centre_note - reach || high > self->wanted_centre_note + reach;
+    const double reach = span_notes(self) / 2 - 1, centre = self->wanted_centre_note;
+    const bool is_outside = low < centre - reach || high > centre + reach;
     self->frames_outside = is_outside ? self->frames_outside + 1 : 0;
-    if (self->frames_outside >= OUTSIDE_FRAMES && fabs(middle - self->wanted_centre_note) > 2) {
-        self->wanted_centre_note = middle;
+    if (self->frames_outside >= OUTSIDE_FRAMES) {
+        // It moves no further than it must, which keeps the rest of the phrase in sight.
+        const double nearest = CLAMP(centre, high - reach + 1, low + reach - 1);
+        const bool has_leapt = fabs(nearest - centre) > reach;
+        self->wanted_centre_note = round(has_leapt ? (low + high) / 2 : nearest);
     }
     const double way = self->wanted_centre_note - self->centre_note;
     self->centre_note += self->centre_note > 0 && fabs(way) > 0.1 ? SCROLL_SHARE * way : way;

@@ -117,11 +117,8 @@ static void lay_out(ui_window *ui)
     ui_rect area = ui_add_frame(ui);
     add_tabs(ui, ui_cut_top(&area, TABS_HEIGHT));
     ui_cut_top(&area, UI_GAP);
-    ui_add_panels(ui, ui_cut_bottom(&area, UI_PANEL_HEIGHT), common_panels,
-                  COUNT_OF(common_panels));
-    ui_cut_bottom(&area, UI_GAP);
-    const ui_rect row = ui_cut_bottom(&area, UI_PANEL_HEIGHT);
-    ui_cut_bottom(&area, UI_GAP);
+    ui_add_panels(ui, ui_cut_panel_row(&area), common_panels, COUNT_OF(common_panels));
+    const ui_rect row = ui_cut_panel_row(&area);
     state->contour.plot = state->roll.in.rect = state->roll.out.rect = (ui_rect){0};
     if (shown == TUNING_PAGE) {
         ui_add_panels(ui, row, tuning_panels, COUNT_OF(tuning_panels));
