@@ -67,10 +67,18 @@ def test_a_ringing_hit_has_no_echo_before_it_wherever_it_falls_in_a_hop():
 def test_a_voice_starts_with_the_waveform_that_it_had():
     """Its pulses then fall where those of the lower note would."""
     for hz in 90, 104:
-        source, lower = (np.pad(EDGES * harmonics(pitch, np.full(30, 0.02)), (8000, 0))
+        source, lower = (np.pad(harmonics(pitch, np.full(30, 0.02)), (8000, 0))
                          for pitch in (hz, hz / 2))
         likeness = signal.correlate(play(source, pitch=-12)[MIDDLE], lower[MIDDLE])[RATE - 450:]
-        assert_near(np.argmax(likeness[:900]) - 449, 0, 200)
+        assert_near(np.argmax(likeness[:900]) - 449, 0, 100)
+
+
+def test_a_saw_or_a_square_wave_an_octave_down_peaks_under_4_db_higher():
+    for hz in 55, 110, 220, 1000:
+        for step in 1, 2:
+            wave = sum(0.2 * sine(hz * n) / n for n in range(1, 20000 // hz, step))[:RATE // 2]
+            got = play(np.pad(wave, (3000, 0)), pitch=-12)
+            assert np.max(np.abs(got)) < np.max(np.abs(wave)) * 10 ** (4 / 20), (hz, step)
 
 
 def test_side_lobes_stay_with_their_sine():

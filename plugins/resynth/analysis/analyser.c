@@ -1,6 +1,7 @@
 #include "plugins/resynth/analysis/analyser.h"
 
 #include "common/util.h"
+#include "plugins/resynth/analysis/onsets.h"
 
 bool resynth_analyser_init(resynth_analyser *self, const resynth_sizes *longest)
 {
@@ -55,25 +56,18 @@ static void track_partials(resynth_peaks *peaks, const uint16_t *previous_peak_o
     }
 }
 
-/// Finds the top and total powers, and when the starting peaks will sound.
-static void sum_peaks(resynth_peaks *peaks, uint32_t hop_frames)
+/// Finds the top and total powers, and leaves no power in the rest of the last four peaks.
+static void sum_powers(resynth_peaks *peaks)
 {
-    simd_quad top = {0}, total = {0}, starting = {RESYNTH_SILENT_POWER}, start_frames = {0};
+    simd_quad top = {0}, total = {0};
     memset(peaks->power + peaks->count, 0, sizeof(simd_quad));
     for (size_t i = 0; i < peaks->count; i += 4) {
         const simd_quad power = quad_load(peaks->power + i);
-        const quad_bits flags = *(const quad_bits *)(peaks->flags + i);
-        const simd_quad if_starting =
-            quad_select((flags & (int)RESYNTH_STARTING) != 0, power, (simd_quad){0});
         top = quad_select(power > top, power, top);
         total += power;
-        starting += if_starting;
-        start_frames += if_starting * quad_load(peaks->start_frames + i);
     }
     peaks->top_power = fmaxf(fmaxf(top[0], top[1]), fmaxf(top[2], top[3]));
     peaks->total_power = quad_sum(total);
-    const float hops = quad_sum(start_frames) / (quad_sum(starting) * (float)hop_frames);
-    peaks->onset_frames = hop_frames * (uint32_t)(MAX(hops, 0) + 0.5F);
 }
 
 void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
@@ -91,7 +85,8 @@ void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const r
     self->loops->fit(self, spectrum, sizes);
     self->leakage->adopt_side_lobes(&spectrum->peaks, sizes);
     track_partials(&spectrum->peaks, previous->peak_of_bin, sizes);
-    sum_peaks(&spectrum->peaks, sizes->hop_frames);
+    sum_powers(&spectrum->peaks);
+    resynth_find_onset(spectrum, input, sizes);
     self->leakage->unmix(spectrum, sizes);
 }
 

@@ -28,7 +28,7 @@ static const float SUPPORTER_POWER = 0.01F; // Of the first peak's
 static const float FAINT_POWER = 0.04F; // Of the whole; such a note's high harmonics are guesses
 
 enum {
-    MAX_HARMONIC = 100,
+    MAX_HARMONIC = 250,
     FAINT_HARMONICS = 8,
     HIGHEST_ROOT = 4,       // The harmonic that a note may start with
     SUPPORTERS = 5,         // It then has so many more without a gap; no triad does

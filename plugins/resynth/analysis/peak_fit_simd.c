@@ -18,7 +18,8 @@ static const float TRUSTED_RESIDUAL = 0.6F;       // A looser fit says nothing a
 static const float FASTEST_CHIRP = 160;           // Bins in a window
 static const float TRANSIENT_SLOPE = 0.32F;       // Steeper peaks would ring before they start
 static const float TRANSIENT_DURATION = 0.004F;   // So would shorter ones; a steady sine has 0.013
-static const float LOWEST_TRANSIENT_TURNS = 2.5F; // In a hop; the short window can't resolve less
+static const float LOWEST_TRANSIENT_TURNS = 2.5F; // In a hop; the short window can't resolve less,
+static const float JUST_STARTED = -0.03F; // so a lower peak leaves it this long after its start
 
 // A crescendo rises too, but only what follows a silence is also short.
 static const float STARTING_SLOPE = 0.65F;
@@ -115,6 +116,7 @@ static void map_bins(resynth_analyser *self, resynth_spectrum *spectrum)
     const uint16_t *extrema = self->extrema;
     for (uint32_t i = 0, count = spectrum->peaks.count; i < count; i++, extrema += 2) {
         const float peak_bin = extrema[1];
+        spectrum->peaks.valley_power[i] = self->power[extrema[0]];
         for (size_t k = extrema[0], end = extrema[2]; k < end; k += PIECE_BINS) {
             for (size_t j = 0; j < PIECE_BINS; j++) {
                 peak_of_bin[k + j] = (uint16_t)i;
@@ -235,7 +237,8 @@ static void describe(const resynth_analyser *self, resynth_peaks *peaks, size_t 
         per_frame * simd_min(simd_max(bin, lowest), __builtin_convertvector(end, simd_f32));
     const simd_i32 is_transient =
         ((fits.slope > TRANSIENT_SLOPE) | (fits.duration < TRANSIENT_DURATION)) &
-        (frequency * (float)sizes->hop_frames > LOWEST_TRANSIENT_TURNS);
+        ((frequency * (float)sizes->hop_frames > LOWEST_TRANSIENT_TURNS) |
+         (fits.start > JUST_STARTED));
     const simd_i32 is_starting =
         (fits.slope > STARTING_SLOPE) & (fits.duration < STARTING_DURATION);
     const simd_i32 flags =

@@ -32,6 +32,7 @@ typedef struct {
     float slope[RESYNTH_PEAK_ROOM]; ///< Amplitude slope: at 1, it grows by e^(2 pi) over a window
     float residual[RESYNTH_PEAK_ROOM];     ///< Of the fit, in bins: 0 for a sine or a chirp
     float start_frames[RESYNTH_PEAK_ROOM]; ///< When its sound starts, if that is in the window
+    float valley_power[RESYNTH_PEAK_ROOM]; ///< Of its first bin, where it meets the peak below
     int32_t first[RESYNTH_PEAK_ROOM], end[RESYNTH_PEAK_ROOM]; ///< Its bins
     int32_t flags[RESYNTH_PEAK_ROOM];
     uint16_t predecessor[RESYNTH_PEAK_ROOM]; ///< The same partial's peak in the previous frame
@@ -42,7 +43,7 @@ typedef struct {
 
     uint32_t count;
     float top_power, total_power; ///< Of the strongest peak, and of all
-    uint32_t onset_frames;        ///< When the starting peaks will sound, in whole hops
+    int32_t onset_frames;         ///< When the starting peaks will sound
 } resynth_peaks;
 
 /// A 1 for each peak that needs a closer look, and otherwise 0.

@@ -1,5 +1,4 @@
-// Transient preservation by window switching, peak by peak. Peaks are classed as transient one by
-// one, as in Roebel, "A new approach to transient processing in the phase vocoder" (DAFx, 2003).
+// Transient preservation by window switching, peak by peak.
 //
 // The long window's peaks cancel each other before a transient only as long as none of them moves.
 // So its peaks are taken out, and a filter across their bins narrows the window to about two hops.

@@ -7,8 +7,7 @@
 #include "plugins/resynth/analysis/peak_picking.h"
 #include "plugins/resynth/inverse.h"
 
-static const float OPEN_POWER =
-    0.02F; // The part of the transient's power that opens the gate fully
+static const float OPEN_POWER = 0.1F; // The part of the transient's power that opens the gate fully
 static const float OPENING_HOPS = 0.125F;
 
 enum {

@@ -41,7 +41,8 @@ static void move(resynth_shift *restrict self, const resynth_targets *restrict t
 static void advance(resynth_shift *restrict self, const resynth_peaks *restrict peaks,
                     uint32_t half_hop)
 {
-    const uint32_t kept = self->was_sounding ? UINT32_MAX : 0, onset_frames = peaks->onset_frames;
+    const uint32_t kept = self->was_sounding ? UINT32_MAX : 0,
+                   onset_frames = (uint32_t)peaks->onset_frames;
     for (size_t i = 0; i < peaks->count; i++) {
         self->phase[i] = self->midway_phase[peaks->predecessor[i]];
         self->detune_phase[i] = self->midway_detune_phase[peaks->predecessor[i]];
@@ -100,11 +101,14 @@ static void step(resynth_shift *self, const resynth_targets *targets,
 
     move(self, targets, context->frame, context);
     advance(self, peaks, half_hop);
+    if (!targets->rests && !context->frame->spectrum.is_held) {
+        SIMD_NAME(resynth_phase_lock).neighbours(self, context);
+    }
     leave_infrasound(self, context->frame, context->sizes->rate);
     if (targets->rests) {
         come_to_rest(self, context->sizes);
     } else if (settings->frequency_shift == 0 && settings->stretch == 0) {
-        resynth_lock_harmonics(self, context);
+        SIMD_NAME(resynth_phase_lock).harmonics(self, context);
     }
 }
 
