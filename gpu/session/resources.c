@@ -6,14 +6,17 @@
 
 static const size_t PINNED_CHUNK_BYTES = (size_t)16 << 20;  // Pinning more would hold up jobs
 static const size_t DEVICE_CHUNK_BYTES = (size_t)128 << 20; // Holds a mix; OpenCL allows no less
+static const uint64_t CHUNKS_IN_A_DEVICE = 16; // At least: a small card has a desktop to draw too
 
-void gpu_resources_init(gpu_resources *self, const gpu_driver *driver, gpu_device *device)
+void gpu_resources_init(gpu_resources *self, const gpu_session *session, gpu_device *device)
 {
+    const gpu_driver *driver = session->driver;
+    const uint64_t most_bytes = session->device.memory_bytes / CHUNKS_IN_A_DEVICE;
     *self = (gpu_resources){
         .driver = driver,
         .device = device,
-        .pinned = {driver, device, GPU_MEMORY_PINNED, PINNED_CHUNK_BYTES},
-        .on_device = {driver, device, GPU_MEMORY_DEVICE, DEVICE_CHUNK_BYTES},
+        .pinned = {driver, device, GPU_MEMORY_PINNED, MIN(PINNED_CHUNK_BYTES, most_bytes)},
+        .on_device = {driver, device, GPU_MEMORY_DEVICE, MIN(DEVICE_CHUNK_BYTES, most_bytes)},
     };
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     gpu_client *constants_users; ///< A list
 } gpu_resources;
 
-void gpu_resources_init(gpu_resources *self, const gpu_driver *driver, gpu_device *device);
+void gpu_resources_init(gpu_resources *self, const gpu_session *session, gpu_device *device);
 
 /// Gives a client all the memory that its jobs will ever need, or sets the client's error.
 bool gpu_resources_lease(gpu_resources *self, gpu_client *client);

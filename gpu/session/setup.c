@@ -46,7 +46,7 @@ static bool open_device(gpu_setup *self)
     if (!self->device) {
         return false;
     }
-    gpu_resources_init(&self->resources, session->driver, self->device);
+    gpu_resources_init(&self->resources, session, self->device);
     if (!gpu_worker_init(&self->worker, session, self->device)) {
         session->driver->close(self->device);
         self->device = NULL;

@@ -1,0 +1,103 @@
+// Every plugin's kernels under Oclgrind, which simulates a small device and
+// reports data races, stray accesses and barriers that threads miss. It is an
+// interpreter, so each plugin gets only a step or two of audio.
+#include "common/util.h"
+#include "tests/support/probe.h"
+#include "tests/support/take.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    RATE = 48000,
+    SKIPPED = 77
+};
+
+static const char LIBRARY[] = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
+
+static char log_path[] = "/tmp/warpfx-oclgrind-XXXXXX";
+
+typedef struct {
+    workload load;
+    uint32_t frames;
+} short_take;
+
+static short_take takes[] = {
+    {{"Resynth", "resynth_stereo", "pitch=7 voices=2 window=0"}, 258},
+    {{"Compressors", "bank_stereo", "precision=0 resolution=6 dynamics=2 threshold=-50"}, 516},
+    {{"Equaliser", "bank_mono", "precision=0 band_100=6 meters=0"}, 516},
+    {{"FLAC Size", "flacsize_stereo", "level=8"}, 4098},
+};
+
+/// The headline of the first report since the last call, or "". An index past an array inside a
+/// struct doesn't count: LLVM writes legal pointer sums that way, and an access that leaves its
+/// object has a report of its own.
+static const char *next_report(void)
+{
+    static char headline[256];
+    static long read_bytes;
+    char line[sizeof headline] = "", before[sizeof headline] = "";
+    FILE *log = must(fopen(log_path, "r"));
+    fseek(log, read_bytes, SEEK_SET);
+    for (*headline = 0; fgets(line, sizeof line, log); memcpy(before, line, sizeof line)) {
+        const bool follows_headline = strstr(line, "\tKernel:") || strstr(line, "\tFunction:");
+        if (follows_headline && !*headline && !strstr(before, "exceeds static array size")) {
+            memcpy(headline, before, sizeof before);
+        }
+    }
+    read_bytes = ftell(log);
+    fclose(log);
+    return headline;
+}
+
+static void nothing_is_reported(void **state)
+{
+    const short_take *wanted = *state;
+    audio music = workload_music(wanted->frames, RATE);
+    take got = take_record(workload_rig(&wanted->load, RATE), &music, NULL);
+    take_assert_all_on(&got, BACKEND_OPENCL);
+    audio_free(&got.sound);
+    audio_free(&music);
+    assert_string_equal(next_report(), "");
+}
+
+static void a_planted_race_is_reported(void **state)
+{
+    (void)state;
+    const gpu_code code = {"typedef struct { long at[96]; } jobs;"
+                           "kernel void race(global uint *to, global uint *unused, jobs launch)"
+                           "{ *to = get_local_id(0); }"};
+    gpu_program program = {
+        &code, {{"race", PROBE_THREADS}}, .run_on_cpu = probe_program.run_on_cpu};
+    probe *client = probe_new(&program, 1);
+    probe_step(client);
+    probe_free(client);
+    assert_non_null(strstr(next_report(), "data race"));
+}
+
+int main(void)
+{
+    if (access(LIBRARY, R_OK) != 0) {
+        return SKIPPED;
+    }
+    setenv("WARPFX_BACKEND", "opencl", 1);
+    close(mkstemp(log_path));
+    setenv("OCL_ICD_VENDORS", LIBRARY, 1);
+    setenv("OCLGRIND_LOG", log_path, 1);
+    setenv("OCLGRIND_DATA_RACES", "1", 1);
+    setenv("OCLGRIND_CHECK_API", "1", 1);
+    setenv("OCLGRIND_BUILD_OPTIONS", "-D__restrict=", 1); // It lacks the intrinsic for that
+    setenv("OCLGRIND_MAX_ERRORS", "1000000", 1);
+    setenv("OCLGRIND_MAX_WGSIZE", "256", 1);
+    setenv("OCLGRIND_LOCAL_MEM_SIZE", "32768", 1);
+    setenv("OCLGRIND_GLOBAL_MEM_SIZE", "8000000", 1); // Races cost time for each byte of a chunk
+    struct CMUnitTest tests[1 + COUNT_OF(takes)] = {cmocka_unit_test(a_planted_race_is_reported)};
+    for (size_t i = 0; i < COUNT_OF(takes); i++) {
+        tests[1 + i] = (struct CMUnitTest){takes[i].load.name, nothing_is_reported,
+                                           .initial_state = &takes[i]};
+    }
+    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    unlink(log_path);
+    return failed != 0;
+}
