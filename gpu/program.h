@@ -35,6 +35,11 @@ typedef struct {
 
     /// The same job on the CPU; real-time safe. `context` is the queue's, for tables and workspace.
     void (*run_on_cpu)(void *context, const void *input, void *output);
+
+    /// For a queue that may lag: another context like the queue's, for a helper thread. NULL if
+    /// memory is short.
+    void *(*context_new)(const void *context);
+    void (*context_free)(void *context);
 } gpu_program;
 
 typedef struct {

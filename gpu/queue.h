@@ -1,9 +1,13 @@
-// An engine's jobs, in order, on whichever back end serves them best. Each step, an engine
-// collects the job of the step before, then fills and submits the next; the device works between.
+// An engine's jobs, in order, on whichever back end serves them best. Each step, an engine builds
+// the next job, collects that of the step before, and submits the new one; a device works between.
 // Every job gets its result: whatever a device doesn't finish in time, the CPU does.
 //
 // One thread uses a queue at a time. All but new and free is real-time safe and makes no blocking
 // call, unless it runs offline or WARPFX_BACKEND forces a device.
+//
+// In an offline process a queue may lag: a job is then due so many steps later than usual, and
+// helper threads do several at once. The engine adds the lag to its latency, and delays by as much
+// whatever its output side must know of a step: the step's cue.
 #ifndef WARPFX_GPU_QUEUE_H
 #define WARPFX_GPU_QUEUE_H
 
@@ -23,16 +27,25 @@ typedef struct {
 
     size_t input_bytes, output_bytes, scratch_bytes; ///< The most that a job needs
     float jobs_per_second;                           ///< Of audio, for the status
+
+    size_t cue_bytes; ///< With 0, the queue never lags
 } gpu_queue_spec;
 
 /// Says that the process has no deadlines, as the command has none. Queues that are made from now
-/// on always run offline.
-void gpu_queues_go_offline(bool offline);
+/// on always run offline, and each may keep so many threads busy. 0 takes that back.
+void gpu_queues_go_offline(uint32_t threads);
 
 /// Takes host memory only; no device starts before it is wanted, unless WARPFX_BACKEND says so.
 /// NULL if memory is short.
 gpu_queue *gpu_queue_new(const gpu_queue_spec *spec);
 void gpu_queue_free(gpu_queue *queue);
+
+/// In steps. It is 0 in every plugin host.
+uint32_t gpu_queue_lag(const gpu_queue *queue);
+
+/// Takes this step's cue, and returns the one of `lag` steps ago, or NULL while there is none. That
+/// lasts until the next call. Without lag it is `cue` itself.
+const void *gpu_queue_delay_cue(gpu_queue *queue, const void *cue);
 
 /// Sets the back end for later jobs; it starts as BACKEND_AUTO. A device that is named starts now.
 void gpu_queue_select(gpu_queue *queue, backend_id backend);
@@ -48,20 +61,20 @@ void gpu_queue_expect_heavy(gpu_queue *queue, bool heavy);
 /// so it can be filled bit by bit, also while a job is pending.
 void *gpu_queue_input(gpu_queue *queue);
 
-/// Needs no job pending.
+/// Needs no job due.
 void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size);
 
-/// Whether a job has been submitted and not yet collected.
+/// Whether a job is due: it was submitted `lag` jobs before the latest, and is not yet collected.
 bool gpu_queue_pending(const gpu_queue *queue);
 
 /// Whether the session works for this queue: it has its job, or is starting a device.
 bool gpu_queue_engages_session(const gpu_queue *queue);
 
-/// The pending job's output; a job for the CPU may run now. Bytes that the job didn't
+/// The output of the job that is due; a job for the CPU may run now. Bytes that the job didn't
 /// write are undefined. Use it before the next submit, collect or end of a block.
 const void *gpu_queue_collect(gpu_queue *queue);
 
-/// Forgets the pending job.
+/// Forgets all jobs and cues.
 void gpu_queue_clear(gpu_queue *queue);
 
 backend_status gpu_queue_status(const gpu_queue *queue);

@@ -69,7 +69,7 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     output_files_guard();
-    gpu_queues_go_offline(true);
+    gpu_queues_go_offline(1);
     const int status = dispatch(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS) {
         report_error("cannot write to standard output: %s", strerror(errno));

@@ -19,8 +19,9 @@ void *resynth_new(const plugin_class *plugin, double rate)
     self->path.sizes = longest;
     self->wet = alloc_zeroed(2 * longest.hop_frames, sizeof(float[2]));
     self->synth = resynth_synth_new(longest.hop_frames, resynth_path_max_oscillators(&longest));
-    self->queue =
-        self->synth ? resynth_queue_new(self->synth, 1 / resynth_hop_seconds(&longest)) : NULL;
+    self->queue = self->synth ? resynth_queue_new(self->synth, 1 / resynth_hop_seconds(&longest),
+                                                  sizeof(resynth_gains))
+                              : NULL;
     if (!self->wet || !self->queue || !resynth_path_init(&self->path, &longest) ||
         !resynth_chorus_init(&self->chorus, &longest)) {
         resynth_free(self);
@@ -81,7 +82,8 @@ uint32_t resynth_reset(void *engine, const float *controls, control_timing timin
     self->filled_frames = self->unseen_hops = 0;
     memset(self->wet, 0, path->sizes.hop_frames * sizeof(float[2][2]));
     self->gains[0] = self->gains[1] = self->gains[2] = first_gains(&path->settings, is_aligned);
-    return is_aligned ? resynth_latency(&path->sizes) : 0;
+    return (is_aligned ? resynth_latency(&path->sizes) : 0) +
+           gpu_queue_lag(self->queue) * path->sizes.hop_frames;
 }
 
 /// The first hop of the result completes the next hop to play, and the second waits for its turn.
@@ -98,7 +100,7 @@ static void overlap_add(float *restrict wet, const float *restrict result,
 }
 
 /// Builds this hop's job, which needs no result, so a device can still work on the last one.
-static gpu_job_size build(resynth_engine *self)
+static gpu_job_size build(resynth_engine *self, resynth_gains *gains)
 {
     resynth_path *path = &self->path;
     resynth_smoother_step(&self->smoother, &path->sizes);
@@ -109,9 +111,7 @@ static gpu_job_size build(resynth_engine *self)
     self->unseen_hops = (self->unseen_hops + 1) % glance_hops;
     const float lead = resynth_path_step(path, &builder, self->is_watched || !self->unseen_hops);
     assert(builder.oscillators.count <= self->synth->max_oscillators);
-    self->gains[0] = self->gains[1];
-    self->gains[1] = self->gains[2];
-    self->gains[2] =
+    *gains =
         (resynth_gains){lead, 1 - path->settings.mix, path->settings.gain, path->settings.chorus};
     return resynth_builder_finish(&builder);
 }
@@ -123,12 +123,25 @@ static void collect(resynth_engine *self)
     }
 }
 
+/// Moves the output side on by a hop, once the queue's lag has passed.
+static void take_gains(resynth_engine *self, const resynth_gains *newest)
+{
+    const resynth_gains *gains = gpu_queue_delay_cue(self->queue, newest);
+    if (gains) {
+        self->gains[0] = self->gains[1];
+        self->gains[1] = self->gains[2];
+        self->gains[2] = *gains;
+        resynth_chorus_step(&self->chorus, &self->gains[1].chorus, &self->path.sizes);
+    }
+}
+
 static void step(resynth_engine *self)
 {
-    const gpu_job_size size = build(self);
+    resynth_gains gains;
+    const gpu_job_size size = build(self, &gains);
     collect(self);
     gpu_queue_submit(self->queue, &size);
-    resynth_chorus_step(&self->chorus, &self->gains[1].chorus, &self->path.sizes);
+    take_gains(self, &gains);
 }
 
 /// Takes frames of input into the window, and plays as many of the present hop.

@@ -12,6 +12,7 @@
 #include "plugins/resynth/synthesis/job.h"
 #include "plugins/resynth/voices/chorus.h"
 
+/// All that the output side knows of a hop's settings. It is the queue's cue.
 typedef struct {
     float lead; ///< Of the input, where it stands in for the lead voice
     float dry, output;

@@ -21,10 +21,17 @@ static void run_on_cpu(void *context, const void *input, void *output)
     }
 }
 
+static void *context_new(const void *context)
+{
+    return memcpy(must(malloc(sizeof(probe))), context, sizeof(probe));
+}
+
 const gpu_program probe_program = {
     .code = &probe_code,
     .stages = {{"stir", PROBE_THREADS}, {"reverse", PROBE_THREADS}},
     .run_on_cpu = run_on_cpu,
+    .context_new = context_new,
+    .context_free = free,
 };
 
 probe *probe_new(const gpu_program *program, uint32_t seed)
@@ -47,6 +54,7 @@ probe *probe_new_with(const gpu_program *program, uint32_t seed, const uint32_t 
         .output_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
         .scratch_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
         .jobs_per_second = 9,
+        .cue_bytes = sizeof(uint32_t),
     }));
     return self;
 }

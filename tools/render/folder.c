@@ -1,5 +1,7 @@
 #include "tools/render/folder.h"
 
+#include "common/util.h"
+#include "gpu/queue.h"
 #include "tools/batch/batch.h"
 #include "tools/render/sink.h"
 #include "tools/report.h"
@@ -70,7 +72,9 @@ bool folder_render(render_request *request)
             batch_name_output(file, request->output_folder, output_extension(request, file->input));
     }
     batch_refuse_shared_outputs(&files);
-    const int threads = request->threads > 0 ? request->threads : batch_count_processors();
+    const int threads = request->threads;
+    gpu_queues_go_offline(
+        (uint32_t)MAX(threads / MAX((int)files.count, 1), 1)); // Each file's share
     const bool succeeded = batch_run(&files, &(batch_job){request, threads, .work = render_file});
     batch_files_release(&files);
     return succeeded;

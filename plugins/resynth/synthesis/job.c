@@ -23,11 +23,24 @@ static void run_on_cpu(void *context, const void *input, void *output)
     synth->loops->run(synth, input, output);
 }
 
+/// A helper thread builds no job, and so needs no room for oscillators.
+static void *context_new(const void *context)
+{
+    return resynth_synth_new(((const resynth_synth *)context)->longest_hop, 0);
+}
+
+static void context_free(void *context)
+{
+    resynth_synth_free(context);
+}
+
 static const gpu_program program = {
     .code = &oscillators_code,
     .stages = {{"resynth_sum", RESYNTH_SUM_THREADS}, {"resynth_mix", RESYNTH_MIX_THREADS}},
     .streams_input = true,
     .run_on_cpu = run_on_cpu,
+    .context_new = context_new,
+    .context_free = context_free,
 };
 
 static size_t output_bytes(uint32_t hop_frames)
@@ -72,7 +85,7 @@ void resynth_synth_free(resynth_synth *synth)
     free(synth);
 }
 
-gpu_queue *resynth_queue_new(resynth_synth *synth, float jobs_per_second)
+gpu_queue *resynth_queue_new(resynth_synth *synth, float jobs_per_second, size_t cue_bytes)
 {
     resynth_job_shape largest = {synth->longest_hop, RESYNTH_UNISON_VOICES};
     largest.layers[RESYNTH_LAYERS - 1].end = synth->max_oscillators + SIMD_MAX_LANES;
@@ -83,6 +96,7 @@ gpu_queue *resynth_queue_new(resynth_synth *synth, float jobs_per_second)
         .output_bytes = output_bytes(synth->longest_hop),
         .scratch_bytes = sizeof(resynth_scratch),
         .jobs_per_second = jobs_per_second,
+        .cue_bytes = cue_bytes,
     });
 }
 
