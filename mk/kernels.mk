@@ -26,3 +26,10 @@ $(BUILD)/obj/%.fatbin: %.cl $(BUILD)/obj/%.opencl
 $(BUILD)/obj/%.code.o: gpu/embed.c $(BUILD)/obj/%.opencl $(BUILD)/obj/%.fatbin
 	$(COMPILE) -DCODE_NAME=$(notdir $*)_code -DOPENCL_FILE='"$(word 2,$^)"' \
 	    -DCUDA_FILE='"$(word 3,$^)"' -DUSES_DOUBLES=$$(grep -cwm1 double $(word 2,$^)) -c -o $@ $<
+
+# make test-kernels: the kernels under Oclgrind.
+PACKAGES += $(if $(filter test-kernels,$(MAKECMDGOALS)),oclgrind)
+
+.PHONY: test-kernels
+test-kernels: $(BUILD)/tests/kernels/test_oclgrind
+	tests/run $<

@@ -14,8 +14,8 @@ from pathlib import Path
 BUILD = Path(os.environ["BUILD"])
 WARPFX = BUILD / "bin/warpfx"
 ONE_VOICE = "resynth pitch=7"
-CHOIR = ("resynth pitch=7 voices=64 detune=20 harmony1_level=0 "
-         "harmony2_level=0 harmony3_level=0")
+CHOIR = ("resynth pitch=7 voices=64 detune=20 harmony_1_level=0 "
+         "harmony_2_level=0 harmony_3_level=0 harmony_3_interval=4")
 COMPRESSORS = "bank resolution=24 dynamics=2 threshold=-50"
 MANY_CORES = len(os.sched_getaffinity(0)) >= 8
 FILES, LONG_SECONDS = (48, 3600) if MANY_CORES else (4, 600)
@@ -39,7 +39,8 @@ def cpu_seconds():
 
 def measure(name, effect, *arguments, repeats=2):
     """Prints the quickest run, and how many cores it kept busy."""
-    label, *controls = effect.split()
+    label, *settings = effect.split()
+    controls = [f"--set={setting}" for setting in settings]
     runs = []
     for _ in range(repeats):
         subprocess.run(["rm", "-rf", "out", "out.wav"], check=True)

@@ -10,8 +10,7 @@
 #include <unistd.h>
 
 enum {
-    RATE = 48000,
-    SKIPPED = 77
+    RATE = 48000
 };
 
 static const char LIBRARY[] = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
@@ -21,13 +20,17 @@ static char log_path[] = "/tmp/warpfx-oclgrind-XXXXXX";
 typedef struct {
     workload load;
     uint32_t frames;
+    const char *build_options;
 } short_take;
 
+// Oclgrind lacks some intrinsics that LLVM makes as it inlines and optimises the FLAC search.
+static const char AS_WRITTEN[] = "-Dalways_inline=unused -cl-opt-disable";
+
 static short_take takes[] = {
-    {{"Resynth", "resynth_stereo", "pitch=7 voices=2 window=0"}, 258},
-    {{"Compressors", "bank_stereo", "precision=0 resolution=6 dynamics=2 threshold=-50"}, 516},
-    {{"Equaliser", "bank_mono", "precision=0 band_100=6 meters=0"}, 516},
-    {{"FLAC Size", "flacsize_stereo", "level=8"}, 4098},
+    {{"Resynth", "resynth_stereo", "pitch=7 voices=2 window=0"}, 258, ""},
+    {{"Compressors", "bank_stereo", "precision=0 resolution=6 dynamics=2 threshold=-50"}, 516, ""},
+    {{"Equaliser", "bank_mono", "precision=0 band_100=6 meters=0"}, 516, ""},
+    {{"FLAC Size", "flacsize_stereo", "level=8"}, 4098, AS_WRITTEN},
 };
 
 /// The headline of the first report since the last call, or "". An index past an array inside a
@@ -54,6 +57,7 @@ static const char *next_report(void)
 static void nothing_is_reported(void **state)
 {
     const short_take *wanted = *state;
+    setenv("OCLGRIND_BUILD_OPTIONS", wanted->build_options, 1);
     audio music = workload_music(wanted->frames, RATE);
     take got = take_record(workload_rig(&wanted->load, RATE), &music, NULL);
     take_assert_all_on(&got, BACKEND_OPENCL);
@@ -78,16 +82,12 @@ static void a_planted_race_is_reported(void **state)
 
 int main(void)
 {
-    if (access(LIBRARY, R_OK) != 0) {
-        return SKIPPED;
-    }
     setenv("WARPFX_BACKEND", "opencl", 1);
     close(mkstemp(log_path));
     setenv("OCL_ICD_VENDORS", LIBRARY, 1);
     setenv("OCLGRIND_LOG", log_path, 1);
     setenv("OCLGRIND_DATA_RACES", "1", 1);
     setenv("OCLGRIND_CHECK_API", "1", 1);
-    setenv("OCLGRIND_BUILD_OPTIONS", "-D__restrict=", 1); // It lacks the intrinsic for that
     setenv("OCLGRIND_MAX_ERRORS", "1000000", 1);
     setenv("OCLGRIND_MAX_WGSIZE", "256", 1);
     setenv("OCLGRIND_LOCAL_MEM_SIZE", "32768", 1);
