@@ -1,7 +1,5 @@
 #include "tools/render/folder.h"
 
-#include "common/util.h"
-#include "gpu/queue.h"
 #include "tools/batch/batch.h"
 #include "tools/render/sink.h"
 #include "tools/report.h"
@@ -73,8 +71,7 @@ bool folder_render(render_request *request)
     }
     batch_refuse_shared_outputs(&files);
     const int threads = request->threads;
-    gpu_queues_go_offline(
-        (uint32_t)MAX(threads / MAX((int)files.count, 1), 1)); // Each file's share
+    request_share_threads(request, (size_t)files.count);
     const bool succeeded = batch_run(&files, &(batch_job){request, threads, .work = render_file});
     batch_files_release(&files);
     return succeeded;

@@ -1,5 +1,4 @@
 // warpfx render: plays files through the plugins. chain.h has the way that the audio takes.
-#include "gpu/queue.h"
 #include "tools/batch/batch.h"
 #include "tools/commands.h"
 #include "tools/options.h"
@@ -25,7 +24,7 @@ static void note_silent_side_chains(const render_request *request)
 static bool render(render_request *request)
 {
     request->threads = request->threads > 0 ? request->threads : batch_count_processors();
-    gpu_queues_go_offline((uint32_t)request->threads);
+    request_share_threads(request, 1);
     const bool rendered =
         request_read_states(request) &&
         (request->output_folder

@@ -2,6 +2,7 @@
 
 #include "common/plugin/port_text.h"
 #include "common/util.h"
+#include "gpu/queue.h"
 #include "tools/batch/batch.h"
 #include "tools/options.h"
 #include "tools/report.h"
@@ -329,4 +330,11 @@ const plugin_class *effect_variant(const effect_request *effect, uint32_t channe
 {
     const size_t preferred = channels == 2 ? 1 : 0;
     return effect->variants[effect->variants[preferred] ? preferred : 1 - preferred];
+}
+
+// More threads than one add to an engine's latency, and meters must read as they do in a host.
+void request_share_threads(const render_request *request, size_t files)
+{
+    const size_t share = (size_t)request->threads / MAX(files, 1);
+    gpu_queues_go_offline(request->meters ? 1 : (uint32_t)MAX(share, 1));
 }

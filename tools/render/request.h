@@ -60,4 +60,7 @@ const effect_request *request_final_meter(const render_request *request);
 /// The variant that suits a signal of this many channels.
 const plugin_class *effect_variant(const effect_request *effect, uint32_t channels);
 
+/// Gives the plugins of each of so many files their share of the threads.
+void request_share_threads(const render_request *request, size_t files);
+
 #endif

@@ -1,0 +1,29 @@
+#!/usr/bin/python3
+"""warpfx render writes the same file on any number of threads."""
+
+from pathlib import Path
+
+import harness
+from harness import WARPFX
+
+EFFECTS = (
+    "resynth --set voices=8 --set humanise=50 --automate pitch=0:0,1:7",
+    "resynth --set pitch=-5 --automate enabled=0.4:1,0.41:0,0.7:0,0.71:1",
+    "resynth --set pitch=3 --set align_dry=off --set mix=50 --then resynth",
+    "bank --set resolution=24 --set dynamics=2 --automate threshold=0:0,1:-50",
+)
+
+
+def test_the_number_of_threads_changes_no_byte():
+    source = harness.write("in.wav", harness.music(2, 1.2))
+    for effect in EFFECTS:
+        label, *options = effect.split()
+        files = set()
+        for threads in 1, 2, 7:
+            harness.run(WARPFX, "render", "-f", label, source, "out.wav",
+                        "--backend", "cpu", "-j", threads, *options)
+            files.add(Path("out.wav").read_bytes())
+        assert len(files) == 1, effect
+
+
+harness.main(globals())
