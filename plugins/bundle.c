@@ -13,7 +13,9 @@
     X(split_mono, split_view)                                                                      \
     X(split_stereo, split_view)                                                                    \
     X(flacsize_mono, flacsize_view)                                                                \
-    X(flacsize_stereo, flacsize_view)
+    X(flacsize_stereo, flacsize_view)                                                              \
+    X(denoise_mono, denoise_view)                                                                  \
+    X(denoise_stereo, denoise_view)
 // clang-format on
 
 #ifdef BUNDLE_WINDOWS

@@ -44,3 +44,14 @@ bool text_to_number(const char *text, double *value)
     *value = strtod(text, &end); // the command never leaves the C locale
     return end != text && *end == '\0' && isfinite(*value);
 }
+
+bool text_to_span(const char *text, double span[2])
+{
+    char *copy = format_or_exit("%s", text);
+    char *to = copy;
+    const char *from = strsep(&to, ":");
+    const bool valid = to && text_to_number(from, &span[0]) && text_to_number(to, &span[1]) &&
+                       span[0] >= 0 && span[0] <= span[1];
+    free(copy);
+    return valid;
+}

@@ -23,4 +23,7 @@ bool option_dither(const char *text, bool *omits_dither);
 /// Whether all of `text` is one finite number with a decimal point, if any. Reports nothing.
 bool text_to_number(const char *text, double *value);
 
+/// Whether `text` is FROM:TO, two numbers from 0 up and in order. Reports nothing.
+bool text_to_span(const char *text, double span[2]);
+
 #endif

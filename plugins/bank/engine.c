@@ -63,7 +63,7 @@ static bool take_memory(bank_engine *self)
 {
     const bank_timing *longest = &self->timing;
     const bool splitter = self->kind == BANK_SPLITTER;
-    self->tables = tables_acquire(longest->rate, splitter);
+    self->tables = tables_acquire(longest->rate, splitter ? TABLES_SPLITTER : TABLES_SLIDERS);
     const uint32_t inputs = self->channels * (self->kind == BANK_VOCODER ? 2 : 1);
     const uint32_t outputs = self->channels * (splitter ? BANK_OCTAVES : 1);
     if (self->tables && bank_cpu_init(&self->cpu, self->tables) &&
@@ -141,9 +141,7 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
         zero_reset(self->zero, controls);
         return 0;
     }
-    const uint32_t lookahead_ticks = self->timing.lookahead_frames / self->timing.tick_frames;
-    schedule_reset(&self->schedule, &settings,
-                   timing == CONTROLS_AT_ONCE ? lookahead_ticks - GLIDE_TICKS / 2 : 0);
+    schedule_reset(&self->schedule, &settings, schedule_lead_ticks(&self->timing, timing));
     dynamics_start(&self->dynamics, &settings.dynamics);
     weights_reset(&self->weights, settings.dynamics.mode.on);
     vocoder_reset(&self->vocoder, self->timing.rate);
@@ -161,12 +159,6 @@ void bank_configure(void *engine, const float *controls)
     }
 }
 
-/// The first frame of the job that is built when the input has reached `now`.
-static uint32_t job_start(const bank_timing *timing, uint32_t now)
-{
-    return now - timing->lookahead_frames - timing->step_frames;
-}
-
 /// Fills in all of the next job but its envelopes. Returns false if all its audio is 0; such a job
 /// has only its gains and counts.
 static bool build(bank_engine *self, bank_job *job)
@@ -175,7 +167,7 @@ static bool build(bank_engine *self, bank_job *job)
     job->ticks = timing->ticks;
     job->channels = self->channels;
     weights_build(&self->weights, &self->dynamics, &self->schedule,
-                  job_start(timing, self->now) >> timing->last_tier, job);
+                  bank_job_start(timing, self->now) >> timing->last_tier, job);
     if (self->kind == BANK_SPLITTER) {
         split_gains(job);
     }
@@ -224,7 +216,7 @@ static void finish_vocoding(bank_engine *self, uint32_t frame)
 static void interpolate(bank_engine *self, const bank_result *result)
 {
     const bank_timing *timing = &self->timing;
-    const uint32_t start = job_start(timing, self->now - timing->step_frames);
+    const uint32_t start = bank_job_start(timing, self->now - timing->step_frames);
     interpolation_take(&self->interpolation, &self->sets[0], self->job, result, start);
     if (self->kind == BANK_SPLITTER) {
         interpolation_keep_apart(&self->interpolation, timing, &self->sets[0], start);
@@ -286,30 +278,20 @@ static uint32_t take_input(bank_engine *self, const plugin_block *block, uint32_
     const uint32_t step_frames = self->timing.step_frames;
     const uint32_t frames =
         MIN(block->frames - done, step_frames - (self->now & (step_frames - 1)));
-    for (uint32_t i = 0; i < self->decimation.inputs; i++) {
-        ring_write(&self->decimation.trees[i].tiers[0], self->now, block->in[i] + done, frames);
-    }
+    decimation_write(&self->decimation, self->now, block->in, done, frames);
     self->now += frames;
     return frames;
 }
 
 static void process_in_steps(bank_engine *self, const plugin_block *block)
 {
-    const uint32_t step_frames = self->timing.step_frames, tick_shift = self->timing.last_tier;
+    const uint32_t step_frames = self->timing.step_frames;
     gpu_queue_set_offline(self->queue, block->offline);
     for (uint32_t done = 0; done < block->frames;) {
-        const uint32_t first_tick = self->now >> tick_shift,
-                       into_step = self->now & (step_frames - 1);
+        const uint32_t start = self->now, into_step = start & (step_frames - 1);
         const uint32_t frames = take_input(self, block, done);
-        for (uint32_t i = 0; i < self->interpolation.outputs; i++) {
-            memcpy(block->out[i] + done, self->interpolation.steps[i] + into_step,
-                   frames * sizeof(float));
-        }
-        const uint32_t ticks_ended =
-            ((into_step + frames) >> tick_shift) - (into_step >> tick_shift);
-        for (uint32_t i = 0; i < ticks_ended; i++) {
-            schedule_record(&self->schedule, first_tick + i);
-        }
+        interpolation_read(&self->interpolation, into_step, block->out, done, frames);
+        schedule_pass(&self->schedule, &self->timing, start, frames);
         done += frames;
         if (into_step + frames == step_frames) {
             step(self);

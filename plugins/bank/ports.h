@@ -70,6 +70,14 @@ enum {
     VOCODER_MODE_DUCK = 1
 };
 
+/// The values of `relative_to`.
+enum {
+    BANK_FULL_SCALE,
+    BANK_LOUDNESS,
+    BANK_NEIGHBOURS,
+    BANK_NOISE_FLOOR
+};
+
 enum {
     BANK_LOUDEST_DB = 24 ///< The top of a meter
 };

@@ -66,4 +66,22 @@ static inline float bank_slider_slope(const float *sliders_db, uint32_t count, u
     return before * after > 0 ? 2 * before * after / (before + after) : 0;
 }
 
+// Denoise has bands of its own, evenly spaced on the Bark scale (Traunmueller, "Analytical
+// expressions for the tonotopic sensory scale", 1990).
+enum {
+    BARK_BANDS = 96 ///< Four to a Bark, with centres from 18 Hz to 16.7 kHz
+};
+
+/// A place between two bands is a fraction.
+static inline double bark_centre_hz(double band)
+{
+    const double bark = (band + 1) / 4;
+    return 1960 * bark / (26.81 - bark);
+}
+
+static inline double bark_width_hz(double band)
+{
+    return bark_centre_hz(band + 0.5) - bark_centre_hz(band - 0.5);
+}
+
 #endif

@@ -33,6 +33,23 @@ void schedule_change(bank_schedule *schedule, const bank_settings *settings);
 /// Every tick must be recorded as it ends.
 void schedule_record(bank_schedule *schedule, uint32_t tick);
 
+/// Records each tick that ends within so many frames from `now` on.
+static inline void schedule_pass(bank_schedule *schedule, const bank_timing *timing, uint32_t now,
+                                 uint32_t frames)
+{
+    const uint32_t ended = ((now & (timing->tick_frames - 1)) + frames) >> timing->last_tier;
+    for (uint32_t i = 0; i < ended; i++) {
+        schedule_record(schedule, (now >> timing->last_tier) + i);
+    }
+}
+
+/// The lead that makes changes act as the host means them.
+static inline uint32_t schedule_lead_ticks(const bank_timing *timing, control_timing controls)
+{
+    const uint32_t lookahead_ticks = timing->lookahead_frames / timing->tick_frames;
+    return controls == CONTROLS_AT_ONCE ? lookahead_ticks - GLIDE_TICKS / 2 : 0;
+}
+
 const bank_settings *schedule_at(const bank_schedule *schedule, uint32_t tick);
 
 /// The gains for the knot at the start of a tick. They are exactly the settings' once a glide is

@@ -47,7 +47,8 @@ def measure(*command, repeats=5, keep=False):
 
 def render(label, path, preset):
     side_chain = ("--sidechain", path) if "vocoder" in label else ()
-    return WARPFX, "render", "-f", label, path, "out.wav", "--preset", preset, *side_chain
+    return (WARPFX, "render", "-f", label, path, "out.wav", "--preset", preset, *side_chain,
+            *harness.needed_options(label))
 
 
 def write_looped_clip(path, seconds, channels=2):

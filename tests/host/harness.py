@@ -147,6 +147,11 @@ def render(label, samples, *options):
     return read("render-out.wav")
 
 
+def needed_options(label):
+    """What `render` can't do without."""
+    return ("--set", "mode=adaptive") if label.startswith("denoise") else ()
+
+
 def host_input(label):
     """Music with a channel for each input, side-chain included, as file hosts want it."""
     return music(len(ports_of_type(label, "Audio", "Input")), 1)
@@ -168,6 +173,7 @@ def meters(label, samples, *options):
 
 @functools.cache
 def latency(label, *options):
+    options += needed_options(label)
     return int(meters(label, music(channels(label), 0.01), *options)["latency"])
 
 

@@ -7,7 +7,7 @@ from harness import LADSPA, error_db, host_input, read, run, uri, write
 NULL_DB = -120
 SOX_DB = -100  # sox rounds floats to 24 bits
 SETTINGS = {"resynth": ("pitch", 7), "bank": ("band_500", -12), "vocoder": ("mix", 50),
-            "split": ("merge_500", 1), "flacsize": ("bits", 24)}
+            "split": ("merge_500", 1), "flacsize": ("bits", 24), "denoise": ("mode", 1)}
 
 
 def check_late(label, got, wanted, limit_db=NULL_DB):

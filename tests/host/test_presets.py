@@ -32,7 +32,7 @@ def test_each_preset_sets_every_sound_control_and_not_the_back_end():
         assert len(presets) >= FEWEST.get(harness.family(label), 3), label
         inputs = {port["Symbol"] for port in harness.ports_of_type(label, "Control", "Input")}
         sound = inputs - {"enabled", "backend", "meters", "measure", "reset",
-                          "control_timing", "freewheeling"}
+                          "control_timing", "freewheeling", "learn", "listen"}
         for link, values in presets.items():
             assert set(values) == sound, link
 
@@ -40,9 +40,11 @@ def test_each_preset_sets_every_sound_control_and_not_the_back_end():
 def check_family(name, samples, rate):
     side_chain = ("--sidechain", write("side.wav", samples[::-1], rate=rate))
     results = {}
-    for preset in harness.presets(f"{name}_stereo"):
+    for preset, link in harness.presets(f"{name}_stereo").items():
+        values = harness.preset_values(f"{name}_stereo")[link]
+        learn = ("--learn", "0:0.5") if name == "denoise" and not values["mode"] else ()
         done = run(WARPFX, "render", "-f", name, write("in.wav", samples, rate=rate), "out.wav",
-                   "--preset", preset, *(side_chain if name == "vocoder" else ()))
+                   "--preset", preset, *learn, *(side_chain if name == "vocoder" else ()))
         out = harness.read("out.wav")
         assert np.isfinite(out).all(), preset
         gain_db = level_db(out.reshape(len(out), -1, 2).sum(axis=1)) - level_db(samples)

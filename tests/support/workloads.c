@@ -16,6 +16,7 @@ const workload workloads[WORKLOAD_COUNT] = {
     {"FLAC Size, level 5", "flacsize_stereo", ""},
     {"Vocoder", "vocoder_stereo", "precision=1"},
     {"Splitter", "split_stereo", ""},
+    {"Denoise", "denoise_stereo", "mode=1"},
 };
 
 rig *workload_rig(const workload *load, double rate)

@@ -12,7 +12,7 @@ typedef struct {
 
 enum {
     HEAVY_WORKLOADS = 3,
-    WORKLOAD_COUNT = 8
+    WORKLOAD_COUNT = 9
 };
 
 /// The heavy setting of each engine, and then everyday ones.

@@ -3,6 +3,7 @@
 #include "tools/render/chain.h"
 
 #include "common/util.h"
+#include "tools/render/learn.h"
 #include "tools/report.h"
 
 #include <math.h>
@@ -26,7 +27,8 @@ render_chain *chain_new(const render_request *request, const char *input_path)
         }
         render_stage *stage = &chain->stages[chain->stage_count];
         const stage_input input = {request, &chain->source, chain->output_channels};
-        opened = stage_init(stage, &request->effects[chain->stage_count++], &input);
+        const effect_request *effect = &request->effects[chain->stage_count++];
+        opened = stage_init(stage, effect, &input) && learn_noise(stage, effect);
         chain->output_channels = stage_output_channels(stage);
     }
     chain_free(chain);

@@ -15,6 +15,7 @@ static const char USAGE[] =
     "  --morph NAME          move from --preset, or the defaults, to this preset\n"
     "  --morph-span FROM:TO  when to morph, in seconds (default: the whole file)\n"
     "  --sidechain FILE      the side-chain's audio\n"
+    "  --learn FROM:TO       for denoise: the seconds of IN that hold only noise\n"
     "For the whole chain:\n"
     "  -o, --output DIR      take any number of files and folders, and mirror them in DIR\n"
     "  -j, --threads N       CPU threads (default: one for each processor)\n"

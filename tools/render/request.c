@@ -18,6 +18,8 @@ enum {
     OPERAND = 1 // What getopt gives for an argument that is no option, keeping its place
 };
 
+static const double SHORTEST_LESSON_SECONDS = 0.5;
+
 static const struct option long_options[] = {
     {"preset", required_argument, NULL, 'p'},
     {"set", required_argument, NULL, 's'},
@@ -25,6 +27,7 @@ static const struct option long_options[] = {
     {"morph", required_argument, NULL, 'm'},
     {"morph-span", required_argument, NULL, 'M'},
     {"sidechain", required_argument, NULL, 'S'},
+    {"learn", required_argument, NULL, 'L'},
     {"then", required_argument, NULL, 't'},
     {"bits", required_argument, NULL, 'b'},
     {"clip", no_argument, NULL, 'c'},
@@ -192,6 +195,8 @@ static bool take_option(render_request *request, int option, const char *name, c
         return take_once(&effect->morph_span, "--morph-span", value);
     case 'S':
         return take_once(&effect->side_chain_path, "--sidechain", value);
+    case 'L':
+        return take_once(&effect->learn_span, "--learn", value);
     case 't':
         if (request->effect_count == REQUEST_MAX_EFFECTS) {
             return report_error("a chain has at most %d plugins", REQUEST_MAX_EFFECTS);
@@ -210,6 +215,19 @@ static bool is_standard_input(const char *path)
     return path && strcmp(path, "-") == 0;
 }
 
+static bool complete_learning(effect_request *effect)
+{
+    const plugin_class *plugin = effect_variant(effect, 2);
+    double *seconds = effect->learn_seconds;
+    if (plugin_find_control(plugin, "learn") < 0) {
+        return report_error("%s takes no --learn", plugin_family(plugin).text);
+    }
+    return (text_to_span(effect->learn_span, seconds) && seconds[1] <= LONGEST_TAIL_SECONDS &&
+            seconds[1] - seconds[0] >= SHORTEST_LESSON_SECONDS - 1e-9) ||
+           report_error("--learn takes FROM:TO, at least %g seconds apart, such as 2:3.5, not '%s'",
+                        SHORTEST_LESSON_SECONDS, effect->learn_span);
+}
+
 static bool complete_effects(render_request *request)
 {
     int readers = is_standard_input(request->operands[0]);
@@ -224,6 +242,9 @@ static bool complete_effects(render_request *request)
             (!plugin->state || strcmp(plugin->state->symbol, effect->state_option) != 0)) {
             return report_error("%s takes no --%s", plugin_family(plugin).text,
                                 effect->state_option);
+        }
+        if (effect->learn_span && !complete_learning(effect)) {
+            return false;
         }
     }
     return readers <= 1 || report_error("only one of the inputs can be standard input");
@@ -306,6 +327,9 @@ bool request_read_states(render_request *request)
 
 const effect_request *request_final_meter(const render_request *request)
 {
+    if (request->effect_count == 0) {
+        return NULL;
+    }
     const effect_request *last = &request->effects[request->effect_count - 1];
     return effect_variant(last, 2)->category == PLUGIN_CATEGORY_ANALYSER ? last : NULL;
 }

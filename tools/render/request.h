@@ -17,6 +17,8 @@ typedef struct {
     const char *preset;
     const char *morph_preset;
     const char *morph_span;
+    const char *learn_span;
+    double learn_seconds[2]; ///< Its start and its end
     const char *side_chain_path;
     const char *state_option, *state_path;      ///< Such as --curve FILE
     state_source state_file;                    ///< What it holds, as a project would

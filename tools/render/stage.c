@@ -159,6 +159,12 @@ static void run_unit(render_stage *stage, uint32_t unit, const stage_piece *piec
     instance_run(instance, piece->frames);
 }
 
+void stage_hear(render_stage *stage, uint32_t unit, const signal_block *block, uint32_t offset,
+                uint32_t frames)
+{
+    run_unit(stage, unit, &(stage_piece){*block, .offset = offset, .frames = frames});
+}
+
 static uint32_t latency_frames(const render_stage *stage)
 {
     return (uint32_t)stage->units[0].controls[PLUGIN_LATENCY];

@@ -49,6 +49,10 @@ uint32_t stage_output_channels(const render_stage *stage);
 /// Whether its output may go on after its input.
 bool stage_may_ring(const render_stage *stage);
 
+/// Plays part of a block to a unit, before the start, and drops what comes out.
+void stage_hear(render_stage *stage, uint32_t unit, const signal_block *block, uint32_t offset,
+                uint32_t frames);
+
 /// Runs it on a thread until its input ends or its output is closed. A meter needs no output.
 void stage_start(render_stage *stage, block_fifo *in, block_fifo *out);
 

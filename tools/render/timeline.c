@@ -32,14 +32,9 @@ static bool parse_span(const effect_request *effect, double length_seconds, doub
     if (!effect->morph_preset) {
         return report_error("--morph-span needs --morph");
     }
-    char *copy = format_or_exit("%s", effect->morph_span);
-    char *to = copy;
-    const char *from = strsep(&to, ":");
-    const bool valid = to && text_to_number(from, &span[0]) && text_to_number(to, &span[1]) &&
-                       span[0] >= 0 && span[0] <= span[1];
-    free(copy);
-    return valid || report_error("--morph-span takes FROM:TO in seconds, such as 2:6.5, not '%s'",
-                                 effect->morph_span);
+    return text_to_span(effect->morph_span, span) ||
+           report_error("--morph-span takes FROM:TO in seconds, such as 2:6.5, not '%s'",
+                        effect->morph_span);
 }
 
 static void take_defaults(control_timeline *timeline, const effect_request *effect, int flac_bits)

@@ -195,8 +195,8 @@ static void follow(zero_path *self)
         }
     }
     const float *const powers[] = {self->power_sums.at[0], self->power_sums.at[1]};
-    self->envelopes->follow_tick(&self->dynamics->computer, self->channels, bands, powers,
-                                 &self->dynamics->envelopes);
+    self->envelopes->follow_tick(&self->dynamics->computer, &self->dynamics->reference,
+                                 self->channels, bands, powers, &self->dynamics->envelopes);
     self->power_sums = (band_values){0};
 }
 

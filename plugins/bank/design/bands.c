@@ -45,7 +45,7 @@ static double variance_of(const lowpass *edge)
     return pow(settling_hz(edge), 2) / edge->beta;
 }
 
-static uint32_t tier_holding(const bank_timing *timing, const lowpass *upper)
+uint32_t band_tier_holding(const bank_timing *timing, const lowpass *upper)
 {
     const double top_hz = upper->cutoff_hz + settling_hz(upper);
     uint32_t tier = 0;
@@ -82,7 +82,7 @@ band_shape band_for_filtering(const bank_timing *timing, uint32_t per_octave, ui
     }
     if (band + 1 < bands_in_use(timing->rate, per_octave)) {
         shape.upper = edge_below(timing, per_octave, band + 1);
-        shape.tier = tier_holding(timing, &shape.upper);
+        shape.tier = band_tier_holding(timing, &shape.upper);
     }
     return shape;
 }
@@ -101,7 +101,7 @@ static band_shape measuring_edges(const bank_timing *timing, uint32_t per_octave
         .lower = {from_hz - outset_hz, half_seconds, beta},
         .upper = {fmin(to_hz, timing->rate / 2) + outset_hz, half_seconds, beta},
     };
-    shape.tier = tier_holding(timing, &shape.upper);
+    shape.tier = band_tier_holding(timing, &shape.upper);
     return shape;
 }
 

@@ -17,6 +17,9 @@ typedef struct {
 /// How many bands have their centre far enough below half the sample rate.
 uint32_t bands_in_use(double rate, uint32_t per_octave);
 
+/// The lowest tier that holds a band with this upper edge.
+uint32_t band_tier_holding(const bank_timing *timing, const lowpass *upper);
+
 /// Neighbours share an edge, so these bands sum to the input. An edge falls from one centre to the
 /// next, or more slowly where the timing's half length is too short for that.
 band_shape band_for_filtering(const bank_timing *timing, uint32_t per_octave, uint32_t band);

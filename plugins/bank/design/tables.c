@@ -2,7 +2,7 @@
 #include "plugins/bank/design/tables.h"
 
 #include "common/util.h"
-#include "plugins/bank/design/bands.h"
+#include "plugins/bank/design/bark.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -82,7 +82,22 @@ static void add_detector(bank_tables *tables, detector_set *set, const bank_timi
     set->detectors[set->count++] = detector;
 }
 
-/// The bands of each tier are counted off from the highest, which needs the most readings.
+/// The bands of each tier are counted off from the highest, which needs the most readings. The
+/// set's `bands` must be set; `first_slot` is the first one's place in bank_powers.
+static void group_detectors(bank_tables *tables, detector_set *set, const bank_timing *timing,
+                            const band_shape *shapes, uint32_t first_slot)
+{
+    for (uint32_t first = 0, end = 0; first < set->bands;) {
+        while (end < set->bands && shapes[end].tier == shapes[first].tier) {
+            end++;
+        }
+        const bank_detector detector = {.first_band = first + first_slot,
+                                        .bands = (end - first - 1) % BANK_DETECTOR_BANDS + 1};
+        add_detector(tables, set, timing, shapes + first, detector);
+        first += detector.bands;
+    }
+}
+
 static void pack_detectors(bank_tables *tables, detector_set *set, const bank_timing *timing,
                            uint32_t per_octave, bool for_meters)
 {
@@ -92,15 +107,7 @@ static void pack_detectors(bank_tables *tables, detector_set *set, const bank_ti
         shapes[band] = for_meters ? band_for_measuring(timing, per_octave, band)
                                   : band_for_detecting(timing, per_octave, band);
     }
-    for (uint32_t first = 0, end = 0; first < set->bands;) {
-        while (end < set->bands && shapes[end].tier == shapes[first].tier) {
-            end++;
-        }
-        const bank_detector detector = {.first_band = first + (for_meters ? BANK_BAND_SLOTS : 0),
-                                        .bands = (end - first - 1) % BANK_DETECTOR_BANDS + 1};
-        add_detector(tables, set, timing, shapes + first, detector);
-        first += detector.bands;
-    }
+    group_detectors(tables, set, timing, shapes, for_meters ? BANK_BAND_SLOTS : 0);
 }
 
 /// The highest octave needs no filter, since it is what the others leave.
@@ -153,9 +160,34 @@ static void pack_set(bank_tables *tables, band_set *set, const bank_timing *timi
     }
 }
 
-static void pack(bank_tables *tables, double rate, bool splitter)
+/// Every band follows the first slider, and there are no rows for the sliders themselves.
+static void pack_bark(bank_tables *tables, double rate, bank_precision precision)
+{
+    const bank_timing timing = bark_timing_for(rate, precision);
+    band_set *sliders = &tables->sets[precision][0], *set = &tables->sets[precision][1];
+    band_shape filtering[BARK_BANDS] = {0}, detecting[BARK_BANDS] = {0};
+    set->bands = bark_bands_in_use(rate);
+    for (uint32_t band = 0; band < set->bands; band++) {
+        filtering[band] = bark_for_filtering(&timing, band);
+        detecting[band] = bark_for_detecting(&timing, band);
+    }
+    sliders->per_octave = 3;
+    pack_tiers(tables, sliders, &timing, NULL);
+    pack_tiers(tables, set, &timing, filtering);
+    set->detectors = (detector_set){.bands = set->bands, .lead_frames = bark_lead_frames(&timing)};
+    group_detectors(tables, &set->detectors, &timing, detecting, 0);
+    set->places_at = reserve(tables, round_up(set->bands, BANK_COLUMNS));
+}
+
+static void pack(bank_tables *tables, double rate, tables_kind kind)
 {
     tables->floats = 0;
+    if (kind == TABLES_BARK) {
+        pack_bark(tables, rate, BANK_SHORT);
+        pack_bark(tables, rate, BANK_NORMAL);
+        return;
+    }
+    const bool splitter = kind == TABLES_SPLITTER;
     const bank_timing unlimited = bands_unlimited(rate);
     pack_detectors(tables, &tables->meters, &unlimited, 3, true);
     for (bank_precision precision = 0; precision < BANK_LINEAR_PRECISIONS; precision++) {
@@ -169,7 +201,7 @@ static void pack(bank_tables *tables, double rate, bool splitter)
 typedef struct shared_tables {
     bank_tables tables;
     double rate;
-    bool splitter;
+    tables_kind kind;
     unsigned users;
     LIST_ENTRY(shared_tables) link;
 } shared_tables;
@@ -177,33 +209,33 @@ typedef struct shared_tables {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, shared_tables) in_use = LIST_HEAD_INITIALIZER(in_use);
 
-static shared_tables *design(double rate, bool splitter)
+static shared_tables *design(double rate, tables_kind kind)
 {
     shared_tables *made = alloc_zeroed(1, sizeof *made);
     if (!made) {
         return NULL;
     }
-    pack(&made->tables, rate, splitter);
+    pack(&made->tables, rate, kind);
     made->tables.constants = alloc_zeroed(made->tables.floats, sizeof(float));
     if (!made->tables.constants) {
         free(made);
         return NULL;
     }
-    pack(&made->tables, rate, splitter);
+    pack(&made->tables, rate, kind);
     made->rate = rate;
-    made->splitter = splitter;
+    made->kind = kind;
     LIST_INSERT_HEAD(&in_use, made, link);
     return made;
 }
 
-const bank_tables *tables_acquire(double rate, bool splitter)
+const bank_tables *tables_acquire(double rate, tables_kind kind)
 {
     pthread_mutex_lock(&lock);
     shared_tables *found = LIST_FIRST(&in_use);
-    while (found && (found->rate != rate || found->splitter != splitter)) {
+    while (found && (found->rate != rate || found->kind != kind)) {
         found = LIST_NEXT(found, link);
     }
-    found = found ? found : design(rate, splitter);
+    found = found ? found : design(rate, kind);
     if (found) {
         found->users++;
     }

@@ -14,6 +14,7 @@ enum {
 /// Detectors as the job has them, but for `audio_at`; from the lowest band up.
 typedef struct {
     uint32_t count, bands;
+    uint32_t lead_frames; ///< How far they read ahead of the filters; whole samples of each tier
     bank_detector detectors[TABLES_MAX_DETECTORS];
     uint32_t tiers[TABLES_MAX_DETECTORS];
 
@@ -46,8 +47,15 @@ typedef struct {
     band_set sets[BANK_LINEAR_PRECISIONS][TABLES_RESOLUTIONS];
 } bank_tables;
 
+typedef enum {
+    TABLES_SLIDERS,
+    TABLES_SPLITTER,
+    TABLES_BARK ///< Denoise's. It has no meters, its first sets are empty, and its second the
+                ///< bands.
+} tables_kind;
+
 /// NULL if memory is short. Both are thread-safe, and the second takes NULL.
-const bank_tables *tables_acquire(double rate, bool splitter);
+const bank_tables *tables_acquire(double rate, tables_kind kind);
 void tables_release(const bank_tables *tables);
 
 #endif

@@ -27,6 +27,12 @@ typedef struct {
 
 bank_timing bank_timing_for(double rate, bank_precision precision);
 
+/// The first frame of the job that is built when the input has reached `now`.
+static inline uint32_t bank_job_start(const bank_timing *timing, uint32_t now)
+{
+    return now - timing->lookahead_frames - timing->step_frames;
+}
+
 static inline double bank_tier_rate(const bank_timing *timing, uint32_t tier)
 {
     return timing->rate / (1U << tier);

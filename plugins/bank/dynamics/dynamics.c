@@ -7,6 +7,9 @@ void dynamics_start(dynamics_state *self, const dynamics_settings *settings)
     self->mode = settings->mode;
     self->computer = settings->computer;
     self->is_fresh = true;
+    for (uint32_t band = 0; band < BANK_BAND_SLOTS; band++) {
+        self->reference.scale[band] = 1;
+    }
     const float gain = settings->mode.vocoding ? 0 : 1;
     for (uint32_t channel = 0; channel < BANK_CHANNELS; channel++) {
         for (uint32_t band = 0; band < BANK_BAND_SLOTS; band++) {
@@ -35,6 +38,7 @@ void dynamics_submit(dynamics_state *self, bank_job *job)
     self->is_fresh = false;
     if (self->mode.on) {
         job->computer = self->computer;
+        job->reference = self->reference;
         job->envelopes = self->envelopes;
     }
 }

@@ -9,6 +9,7 @@
 typedef struct {
     dynamics_mode mode; ///< It lags behind the settings while other dynamics fade out
     bank_gain_computer computer;
+    bank_reference reference;
     bank_envelopes envelopes;
     bool is_fresh; ///< Started since the last submission, so that job's envelopes are not theirs
 } dynamics_state;

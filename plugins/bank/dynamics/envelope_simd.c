@@ -2,6 +2,7 @@
 #include "common/simd/vector.h"
 #include "common/util.h"
 #include "plugins/bank/dynamics/gain_math.h"
+#include "plugins/bank/dynamics/suppressor_math.h"
 #include "plugins/bank/job/job.h"
 #include "plugins/bank/job/weight_math.h"
 
@@ -9,18 +10,19 @@ enum {
     MOST_SHIFT = 32 // Bands: an octave, and a neighbour
 };
 
-static void average_meters(const bank_cpu *cpu, const bank_job *job, float *mean)
+/// Over the step and the channels, for `count` slots of the powers from `first` on.
+static void average(const bank_cpu *cpu, const bank_job *job, size_t first, size_t count,
+                    float *mean)
 {
-    float sum[BANK_SLIDER_SLOTS] = {0};
-    for (uint32_t channel = 0; channel < job->channels; channel++) {
-        for (uint32_t tick = 0; tick < job->ticks; tick++) {
-            for (size_t band = 0; band < BANK_SLIDER_SLOTS; band++) {
-                sum[band] += cpu->powers.at[channel][tick][BANK_BAND_SLOTS + band];
+    const float share = 1 / (float)(job->channels * job->ticks);
+    for (size_t slot = 0; slot < count; slot += SIMD_LANES) {
+        simd_f32 sum = {0};
+        for (uint32_t channel = 0; channel < job->channels; channel++) {
+            for (uint32_t tick = 0; tick < job->ticks; tick++) {
+                sum += simd_load(cpu->powers.at[channel][tick] + first + slot);
             }
         }
-    }
-    for (size_t band = 0; band < BANK_SLIDER_SLOTS; band++) {
-        mean[band] = sum[band] / (float)(job->channels * job->ticks);
+        simd_store(mean + slot, sum * share);
     }
 }
 
@@ -35,14 +37,18 @@ static void follow_channel(const bank_gain_computer computer, int32_t bands, con
     }
 }
 
-static void follow_tick(const bank_gain_computer *computer, uint32_t channels, uint32_t bands,
-                        const float *const powers[BANK_CHANNELS], bank_envelopes *envelopes)
+static void follow_tick(const bank_gain_computer *computer, const bank_reference *reference,
+                        uint32_t channels, uint32_t bands, const float *const powers[BANK_CHANNELS],
+                        bank_envelopes *envelopes)
 {
     // With silence to both sides of the powers, a formant shift is only an offset.
     float padded[BANK_CHANNELS][BANK_BAND_SLOTS + 2 * MOST_SHIFT + SIMD_LANES];
     for (uint32_t channel = 0; channel < channels; channel++) {
         memset(padded[channel], 0, MOST_SHIFT * sizeof(float));
-        memcpy(padded[channel] + MOST_SHIFT, powers[channel], bands * sizeof(float));
+        for (size_t band = 0; band < bands; band++) {
+            padded[channel][MOST_SHIFT + band] =
+                bank_relative_power(reference, band, powers[channel][band]);
+        }
         memset(padded[channel] + MOST_SHIFT + bands, 0, (MOST_SHIFT + SIMD_LANES) * sizeof(float));
     }
     const int32_t first = MOST_SHIFT - computer->shift;
@@ -50,6 +56,33 @@ static void follow_tick(const bank_gain_computer *computer, uint32_t channels, u
         follow_channel(*computer, (int32_t)round_up(bands, SIMD_LANES), padded[channel] + first,
                        padded[channels - 1 - channel] + first, envelopes->follower[channel],
                        envelopes->gain[channel]);
+    }
+}
+
+/// Moves the first channel's envelopes on, and gives the second the same.
+static void suppress_tick(const bank_job *job, const float *left, const float *right,
+                          bank_envelopes *restrict envelopes)
+{
+    const size_t bands = job->bands, whole_vectors = round_up(bands, SIMD_LANES);
+    float powers[BANK_SUPPRESSOR_SLOTS];
+    float padded[BANK_SUPPRESSOR_SLOTS + 2 * SUPPRESSOR_REACH],
+        *evidence = padded + SUPPRESSOR_REACH;
+    for (size_t band = 0; band < whole_vectors; band++) {
+        powers[band] = suppressor_power(left[band], right[band], job->reference.scale[band]);
+        evidence[band] = suppressor_evidence(powers[band]);
+    }
+    for (size_t side = 0; side < SUPPRESSOR_REACH; side++) {
+        padded[side] = evidence[0];
+        evidence[whole_vectors + side] = evidence[bands + side] = evidence[bands - 1];
+    }
+    const bank_gain_computer computer = job->computer;
+    bank_suppressor_state *state = &envelopes->suppressor;
+    for (size_t band = 0; band < whole_vectors; band++) {
+        const float target = suppressor_tick(&job->suppressor, band, powers[band], evidence + band,
+                                             &state->clean[band], &state->nearby[band]);
+        bank_follow(computer, target, &envelopes->follower[0][band], &envelopes->gain[0][band]);
+        envelopes->follower[1][band] = envelopes->follower[0][band];
+        envelopes->gain[1][band] = envelopes->gain[0][band];
     }
 }
 
@@ -80,11 +113,12 @@ static void remember_gains(const bank_job *job, uint32_t tick, bank_envelopes *e
 static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
 {
     if (job->end_meter > 0) {
-        average_meters(cpu, job, result->meter_power);
+        average(cpu, job, BANK_BAND_SLOTS, BANK_SLIDER_SLOTS, result->meter_power);
     }
     if (job->bands == 0) {
         return;
     }
+    average(cpu, job, 0, job->bands, result->mean_power);
     bank_envelopes *envelopes = &result->envelopes;
     *envelopes = job->envelopes;
     weigh(cpu, job, envelopes->earlier_gain, 0);
@@ -92,7 +126,12 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
     for (uint32_t tick = 0; tick < job->ticks; tick++) {
         const float *const powers[] = {cpu->powers.at[0][tick], cpu->powers.at[1][tick]};
         remember_gains(job, tick, envelopes);
-        follow_tick(&job->computer, job->channels, job->bands, powers, envelopes);
+        if (job->suppresses) {
+            suppress_tick(job, powers[0], powers[job->channels - 1], envelopes);
+        } else {
+            follow_tick(&job->computer, &job->reference, job->channels, job->bands, powers,
+                        envelopes);
+        }
         weigh(cpu, job, envelopes->gain, tick + 2);
     }
 }

@@ -4,9 +4,12 @@
 
 #include "gpu/dialect.h"
 
+#define BANK_NO_POWER 1e-20F // Keeps a logarithm or a quotient finite
+
 enum {
     BANK_CHANNELS = 2,
-    BANK_BAND_SLOTS = 240 ///< Dynamic bands, at the finest resolution
+    BANK_BAND_SLOTS = 240,     ///< Dynamic bands, at the finest resolution
+    BANK_SUPPRESSOR_SLOTS = 96 ///< Denoise's bands; they fill whole vectors
 };
 
 /// How a band's power becomes its gain; gain_math.h has the formulas.
@@ -23,11 +26,31 @@ typedef struct {
     float shift_fraction;
 } bank_gain_computer;
 
+/// What thresholds are relative to: the gain computer sees a band's power * scale + offset. It
+/// changes slowly, so the host works it out between two jobs.
+typedef struct {
+    float scale[BANK_BAND_SLOTS], offset[BANK_BAND_SLOTS];
+} bank_reference;
+
+/// In Denoise, this takes the place of the gain computer's curve; suppressor_math.h has the
+/// formulas.
+typedef struct {
+    float renewal, averaging; ///< The part of the way that `clean` and `nearby` go in a tick
+    float certainty[BANK_SUPPRESSOR_SLOTS]; ///< One over the deviation of `nearby` in noise alone
+} bank_suppressor;
+
+/// Powers, in multiples of the noise's.
+typedef struct {
+    float clean[BANK_SUPPRESSOR_SLOTS];  ///< The estimate of the signal's
+    float nearby[BANK_SUPPRESSOR_SLOTS]; ///< The mean over the last moments and the neighbours
+} bank_suppressor_state;
+
 /// All that one job hands to the next: two one-pole filters in a row for each band's gain.
 typedef struct {
     float follower[BANK_CHANNELS][BANK_BAND_SLOTS];
     float gain[BANK_CHANNELS][BANK_BAND_SLOTS];
     float earlier_gain[BANK_CHANNELS][BANK_BAND_SLOTS]; ///< A tick before
+    bank_suppressor_state suppressor;
 } bank_envelopes;
 
 #endif

@@ -10,8 +10,9 @@
 /// Dynamics that differ in these can't glide into each other: one fades out, and the next in.
 typedef struct {
     bool on;
-    bool vocoding;      ///< The bands stand alone; otherwise they correct the dry signal
-    uint8_t resolution; ///< 0 to 3, for 3 to 24 bands an octave
+    bool vocoding;       ///< The bands stand alone; otherwise they correct the dry signal
+    uint8_t resolution;  ///< 0 to 3, for 3 to 24 bands an octave
+    uint8_t relative_to; ///< As the port
 } dynamics_mode;
 
 typedef struct {

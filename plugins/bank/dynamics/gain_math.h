@@ -8,8 +8,13 @@
 #include "common/dsp/fast_log.h"
 #include "plugins/bank/dynamics/format.h"
 
-#define BANK_KNEE_DB 4.0F    // Wide enough that a band near the threshold doesn't flutter
-#define BANK_NO_POWER 1e-20F // Keeps the logarithm finite
+#define BANK_KNEE_DB 4.0F // Wide enough that a band near the threshold doesn't flutter
+
+GPU_INLINE float bank_relative_power(const GPU_GLOBAL bank_reference *reference, size_t band,
+                                     float power)
+{
+    return power * reference->scale[band] + reference->offset[band];
+}
 
 /// The static curve: how far a band with this power is turned down.
 GPU_INLINE float bank_cut_db(const bank_gain_computer computer, int32_t band, float power)

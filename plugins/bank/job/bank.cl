@@ -1,9 +1,11 @@
 // The job of format.h in two launches. Following a band is so little work that each group of the
-// second does it anew for its own bands, which saves the host a third launch.
+// second does it anew for its own bands, which saves the host a launch. Denoise has a
+// third between them, since its bands' gains depend on their neighbours.
 //
 // A step is too small to fill a device, so its time is that of waiting for loads. Each loop
 // therefore asks for a batch at once, and past its end repeats the last item rather than branch.
 #include "plugins/bank/dynamics/gain_math.h"
+#include "plugins/bank/dynamics/suppressor_math.h"
 #include "plugins/bank/job/weight_math.h"
 
 enum {
@@ -112,23 +114,68 @@ GPU_EAGER_KERNEL(bank_measure, BANK_THREADS)
     }
 }
 
-GPU_INLINE void average_meter(const task own, uint32_t band)
+// A thread for each band. The outer bands stand in for the neighbours that they lack.
+GPU_EAGER_KERNEL(bank_suppress, BANK_SUPPRESSOR_SLOTS)
+{
+    GPU_SHARED float evidence[BANK_MAX_TICKS][BANK_SUPPRESSOR_SLOTS + 2 * SUPPRESSOR_REACH];
+    GPU_TAKE_JOB(job);
+    const task own = task_of(job, 1);
+    const uint32_t thread = gpu_thread(), band = min(thread, own.in->bands - 1);
+    const uint32_t ticks = own.in->ticks, last_channel = own.in->channels - 1;
+    const int is_outer = thread == 0 || thread == BANK_SUPPRESSOR_SLOTS - 1;
+    float powers[BANK_MAX_TICKS];
+    GPU_UNROLL
+    for (uint32_t i = 0; i < BANK_MAX_TICKS; i++) {
+        const uint32_t tick = min(i, ticks - 1);
+        powers[i] = suppressor_power(own.powers->at[0][tick][band],
+                                     own.powers->at[last_channel][tick][band],
+                                     own.in->reference.scale[band]);
+        evidence[i][SUPPRESSOR_REACH + thread] = suppressor_evidence(powers[i]);
+        for (uint32_t side = 0; side < SUPPRESSOR_REACH && is_outer; side++) {
+            evidence[i][side + (thread > 0 ? SUPPRESSOR_REACH + BANK_SUPPRESSOR_SLOTS : 0)] =
+                suppressor_evidence(powers[i]);
+        }
+    }
+    gpu_barrier();
+
+    float clean = own.in->envelopes.suppressor.clean[band];
+    float nearby = own.in->envelopes.suppressor.nearby[band];
+    GPU_UNROLL
+    for (uint32_t tick = 0; tick < BANK_MAX_TICKS; tick++) {
+        if (tick < ticks) {
+            own.powers->targets[tick][thread] =
+                suppressor_tick(&own.in->suppressor, band, powers[tick],
+                                &evidence[tick][SUPPRESSOR_REACH + band], &clean, &nearby);
+        }
+    }
+    own.out->envelopes.suppressor.clean[thread] = clean;
+    own.out->envelopes.suppressor.nearby[thread] = nearby;
+}
+
+/// Over the step and the channels. `slot` counts as in bank_powers.
+GPU_INLINE float mean_power(const task own, uint32_t slot)
 {
     const uint32_t ticks = own.in->ticks, channels = own.in->channels;
     float power = 0;
     GPU_UNROLL
     for (uint32_t i = 0; i < BANK_CHANNELS * BANK_MAX_TICKS; i++) { // Fewer count more than once
         const uint32_t channel = i / BANK_MAX_TICKS & (channels - 1);
-        power += own.powers->at[channel][i & (ticks - 1)][BANK_BAND_SLOTS + band];
+        power += own.powers->at[channel][i & (ticks - 1)][slot];
     }
-    own.out->meter_power[band] = power / (BANK_CHANNELS * BANK_MAX_TICKS);
+    return power / (BANK_CHANNELS * BANK_MAX_TICKS);
+}
+
+/// 0 beyond the bands.
+GPU_INLINE float relative_power(const task own, const GPU_GLOBAL float *powers, uint32_t band)
+{
+    return band < own.in->bands ? bank_relative_power(&own.in->reference, band, powers[band]) : 0;
 }
 
 GPU_INLINE float shifted_power(const task own, uint32_t channel, uint32_t tick, uint32_t band)
 {
-    const GPU_GLOBAL float *power = own.powers->at[channel][tick];
-    const uint32_t upper = band - (uint32_t)own.in->computer.shift, lower = upper - 1;
-    return lerp(upper < own.in->bands ? power[upper] : 0, lower < own.in->bands ? power[lower] : 0,
+    const GPU_GLOBAL float *powers = own.powers->at[channel][tick];
+    const uint32_t upper = band - (uint32_t)own.in->computer.shift;
+    return lerp(relative_power(own, powers, upper), relative_power(own, powers, upper - 1),
                 own.in->computer.shift_fraction);
 }
 
@@ -138,9 +185,11 @@ GPU_INLINE void find_targets(GPU_LOCAL float *targets, const task own, const ban
     const uint32_t other = own.in->channels - 1 - own.channel;
     for (uint32_t i = gpu_thread(); i < rows.bands * (own.tick + 1); i += BANK_THREADS) {
         const uint32_t tick = i / rows.bands, band = rows.first_band + i % rows.bands;
-        targets[i] = bank_target_gain(own.in->computer, (int32_t)band,
-                                      shifted_power(own, own.channel, tick, band),
-                                      shifted_power(own, other, tick, band));
+        targets[i] = own.in->suppresses
+                         ? own.powers->targets[tick][band]
+                         : bank_target_gain(own.in->computer, (int32_t)band,
+                                            shifted_power(own, own.channel, tick, band),
+                                            shifted_power(own, other, tick, band));
     }
 }
 
@@ -261,7 +310,10 @@ GPU_EAGER_KERNEL(bank_follow_and_filter, BANK_THREADS)
     find_targets(targets, own, filter.dynamic_rows);
     const uint32_t slot = BANK_THREADS - 1 - thread; // These threads have the least to do
     if (job.group == 0 && slot >= own.in->first_meter && slot < own.in->end_meter) {
-        average_meter(own, slot);
+        own.out->meter_power[slot] = mean_power(own, BANK_BAND_SLOTS + slot);
+    }
+    if (job.group == 0 && thread < own.in->bands) {
+        own.out->mean_power[thread] = mean_power(own, thread);
     }
     for (uint32_t k = 0; k < BANK_TICK_KNOTS && slot < BANK_SLIDER_SLOTS + ROW_BATCH; k++) {
         const bank_rows rows = filter.slider_rows;

@@ -114,7 +114,8 @@ static void widen_for_detectors(const builder_request *request, segments *all,
 {
     for (uint32_t i = 0; i < set->count; i++) {
         segment *own = segment_for(request, all, set, i);
-        own->half_length = MAX(own->half_length, set->detectors[i].half_taps);
+        const uint32_t lead = set->lead_frames >> set->tiers[i];
+        own->half_length = MAX(own->half_length, set->detectors[i].half_taps + lead);
     }
 }
 
@@ -170,7 +171,8 @@ static void add_detectors(const builder_request *request, segments *all,
     for (uint32_t i = first; i < detectors->count; i++) {
         bank_detector *detector = &job->detectors[job->detector_count++];
         *detector = detectors->detectors[i];
-        detector->audio_at = segment_for(request, all, detectors, i)->step_at;
+        detector->audio_at = segment_for(request, all, detectors, i)->step_at +
+                             (detectors->lead_frames >> detectors->tiers[i]);
     }
 }
 
@@ -180,6 +182,7 @@ void builder_fill(const builder_request *request, bank_job *job)
     add_filters(request, job);
     place_segments(request, job, request->side_chain == request->main, &all);
     job->input_stride = all.floats;
+    job->suppresses = request->suppresses;
     for (uint32_t i = 0; i < job->filter_count; i++) {
         bank_filter *filter = &job->filters[i];
         filter->audio_at = all.at[FOR_FILTERS][request->sliders->tiers[filter->number]].step_at;

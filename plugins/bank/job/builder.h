@@ -17,6 +17,7 @@ typedef struct {
     const band_set *sliders;
     const band_set *dynamic;    ///< NULL while dynamics are off
     const detector_set *meters; ///< NULL while they are off
+    bool suppresses;            ///< The dynamics are Denoise's
 } builder_request;
 
 /// Fills the rest of a job that has its ticks, channels and gains.

@@ -1,7 +1,8 @@
 // The memory of the plugins' job, as the CPU and the kernels both see it. A job is one step:
 //
 //   measure   complex filters give the power in each band at each tick
-//   follow    the gain computer and an envelope turn each band's power into its weight
+//   follow    the gain computer and an envelope turn each band's power into its weight; in
+//             Denoise, a noise suppressor takes the gain computer's place
 //   filter    at each tier of the tree, the bands' taps are weighted and summed into one filter
 //             for each "knot"; the audio follows a spline through the outputs of these filters
 //
@@ -95,7 +96,10 @@ typedef struct {
     uint32_t bands;                  ///< How many are dynamic
     uint32_t places_at;              ///< Of each dynamic band among the sliders, in the constants
     uint32_t steady;                 ///< No band is dynamic, and no weight changes within the step
+    uint32_t suppresses;             ///< The suppressor sets the envelopes' targets
     bank_gain_computer computer;
+    bank_reference reference;
+    bank_suppressor suppressor;
     bank_gains gains[BANK_MAX_KNOTS];
     bank_filter filters[BANK_MAX_FILTERS];
     bank_detector detectors[BANK_MAX_DETECTORS];
@@ -110,12 +114,14 @@ GPU_INLINE uint32_t bank_knots(const GPU_GLOBAL bank_job *job)
 /// A job's output; each filter's audio follows, channel after channel.
 typedef struct {
     float meter_power[BANK_SLIDER_SLOTS]; ///< The mean over the step and the channels
+    float mean_power[BANK_BAND_SLOTS];    ///< The same for the dynamic bands
     bank_envelopes envelopes;
 } bank_result;
 
 /// What the detectors find: the dynamic bands, and from BANK_BAND_SLOTS on the meters.
 typedef struct {
     float at[BANK_CHANNELS][BANK_MAX_TICKS][BANK_BAND_SLOTS + BANK_SLIDER_SLOTS];
+    float targets[BANK_MAX_TICKS][BANK_SUPPRESSOR_SLOTS]; ///< The suppressor's gains, on a device
 } bank_powers;
 
 #endif

@@ -18,7 +18,9 @@ void bank_job_run(void *context, const void *input, void *output)
 
 static const gpu_program program = {
     .code = &bank_code,
-    .stages = {{"bank_measure", BANK_THREADS}, {"bank_follow_and_filter", BANK_THREADS}},
+    .stages = {{"bank_measure", BANK_THREADS},
+               {"bank_suppress", BANK_SUPPRESSOR_SLOTS},
+               {"bank_follow_and_filter", BANK_THREADS}},
     .run_on_cpu = bank_job_run,
 };
 
@@ -74,7 +76,7 @@ gpu_job_size bank_job_size(const bank_job *job)
     return (gpu_job_size){
         .input_bytes = sizeof(bank_job) + sizeof(float) * job->channels * job->input_stride,
         .output_bytes = sizeof(bank_result) + sizeof(float) * job->channels * job->output_stride,
-        .groups = {job->detector_count * job->channels, job->filter_count * parts},
+        .groups = {job->detector_count * job->channels, job->suppresses, job->filter_count * parts},
         .work = BANK_NS_PER_MULTIPLY * (float)(multiplies_in_a_tick(job) * parts),
     };
 }

@@ -23,8 +23,9 @@ typedef struct {
     void (*follow_silence)(const bank_job *job, bank_envelopes *envelopes);
 
     /// Moves the followers and gains on by one tick, from each channel's power in each band.
-    void (*follow_tick)(const bank_gain_computer *computer, uint32_t channels, uint32_t bands,
-                        const float *const powers[BANK_CHANNELS], bank_envelopes *envelopes);
+    void (*follow_tick)(const bank_gain_computer *computer, const bank_reference *reference,
+                        uint32_t channels, uint32_t bands, const float *const powers[BANK_CHANNELS],
+                        bank_envelopes *envelopes);
 } bank_envelope_loops;
 
 typedef struct {

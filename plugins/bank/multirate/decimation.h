@@ -19,6 +19,15 @@ void decimation_release(bank_decimation *self);
 
 void decimation_reset(bank_decimation *self);
 
+/// Takes each input's frames from `first` on into tier 0, at frame `now`.
+static inline void decimation_write(bank_decimation *self, uint32_t now, const float *const *in,
+                                    uint32_t first, uint32_t frames)
+{
+    for (uint32_t i = 0; i < self->inputs; i++) {
+        ring_write(&self->trees[i].tiers[0], now, in[i] + first, frames);
+    }
+}
+
 /// Call it when tier 0 of each tree has gained the step that ends at frame `now`. Returns whether
 /// any sound is left: in the output, or within reach of a filter or, if they are wanted, of the
 /// meters.

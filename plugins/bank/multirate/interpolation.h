@@ -31,4 +31,13 @@ void interpolation_sum(bank_interpolation *self, const bank_timing *timing, uint
 void interpolation_keep_apart(bank_interpolation *self, const bank_timing *timing,
                               const band_set *octaves, uint32_t start);
 
+/// Copies frames of the finished step to each output, from its frame `first` on.
+static inline void interpolation_read(const bank_interpolation *self, uint32_t into_step,
+                                      float *const *out, uint32_t first, uint32_t frames)
+{
+    for (uint32_t i = 0; i < self->outputs; i++) {
+        memcpy(out[i] + first, self->steps[i] + into_step, frames * sizeof(float));
+    }
+}
+
 #endif

@@ -37,7 +37,8 @@ typedef struct {
     bank_precision precision;
     uint32_t channels;
     int resolution; ///< -1 without dynamics
-    bool steady, splitter;
+    bool steady;
+    tables_kind kind;
 } job_case;
 
 /// The threshold lies among the tiers of the noise, so all of the computer is in play.
@@ -56,10 +57,29 @@ static void make_up_gains(bank_job *job, const job_case *which, uint64_t *seed)
                                          .shift = (int32_t)(random_next(seed) % 49) - 24,
                                          .shift_fraction = 0.3F};
     job->steady = which->steady;
+    for (uint32_t band = 0; band < BANK_BAND_SLOTS; band++) {
+        job->reference.scale[band] = (float)random_between(seed, 0.5, 2);
+        job->reference.offset[band] = (float)random_between(seed, 0, 1e-4);
+    }
     fill_with_noise((float *)&job->envelopes, sizeof job->envelopes / sizeof(float), seed);
     for (uint32_t knot = 0; knot < bank_knots(job); knot++) {
         fill_with_noise((float *)&job->gains[knot], sizeof(bank_gains) / sizeof(float), seed);
         job->gains[knot] = job->gains[which->steady ? 0 : knot];
+    }
+}
+
+/// Denoise's channels share their envelopes, and its noise lies among the bands' powers.
+static void make_up_suppressor(bank_job *job, uint64_t *seed)
+{
+    bank_envelopes *envelopes = &job->envelopes;
+    job->suppressor = (bank_suppressor){.renewal = 0.2F, .averaging = 0.1F};
+    for (uint32_t band = 0; band < BANK_SUPPRESSOR_SLOTS; band++) {
+        job->reference.scale[band] = (float)pow(10, random_between(seed, 1, 4));
+        job->suppressor.certainty[band] = (float)random_between(seed, 0.5, 2);
+        envelopes->suppressor.clean[band] = (float)random_between(seed, 0, 3);
+        envelopes->suppressor.nearby[band] = (float)random_between(seed, 0, 5);
+        envelopes->follower[1][band] = envelopes->follower[0][band];
+        envelopes->gain[1][band] = envelopes->gain[0][band];
     }
 }
 
@@ -69,6 +89,13 @@ static void compare_results(const bank_job *job, const bank_result *got, const b
     assert_at_most(error_db((const float *)(got + 1), (const float *)(wanted + 1), samples), -115);
     for (uint32_t band = job->first_meter; band < job->end_meter; band++) {
         assert_between(got->meter_power[band] / wanted->meter_power[band], 0.9999, 1.0001);
+    }
+    assert_at_most(error_db(got->mean_power, wanted->mean_power, job->bands), -99);
+    if (job->suppresses) {
+        const bank_suppressor_state *a = &got->envelopes.suppressor;
+        const bank_suppressor_state *b = &wanted->envelopes.suppressor;
+        assert_at_most(error_db(a->clean, b->clean, job->bands), -110);
+        assert_at_most(error_db(a->nearby, b->nearby, job->bands), -110);
     }
     for (uint32_t c = 0; c < job->channels && job->bands > 0; c++) {
         const bank_envelopes *a = &got->envelopes, *b = &wanted->envelopes;
@@ -80,7 +107,7 @@ static void compare_results(const bank_job *job, const bank_result *got, const b
 
 static void check_bank_job(const test_target *target, const job_case *which, uint64_t seed)
 {
-    const bank_tables *tables = tables_acquire(which->rate, which->splitter);
+    const bank_tables *tables = tables_acquire(which->rate, which->kind);
     assert_non_null(tables);
     const bank_timing timing = bank_timing_for(which->rate, which->precision);
     octave_tree trees[2 * BANK_CHANNELS];
@@ -102,12 +129,16 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
         .side_chain = seed % 2 ? trees : trees + BANK_CHANNELS,
         .sliders = sets,
         .dynamic = which->resolution < 0 ? NULL : &sets[which->resolution],
-        .meters = &tables->meters,
+        .meters = which->kind == TABLES_BARK ? NULL : &tables->meters,
+        .suppresses = which->kind == TABLES_BARK,
     };
     bank_job *job = gpu_queue_input(queue);
     job->ticks = timing.ticks;
     job->channels = which->channels;
     make_up_gains(job, which, &seed);
+    if (request.suppresses) {
+        make_up_suppressor(job, &seed);
+    }
     builder_fill(&request, job);
     const gpu_job_size size = bank_job_size(job);
     assert_true(size.input_bytes <= spec.input_bytes && size.output_bytes <= spec.output_bytes);
@@ -137,7 +168,9 @@ static void the_plugins_job_equals_filtering_each_band_apart(void **state)
         {8000, BANK_SHORT, 1, 0},
         {96000, BANK_SHORT, 2, 1},
         {384000, BANK_NORMAL, 1, 3},
-        {44100, BANK_NORMAL, 2, -1, .steady = true, .splitter = true},
+        {44100, BANK_NORMAL, 2, -1, .steady = true, .kind = TABLES_SPLITTER},
+        {48000, BANK_NORMAL, 2, 1, .kind = TABLES_BARK},
+        {11025, BANK_SHORT, 1, 1, .kind = TABLES_BARK},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         check_bank_job(*state, &cases[i], i);
@@ -215,7 +248,7 @@ static void the_filters_fit_the_jobs_limits_at_any_rate(void **state)
     for (int i = 0; i <= 60; i++) {
         const double rate =
             PLUGIN_MIN_RATE * pow(PLUGIN_MAX_RATE / (double)PLUGIN_MIN_RATE, i / 60.0);
-        const bank_tables *tables = tables_acquire(rate, false);
+        const bank_tables *tables = tables_acquire(rate, TABLES_SLIDERS);
         assert_non_null(tables);
         for (size_t n = 0; n < BANK_LINEAR_PRECISIONS * TABLES_RESOLUTIONS; n++) {
             const size_t resolution = n % TABLES_RESOLUTIONS;

@@ -1,0 +1,331 @@
+// The signal path, made of the Filter Bank's stages and its job. Each time that a step is full,
+// step() moves everything on by one:
+//
+//   input -> decimation -> builder -> the job: measure, suppress, filter -> interpolation -> output
+//                                               ^         |
+//                                               noise <---+ each band's mean power
+//
+// The job gives each band a gain from 0 to 1, and the controls only weigh the bands:
+//
+//   output = input - depth * sum of (1 - gain) * band
+//
+// No job runs once the input has been silent for longer than any filter is long.
+#include "plugins/denoise/engine.h"
+
+#include "common/dsp/fast_log.h"
+#include "common/dsp/units.h"
+#include "plugins/bank/design/bark.h"
+#include "plugins/bank/job/builder.h"
+#include "plugins/bank/job/job.h"
+#include "plugins/bank/multirate/decimation.h"
+#include "plugins/bank/multirate/interpolation.h"
+#include "plugins/bank/schedule.h"
+#include "plugins/denoise/display.h"
+#include "plugins/denoise/noise.h"
+#include "plugins/denoise/ports.h"
+
+#include <stdlib.h>
+
+// Time constants, in ms: of the suppressor's two estimates, and of the envelope after it.
+static const float RENEWAL_MS = 35, AVERAGING_MS = 70;
+static const float OPENING_MS = 1, CLOSING_MS = 10, SMOOTHING_MS = 1;
+
+static const float NEIGHBOURHOOD_WIDTHS = 4.76F; // The bandwidth that `nearby` averages over
+static const float THIRD_WIDTH = 0.2308F;        // Of a third of an octave, over its centre
+
+typedef struct {
+    bank_cpu cpu;
+    uint32_t channels;
+    uint32_t now; ///< Frames taken in
+    float controls[DENOISE_CONTROL_COUNT];
+    bank_timing timing;
+    const bank_tables *tables;
+    const band_set *bands;
+    gpu_queue *queue;
+    const bank_job *job; ///< The last step's; NULL if it had none
+
+    bank_decimation decimation;
+    bank_interpolation interpolation;
+    bank_schedule schedule;
+    bank_hearing hearing;
+    noise_estimate noise;
+    dynamics_mode mode; ///< For the audio of the last job
+    bank_gain_computer computer;
+    bank_suppressor suppressor;
+    bank_envelopes envelopes;
+    bool knows_noise;
+    float noise_power[BARK_BANDS];
+    float shares[BARK_BANDS]; ///< Of each detector's reading, that of the band's own width
+    float noise_db;
+} denoise_engine;
+
+void *denoise_new(const plugin_class *plugin, double rate)
+{
+    denoise_engine *self = alloc_zeroed(1, sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    const uint32_t channels = self->channels = plugin->channels;
+    self->timing = bark_timing_for(rate, BANK_NORMAL);
+    self->tables = tables_acquire(rate, TABLES_BARK);
+    if (self->tables && bank_cpu_init(&self->cpu, self->tables) &&
+        decimation_init(&self->decimation, &self->timing, channels) &&
+        interpolation_init(&self->interpolation, &self->timing, channels, channels)) {
+        const gpu_queue_spec spec =
+            bank_queue_spec(&self->cpu, self->tables, &self->timing, channels);
+        self->queue = gpu_queue_new(&spec);
+    }
+    if (!self->queue) {
+        denoise_free(self);
+        return NULL;
+    }
+    return self;
+}
+
+void denoise_free(void *engine)
+{
+    denoise_engine *self = engine;
+    gpu_queue_free(self->queue);
+    bank_cpu_release(&self->cpu);
+    tables_release(self->tables);
+    decimation_release(&self->decimation);
+    interpolation_release(&self->interpolation);
+    free(self);
+}
+
+/// The dynamics are off while it learns.
+static bank_settings wanted_settings(const denoise_engine *self)
+{
+    const float *controls = self->controls;
+    const bool is_adaptive = controls[DENOISE_MODE] == DENOISE_ADAPTIVE;
+    const dynamics_mode mode = {.on = controls[DENOISE_LEARN] == 0,
+                                .relative_to = is_adaptive ? BANK_NOISE_FLOOR : BANK_FULL_SCALE};
+    const bool acts = mode.on && (is_adaptive || self->noise.profile.bands > 0);
+    const float depth = acts ? 1 - db_to_gain(-controls[DENOISE_REDUCTION]) : 0;
+    const bool plays_removed = controls[DENOISE_LISTEN] > 0;
+    return (bank_settings){
+        .glides = {.dry = plays_removed ? 0 : 1, .wet = plays_removed ? -depth : depth},
+        .dynamics.mode = mode};
+}
+
+static void follow_controls(denoise_engine *self)
+{
+    const bank_settings settings = wanted_settings(self);
+    schedule_change(&self->schedule, &settings);
+}
+
+void denoise_configure(void *engine, const float *controls)
+{
+    denoise_engine *self = engine;
+    memcpy(self->controls, controls, sizeof self->controls);
+    gpu_queue_select(self->queue, (backend_id)controls[PLUGIN_BACKEND]);
+    follow_controls(self);
+}
+
+/// A mean of noise over a time T and a bandwidth B deviates by 1 / sqrt(B T).
+static void tune_suppressor(denoise_engine *self)
+{
+    const float tick_seconds = (float)(self->timing.tick_frames / self->timing.rate);
+    self->computer =
+        (bank_gain_computer){.rising = one_pole_coefficient(tick_seconds, OPENING_MS),
+                             .falling = one_pole_coefficient(tick_seconds, CLOSING_MS),
+                             .smoothing = one_pole_coefficient(tick_seconds, SMOOTHING_MS)};
+    self->suppressor.renewal = one_pole_coefficient(tick_seconds, RENEWAL_MS);
+    self->suppressor.averaging = one_pole_coefficient(tick_seconds, AVERAGING_MS);
+    for (uint32_t band = 0; band < self->noise.bands; band++) {
+        const float outer_neighbours = (float)MIN(band, self->noise.bands - 1 - band);
+        const float widths = MIN(outer_neighbours + 2, NEIGHBOURHOOD_WIDTHS);
+        const float nearby_hz =
+            hypotf(self->noise.widths_hz[band], widths * (float)bark_width_hz(band));
+        self->suppressor.certainty[band] = sqrtf(nearby_hz * 2 * AVERAGING_MS / 1000);
+        self->shares[band] = (float)bark_width_hz(band) / self->noise.widths_hz[band];
+    }
+}
+
+uint32_t denoise_reset(void *engine, const float *controls, control_timing timing)
+{
+    denoise_engine *self = engine;
+    const bank_precision precision = (bank_precision)controls[DENOISE_PRECISION];
+    self->timing = bark_timing_for(self->timing.rate, precision);
+    self->bands = &self->tables->sets[precision][1];
+    self->now = 0;
+    self->job = NULL;
+    self->knows_noise = false;
+    self->noise_db = DENOISE_SILENCE_DB;
+    self->envelopes = (bank_envelopes){0};
+    self->hearing = hearing_start(&self->timing);
+    gpu_queue_clear(self->queue);
+    decimation_reset(&self->decimation);
+    interpolation_reset(&self->interpolation, &self->timing);
+    noise_reset(&self->noise, &self->timing);
+    tune_suppressor(self);
+
+    denoise_configure(self, controls);
+    const bank_settings settings = wanted_settings(self);
+    self->mode = settings.dynamics.mode;
+    schedule_reset(&self->schedule, &settings, schedule_lead_ticks(&self->timing, timing));
+    return self->timing.latency_frames;
+}
+
+/// Fills in all of the next job that needs no result.
+static void build(denoise_engine *self, bank_job *job, uint32_t tick)
+{
+    job->ticks = self->timing.ticks;
+    job->channels = self->channels;
+    job->steady = false;
+    for (uint32_t knot = 0; knot < bank_knots(job); knot++) {
+        const bank_glides glides = schedule_glides(&self->schedule, tick + knot - 1);
+        job->gains[knot] = (bank_gains){.dynamic_scale = {glides.wet, glides.wet},
+                                        .dynamic_offset = glides.wet,
+                                        .dry = glides.dry};
+    }
+    const builder_request request = {
+        .timing = &self->timing,
+        .now = self->now,
+        .main = self->decimation.trees,
+        .side_chain = self->decimation.trees,
+        .sliders = self->bands - 1,
+        .dynamic = self->bands,
+        .suppresses = true,
+    };
+    builder_fill(&request, job);
+}
+
+static void collect(denoise_engine *self)
+{
+    static const float no_power[BARK_BANDS];
+    const float *power = no_power;
+    if (self->job) {
+        const bank_result *result = gpu_queue_collect(self->queue);
+        const uint32_t start = bank_job_start(&self->timing, self->now - self->timing.step_frames);
+        interpolation_take(&self->interpolation, self->bands, self->job, result, start);
+        interpolation_sum(&self->interpolation, &self->timing, start);
+        self->envelopes = result->envelopes;
+        power = result->mean_power;
+    }
+    const bool had_profile = self->noise.profile.bands > 0;
+    noise_update(&self->noise, power, &self->hearing, !self->mode.on);
+    if (had_profile != (self->noise.profile.bands > 0)) {
+        follow_controls(self);
+    }
+}
+
+static float power_to_db(float power)
+{
+    const float db = fast_power_to_db(power + BANK_NO_POWER);
+    return CLAMP(db, (float)DENOISE_SILENCE_DB, (float)DENOISE_LOUDEST_DB);
+}
+
+static void read_noise(denoise_engine *self)
+{
+    self->knows_noise =
+        noise_read(&self->noise, self->mode.relative_to == BANK_NOISE_FLOOR, self->noise_power);
+    float sum = 0;
+    for (size_t band = 0; band < self->noise.bands && self->knows_noise; band++) {
+        sum += self->noise_power[band] * self->shares[band];
+    }
+    self->noise_db = power_to_db(sum);
+}
+
+/// Until the noise is known, every band is shut.
+static void submit(denoise_engine *self, bank_job *job)
+{
+    const float known = self->knows_noise ? 1 : 0;
+    for (size_t band = 0; band < BARK_BANDS; band++) {
+        job->reference.scale[band] = known / (self->noise_power[band] + BANK_NO_POWER);
+    }
+    job->computer = self->computer;
+    job->suppressor = self->suppressor;
+    job->envelopes = self->envelopes;
+    const gpu_job_size size = bank_job_size(job);
+    gpu_queue_submit(self->queue, &size);
+}
+
+static void step(denoise_engine *self)
+{
+    const bank_timing *timing = &self->timing;
+    const uint32_t tick = bank_job_start(timing, self->now) >> timing->last_tier;
+    const bool sounds = decimation_step(&self->decimation, timing, self->now, false);
+    hearing_step(&self->hearing, self->decimation.silent_frames > 0);
+    bank_job *job = sounds ? gpu_queue_input(self->queue) : NULL;
+    if (job) {
+        build(self, job, tick);
+    }
+    collect(self);
+    self->mode = schedule_at(&self->schedule, tick + timing->ticks / 2)->dynamics.mode;
+    read_noise(self);
+    if (job) {
+        submit(self, job);
+    } else if (self->job) {
+        interpolation_reset(&self->interpolation, timing);
+        self->envelopes = (bank_envelopes){0};
+    }
+    self->job = job;
+}
+
+void denoise_process(void *engine, const plugin_block *block)
+{
+    denoise_engine *self = engine;
+    const uint32_t step_frames = self->timing.step_frames;
+    gpu_queue_set_offline(self->queue, block->offline);
+    for (uint32_t done = 0; done < block->frames;) {
+        const uint32_t into_step = self->now & (step_frames - 1);
+        const uint32_t frames = MIN(block->frames - done, step_frames - into_step);
+        decimation_write(&self->decimation, self->now, block->in, done, frames);
+        interpolation_read(&self->interpolation, into_step, block->out, done, frames);
+        schedule_pass(&self->schedule, &self->timing, self->now, frames);
+        self->now += frames;
+        done += frames;
+        if (into_step + frames == step_frames) {
+            step(self);
+        }
+    }
+    gpu_queue_end_block(self->queue);
+}
+
+backend_status denoise_report(void *engine, float *controls)
+{
+    const denoise_engine *self = engine;
+    controls[DENOISE_NOISE] = self->noise_db;
+    return gpu_queue_status(self->queue);
+}
+
+void denoise_display(void *engine, void *display)
+{
+    const denoise_engine *self = engine;
+    const noise_estimate *noise = &self->noise;
+    const float depth = fabsf(self->schedule.next.settings.glides.wet);
+    denoise_display_data *shown = display;
+    *shown = (denoise_display_data){
+        .band_count = (float)noise->bands,
+        .has_profile = noise->profile.bands > 0,
+        .learnt_seconds = (float)noise->learning_steps * noise->step_seconds,
+    };
+    for (uint32_t band = 0; band < noise->bands; band++) {
+        const float to_third = THIRD_WIDTH * (float)bark_centre_hz(band) / noise->widths_hz[band];
+        const float gain = 1 - depth * (1 - self->envelopes.gain[0][band]);
+        shown->levels_db[band] = power_to_db(noise->recent[band] * to_third);
+        shown->noise_db[band] =
+            power_to_db(self->knows_noise ? self->noise_power[band] * to_third : 0);
+        shown->gains_db[band] = power_to_db(gain * gain);
+    }
+}
+
+void denoise_apply(void *engine, const void *profile)
+{
+    denoise_engine *self = engine;
+    noise_set_profile(&self->noise, profile);
+    self->noise.has_learnt = false;
+    follow_controls(self);
+}
+
+bool denoise_capture(void *engine, void *profile)
+{
+    noise_estimate *noise = &((denoise_engine *)engine)->noise;
+    if (!noise->has_learnt) {
+        return false;
+    }
+    *(noise_profile *)profile = noise->profile;
+    noise->has_learnt = false;
+    return true;
+}

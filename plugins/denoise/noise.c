@@ -1,0 +1,143 @@
+#include "plugins/denoise/noise.h"
+
+#include "common/dsp/units.h"
+#include "plugins/bank/design/bark.h"
+
+// A lesson's first and last moments hold the click of the button, and the detectors' echo of
+// whatever lies beyond them. At least this much is dropped at either end.
+static const float MARGIN_SECONDS = 0.05F;
+static const float SHORTEST_LESSON_SECONDS = 0.1F; // Of what is left
+
+static const float RECENT_MS = 50;
+static const float DRIFT_MS = 140;
+static const float MOST_DRIFT = 4; // 6 dB
+
+// A band votes on the drift until it is this many times the noise, less and less over the last 1.
+// That leaves out the noise's own peaks too, which the bias makes up for.
+static const float MOST_VOTING_RATIO = 2.5F;
+static const float VOTING_BIAS = 1.03F;
+static const float LEAST_TURNOUT = 0.4F, FULL_TURNOUT = 0.65F;
+
+void noise_set_profile(noise_estimate *self, const noise_profile *profile)
+{
+    self->profile = *profile;
+    self->drift = 1;
+    if (profile->bands > 0) {
+        profile_read(profile, self->bands, self->widths_hz, self->learnt);
+    }
+}
+
+static void forget_lesson(noise_estimate *self)
+{
+    self->learning_steps = 0;
+    self->lesson = self->newer = self->newest = (power_sum){0};
+}
+
+void noise_reset(noise_estimate *self, const bank_timing *timing)
+{
+    self->bands = bark_bands_in_use(timing->rate);
+    self->step_seconds = (float)(timing->step_frames / timing->rate);
+    for (uint32_t band = 0; band < self->bands; band++) {
+        self->widths_hz[band] = (float)bark_detector_hz(timing, band);
+        self->recent[band] = 0;
+    }
+    const noise_profile kept = self->profile;
+    noise_set_profile(self, &kept);
+    noise_floor_reset(&self->floor, self->bands, self->widths_hz, self->step_seconds);
+    forget_lesson(self);
+}
+
+static void learn(noise_estimate *self, const float *power)
+{
+    const uint32_t margin_steps = (uint32_t)ceilf(MARGIN_SECONDS / self->step_seconds);
+    if (++self->learning_steps <= margin_steps) {
+        return;
+    }
+    for (uint32_t band = 0; band < self->bands; band++) {
+        self->newest.power[band] += (double)power[band];
+    }
+    if (++self->newest.steps == margin_steps) {
+        for (uint32_t band = 0; band < self->bands; band++) {
+            self->lesson.power[band] += self->newer.power[band];
+        }
+        self->lesson.steps += self->newer.steps;
+        self->newer = self->newest;
+        self->newest = (power_sum){0};
+    }
+}
+
+static float lesson_power(const noise_estimate *self, size_t band)
+{
+    return (float)(self->lesson.power[band] / self->lesson.steps) + BANK_NO_POWER;
+}
+
+static void end_lesson(noise_estimate *self)
+{
+    if ((float)self->lesson.steps * self->step_seconds >= SHORTEST_LESSON_SECONDS) {
+        noise_profile profile = {.bands = self->bands};
+        for (uint32_t band = 0; band < self->bands; band++) {
+            profile.widths_hz[band] = self->widths_hz[band];
+            profile.density[band] = lesson_power(self, band) / self->widths_hz[band];
+        }
+        noise_set_profile(self, &profile);
+        self->has_learnt = true;
+    }
+    forget_lesson(self);
+}
+
+static float drifted_power(const noise_estimate *self, size_t band)
+{
+    return self->learnt[band] * self->drift + BANK_NO_POWER;
+}
+
+/// The bands that look like noise alone vote on its level. The more of them, the faster it moves.
+static void follow_drift(noise_estimate *self)
+{
+    float votes = 0, surplus = 0;
+    for (size_t band = 0; band < self->bands; band++) {
+        const float ratio = MIN(self->recent[band] / drifted_power(self, band), MOST_VOTING_RATIO);
+        const float vote = MIN(MOST_VOTING_RATIO - ratio, 1);
+        votes += vote;
+        surplus += vote * (ratio * VOTING_BIAS - 1);
+    }
+    const float turnout = votes / (float)self->bands;
+    const float quorum = CLAMP((turnout - LEAST_TURNOUT) / (FULL_TURNOUT - LEAST_TURNOUT), 0, 1);
+    const float part = one_pole_coefficient(self->step_seconds, DRIFT_MS);
+    const float drift = self->drift * (1 + part * quorum * surplus / (votes + 1));
+    self->drift = CLAMP(drift, 1 / MOST_DRIFT, MOST_DRIFT);
+}
+
+void noise_update(noise_estimate *self, const float *power, const bank_hearing *hearing,
+                  bool is_learning)
+{
+    const bool is_clear = hearing_is_clear_of_silence(hearing);
+    const float part = is_clear ? one_pole_coefficient(self->step_seconds, RECENT_MS) : 1;
+    for (size_t band = 0; band < self->bands; band++) {
+        self->recent[band] = lerp(self->recent[band], power[band], part);
+    }
+    if (hearing_shows_the_floor(hearing)) { // Also in Learnt, so that Adaptive is ready
+        noise_floor_update(&self->floor, power);
+    }
+    if (is_learning && is_clear) {
+        learn(self, power);
+    } else if (!is_learning && self->learning_steps > 0) {
+        end_lesson(self);
+    } else if (is_clear && self->profile.bands > 0) {
+        follow_drift(self);
+    }
+}
+
+bool noise_read(const noise_estimate *self, bool is_adaptive, float *restrict power)
+{
+    const size_t bands = self->bands;
+    if (self->lesson.steps > 0) {
+        for (size_t band = 0; band < bands; band++) {
+            power[band] = lesson_power(self, band);
+        }
+        return true;
+    }
+    for (size_t band = 0; band < bands; band++) {
+        power[band] = is_adaptive ? self->floor.power[band] : drifted_power(self, band);
+    }
+    return is_adaptive ? self->floor.steps > 0 : self->profile.bands > 0;
+}

@@ -1,0 +1,45 @@
+// The noise that Denoise removes: a learnt profile whose level follows the room, or the noise floor
+// that Adaptive finds. All of it is real-time safe.
+#ifndef WARPFX_PLUGINS_DENOISE_NOISE_H
+#define WARPFX_PLUGINS_DENOISE_NOISE_H
+
+#include "plugins/bank/dynamics/hearing.h"
+#include "plugins/bank/dynamics/noise_floor.h"
+#include "plugins/denoise/profile.h"
+
+/// The sum of some steps' powers.
+typedef struct {
+    uint32_t steps;
+    double power[BARK_BANDS];
+} power_sum;
+
+typedef struct {
+    noise_profile profile; ///< It outlasts a reset
+    bool has_learnt;       ///< Since the host last took the profile
+
+    uint32_t bands;
+    float step_seconds;
+    float widths_hz[BARK_BANDS]; ///< Of the detectors
+    float learnt[BARK_BANDS];    ///< What they read of the profile
+    float drift;                 ///< The noise's present power, over the profile's
+    float recent[BARK_BANDS];    ///< The mean power of the last moments
+    noise_floor floor;
+
+    uint32_t learning_steps;
+    power_sum lesson, newer, newest; ///< The last two are dropped when the lesson ends
+} noise_estimate;
+
+/// Forgets all but the profile.
+void noise_reset(noise_estimate *self, const bank_timing *timing);
+
+void noise_set_profile(noise_estimate *self, const noise_profile *profile);
+
+/// Takes each band's mean power over a step. When learning ends, what it heard becomes the profile,
+/// unless that was too short.
+void noise_update(noise_estimate *self, const float *power, const bank_hearing *hearing,
+                  bool is_learning);
+
+/// Writes each band's noise power; false if that is not known.
+bool noise_read(const noise_estimate *self, bool is_adaptive, float *power);
+
+#endif

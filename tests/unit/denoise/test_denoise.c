@@ -1,0 +1,264 @@
+// Denoise on noise and tones. tests/host/test_denoise.py scores it on recordings.
+#include "common/util.h"
+#include "plugins/denoise/display.h"
+#include "plugins/denoise/ports.h"
+#include "tests/support/check.h"
+#include "tests/support/rig.h"
+#include "tests/support/tone.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    RATE = 48000,
+    BLOCK_FRAMES = 1000
+};
+
+/// Hiss of the same density at any rate, and a mains buzz.
+static audio room(uint32_t channels, double seconds, double rate, uint64_t seed)
+{
+    audio clip = audio_silence(channels, (uint32_t)(seconds * rate), rate);
+    audio_add_noise(&clip, 0.003F * (float)sqrt(rate / RATE), seed);
+    for (int harmonic = 1; harmonic < 20; harmonic += 2) {
+        audio_add_sine(&clip, 0.003F / (float)harmonic, 50 * harmonic);
+    }
+    return clip;
+}
+
+static void play_and_free(rig *plugin, audio in)
+{
+    audio out = rig_render(plugin, &in, BLOCK_FRAMES);
+    audio_free(&in);
+    audio_free(&out);
+}
+
+/// Frees the noise, and starts afresh.
+static void learn(rig *plugin, audio noise)
+{
+    const audio after = audio_silence(1, (uint32_t)(noise.rate / 4), noise.rate);
+    rig_set(plugin, "learn=1");
+    rig_activate(plugin);
+    play_and_free(plugin, noise);
+    rig_set(plugin, "learn=0");
+    play_and_free(plugin, after);
+    rig_activate(plugin);
+}
+
+static rig *taught_rig(const char *label, double rate, const char *settings)
+{
+    rig *plugin = rig_new(label, rate);
+    rig_set(plugin, settings);
+    learn(plugin, room(plugin->inputs, 1.5, rate, 1));
+    return plugin;
+}
+
+static uint32_t latency_of(rig *plugin)
+{
+    return (uint32_t)*rig_control(plugin, "latency");
+}
+
+/// How far a stretch of the input has been turned down.
+static double cut_db(rig *plugin, const audio *in, const audio *out, double from, double seconds)
+{
+    const uint32_t first = (uint32_t)(from * in->rate), frames = (uint32_t)(seconds * in->rate);
+    const audio before = audio_part(in, first, frames);
+    const audio after = audio_part(out, first + latency_of(plugin), frames);
+    return audio_level_db(&before) - audio_level_db(&after);
+}
+
+/// Of more of the same noise. Its sudden start is a click, which is a signal.
+static double room_cut_db(rig *plugin, double rate)
+{
+    audio in = room(plugin->inputs, 1.2, rate, 2), out = rig_render(plugin, &in, BLOCK_FRAMES);
+    const double db = cut_db(plugin, &in, &out, 0.05, 1);
+    assert_at_least(cut_db(plugin, &in, &out, 0, 0.1), db - 4);
+    audio_free(&in);
+    audio_free(&out);
+    return db;
+}
+
+static void assert_passes_unchanged(rig *plugin)
+{
+    audio in = room(plugin->inputs, 0.6, RATE, 3), out = rig_render(plugin, &in, BLOCK_FRAMES);
+    assert_at_most(audio_error_db(&out, &in, latency_of(plugin)), -299);
+    audio_free(&in);
+    audio_free(&out);
+}
+
+static void audio_passes_unchanged_without_a_profile_and_while_it_learns(void **state)
+{
+    (void)state;
+    rig *plugin = rig_new("denoise_stereo", RATE);
+    assert_passes_unchanged(plugin);
+    assert_true(*rig_control(plugin, "noise_db") == DENOISE_SILENCE_DB);
+    learn(plugin, room(2, 1, RATE, 1));
+    rig_set(plugin, "learn=1");
+    assert_passes_unchanged(plugin);
+    rig_free(plugin);
+}
+
+static void learnt_noise_falls_by_the_reduction_at_any_rate(void **state)
+{
+    (void)state;
+    const double rates[] = {8000, 22050, 44100, 48000, 96000, 384000};
+    for (size_t i = 0; i < 2 * COUNT_OF(rates); i++) {
+        const double rate = rates[i / 2];
+        rig *plugin = taught_rig(i % 3 ? "denoise_mono" : "denoise_stereo", rate,
+                                 i % 2 ? "precision=0 reduction=12" : "precision=1 reduction=20");
+        assert_between(room_cut_db(plugin, rate) - (i % 2 ? 12 : 20), -0.5, 0.1);
+        assert_at_most(latency_of(plugin) / rate, i % 2 ? 0.045 : 0.11);
+        rig_free(plugin);
+    }
+}
+
+static void a_tone_over_the_noise_is_kept_and_the_rest_is_what_listen_plays(void **state)
+{
+    (void)state;
+    rig *plugin = taught_rig("denoise_stereo", RATE, "");
+    audio in = room(2, 1, RATE, 2);
+    audio_add_sine(&in, 0.01F, 1234);
+    audio out = rig_render(plugin, &in, BLOCK_FRAMES);
+    const audio steady = audio_part(&out, RATE / 2, RATE / 2);
+    assert_between(tone_measure(&steady, 1, 1234).level_db, -40.2, -39.9);
+
+    rig_set(plugin, "listen=1");
+    rig_activate(plugin);
+    audio removed = rig_render(plugin, &in, BLOCK_FRAMES);
+    for (uint32_t i = 0; i < 2 * in.frames; i++) {
+        out.at[i % 2][i / 2] += removed.at[i % 2][i / 2];
+    }
+    assert_at_most(audio_error_db(&out, &in, latency_of(plugin)), -120);
+    audio_free(&in);
+    audio_free(&out);
+    audio_free(&removed);
+    rig_free(plugin);
+}
+
+static bool restore_into(void *store, const saved_state *saved)
+{
+    return !state_store_restore(store, saved).failed;
+}
+
+static void a_saved_profile_holds_at_another_rate_and_precision(void **state)
+{
+    (void)state;
+    static const struct {
+        double learnt_rate, rate;
+        const char *learnt_with, *settings;
+    } cases[] = {
+        {48000, 44100, "", ""},
+        {44100, 96000, "", ""},
+        {16000, 48000, "", ""},
+        {96000, 48000, "", "precision=0"},
+        {48000, 48000, "precision=0", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        rig *first = taught_rig("denoise_mono", cases[i].learnt_rate, cases[i].learnt_with);
+        rig *second = rig_new("denoise_mono", cases[i].rate);
+        rig_set(second, cases[i].settings);
+        assert_true(state_store_take_change(instance_state(first->plugin)));
+        assert_true(state_store_save(instance_state(first->plugin), restore_into,
+                                     instance_state(second->plugin)));
+        assert_between(room_cut_db(second, cases[i].rate), 19, 20.1);
+        rig_free(first);
+        rig_free(second);
+    }
+}
+
+static void a_damaged_profile_is_refused(void **state)
+{
+    (void)state;
+    char too_long[BARK_BANDS * 7 + 8] = "";
+    for (size_t line = 0; line <= BARK_BANDS; line++) {
+        memcpy(too_long + 7 * line, "20 -90\n", 8);
+    }
+    const char *const texts[] = {"20 -90\n21", "20 nan", "0 -90", "20 1e9", "hum", too_long};
+    rig *plugin = rig_new("denoise_mono", RATE);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        const saved_state saved = {{texts[i], strlen(texts[i]), 1}, ""};
+        const state_note note = state_store_restore(instance_state(plugin->plugin), &saved);
+        assert_true(note.failed && strstr(note.text, "damaged"));
+    }
+    assert_passes_unchanged(plugin);
+    rig_free(plugin);
+}
+
+static void a_tap_on_learn_or_a_lesson_of_silence_keeps_the_profile(void **state)
+{
+    (void)state;
+    rig *plugin = taught_rig("denoise_mono", RATE, "");
+    audio tap = audio_silence(1, RATE / 10, RATE);
+    audio_add_noise(&tap, 1e-5F, 4);
+    learn(plugin, tap);
+    learn(plugin, audio_silence(1, RATE, RATE));
+    assert_between(room_cut_db(plugin, RATE), 19, 20.1);
+    rig_free(plugin);
+}
+
+static void the_noise_reads_its_level(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 4; i++) {
+        rig *plugin = rig_new("denoise_mono", RATE);
+        rig_set(plugin, i % 2 ? "precision=0" : "");
+        rig_set(plugin, i / 2 ? "mode=1" : "learn=1");
+        audio in = room(1, 2, 32000, 1);
+        const double wanted_db = audio_level_db(&in) + 3; // A full-scale sine reads 0
+        play_and_free(plugin, in);
+        denoise_display_data shown;
+        instance_display(plugin->plugin, &shown);
+        assert_between((double)*rig_control(plugin, "noise_db") - wanted_db, -1.5, 0.5);
+        assert_between(shown.noise_db[80] - shown.levels_db[80], -3, 3);
+        assert_between(shown.gains_db[80], i / 2 ? -20.1 : 0, i / 2 ? -15 : 0);
+        rig_free(plugin);
+    }
+}
+
+static void adaptive_starts_shut_and_sits_out_a_gap_of_digital_silence(void **state)
+{
+    (void)state;
+    rig *plugin = rig_new("denoise_mono", RATE);
+    rig_set(plugin, "mode=1");
+    audio in = room(1, 4, RATE, 1);
+    memset(in.at[0] + 2 * RATE, 0, RATE * sizeof(float));
+    audio out = rig_render(plugin, &in, BLOCK_FRAMES);
+    assert_at_least(cut_db(plugin, &in, &out, 0, 0.1), 19);
+    assert_at_least(cut_db(plugin, &in, &out, 0, 2), 17);
+    assert_at_least(cut_db(plugin, &in, &out, 3, 0.5), 17);
+    audio_free(&in);
+    audio_free(&out);
+    rig_free(plugin);
+}
+
+static void adaptive_follows_a_noise_that_jumps(void **state)
+{
+    (void)state;
+    rig *plugin = rig_new("denoise_mono", RATE);
+    rig_set(plugin, "mode=1");
+    audio in = room(1, 8, RATE, 1);
+    for (uint32_t i = 0; i < RATE; i++) {
+        in.at[0][i] /= 30;
+    }
+    audio out = rig_render(plugin, &in, BLOCK_FRAMES);
+    assert_at_least(cut_db(plugin, &in, &out, 6, 1.5), 17);
+    audio_free(&in);
+    audio_free(&out);
+    rig_free(plugin);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(audio_passes_unchanged_without_a_profile_and_while_it_learns),
+        cmocka_unit_test(learnt_noise_falls_by_the_reduction_at_any_rate),
+        cmocka_unit_test(a_tone_over_the_noise_is_kept_and_the_rest_is_what_listen_plays),
+        cmocka_unit_test(a_saved_profile_holds_at_another_rate_and_precision),
+        cmocka_unit_test(a_damaged_profile_is_refused),
+        cmocka_unit_test(a_tap_on_learn_or_a_lesson_of_silence_keeps_the_profile),
+        cmocka_unit_test(the_noise_reads_its_level),
+        cmocka_unit_test(adaptive_starts_shut_and_sits_out_a_gap_of_digital_silence),
+        cmocka_unit_test(adaptive_follows_a_noise_that_jumps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
