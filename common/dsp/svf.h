@@ -44,6 +44,11 @@ static inline double svf_warp(double hz, double rate)
     return tan(M_PI * fmin(hz / rate, 0.4995));
 }
 
+static inline double svf_unwarp(double warped, double rate)
+{
+    return atan(warped) * rate / M_PI;
+}
+
 // In the next three, `root_gain` is the square root of the gain, and 1 leaves the input exactly as
 // it is. They are the shapes of Bristow-Johnson's "Audio EQ Cookbook".
 

@@ -361,7 +361,7 @@ static void run_to(plugin_instance *self, uint32_t frame)
 {
     const bool changed = read_controls(self);
     if (self->state) {
-        state_store_apply(self->state, self->engine);
+        self->latency_changing |= state_store_apply(self->state, self->engine);
     }
     if (self->starting) {
         restart(self, self->fade_frames);

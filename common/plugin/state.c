@@ -226,12 +226,14 @@ bool state_store_save(state_store *self, bool (*write)(void *context, const save
     return complete;
 }
 
-void state_store_apply(state_store *self, void *engine)
+bool state_store_apply(state_store *self, void *engine)
 {
-    if (triple_buffer_fetch(&self->to_engine)) {
+    const bool is_new = triple_buffer_fetch(&self->to_engine);
+    if (is_new) {
         self->state->apply(engine, self->parsed[self->to_engine.front]);
     }
     triple_buffer_fetch(&self->to_window);
+    return is_new && self->state->needs_reset && self->state->needs_reset(engine);
 }
 
 void state_store_capture(state_store *self, void *engine)

@@ -43,6 +43,10 @@ typedef struct {
     /// outlasts `reset`. It may come before the first `reset`, which takes it at once.
     void (*apply)(void *engine, const void *value);
 
+    /// Audio thread, after `apply`; NULL if the engine can always glide. If it returns true, the
+    /// output fades out and the engine is reset, as for another latency.
+    bool (*needs_reset)(const void *engine);
+
     /// Audio thread, after each run; NULL if the engine never changes its state. If it has done
     /// so since the last call, it fills what `print` needs of `value` and returns true.
     bool (*capture)(void *engine, void *value);
@@ -80,8 +84,8 @@ bool state_store_save(state_store *self, bool (*write)(void *context, const save
 
 // The audio thread.
 
-/// Gives the engine the latest state, if it lacks it.
-void state_store_apply(state_store *self, void *engine);
+/// Gives the engine the latest state, if it lacks it. Returns whether it now needs a reset.
+bool state_store_apply(state_store *self, void *engine);
 
 /// Takes a state that the engine has made.
 void state_store_capture(state_store *self, void *engine);

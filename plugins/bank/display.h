@@ -16,6 +16,8 @@ typedef struct {
     /// The response of the filters as they now are, at bank_response_hz(). The splitter's is flat.
     float response_db[BANK_RESPONSE_POINTS];
 
+    float curve_db[BANK_RESPONSE_POINTS]; ///< The loaded curve alone; all 0 if there is none
+
     /// What the dynamics do to the first `gain_count` bands, at bank_centre_hz(per_octave, band),
     /// in whichever channel is turned down more. The count is 0 while dynamics are off.
     float gains_db[BANK_MAX_BANDS];

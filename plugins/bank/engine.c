@@ -33,8 +33,9 @@ typedef struct {
     uint32_t now; ///< Frames taken in
     bank_timing timing;
     const bank_tables *tables;
-    const band_set *sets; ///< At this precision, by resolution; the sliders have the first
-    bool is_metering;     ///< By the Filter Bank's switch; the others, while they are watched
+    const band_set *sets;    ///< At this precision, by resolution
+    const band_set *sliders; ///< Or the splitter's octaves, or the curve's rows
+    bool is_metering;        ///< By the Filter Bank's switch; the others, while they are watched
     gpu_queue *queue;
     const bank_job *job;   ///< The last step's; NULL before the first
     bank_job withheld;     ///< A copy of it if the queue never got it, and so reuses its memory
@@ -51,11 +52,22 @@ typedef struct {
     bank_channels channels_used;
     zero_path *zero; ///< NULL if the plugin lacks that precision
     bool is_zero;
+
+    const curve_design *wanted_curve; ///< NULL until the first is applied
+    curve_design curve;               ///< In use since the last reset
+    curve_taps curve_taps;
 } bank_engine;
 
 static const band_set *dynamic_bands(const bank_engine *self)
 {
     return self->dynamics.mode.on ? &self->sets[self->dynamics.mode.resolution] : NULL;
+}
+
+static const float *curve_band_gains(const bank_engine *self)
+{
+    return self->weights.curve && self->dynamics.mode.on
+               ? self->curve.band_gains[self->dynamics.mode.resolution]
+               : NULL;
 }
 
 /// The timing must be that of the longest precision, which sizes every buffer.
@@ -67,6 +79,7 @@ static bool take_memory(bank_engine *self)
     const uint32_t inputs = self->channels * (self->kind == BANK_VOCODER ? 2 : 1);
     const uint32_t outputs = self->channels * (splitter ? BANK_OCTAVES : 1);
     if (self->tables && bank_cpu_init(&self->cpu, self->tables) &&
+        curve_taps_init(&self->curve_taps, &self->cpu) &&
         decimation_init(&self->decimation, longest, inputs) &&
         interpolation_init(&self->interpolation, longest, self->channels, outputs)) {
         const gpu_queue_spec spec =
@@ -102,6 +115,7 @@ void bank_free(void *engine)
     zero_free(self->zero);
     bank_cpu_release(&self->cpu);
     tables_release(self->tables);
+    curve_taps_release(&self->curve_taps);
     decimation_release(&self->decimation);
     interpolation_release(&self->interpolation);
     free(self);
@@ -118,6 +132,29 @@ static bank_settings take_controls(bank_engine *self, const float *controls)
     return settings;
 }
 
+void bank_apply_curve(void *engine, const void *curve)
+{
+    bank_engine *self = engine;
+    self->wanted_curve = &((const bank_curve *)curve)->design;
+}
+
+bool bank_needs_reset(const void *engine)
+{
+    const bank_engine *self = engine;
+    // NOLINTNEXTLINE(*-suspicious-memory-comparison,cert-*): the same text gives the same bits
+    return memcmp(&self->curve, self->wanted_curve, sizeof self->curve) != 0;
+}
+
+static void reset_weights(bank_engine *self, const bank_settings *settings)
+{
+    curve_taps *curve = self->curve.section_count > 0 ? &self->curve_taps : NULL;
+    if (curve) {
+        curve_taps_reset(curve, &self->curve, self->sliders, &self->timing, &settings->glides);
+        self->sliders = &curve->rows;
+    }
+    weights_reset(&self->weights, settings->dynamics.mode.on, curve);
+}
+
 uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
 {
     bank_engine *self = engine;
@@ -126,6 +163,12 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
     self->is_zero = precision == BANK_ZERO;
     self->sets =
         self->tables->sets[self->is_zero ? BANK_FULL : precision]; // Zero counts their bands
+    self->sliders = self->kind == BANK_SPLITTER || self->is_zero
+                        ? self->sets
+                        : &self->tables->sliders[precision];
+    if (self->wanted_curve) {
+        self->curve = *self->wanted_curve;
+    }
     self->channels_used =
         self->kind == BANK_EQUALISER ? (bank_channels)controls[BANK_CHANNELS_USED] : BANK_BOTH;
     self->now = 0;
@@ -138,12 +181,12 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
     const bank_settings settings = take_controls(self, controls);
     meters_reset(&self->meters, &self->timing);
     if (self->is_zero) {
-        zero_reset(self->zero, controls);
+        zero_reset(self->zero, controls, &self->curve);
         return 0;
     }
     schedule_reset(&self->schedule, &settings, schedule_lead_ticks(&self->timing, timing));
     dynamics_start(&self->dynamics, &settings.dynamics);
-    weights_reset(&self->weights, settings.dynamics.mode.on);
+    reset_weights(self, &settings);
     vocoder_reset(&self->vocoder, self->timing.rate);
     return self->timing.latency_frames;
 }
@@ -177,9 +220,12 @@ static bool build(bank_engine *self, bank_job *job)
         .steady_steps = self->steady_steps,
         .main = self->decimation.trees,
         .side_chain = self->decimation.trees + (self->decimation.inputs - self->channels),
-        .sliders = &self->sets[0],
+        .sliders = self->sliders,
         .dynamic = dynamic_bands(self),
         .meters = self->is_metering ? &self->tables->meters : NULL,
+        .slider_taps = self->weights.curve ? self->curve_taps.taps : NULL,
+        .band_gains = curve_band_gains(self),
+        .taps_serial = self->weights.curve ? self->curve_taps.serial : 0,
     };
     const bool sounds = decimation_step(&self->decimation, timing, self->now, self->is_metering);
     (sounds ? builder_fill : builder_fill_silent)(&request, job);
@@ -385,9 +431,18 @@ void bank_display(void *engine, void *display)
     bank_display_data *shown = display;
     *shown = (bank_display_data){.resolved_hz = resolved_hz(self),
                                  .nyquist_hz = (float)(self->timing.rate / 2)};
+    memcpy(shown->curve_db, self->curve.display_db, sizeof shown->curve_db);
     memcpy(shown->levels_db, self->meters.levels_db, sizeof shown->levels_db);
-    const response_source source = {&self->cpu,      &self->sets[0],        dynamic_bands(self),
-                                    &self->dynamics, &self->weights.latest, self->channels};
+    const response_source source = {
+        .cpu = &self->cpu,
+        .sliders = self->sliders,
+        .dynamic = dynamic_bands(self),
+        .dynamics = &self->dynamics,
+        .gains = &self->weights.latest,
+        .channels = self->channels,
+        .slider_taps = self->weights.curve ? self->curve_taps.taps : NULL,
+        .band_gains = curve_band_gains(self),
+    };
     response_draw_gains(&source, shown);
     if (self->is_zero) {
         zero_display(self->zero, shown);

@@ -13,4 +13,8 @@ void bank_process(void *engine, const plugin_block *block);
 backend_status bank_report(void *engine, float *controls);
 void bank_display(void *engine, void *display);
 
+/// These two are plugin_state's. The value is a bank_curve.
+void bank_apply_curve(void *engine, const void *curve);
+bool bank_needs_reset(const void *engine);
+
 #endif

@@ -61,6 +61,7 @@ bank_glides schedule_glides(const bank_schedule *schedule, uint32_t tick)
         const float weight = schedule->weights[back];
         schedule_add_difference(sum.sliders, older->sliders, newest->sliders, BANK_SLIDER_SLOTS,
                                 weight);
+        schedule_add_difference(sum.tilts, older->tilts, newest->tilts, BANK_SLIDER_SLOTS, weight);
         schedule_add_difference(sum.merges, older->merges, newest->merges, BANK_OCTAVES, weight);
         schedule_add_difference(sum.vocoder.at, older->vocoder.at, newest->vocoder.at,
                                 VOCODER_GAINS, weight);

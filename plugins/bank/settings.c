@@ -1,11 +1,22 @@
 #include "plugins/bank/settings.h"
 
+#include "common/dsp/fast_log.h"
 #include "common/dsp/units.h"
+#include "common/util.h"
+#include "plugins/bank/design/bands.h"
 
-static void set_equaliser(bank_glides *glides, const float *controls)
+// In dB a third. A slider's label is up to 1% off its centre, and a steeper slope would leave the
+// gain untrue at one of them.
+static const float STEEPEST_SLOPE_DB = 3;
+
+static void set_equaliser(bank_glides *glides, const float *controls, double rate)
 {
+    const uint32_t thirds = bands_in_use(rate, 3);
     for (uint32_t i = 0; i < BANK_THIRDS; i++) {
         glides->sliders[i] = db_to_gain(controls[BANK_FIRST_SLIDER + i]);
+        const float slope_db = bank_slider_slope(controls + BANK_FIRST_SLIDER, thirds, i);
+        const float quarter_db = CLAMP(slope_db, -STEEPEST_SLOPE_DB, STEEPEST_SLOPE_DB) / 4;
+        glides->tilts[i] = glides->sliders[i] * quarter_db / DB_PER_NEPER;
     }
     glides->dry = glides->wet = db_to_gain(controls[BANK_GAIN]);
 }
@@ -39,7 +50,7 @@ bank_settings settings_from_controls(bank_kind kind, const bank_timing *timing,
         settings.glides.sliders[i] = 1;
     }
     if (kind == BANK_EQUALISER) {
-        set_equaliser(&settings.glides, controls);
+        set_equaliser(&settings.glides, controls, timing->rate);
         settings.dynamics = dynamics_for_equaliser(controls, tick_seconds);
     } else if (kind == BANK_VOCODER) {
         set_vocoder(&settings.glides, controls);

@@ -15,10 +15,17 @@ typedef enum {
 /// The gains that glide when they change.
 typedef struct {
     float sliders[BANK_SLIDER_SLOTS];
-    float merges[BANK_OCTAVES]; ///< 1 sends an octave to the output below
+    float
+        tilts[BANK_SLIDER_SLOTS]; ///< What the upper half of each third gains, and the lower loses
+    float merges[BANK_OCTAVES];   ///< 1 sends an octave to the output below
     vocoder_gains vocoder;
     float dry, wet; ///< Of the input itself, and of the bands
 } bank_glides;
+
+static inline float glides_row_gain(const bank_glides *glides, uint32_t row)
+{
+    return glides->sliders[row / 2] + (row % 2 ? glides->tilts[row / 2] : -glides->tilts[row / 2]);
+}
 
 typedef struct {
     bank_glides glides;

@@ -123,7 +123,8 @@ static void follow(const bank_job *job, double place, uint32_t channel, uint32_t
             scale +=
                 fmax(0, 1 - fabs(place - slider)) * (double)job->gains[knot].dynamic_scale[slider];
         }
-        weights[channel][knot][band] = gain * scale - (double)job->gains[knot].dynamic_offset;
+        weights[channel][knot][band] = gain * scale * (double)bank_band_gain(job, band) -
+                                       (double)job->gains[knot].dynamic_offset;
     }
     after->follower[channel][band] = (float)follower;
     after->gain[channel][band] = (float)gain;
@@ -151,11 +152,11 @@ static double filter_sample(const bank_job *job, const float *constants, const b
                             uint32_t channel, uint32_t n)
 {
     const float *centre = audio_of(job, channel) + filter->audio_at + n;
-    double dry = 0, sliders[BANK_SLIDER_SLOTS] = {0}, dynamic[BANK_BAND_SLOTS] = {0};
+    double dry = 0, sliders[BANK_SLIDER_ROWS] = {0}, dynamic[BANK_BAND_SLOTS] = {0};
     for (uint32_t knot = 0; knot < job->ticks + 2; knot++) {
         const double share = spline((double)n / filter->tick_samples + 0.5 - knot);
         dry += share * (double)job->gains[knot].dry;
-        for (uint32_t band = 0; band < BANK_SLIDER_SLOTS; band++) {
+        for (uint32_t band = 0; band < BANK_SLIDER_ROWS; band++) {
             sliders[band] += share * (double)job->gains[knot].slider_weights[band];
         }
         for (uint32_t band = 0; band < job->bands; band++) {
@@ -164,7 +165,7 @@ static double filter_sample(const bank_job *job, const float *constants, const b
     }
     double sum = filter->has_dry ? dry * (double)*centre : 0;
     for (uint32_t row = 0; row < filter->slider_rows.bands; row++) {
-        sum += band_sample(constants, &filter->slider_rows, row, centre) *
+        sum += band_sample(bank_slider_taps(job, constants), &filter->slider_rows, row, centre) *
                sliders[filter->slider_rows.first_band + row];
     }
     for (uint32_t row = 0; row < filter->dynamic_rows.bands; row++) {

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static const double BELL_WIDTH = 1.75; // Narrower bells ripple, and wider ones overshoot
+static const double BELL_WIDTH = 1.85; // Narrower bells ripple, and wider ones overshoot
 
 // Near half the rate the warped axis pulls sliders apart. From this spacing on, two bells lie
 // between them.
@@ -19,9 +19,9 @@ static const float TOLERANCE_DB = 0.003F;
 static const float SLEW_DB = 1;
 
 // Overshoot peaks this far from a slider to the next point. Targets move so far for each dB of it.
-static const double CHECKED_PART = 0.35;
+static const double CHECKED_PART = 0.32;
 static const float NEAR_TRIM = 0.6F;
-static const float FAR_TRIM = 1;
+static const float FAR_TRIM = 0.8F;
 
 enum {
     SECTIONS_BELOW = 4, // With those above, 72 sections: whole vectors
@@ -30,9 +30,9 @@ enum {
     MOST_STEPS = 16 // Twice what any sliders take
 };
 
-static double warped_centre(uint32_t third, double rate)
+static double warped_place(double third, double rate)
 {
-    return log(svf_warp(bank_centre_hz(3, third), rate));
+    return log(svf_warp(bank_centre_hz(3, 0) * pow(10, third / 10), rate));
 }
 
 /// Writes the bells' centres and places, and returns their count.
@@ -40,14 +40,14 @@ static uint32_t place_bells(double *centres, float *places, uint32_t thirds, dou
 {
     uint32_t count = 0;
     for (uint32_t third = 0; third + 1 < thirds; third++) {
-        const double from = warped_centre(third, rate), to = warped_centre(third + 1, rate);
-        const uint32_t bells = to - from < WIDE_SPACING ? 2 : 3;
+        const double spacing = warped_place(third + 1, rate) - warped_place(third, rate);
+        const uint32_t bells = spacing < WIDE_SPACING ? 2 : 3;
         for (uint32_t i = 0; i < bells; i++, count++) {
-            centres[count] = from + (to - from) * i / bells;
             places[count] = (float)third + (float)i / (float)bells;
+            centres[count] = warped_place((double)places[count], rate);
         }
     }
-    centres[count] = warped_centre(thirds - 1, rate);
+    centres[count] = warped_place(thirds - 1, rate);
     for (uint32_t i = 0; i <= SECTIONS_ABOVE; i++) {
         places[count + i] = (float)(thirds - 1);
     }

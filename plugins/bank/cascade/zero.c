@@ -21,6 +21,7 @@ static const float BAND_SUM_SCALE = 0.75F;
 
 struct zero_path {
     zero_equaliser equaliser;
+    svf_cascade curve;
     dynamic_eq dynamic_eq;
     band_pass_filters detectors, carriers;
     band_pass_states detector_states, carrier_states;
@@ -56,6 +57,7 @@ zero_path *zero_new(bank_kind kind, uint32_t channels, double rate, dynamics_sta
     }
     self->band_pass = SIMD_SELECT(band_pass);
     self->envelopes = SIMD_SELECT(bank_envelope);
+    cascade_init(&self->curve);
     self->kind = kind;
     self->channels = channels;
     self->timing = bank_timing_for(rate, BANK_ZERO);
@@ -137,7 +139,7 @@ static void start_dynamics(zero_path *self)
     }
 }
 
-void zero_reset(zero_path *self, const float *controls)
+void zero_reset(zero_path *self, const float *controls, const curve_design *curve)
 {
     const vocoder_gains gains = take_controls(self, controls);
     self->now = 0;
@@ -149,6 +151,7 @@ void zero_reset(zero_path *self, const float *controls)
     start_dynamics(self);
     if (self->kind == BANK_EQUALISER) {
         equaliser_reset(&self->equaliser);
+        cascade_reset(&self->curve, curve->sections, curve->section_count);
     } else {
         glide_reset(&self->vocoder_glide, gains.at, VOCODER_GAINS);
         vocoder_reset(&self->vocoder, self->timing.rate);
@@ -271,6 +274,8 @@ static void run(zero_path *self, const tick_audio *audio, const tick_audio *hear
     }
     if (self->kind == BANK_EQUALISER) {
         cascade_run(&self->equaliser.cascade, &rest);
+        rest.in[0] = audio->out[0], rest.in[1] = audio->out[1];
+        cascade_run(&self->curve, &rest);
     } else {
         vocoder_finish(&self->vocoder, audio, heard->in, self->vocoder_knots);
     }
@@ -343,6 +348,7 @@ void zero_display(const zero_path *self, bank_display_data *display)
     }
     if (self->kind == BANK_EQUALISER) {
         add_cascade(self, &self->equaliser.cascade, db);
+        add_cascade(self, &self->curve, db);
     }
     for (uint32_t i = 0; i < BANK_RESPONSE_POINTS; i++) {
         db[i] = MAX(db[i], (float)BANK_SILENCE_DB);

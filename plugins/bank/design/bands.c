@@ -87,6 +87,16 @@ band_shape band_for_filtering(const bank_timing *timing, uint32_t per_octave, ui
     return shape;
 }
 
+band_shape band_for_slider_row(const bank_timing *timing, uint32_t row)
+{
+    const uint32_t third = row / 2;
+    band_shape shape = band_for_filtering(timing, 3, third);
+    lowpass middle = third > 0 ? shape.lower : shape.upper;
+    middle.cutoff_hz = sqrt(bank_centre_hz(3, third) * NOMINAL_HZ[third]);
+    *(row % 2 ? &shape.lower : &shape.upper) = middle;
+    return shape;
+}
+
 /// Its edges settle within `most_settling_hz` too, if the timing allows that.
 static band_shape measuring_edges(const bank_timing *timing, uint32_t per_octave, uint32_t band,
                                   double beta, double most_settling_hz)

@@ -24,6 +24,10 @@ uint32_t band_tier_holding(const bank_timing *timing, const lowpass *upper);
 /// next, or more slowly where the timing's half length is too short for that.
 band_shape band_for_filtering(const bank_timing *timing, uint32_t per_octave, uint32_t band);
 
+/// The lower half of a third for an even row, and its upper half for an odd one. Each has a gain of
+/// 1/2 at the centre, so raising one and lowering the other tilts the response about that point.
+band_shape band_for_slider_row(const bank_timing *timing, uint32_t row);
+
 /// These bands are 3 dB down at their edges, so their powers sum to the input's. With all the
 /// length that they want, thirds meet class 1 of IEC 61260-1. Both edges have the same window.
 band_shape band_for_measuring(const bank_timing *timing, uint32_t per_octave, uint32_t band);

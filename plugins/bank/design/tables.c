@@ -136,6 +136,17 @@ static void pack_tiers(bank_tables *tables, band_set *set, const bank_timing *ti
     }
 }
 
+static void pack_sliders(bank_tables *tables, band_set *set, const bank_timing *timing)
+{
+    set->per_octave = 3;
+    set->bands = 2 * bands_in_use(timing->rate, 3);
+    band_shape shapes[BANK_SLIDER_ROWS] = {0};
+    for (uint32_t row = 0; row < set->bands; row++) {
+        shapes[row] = band_for_slider_row(timing, row);
+    }
+    pack_tiers(tables, set, timing, shapes);
+}
+
 static void pack_set(bank_tables *tables, band_set *set, const bank_timing *timing,
                      uint32_t per_octave)
 {
@@ -194,6 +205,9 @@ static void pack(bank_tables *tables, double rate, tables_kind kind)
         const bank_timing timing = bank_timing_for(rate, precision);
         for (uint32_t i = 0; i < (splitter ? 1 : TABLES_RESOLUTIONS); i++) {
             pack_set(tables, &tables->sets[precision][i], &timing, splitter ? 1 : 3U << i);
+        }
+        if (!splitter) {
+            pack_sliders(tables, &tables->sliders[precision], &timing);
         }
     }
 }

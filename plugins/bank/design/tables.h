@@ -43,8 +43,11 @@ typedef struct {
     lowpass_designer designer;
     detector_set meters;
 
-    /// The first resolution is the sliders'. A splitter has only that one, in octaves.
+    /// The dynamic bands. A splitter has only the first resolution, in octaves.
     band_set sets[BANK_LINEAR_PRECISIONS][TABLES_RESOLUTIONS];
+
+    /// The thirds again, each in two rows. A splitter has none.
+    band_set sliders[BANK_LINEAR_PRECISIONS];
 } bank_tables;
 
 typedef enum {

@@ -52,7 +52,8 @@ void response_draw(const response_tables *tables, const response_source *source,
         const float place = source->cpu->constants[source->dynamic->places_at + band];
         weights[band] =
             bank_weight(source->gains, least_gain(source->dynamics, source->channels, band),
-                        bank_scale_at(source->gains, place));
+                        bank_scale_at(source->gains, place) *
+                            (source->band_gains ? source->band_gains[band] : 1));
     }
 
     const bank_cpu *cpu = source->cpu;
@@ -61,8 +62,9 @@ void response_draw(const response_tables *tables, const response_source *source,
     for (uint32_t i = 0; i < source->sliders->filter_count; i++) {
         float half_taps[BANK_MAX_HALF_TAPS] = {0};
         uint32_t count = source->sliders->rows[i].half_taps;
-        cpu->filters->add_rows(half_taps, cpu->constants, &source->sliders->rows[i],
-                               latest->slider_weights);
+        cpu->filters->add_rows(half_taps,
+                               source->slider_taps ? source->slider_taps : cpu->constants,
+                               &source->sliders->rows[i], latest->slider_weights);
         if (source->dynamic) {
             count = MAX(count, source->dynamic->rows[i].half_taps);
             cpu->filters->add_rows(half_taps, cpu->constants, &source->dynamic->rows[i], weights);

@@ -94,6 +94,9 @@ static void weigh(bank_cpu *cpu, const bank_job *job, float (*gain)[BANK_BAND_SL
     for (size_t band = 0; band < job->bands; band++) {
         scale[band] = bank_scale_at(gains, cpu->constants[job->places_at + band]);
     }
+    for (uint32_t band = 0; band < job->bands && job->band_gains_at > 0; band++) {
+        scale[band] *= bank_band_gain(job, band);
+    }
     for (uint32_t channel = 0; channel < job->channels; channel++) {
         float *restrict weights = cpu->weights[channel][knot];
         for (size_t band = 0; band < job->bands; band++) {

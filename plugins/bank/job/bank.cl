@@ -200,6 +200,7 @@ GPU_INLINE knots follow(const task own, const bank_rows rows, uint32_t row,
     const bank_gain_computer computer = own.in->computer;
     const uint32_t band = rows.first_band + row;
     const float place = own.constants[own.in->places_at + band];
+    const float band_gain = bank_band_gain(own.in, band);
     const GPU_GLOBAL bank_envelopes *before = &own.in->envelopes;
     float follower = before->follower[own.channel][band];
     knots gain = {{0, before->earlier_gain[own.channel][band], before->gain[own.channel][band]}};
@@ -212,7 +213,7 @@ GPU_INLINE knots follow(const task own, const bank_rows rows, uint32_t row,
     GPU_UNROLL
     for (uint32_t k = 0; k < BANK_TICK_KNOTS; k++) {
         const GPU_GLOBAL bank_gains *gains = &own.in->gains[own.tick + k];
-        weight.at[k] = bank_weight(gains, gain.at[k], bank_scale_at(gains, place));
+        weight.at[k] = bank_weight(gains, gain.at[k], bank_scale_at(gains, place) * band_gain);
     }
     if (own.tick == own.in->ticks - 1) {
         own.out->envelopes.follower[own.channel][band] = follower;
@@ -297,7 +298,7 @@ GPU_INLINE void convolve(const task own, const bank_filter filter,
 // A thread for each band and tick, then for each band, each quad of taps, and each sample.
 GPU_EAGER_KERNEL(bank_follow_and_filter, BANK_THREADS)
 {
-    GPU_SHARED knots slider_weights[BANK_SLIDER_SLOTS + ROW_BATCH], dynamic_weights[BANK_THREADS];
+    GPU_SHARED knots slider_weights[BANK_SLIDER_ROWS + ROW_BATCH], dynamic_weights[BANK_THREADS];
     GPU_SHARED knot_quads summed[MOST_QUADS];
     GPU_SHARED float partial[BANK_THREADS];
     GPU_TAKE_JOB(job);
@@ -315,7 +316,7 @@ GPU_EAGER_KERNEL(bank_follow_and_filter, BANK_THREADS)
     if (job.group == 0 && thread < own.in->bands) {
         own.out->mean_power[thread] = mean_power(own, thread);
     }
-    for (uint32_t k = 0; k < BANK_TICK_KNOTS && slot < BANK_SLIDER_SLOTS + ROW_BATCH; k++) {
+    for (uint32_t k = 0; k < BANK_TICK_KNOTS && slot < BANK_SLIDER_ROWS + ROW_BATCH; k++) {
         const bank_rows rows = filter.slider_rows;
         slider_weights[slot].at[k] =
             slot < rows.bands ? gains[k].slider_weights[rows.first_band + slot] : 0;
@@ -330,7 +331,8 @@ GPU_EAGER_KERNEL(bank_follow_and_filter, BANK_THREADS)
 
     for (uint32_t quad = thread; quad < filter.half_taps / 4; quad += BANK_THREADS) {
         knot_quads sum = {{{{0}}}};
-        add_rows(&sum, own.constants, filter.slider_rows, 4 * quad, slider_weights);
+        add_rows(&sum, bank_slider_taps(own.in, own.constants), filter.slider_rows, 4 * quad,
+                 slider_weights);
         add_rows(&sum, own.constants, filter.dynamic_rows, 4 * quad, dynamic_weights);
         GPU_UNROLL
         for (uint32_t k = 0; k < BANK_TICK_KNOTS && quad == 0; k++) { // It meets its sample twice

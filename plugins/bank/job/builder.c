@@ -176,6 +176,30 @@ static void add_detectors(const builder_request *request, segments *all,
     }
 }
 
+/// Returns where they start.
+static uint32_t carry(bank_job *job, const float *floats, uint32_t count)
+{
+    memcpy((float *)job + job->end_at, floats, count * sizeof(float));
+    job->end_at += count;
+    return job->end_at - count;
+}
+
+/// Call it once the filters and the audio have their places.
+static void add_carried(const builder_request *request, bank_job *job)
+{
+    const size_t floats = sizeof *job / sizeof(float) + job->channels * job->input_stride;
+    job->end_at = (uint32_t)round_up(floats, BANK_COLUMNS);
+    job->band_gains_at = request->band_gains ? carry(job, request->band_gains, BANK_BAND_SLOTS) : 0;
+    job->slider_taps_at = request->slider_taps ? job->end_at : 0;
+    job->taps_serial = request->taps_serial;
+    for (uint32_t i = 0; i < job->filter_count && request->slider_taps; i++) {
+        bank_rows *rows = &job->filters[i].slider_rows;
+        const uint32_t count = (uint32_t)round_up(rows->half_taps, BANK_COLUMNS) * rows->bands;
+        rows->taps_at =
+            carry(job, request->slider_taps + rows->taps_at, count) - job->slider_taps_at;
+    }
+}
+
 void builder_fill(const builder_request *request, bank_job *job)
 {
     segments all;
@@ -183,6 +207,7 @@ void builder_fill(const builder_request *request, bank_job *job)
     place_segments(request, job, request->side_chain == request->main, &all);
     job->input_stride = all.floats;
     job->suppresses = request->suppresses;
+    add_carried(request, job);
     for (uint32_t i = 0; i < job->filter_count; i++) {
         bank_filter *filter = &job->filters[i];
         filter->audio_at = all.at[FOR_FILTERS][request->sliders->tiers[filter->number]].step_at;
@@ -222,7 +247,7 @@ void builder_largest(const bank_tables *tables, double rate, uint32_t *input, ui
 {
     *input = *output = 0;
     bank_job job = {0};
-    for (uint32_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
+    for (uint32_t i = 0; i < BANK_SLIDER_ROWS; i++) {
         job.gains[0].slider_weights[i] = 1;
     }
     for (bank_precision precision = 0; precision < BANK_LINEAR_PRECISIONS; precision++) {
@@ -239,5 +264,6 @@ void builder_largest(const bank_tables *tables, double rate, uint32_t *input, ui
         }
         *output = MAX(*output, timing.span_steps * job.output_stride);
     }
-    *input += *output; // No less than what filters read ahead
+    *input += *output;                                   // No less than what filters read ahead
+    *input += BANK_MAX_FILTERS * BANK_CARRIED_HALF_TAPS; // Or what carried rows add to them
 }

@@ -6,6 +6,12 @@
 #include "plugins/bank/design/tables.h"
 #include "plugins/bank/multirate/octave_tree.h"
 
+enum {
+    /// The floats that may follow a job's audio.
+    BUILDER_MOST_CARRIED = BANK_COLUMNS + BANK_BAND_SLOTS +
+                           BANK_MAX_FILTERS * BANK_CARRIED_ROWS * BANK_CARRIED_HALF_TAPS
+};
+
 typedef struct {
     const bank_timing *timing;
     uint32_t now;          ///< The frame that the trees have reached
@@ -18,6 +24,10 @@ typedef struct {
     const band_set *dynamic;    ///< NULL while dynamics are off
     const detector_set *meters; ///< NULL while they are off
     bool suppresses;            ///< The dynamics are Denoise's
+
+    /// For the job to carry, or NULL; format.h has their meaning. The serial is then not 0.
+    const float *slider_taps, *band_gains;
+    uint32_t taps_serial;
 } builder_request;
 
 /// Fills the rest of a job that has its ticks, channels and gains.

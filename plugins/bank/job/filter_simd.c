@@ -50,7 +50,8 @@ static void sum_bands(bank_cpu *cpu, const bank_job *job, const bank_filter *fil
     }
     float *taps = (float *)cpu->half_taps;
     const size_t stride = COUNT_OF(cpu->half_taps[0]);
-    add_weighted(taps, stride, cpu->constants, &filter->slider_rows, sliders, BANK_MAX_KNOTS);
+    add_weighted(taps, stride, bank_slider_taps(job, cpu->constants), &filter->slider_rows, sliders,
+                 BANK_MAX_KNOTS);
     add_weighted(taps, stride, cpu->constants, &filter->dynamic_rows, dynamic, BANK_MAX_KNOTS);
     for (size_t knot = 0; knot < bank_knots(job); knot++) { // The centre meets its sample twice
         const float dry = filter->has_dry ? job->gains[knot].dry : 0;
@@ -99,17 +100,19 @@ static const steady_filter *sum_steady(bank_cpu *cpu, const bank_job *job,
     const bank_rows *rows = &filter->slider_rows;
     const float *weights = job->gains[0].slider_weights;
     steady_filter *kept = &cpu->steady[filter->number];
-    bool changed = kept->taps_at != rows->taps_at;
+    bool changed = kept->taps_serial != job->taps_serial ||
+                   (job->taps_serial == 0 && kept->taps_at != rows->taps_at);
     for (size_t i = rows->first_band; i < rows->first_band + rows->bands; i++) {
         changed |= kept->slider_weights[i] != weights[i];
     }
     if (changed) {
         memset(kept->half_taps, 0, sizeof kept->half_taps);
-        add_rows(kept->half_taps, cpu->constants, rows, weights);
+        add_rows(kept->half_taps, bank_slider_taps(job, cpu->constants), rows, weights);
         kept->half_taps[0] /= 2;
         overlap_save_design(&kept->response, &cpu->plans, kept->half_taps, rows->half_taps);
         memcpy(kept->slider_weights, weights, sizeof kept->slider_weights);
         kept->taps_at = rows->taps_at;
+        kept->taps_serial = job->taps_serial;
     }
     return kept;
 }

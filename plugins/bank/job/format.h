@@ -22,9 +22,10 @@ enum {
     BANK_MAX_TICKS = 8,  ///< In a step
     BANK_TICK_KNOTS = 3, ///< Tick t depends on so many knots from knot t on
     BANK_MAX_KNOTS = BANK_MAX_TICKS + BANK_TICK_KNOTS - 1,
-    BANK_SLIDER_SLOTS = 32,   ///< The 31 sliders or meters, in whole vectors
-    BANK_MAX_DETECTORS = 112, ///< Those of the dynamics and of the meters together
-    BANK_MAX_FILTERS = 10,    ///< One for each tier, or for each of the splitter's octaves
+    BANK_SLIDER_SLOTS = 32,                   ///< The 31 sliders or meters, in whole vectors
+    BANK_SLIDER_ROWS = 2 * BANK_SLIDER_SLOTS, ///< Each slider has two, for the halves of its band
+    BANK_MAX_DETECTORS = 112,                 ///< Those of the dynamics and of the meters together
+    BANK_MAX_FILTERS = 10, ///< One for each tier, or for each of the splitter's octaves
 
     BANK_COLUMNS = 16,       ///< Taps are stored as matrices of this width
     BANK_DETECTOR_BANDS = 3, ///< A tier holds an octave, and so a multiple of this
@@ -35,6 +36,10 @@ enum {
     /// the unit.
     BANK_HALF_TAPS_UNIT = BANK_COLUMNS / 2,
     BANK_MAX_HALF_TAPS = 2048, ///< The top 24th of an octave at 384 kHz has nearly as many
+
+    /// A job may carry slider rows of its own, as it does for a curve: so many in each filter.
+    BANK_CARRIED_ROWS = 2,
+    BANK_CARRIED_HALF_TAPS = 1024,
 
     BANK_THREADS = 256
 };
@@ -67,7 +72,7 @@ typedef struct {
 
 /// The weighted sum of the bands at one tier. Either set of rows may be empty.
 typedef struct {
-    bank_rows slider_rows;  ///< The thirds, or one of the splitter's octaves
+    bank_rows slider_rows;  ///< Halves of thirds, or one of the splitter's octaves
     bank_rows dynamic_rows; ///< The bands that have envelopes
     uint32_t has_dry;       ///< Whether the input itself is added here
     uint32_t half_taps;     ///< The longer of the two, and at least BANK_HALF_TAPS_UNIT
@@ -79,7 +84,7 @@ typedef struct {
 
 /// What the controls ask for at a knot.
 typedef struct {
-    float slider_weights[BANK_SLIDER_SLOTS];
+    float slider_weights[BANK_SLIDER_ROWS];
 
     /// A dynamic band's weight is its gain * scale - offset. There is a scale for each slider, and
     /// the band takes the one at its place among them.
@@ -97,6 +102,13 @@ typedef struct {
     uint32_t places_at;              ///< Of each dynamic band among the sliders, in the constants
     uint32_t steady;                 ///< No band is dynamic, and no weight changes within the step
     uint32_t suppresses;             ///< The suppressor sets the envelopes' targets
+
+    /// What follows the audio, counted from the job's start. Each is 0 if the job lacks it.
+    uint32_t slider_taps_at; ///< The slider rows lie here, and not in the constants
+    uint32_t band_gains_at;  ///< A further gain for each dynamic band
+    uint32_t end_at;
+    uint32_t taps_serial; ///< Changes whenever those rows do
+
     bank_gain_computer computer;
     bank_reference reference;
     bank_suppressor suppressor;
@@ -109,6 +121,18 @@ typedef struct {
 GPU_INLINE uint32_t bank_knots(const GPU_GLOBAL bank_job *job)
 {
     return job->ticks + BANK_TICK_KNOTS - 1;
+}
+
+GPU_INLINE const GPU_GLOBAL float *bank_slider_taps(const GPU_GLOBAL bank_job *job,
+                                                    const GPU_GLOBAL float *constants)
+{
+    return job->slider_taps_at > 0 ? (const GPU_GLOBAL float *)job + job->slider_taps_at
+                                   : constants;
+}
+
+GPU_INLINE float bank_band_gain(const GPU_GLOBAL bank_job *job, uint32_t band)
+{
+    return job->band_gains_at > 0 ? ((const GPU_GLOBAL float *)job)[job->band_gains_at + band] : 1;
 }
 
 /// A job's output; each filter's audio follows, channel after channel.

@@ -48,7 +48,8 @@ gpu_queue_spec bank_queue_spec(bank_cpu *cpu, const bank_tables *tables, const b
         .context = cpu,
         .constants = tables->constants,
         .constants_bytes = tables->floats * sizeof(float),
-        .input_bytes = sizeof(bank_job) + sizeof(float) * channels * input_floats,
+        .input_bytes =
+            sizeof(bank_job) + sizeof(float) * (channels * input_floats + BUILDER_MOST_CARRIED),
         .output_bytes = sizeof(bank_result) + sizeof(float) * channels * output_floats,
         .scratch_bytes = sizeof(bank_powers),
         .jobs_per_second = (float)(timing->rate / timing->step_frames),
@@ -74,7 +75,7 @@ gpu_job_size bank_job_size(const bank_job *job)
 {
     const uint32_t parts = job->channels * job->ticks; // Of each filter
     return (gpu_job_size){
-        .input_bytes = sizeof(bank_job) + sizeof(float) * job->channels * job->input_stride,
+        .input_bytes = sizeof(float) * job->end_at,
         .output_bytes = sizeof(bank_result) + sizeof(float) * job->channels * job->output_stride,
         .groups = {job->detector_count * job->channels, job->suppresses, job->filter_count * parts},
         .work = BANK_NS_PER_MULTIPLY * (float)(multiplies_in_a_tick(job) * parts),

@@ -2,23 +2,39 @@
 
 #include "common/util.h"
 
-void weights_reset(weight_state *state, bool has_dynamics)
+void weights_reset(weight_state *state, bool has_dynamics, curve_taps *curve)
 {
+    state->curve = curve;
     state->fade_ticks[0] = state->fade_ticks[1] = has_dynamics ? GLIDE_TICKS : 0;
     state->latest = (bank_gains){.dry = 1};
 }
 
-static void write_gains(bool vocoding, uint32_t fade_ticks, const bank_glides *glides,
-                        bank_gains *gains)
+static float fade_at(uint32_t fade_ticks)
 {
-    const float fade = smoothstep((float)fade_ticks / GLIDE_TICKS), wet = fade * glides->wet;
+    return smoothstep((float)fade_ticks / GLIDE_TICKS);
+}
+
+static void write_gains(bool vocoding, float fade, const bank_glides *glides, bank_gains *gains)
+{
+    const float wet = fade * glides->wet;
     const float scale = vocoding ? wet * VOCODER_MOST_GAIN : wet;
     for (uint32_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
-        gains->slider_weights[i] = (1 - fade) * glides->wet * (glides->sliders[i] - 1);
         gains->dynamic_scale[i] = scale * glides->sliders[i];
+    }
+    for (uint32_t row = 0; row < BANK_SLIDER_ROWS; row++) {
+        gains->slider_weights[row] = (1 - fade) * glides->wet * (glides_row_gain(glides, row) - 1);
     }
     gains->dynamic_offset = vocoding ? 0 : wet;
     gains->dry = glides->dry;
+}
+
+/// The newer row has this share, and the older one the rest.
+static void use_curve(const curve_taps *curve, float fade, float share, bank_gains *gains)
+{
+    for (uint32_t row = 0; row < BANK_CARRIED_ROWS; row++) {
+        gains->slider_weights[row] = (1 - fade) * (row == curve->newer ? share : 1 - share);
+    }
+    gains->dry *= fade;
 }
 
 static bool fade_is(const weight_state *state, uint32_t ticks)
@@ -47,7 +63,9 @@ void weights_build(weight_state *state, dynamics_state *dynamics, const bank_sch
                    uint32_t tick, bank_job *job)
 {
     const bool rising = update_dynamics(state, dynamics, schedule, tick + job->ticks / 2);
-    const bool resting = fade_is(state, rising ? GLIDE_TICKS : 0) &&
+    const bank_glides last = schedule_glides(schedule, tick + job->ticks);
+    const bool curve_moves = state->curve && curve_taps_update(state->curve, &last);
+    const bool resting = !curve_moves && fade_is(state, rising ? GLIDE_TICKS : 0) &&
                          schedule_rests(schedule, tick - 1, job->ticks + 1);
     uint32_t *fades = state->fade_ticks;
     for (uint32_t knot = 0; knot < bank_knots(job); knot++) {
@@ -60,7 +78,12 @@ void weights_build(weight_state *state, dynamics_state *dynamics, const bank_sch
             fades[1] = rising ? MIN(fades[0] + 1, GLIDE_TICKS) : MAX(fades[0], 1) - 1;
         }
         const bank_glides glides = schedule_glides(schedule, tick + knot - 1);
-        write_gains(dynamics->mode.vocoding, fades[knot > 0], &glides, &job->gains[knot]);
+        const float fade = fade_at(fades[knot > 0]);
+        write_gains(dynamics->mode.vocoding, fade, &glides, &job->gains[knot]);
+        if (state->curve) { // A job shares two knots with each neighbour
+            const float share = ((float)knot - 1) / (float)(job->ticks - 1);
+            use_curve(state->curve, fade, curve_moves ? CLAMP(share, 0, 1) : 1, &job->gains[knot]);
+        }
     }
     state->latest = job->gains[bank_knots(job) - 1];
     job->steady = resting && !dynamics->mode.on;

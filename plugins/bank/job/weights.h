@@ -4,11 +4,16 @@
 //   out = dry * in + (1 - fade) * wet * sum of (slider - 1) * third
 //                  +      fade  * wet * sum of (slider * gain - 1) * band
 //
-// so flat sliders leave the input exactly as it is. A vocoder's bands stand alone, with no "- 1".
-// All of it is real-time safe.
+// With a curve, the rows of curve/taps.h take the place of the first line:
+//
+//   out = (1 - fade) * row + fade * (dry * in + wet * sum of (slider * curve * gain - 1) * band)
+//
+// Without one, flat sliders leave the input exactly as it is. A vocoder's bands stand alone, with
+// no "- 1". All of it is real-time safe.
 #ifndef WARPFX_PLUGINS_BANK_JOB_WEIGHTS_H
 #define WARPFX_PLUGINS_BANK_JOB_WEIGHTS_H
 
+#include "plugins/bank/curve/taps.h"
 #include "plugins/bank/dynamics/dynamics.h"
 #include "plugins/bank/schedule.h"
 
@@ -16,10 +21,11 @@
 typedef struct {
     /// How far the dynamics have faded in at the last two knots, up to GLIDE_TICKS.
     uint32_t fade_ticks[2];
+    curve_taps *curve; ///< NULL if there is none
     bank_gains latest; ///< For the display
 } weight_state;
 
-void weights_reset(weight_state *state, bool has_dynamics);
+void weights_reset(weight_state *state, bool has_dynamics, curve_taps *curve);
 
 /// Writes the gains of the job that starts at `tick`, whose `ticks` must be set, and brings the
 /// dynamics to the settings of that time.

@@ -179,6 +179,29 @@ static void the_curve_runs_from_centre_to_centre_without_overshoot(void **state)
     rig_free(plugin);
 }
 
+static void a_ramp_of_sliders_is_a_straight_line(void **state)
+{
+    (void)state;
+    const char *const settings[] = {"precision=0", "precision=1", "precision=2", "precision=3"};
+    rig *plugin = rig_new("bank_mono", 48000);
+    for (uint32_t third = 0; third < BANK_THIRDS; third++) {
+        *slider(plugin, third) = 1.5F * ((float)third - 15);
+    }
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        rig_set(plugin, settings[i]);
+        audio response = ringing_response(plugin, 48000, 0.5);
+        double worst_db = 0;
+        for (uint32_t point = 14 * 12; point < 28 * 12; point++) {
+            const double db = tone_response_db(&response, 0, third_hz(0) * pow(10, point / 120.0));
+            worst_db = fmax(worst_db, fabs(db - 1.5 * (point / 12.0 - 15)));
+        }
+        print_message("%.3f dB\n", worst_db);
+        assert_at_most(worst_db, i == BANK_ZERO ? 0.35 : 0.12); // Steps would be 0.4 dB off
+        audio_free(&response);
+    }
+    rig_free(plugin);
+}
+
 static void a_slider_leaves_its_neighbours_centres_alone(void **state)
 {
     (void)state;
@@ -303,6 +326,7 @@ static void sliders_that_stop_and_start_sound_as_under_idle_dynamics(void **stat
         audio_add_noise(&in, 0.3F, 1);
         for (size_t way = 0; way < 2; way++) {
             rig *plugin = rig_new("bank_mono", rate);
+            scatter_sliders(plugin, 0, 12); // No slopes, which dynamic bands lack
             rig_set(plugin, way ? "dynamics=2 range=0" : "meters=0");
             rig_set(plugin, PRECISIONS[i % COUNT_OF(PRECISIONS)]);
             out[way] = audio_silence(1, in.frames, rate);
@@ -368,6 +392,7 @@ int main(void)
         cmocka_unit_test(fine_bands_keep_the_shape_of_the_curve),
         cmocka_unit_test(sliders_are_true_from_the_reported_frequency_up),
         cmocka_unit_test(the_curve_runs_from_centre_to_centre_without_overshoot),
+        cmocka_unit_test(a_ramp_of_sliders_is_a_straight_line),
         cmocka_unit_test(a_slider_leaves_its_neighbours_centres_alone),
         cmocka_unit_test(a_sine_comes_out_with_no_aliases),
         cmocka_unit_test(an_impulse_is_symmetric_about_the_reported_latency),

@@ -39,6 +39,7 @@ typedef struct {
     int resolution; ///< -1 without dynamics
     bool steady;
     tables_kind kind;
+    bool carries; ///< The slider rows and the bands' gains; here, some of the constants
 } job_case;
 
 /// The threshold lies among the tiers of the noise, so all of the computer is in play.
@@ -127,10 +128,13 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
         .timing = &timing,
         .main = trees,
         .side_chain = seed % 2 ? trees : trees + BANK_CHANNELS,
-        .sliders = sets,
+        .sliders = which->kind == TABLES_SLIDERS ? &tables->sliders[which->precision] : sets,
         .dynamic = which->resolution < 0 ? NULL : &sets[which->resolution],
         .meters = which->kind == TABLES_BARK ? NULL : &tables->meters,
         .suppresses = which->kind == TABLES_BARK,
+        .slider_taps = which->carries ? tables->constants : NULL,
+        .band_gains = which->carries ? trees[0].tiers[0].samples : NULL,
+        .taps_serial = which->carries,
     };
     bank_job *job = gpu_queue_input(queue);
     job->ticks = timing.ticks;
@@ -171,6 +175,8 @@ static void the_plugins_job_equals_filtering_each_band_apart(void **state)
         {44100, BANK_NORMAL, 2, -1, .steady = true, .kind = TABLES_SPLITTER},
         {48000, BANK_NORMAL, 2, 1, .kind = TABLES_BARK},
         {11025, BANK_SHORT, 1, 1, .kind = TABLES_BARK},
+        {48000, BANK_SHORT, 2, 1, .carries = true},
+        {44100, BANK_SHORT, 1, -1, .steady = true, .carries = true},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         check_bank_job(*state, &cases[i], i);

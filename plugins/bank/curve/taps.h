@@ -1,0 +1,38 @@
+// The curve at the linear-phase precisions, by the frequency-sampling method (Rabiner and Schafer,
+// "Recursive and nonrecursive realizations of digital filters designed by frequency sampling
+// techniques", 1971). At each tier, the sliders' filter is transformed, multiplied by the curve's
+// gains and cut to length. A job carries the results in place of the sliders' rows.
+//
+// While the sliders move, that is done anew in each step. So each tier has two rows, and the job's
+// weights go from the older to the newer. All but init and release is real-time safe.
+#ifndef WARPFX_PLUGINS_BANK_CURVE_TAPS_H
+#define WARPFX_PLUGINS_BANK_CURVE_TAPS_H
+
+#include "plugins/bank/curve/curve.h"
+#include "plugins/bank/job/job.h"
+#include "plugins/bank/settings.h"
+
+typedef struct {
+    band_set rows; ///< Their `taps_at` count from the start of `taps`
+    float taps[BANK_MAX_FILTERS * BANK_CARRIED_ROWS * BANK_CARRIED_HALF_TAPS];
+    uint32_t newer; ///< Of the two rows
+    uint32_t serial;
+    bank_glides glides; ///< That the newer row has
+
+    const curve_design *curve;
+    const band_set *sliders;
+    const bank_cpu *cpu;
+    fft_plan plan;
+} curve_taps;
+
+/// Takes a zeroed struct. False if memory is short; it must be released either way.
+bool curve_taps_init(curve_taps *self, const bank_cpu *cpu);
+void curve_taps_release(curve_taps *self);
+
+void curve_taps_reset(curve_taps *self, const curve_design *curve, const band_set *sliders,
+                      const bank_timing *timing, const bank_glides *glides);
+
+/// Brings the newer row to these glides. Returns whether it was another one before.
+bool curve_taps_update(curve_taps *self, const bank_glides *glides);
+
+#endif
