@@ -3,6 +3,14 @@
 #include "plugins/resynth/display.h"
 #include "plugins/resynth/engine.h"
 
+#include <math.h>
+
+/// A blur is the time for 60 dB.
+static double tail_seconds(const float *controls)
+{
+    return controls[RESYNTH_FREEZE] > 0 ? (double)INFINITY : 1.5 * (double)controls[RESYNTH_BLUR];
+}
+
 static const plugin_engine engine = {
     .create = resynth_new,
     .destroy = resynth_free,
@@ -13,6 +21,7 @@ static const plugin_engine engine = {
     .report = resynth_report,
     .display = resynth_display_fill,
     .display_bytes = sizeof(resynth_display),
+    .tail_seconds = tail_seconds,
 };
 
 #define RESYNTH_CLASS(variant, title, id, channel_count)                                           \
