@@ -141,9 +141,9 @@ def late_error_db(got, wanted, latency_frames):
 
 
 def render(label, samples, *options):
-    """Plays samples through `warpfx render`, as floats."""
+    """Plays samples through `warpfx render`, as floats and at their own length."""
     run(WARPFX, "render", label, write("render-in.wav", samples), "render-out.wav", "-f",
-        *options)
+        "--tail=0", *options)
     return read("render-out.wav")
 
 

@@ -28,9 +28,9 @@ def levels(*arguments):
                                                       ndmin=2)
 
 
-def refusal(*arguments):
+def refusal(*arguments, status=1):
     done = run(WARPFX, "bank", *arguments, check=False)
-    assert done.returncode in (1, 2) and done.stderr.count("\n") == 1, done
+    assert done.returncode == status and done.stderr.count("\n") == 1, done
     return done.stderr
 
 
@@ -132,9 +132,10 @@ def test_a_failure_leaves_nothing_and_replaces_nothing():
     samples[150000] = np.nan
     for arguments in (["cut.flac"], ["--levels", "cut.flac"], [write("nan.wav", samples)],
                       ["--levels", "huge.wav"],
-                      [write("slow.wav", noise(10), rate=4000)], ["--resolution", 4, "in.flac"]):
+                      [write("slow.wav", noise(10), rate=4000)]):
         refusal(*arguments, "out")
         assert not os.path.exists("out")
+    refusal("--resolution", 4, "in.flac", "out", status=2)
     os.mkdir("out")
     Path("out/band_020.wav").write_text("mine")
     assert "exists" in refusal("in.flac", "out")

@@ -44,7 +44,8 @@ def check_family(name, samples, rate):
         values = harness.preset_values(f"{name}_stereo")[link]
         learn = ("--learn", "0:0.5") if name == "denoise" and not values["mode"] else ()
         done = run(WARPFX, "render", "-f", name, write("in.wav", samples, rate=rate), "out.wav",
-                   "--preset", preset, *learn, *(side_chain if name == "vocoder" else ()))
+                   "--tail=0", "--preset", preset, *learn,
+                   *(side_chain if name == "vocoder" else ()))
         out = harness.read("out.wav")
         assert np.isfinite(out).all(), preset
         gain_db = level_db(out.reshape(len(out), -1, 2).sum(axis=1)) - level_db(samples)

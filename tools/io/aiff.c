@@ -23,9 +23,10 @@ static const struct {
     {"NONE", SAMPLES_INTEGER, {0, true}}, {"twos", SAMPLES_INTEGER, {0, true}},
     {"sowt", SAMPLES_INTEGER, {0}},       {"raw ", SAMPLES_INTEGER, {1, true, true}},
     {"in24", SAMPLES_INTEGER, {3, true}}, {"42ni", SAMPLES_INTEGER, {3}},
-    {"in32", SAMPLES_INTEGER, {4, true}}, {"23ni", SAMPLES_INTEGER, {4}},
-    {"fl32", SAMPLES_FLOAT, {4, true}},   {"fl64", SAMPLES_FLOAT, {8, true}},
-    {"ulaw", SAMPLES_MU_LAW, {1}},        {"alaw", SAMPLES_A_LAW, {1}},
+    {"42n1", SAMPLES_INTEGER, {3}},       {"in32", SAMPLES_INTEGER, {4, true}},
+    {"23ni", SAMPLES_INTEGER, {4}},       {"fl32", SAMPLES_FLOAT, {4, true}},
+    {"fl64", SAMPLES_FLOAT, {8, true}},   {"ulaw", SAMPLES_MU_LAW, {1}},
+    {"alaw", SAMPLES_A_LAW, {1}},
 };
 
 static void take_format(audio_container *container, const uint8_t *body)

@@ -6,7 +6,8 @@
 #include <limits.h>
 
 enum {
-    HEAD_BYTES = 24
+    HEAD_BYTES = 24,
+    LONGEST_ANNOTATION = 1 << 16
 };
 
 static const struct {
@@ -21,10 +22,10 @@ static const struct {
 /// By custom the head ends with lines of NAME=value.
 static void take_annotation(audio_container *container)
 {
-    char text[CONTAINER_SHORT_TAG + 1] = "";
+    char text[LONGEST_ANNOTATION + 1] = "";
     const int64_t offset = container->start + HEAD_BYTES;
     input_file_peek(container->file, offset, text,
-                    (size_t)MIN(container->audio_offset - offset, CONTAINER_SHORT_TAG));
+                    (size_t)MIN(container->audio_offset - offset, LONGEST_ANNOTATION));
     for (char *rest = text; rest;) {
         char *value = strsep(&rest, "\n");
         const char *name = strsep(&value, "=");

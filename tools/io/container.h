@@ -53,8 +53,7 @@ extern const container_type wav_container, rifx_container, rf64_container, bw64_
     w64_container, aiff_container, caf_container, au_container, raw_container;
 
 enum {
-    CONTAINER_BODY_SLACK = 64, ///< A chunk's fixed fields lie within these bytes
-    CONTAINER_SHORT_TAG = 2000 ///< Longer values go only into ID3, as other readers choke on them
+    CONTAINER_BODY_SLACK = 64 ///< A chunk's fixed fields lie within these bytes
 };
 
 struct audio_container {
@@ -117,7 +116,7 @@ void container_put_kept(byte_list *to, const container_type *type, const audio_m
 /// What a file of this type holds of this metadata, as HOLDS_ flags.
 unsigned container_holds(const container_type *type, const audio_metadata *metadata);
 
-/// Appends a chunk for each short tag that has a name in the scheme.
+/// Appends a chunk for each tag that has a name in the scheme.
 void container_put_tags(byte_list *to, const container_type *type, tag_scheme scheme,
                         const audio_metadata *metadata);
 

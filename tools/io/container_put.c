@@ -3,6 +3,10 @@
 
 #include "common/util.h"
 
+enum {
+    LONG_TAG_BYTES = 2000
+};
+
 void container_put_header(byte_list *to, const container_type *type, const char *name,
                           uint64_t bytes)
 {
@@ -37,16 +41,20 @@ unsigned container_holds(const container_type *type, const audio_metadata *metad
     return type->holds | (is_same ? HOLDS_CHUNKS : 0);
 }
 
+/// Some readers stop at a long text in an INFO list, so those come last. In AIFF they fail on one.
 void container_put_tags(byte_list *to, const container_type *type, tag_scheme scheme,
                         const audio_metadata *metadata)
 {
+    const bool is_info = scheme == TAG_INFO;
     flac_metadata joined = metadata_joined_tags(metadata, "; ");
-    for (size_t i = 0; i < joined.tags.count; i++) {
-        const char *name = metadata_translate(joined.tags.at[i].data, TAG_VORBIS, scheme);
-        char *value = strchr(joined.tags.at[i].data, '=') + 1;
-        if (name && strlen(value) < CONTAINER_SHORT_TAG) {
-            const size_t bytes = strlen(value) + (scheme == TAG_INFO); // With its terminator
-            container_put_chunk(to, type, name, &(byte_list){(uint8_t *)value, bytes});
+    for (int pass = 0; pass <= is_info; pass++) {
+        for (size_t i = 0; i < joined.tags.count; i++) {
+            const char *name = metadata_translate(joined.tags.at[i].data, TAG_VORBIS, scheme);
+            char *value = strchr(joined.tags.at[i].data, '=') + 1;
+            const size_t bytes = strlen(value) + is_info; // With its terminator
+            if (name && (bytes > LONG_TAG_BYTES) == pass) {
+                container_put_chunk(to, type, name, &(byte_list){(uint8_t *)value, bytes});
+            }
         }
     }
     flac_metadata_release(&joined);

@@ -40,12 +40,12 @@ static int read_bytes(void *context, uint8_t *bytes, int count)
 static int64_t seek(void *context, int64_t offset, int whence)
 {
     media_demuxer *self = context;
-    const int64_t size = self->file->size - self->start;
-    if (self->file->is_pipe || (whence != SEEK_SET && whence != AVSEEK_SIZE) || offset < 0 ||
-        offset > INT64_MAX / 2) {
-        return AVERROR(ESPIPE);
+    if (whence == AVSEEK_SIZE) { // FFmpeg's own files give 0 for a pipe
+        return self->file->is_pipe ? 0 : self->file->size - self->start;
     }
-    return whence == AVSEEK_SIZE ? size : (self->offset = offset);
+    const bool can_seek =
+        !self->file->is_pipe && whence == SEEK_SET && offset >= 0 && offset < INT64_MAX / 2;
+    return can_seek ? (self->offset = offset) : AVERROR(ESPIPE);
 }
 
 static int open_context(media_demuxer *self, const AVInputFormat *format)

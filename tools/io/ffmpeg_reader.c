@@ -14,7 +14,7 @@ typedef struct ffmpeg_reader {
     AVCodecContext *decoder;
     AVFrame *frame;
     bool has_chunks, is_lossless, has_bad_packet;
-    int64_t decoded_frames;
+    int64_t decoded_frames, most_frames;
 
     SwrContext *converter;
     AVChannelLayout layout, converter_layout; ///< Of the first frame; and of the latest
@@ -84,6 +84,8 @@ static decode_result decode_frame(audio_reader *reader)
     if ((is_damaged || self->demuxer.ogg.is_damaged) && !reader->options.ignores_sizes) {
         return refuse(reader, "damaged");
     }
+    self->frame->nb_samples =
+        (int)MIN(self->frame->nb_samples, self->most_frames - self->decoded_frames);
     self->decoded_frames += self->frame->nb_samples;
     return DECODED;
 }
@@ -155,6 +157,18 @@ static bool convert_frame(audio_reader *reader)
            input_file_fail(&reader->file, "its depth changes; split it there");
 }
 
+/// FFmpeg misplaces the end of a Vorbis stream whose audio is all in one page, as a drum hit's is.
+static void choose_trimming(ffmpeg_reader *self)
+{
+    const media_demuxer *demuxer = &self->demuxer;
+    const bool is_one_page =
+        self->decoder->codec_id == AV_CODEC_ID_VORBIS && demuxer->ogg.has_ended &&
+        demuxer->ogg.audio_pages == 1 &&
+        !input_file_reaches(demuxer->file, demuxer->start + demuxer->ogg.offset + 1);
+    self->decoder->flags2 |= is_one_page ? AV_CODEC_FLAG2_SKIP_MANUAL : 0;
+    self->most_frames = is_one_page ? MAX(demuxer->ogg.granule, 0) : INT64_MAX;
+}
+
 static bool open_decoder(audio_reader *reader)
 {
     ffmpeg_reader *self = reader->ffmpeg;
@@ -168,6 +182,7 @@ static bool open_decoder(audio_reader *reader)
                      ? av->avcodec_parameters_to_context(self->decoder, stream->codecpar)
                      : AVERROR(ENOMEM);
     if (result >= 0) {
+        choose_trimming(self);
         self->decoder->pkt_timebase = stream->time_base;
         self->decoder->err_recognition = self->is_lossless ? AV_EF_CRCCHECK | AV_EF_EXPLODE : 0;
         result = av->avcodec_open2(self->decoder, self->demuxer.codec, NULL);

@@ -5,6 +5,7 @@
 
 enum {
     FLAGS_AT = 5,
+    GRANULE_AT = 6,
     SERIAL_AT = 14,
     SEQUENCE_AT = 18,
     CRC_AT = 22,
@@ -38,6 +39,8 @@ static void take_page(ogg_check *check)
         av->av_crc(av->av_crc_get_table(AV_CRC_32_IEEE), 0, page, check->page.count) != crc ||
         (serial == check->serial && !(page[FLAGS_AT] & BEGINS_STREAM) &&
          sequence != check->sequence + 1 && check->sequence >= HEADER_PAGES);
+    check->granule = (int64_t)number_at(page + GRANULE_AT, 8, false);
+    check->audio_pages += check->granule > 0;
     check->serial = serial;
     check->sequence = sequence;
     check->has_ended = page[FLAGS_AT] & ENDS_STREAM;

@@ -9,8 +9,9 @@
 typedef struct {
     int64_t offset; ///< Of the next byte to check
     byte_list page;
-    uint64_t serial, sequence; ///< Of the latest page
-    bool has_ended;            ///< That page was the last of its stream
+    uint64_t serial, sequence;    ///< Of the latest page
+    int64_t audio_pages, granule; ///< How many have ended a packet of audio, and the latest's end
+    bool has_ended;               ///< That page was the last of its stream
     bool is_damaged;
 } ogg_check;
 

@@ -175,7 +175,7 @@ static void write_w64_head(byte_list *to, const container_head *head)
     container_put_kept(&chunks, &w64_container, head->metadata);
     container_put_header(&chunks, &w64_container, "data", audio_bytes);
     byte_list_append(to, "riff\x2E\x91\xCF\x11\xA5\xD6\x28\xDB\x04\xC1\0\0", 16);
-    byte_list_number(to, 24 + chunks.count + round_up(audio_bytes, 8), 8, false);
+    byte_list_number(to, 24 + chunks.count + audio_bytes, 8, false);
     byte_list_append(to, chunks.at, chunks.count);
     free(chunks.at);
 }

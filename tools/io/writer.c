@@ -237,10 +237,10 @@ bool writer_write(audio_writer *writer, const void *pcm, int64_t frames)
 static bool finish_container(audio_writer *writer)
 {
     const container_type *type = writer->spec.type->container;
-    const size_t bytes = (size_t)writer->audio_bytes;
     const bool completes = output_file_can_rewrite(writer->file) && type->write_head;
-    if (completes || writer->head.audio_bytes >= 0) { // Or the padding would pass for audio
-        byte_list_append(&writer->buffer, NULL, round_up(bytes, (size_t)type->alignment) - bytes);
+    // Without a stated length, and for most readers of W64, padding would pass for audio.
+    if (type->alignment == 2 && (completes || writer->head.audio_bytes >= 0)) {
+        byte_list_append(&writer->buffer, NULL, (size_t)writer->audio_bytes % 2);
     }
     if (!flush(writer)) {
         return false;
