@@ -25,8 +25,7 @@ COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -pthread -ffp
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
 LINK_PLUGIN = $(LINK) -shared -Wl,-z,nodelete,-z,defs,--exclude-libs,ALL
 CORE_LIBS := -ldl -lm
-# Only MD5 is taken from libcrypto. Loading all of it would be a third of the command's start-up.
-TOOL_LIBS := -llilv-0 -l:libcrypto.a
+TOOL_LIBS := -llilv-0
 
 SIMD_SETS := $(if $(findstring aarch64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),neon,sse2 avx2 avx512)
 SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mlzcnt

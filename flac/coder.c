@@ -101,6 +101,8 @@ void flac_coder_submit(flac_coder *coder, gpu_queue *queue, const flac_stream *s
                                 .output_bytes = memory.output_bytes,
                                 .groups = {count_analyses(job), count_subframes(job)},
                                 .work = estimate_ns(job),
+                                .needs_cpu = job->level.span_length > FLAC_SUBSET_BLOCK ||
+                                             job->level.max_order > FLAC_DEVICE_ORDER,
                             });
 }
 

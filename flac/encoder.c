@@ -114,7 +114,7 @@ int32_t flac_encoder_chunk_length(const flac_encoder *encoder)
 static flac_job_memory most_memory(const flac_level *level)
 {
     flac_stream stream = {{.bits = FLAC_MAX_BITS}, *level};
-    stream.level.splits = FLAC_MAX_SPLITS * (level->splits > 0); // the rate may have lowered it
+    stream.level.splits += level->splits > 0; // the rate may have lowered it
     flac_job_memory most = {0};
     for (int32_t channels = 1; channels <= FLAC_MAX_CHANNELS; channels++) {
         stream.format.channels = channels;

@@ -84,19 +84,43 @@ const char *flac_metadata_find_tag(const flac_metadata *metadata, const char *na
     return NULL;
 }
 
+/// Frees an item's data, which leaves it to compact_items().
+static void discard_item(flac_items *items, flac_item *item)
+{
+    items->bytes -= item->bytes;
+    free(item->data);
+    item->data = NULL;
+}
+
+static void compact_items(flac_items *items)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < items->count; i++) {
+        items->at[kept] = items->at[i];
+        kept += items->at[i].data != NULL;
+    }
+    items->count = kept;
+}
+
 void flac_metadata_remove_tags(flac_metadata *metadata, const char *name)
 {
-    flac_items *tags = &metadata->tags;
-    size_t kept = 0;
-    for (size_t i = 0; i < tags->count; i++) {
-        if (!name || is_named(&tags->at[i], name)) {
-            tags->bytes -= tags->at[i].bytes;
-            free(tags->at[i].data);
-        } else {
-            tags->at[kept++] = tags->at[i];
+    for (size_t i = 0; i < metadata->tags.count; i++) {
+        if (!name || is_named(&metadata->tags.at[i], name)) {
+            discard_item(&metadata->tags, &metadata->tags.at[i]);
         }
     }
-    tags->count = kept;
+    compact_items(&metadata->tags);
+}
+
+void flac_metadata_remove_blocks(flac_metadata *metadata,
+                                 bool (*is_unwanted)(const flac_item *block))
+{
+    for (size_t i = 0; i < metadata->blocks.count; i++) {
+        if (is_unwanted(&metadata->blocks.at[i])) {
+            discard_item(&metadata->blocks, &metadata->blocks.at[i]);
+        }
+    }
+    compact_items(&metadata->blocks);
 }
 
 static bool take_count(flac_slice *rest, uint32_t *count)

@@ -59,6 +59,9 @@ void flac_metadata_remove_tags(flac_metadata *metadata, const char *name);
 flac_status flac_metadata_add_block(flac_metadata *metadata, flac_block_type type, const void *body,
                                     size_t bytes);
 
+void flac_metadata_remove_blocks(flac_metadata *metadata,
+                                 bool (*is_unwanted)(const flac_item *block));
+
 /// Adds all that `from` holds.
 flac_status flac_metadata_add_all(flac_metadata *metadata, const flac_metadata *from);
 

@@ -7,6 +7,7 @@ const char *flac_status_text(flac_status status)
         [FLAC_NO_MEMORY] = "there is not enough memory",
         [FLAC_CALLBACK_FAILED] = "reading or writing failed",
         [FLAC_UNSUPPORTED_FORMAT] = "FLAC holds 1 to 8 channels of 4 to 32 bits, up to 1048575 Hz",
+        [FLAC_NOT_SUBSET] = "those settings are beyond the streamable subset at its rate",
         [FLAC_TOO_LONG] = "it is longer than FLAC's 2^36 samples",
         [FLAC_METADATA_TOO_LARGE] =
             "its metadata is too large: a picture or all tags may take 16 MiB, and the whole 1 GiB",

@@ -8,6 +8,7 @@ typedef enum {
     FLAC_CALLBACK_FAILED, ///< The caller's own reading or writing, so it knows the cause
 
     FLAC_UNSUPPORTED_FORMAT,
+    FLAC_NOT_SUBSET,
     FLAC_TOO_LONG,
     FLAC_METADATA_TOO_LARGE,
     FLAC_BAD_PICTURE,

@@ -3,9 +3,13 @@
 #define WARPFX_FLAC_STREAM_H
 
 #include "flac/format.h"
+#include "flac/status.h"
 
 enum {
-    FLAC_MAX_LEVEL = 9
+    FLAC_MAX_LEVEL = 9,
+    FLAC_SUBSET_PARTITION_ORDER = 8,
+    FLAC_FORMAT_PARTITION_ORDER = 15,
+    FLAC_AS_LEVEL = -1
 };
 
 typedef struct {
@@ -14,6 +18,22 @@ typedef struct {
 } flac_stream;
 
 flac_stream flac_stream_at_level(flac_format format, int32_t level);
+
+/// A level, and flac's options that override it.
+typedef struct {
+    int32_t level;
+    int32_t is_exhaustive, searches_precision, is_lax;
+
+    // Each may be FLAC_AS_LEVEL.
+    int32_t block_length, max_order, stereo_effort;
+    int32_t min_partition_order, max_partition_order;
+} flac_settings;
+
+flac_settings flac_settings_at_level(int32_t level);
+
+/// FLAC_NOT_SUBSET if they need `is_lax`.
+flac_status flac_stream_from_settings(flac_stream *stream, flac_format format,
+                                      const flac_settings *settings);
 
 typedef struct {
     const flac_subframe *subframes; ///< One for each channel

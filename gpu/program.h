@@ -50,6 +50,8 @@ typedef struct {
     /// Roughly the nanoseconds that the job takes on the CPU. The queue calibrates the scale, so
     /// it need only grow in proportion.
     float work;
+
+    bool needs_cpu; ///< It is beyond what the kernels can do
 } gpu_job_size;
 
 #endif

@@ -1,7 +1,7 @@
 # make deps: the Debian and Ubuntu packages that the build, the demo and the tests need.
 
 PACKAGES := build-essential pkg-config lv2-dev ladspa-sdk liblilv-dev \
-            libsndfile1-dev libflac-dev libssl-dev opencl-c-headers libx11-dev libcairo2-dev \
+            libsndfile1-dev libflac-dev opencl-c-headers libx11-dev libcairo2-dev \
             libavformat-dev libswresample-dev
 TEST_PACKAGES := libcmocka-dev libfftw3-dev pocl-opencl-icd ocl-icd-libopencl1 lilv-utils sordi flac \
                  sox ffmpeg python3-scipy python3-soundfile

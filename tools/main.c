@@ -19,7 +19,7 @@ typedef struct {
 static const subcommand commands[] = {
     {"render", render_main, "play an audio file through a chain of plugins"},
     {"bank", bank_main, "write the bands of an audio file, or their levels over time"},
-    {"flac", flac_main, "encode audio files as FLAC"},
+    {"flac", flac_main, "encode, decode, test and recompress FLAC files"},
     {"size", size_main, "print the size that audio files take as FLAC"},
     {"devices", devices_main, "list the GPUs, and say why a back end is missing"},
     {NULL, NULL, NULL},
@@ -38,6 +38,10 @@ static void print_usage(FILE *stream)
 static int dispatch(int argc, char **argv)
 {
     static char program_name[] = "warpfx"; // getopt starts its messages with argv[0]
+    if (flac_is_called_by_name()) {
+        argv[0] = program_name;
+        return flac_main(argc, argv);
+    }
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;

@@ -9,6 +9,7 @@
 
 enum {
     MAX_PUT_BITS = 56,      // with up to 7 pending, these fill a word
+    PIECE_CODES = 2048,     // joined at a time
     MOST_RICE_IN_FOURS = 10 // four codes with a larger parameter would often be too long
 };
 
@@ -19,8 +20,8 @@ typedef struct {
 } bit_writer;
 
 typedef struct {
-    _Alignas(CACHE_LINE_BYTES) uint64_t codes[FLAC_MAX_BLOCK / 2 + SIMD_LANES_F64];
-    uint64_t bits[FLAC_MAX_BLOCK / 2 + SIMD_LANES_F64];
+    _Alignas(CACHE_LINE_BYTES) uint64_t codes[PIECE_CODES / 2 + SIMD_LANES_F64];
+    uint64_t bits[PIECE_CODES / 2 + SIMD_LANES_F64];
 } code_words;
 
 /// `value` has no more than `bits` bits, which are from 1 to MAX_PUT_BITS.
@@ -121,8 +122,8 @@ __attribute__((noinline)) static size_t put_words(bit_writer *to, const code_wor
     return word;
 }
 
-static inline void put_partition(bit_writer *writer, const uint32_t *zigzag, size_t count,
-                                 uint32_t parameter)
+static inline void put_piece(bit_writer *writer, const uint32_t *zigzag, size_t count,
+                             uint32_t parameter)
 {
     code_words joined;
     const size_t per_word = parameter <= MOST_RICE_IN_FOURS ? 4 : 2;
@@ -133,6 +134,14 @@ static inline void put_partition(bit_writer *writer, const uint32_t *zigzag, siz
         for (size_t i = word * per_word; i < MIN((word + 1) * per_word, count); i++) {
             put_rice(writer, zigzag[i], parameter);
         }
+    }
+}
+
+static inline void put_partition(bit_writer *writer, const uint32_t *zigzag, size_t count,
+                                 uint32_t parameter)
+{
+    for (size_t done = 0; done < count; done += PIECE_CODES) {
+        put_piece(writer, zigzag + done, MIN(count - done, PIECE_CODES), parameter);
     }
 }
 

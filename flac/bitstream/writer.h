@@ -17,16 +17,20 @@ enum {
 /// The zigzag form of -2^31, which the format forbids.
 #define FLAC_NO_CODE UINT32_MAX
 
+typedef uint8_t flac_rice_parameters[1 << FLAC_SUBSET_PARTITION_ORDER];
+
 /// A writer's memory. Start from zeros.
 typedef struct {
     flac_channels channels;
     int32_t integers[FLAC_HISTORY_ROOM + FLAC_MAX_BLOCK];
     double doubles[FLAC_HISTORY_ROOM + FLAC_MAX_BLOCK];
     uint32_t zigzag[FLAC_MAX_BLOCK + 2 * SIMD_MAX_LANES];
+    uint32_t quotients[1 << FLAC_SUBSET_PARTITION_ORDER][32]; ///< Of each partition and parameter
 
     /// Of the latest frame, with their true sizes. The plan rests on estimates, so a Rice parameter
     /// may have been corrected, or a predictor given up for the plain samples.
     flac_subframe subframes[FLAC_MAX_CHANNELS];
+    flac_rice_parameters rice[FLAC_MAX_CHANNELS]; ///< In place of their own, which are too few
 } flac_writer;
 
 typedef struct {

@@ -4,10 +4,11 @@
 #include "flac/bitstream/bit_writer.h"
 #include "flac/bitstream/crc.h"
 #include "flac/bitstream/residual.h"
+#include "flac/bitstream/rice_search.h"
 #include "flac/unpack.h"
 
 enum {
-    HOPELESS_QUOTIENT = 1 << 19, // worse than verbatim, and a block of them still fits 32 bits
+    HOPELESS_QUOTIENT = 1 << 18, // worse than verbatim; a block of smaller ones fits 32 bits
     MISFIT = 3 // a fitting parameter leaves a mean quotient within this factor of 1
 };
 
@@ -31,7 +32,7 @@ static uint32_t sum_quotients(partition part, uint32_t parameter)
         sum += part.zigzag[i] >> parameter;
         largest = MAX(largest, part.zigzag[i]);
     }
-    return largest == FLAC_NO_CODE || largest >> parameter > HOPELESS_QUOTIENT ? UINT32_MAX : sum;
+    return largest == FLAC_NO_CODE || largest >> parameter >= HOPELESS_QUOTIENT ? UINT32_MAX : sum;
 }
 
 /// The search's floats hide a residual that lies far below loud 32-bit audio, so its parameter may
@@ -54,17 +55,17 @@ static uint32_t fit_parameter(partition part, uint8_t *parameter, int32_t larges
 }
 
 /// Replaces the estimate of a subframe with a predictor by its true size.
-static void settle_size(const flac_writer *space, flac_subframe *subframe, int32_t largest_rice)
+static void settle_size(const flac_writer *space, flac_subframe *subframe, uint8_t *rice,
+                        int32_t largest_rice)
 {
     const size_t partitions = (size_t)1 << subframe->partition_order;
     size_t bits = (size_t)flac_subframe_head_bits(subframe);
     subframe->parameter_bits = 4;
     for (size_t i = 0; i < partitions; i++) {
         const partition part = partition_at(space, subframe, i);
-        const uint32_t quotients = fit_parameter(part, &subframe->rice[i], largest_rice);
-        bits += quotients + part.count * (subframe->rice[i] + 1U);
-        subframe->parameter_bits =
-            subframe->rice[i] > FLAC_MAX_SHORT_RICE ? 5 : subframe->parameter_bits;
+        const uint32_t quotients = fit_parameter(part, &rice[i], largest_rice);
+        bits += quotients + part.count * (rice[i] + 1U);
+        subframe->parameter_bits = rice[i] > FLAC_MAX_SHORT_RICE ? 5 : subframe->parameter_bits;
     }
     bits += partitions * subframe->parameter_bits;
     if (bits >= (size_t)flac_verbatim_bits(subframe)) {
@@ -75,14 +76,14 @@ static void settle_size(const flac_writer *space, flac_subframe *subframe, int32
 }
 
 static void put_residual(bit_writer *writer, const flac_writer *space,
-                         const flac_subframe *subframe)
+                         const flac_subframe *subframe, const uint8_t *rice)
 {
     put(writer, subframe->parameter_bits - 4U, 2);
     put(writer, subframe->partition_order, 4);
     for (size_t i = 0; i < (size_t)1 << subframe->partition_order; i++) {
         const partition part = partition_at(space, subframe, i);
-        put(writer, subframe->rice[i], subframe->parameter_bits);
-        put_partition(writer, part.zigzag, part.count, subframe->rice[i]);
+        put(writer, rice[i], subframe->parameter_bits);
+        put_partition(writer, part.zigzag, part.count, rice[i]);
     }
 }
 
@@ -125,18 +126,23 @@ static size_t write_frame(flac_writer *space, const flac_stream *stream, const f
     size_t bits = 0;
     for (int32_t channel = 0; channel < stream->format.channels; channel++) {
         flac_subframe *subframe = &space->subframes[channel];
+        uint8_t *rice = space->rice[channel];
         *subframe = frame->subframes[channel];
         const flac_sources from = flac_sources_of(&space->channels, subframe->signal, 0);
         if (subframe->type >= FLAC_FIXED) {
             flac_find_residual(space, from, subframe);
-            settle_size(space, subframe, flac_largest_rice(stream->format.bits));
+            memcpy(rice, subframe->rice, sizeof subframe->rice);
+            if (stream->level.most_exact_order > 0) {
+                flac_search_partitions(space, stream, subframe, rice);
+            }
+            settle_size(space, subframe, rice, flac_largest_rice(stream->format.bits));
         }
         bits += (size_t)subframe->size_bits;
         if (to) {
             put_head(&writer, from, subframe);
         }
         if (to && subframe->type >= FLAC_FIXED) {
-            put_residual(&writer, space, subframe);
+            put_residual(&writer, space, subframe, rice);
         }
     }
     const size_t bytes = header_bytes + (bits + 7) / 8;

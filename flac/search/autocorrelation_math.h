@@ -96,7 +96,8 @@ GPU_INLINE void flac_correlate_run(GPU_LOCAL flac_work *work, flac_group group, 
 GPU_INLINE int32_t flac_lags_in_pass(int32_t first_lag, int32_t lags)
 {
     if (first_lag > 0) {
-        return FLAC_LAGS - FLAC_LANE_SUMS;
+        return first_lag == FLAC_LANE_SUMS ? FLAC_DEVICE_ORDER + 1 - first_lag
+                                           : FLAC_LAGS - first_lag;
     }
     return lags <= FLAC_FEW_LAGS ? FLAC_FEW_LAGS : FLAC_LANE_SUMS;
 }
@@ -106,8 +107,12 @@ GROUP_STEP void flac_sum_lagged_products(GPU_LOCAL flac_work *work, flac_group g
                                          flac_window window, int32_t first_lag, int32_t count)
 {
     flac_keep_window(work, group, window);
-    if (first_lag > 0) {
-        flac_correlate_run(work, group, window, FLAC_LANE_SUMS, FLAC_LAGS - FLAC_LANE_SUMS);
+    if (FLAC_MAX_ORDER > FLAC_DEVICE_ORDER && first_lag > FLAC_DEVICE_ORDER) {
+        flac_correlate_run(work, group, window, FLAC_DEVICE_ORDER + 1,
+                           FLAC_MAX_ORDER - FLAC_DEVICE_ORDER);
+    } else if (first_lag > 0) {
+        flac_correlate_run(work, group, window, FLAC_LANE_SUMS,
+                           FLAC_DEVICE_ORDER + 1 - FLAC_LANE_SUMS);
     } else if (count == FLAC_FEW_LAGS) {
         flac_correlate_run(work, group, window, 0, FLAC_FEW_LAGS);
     } else {

@@ -78,7 +78,7 @@ GPU_INLINE int32_t flac_block_in_place(const flac_job *job, uint32_t splits, int
 {
     const int32_t smallest = (1 << job->level.splits) + place;
     int32_t merges = job->level.splits;
-    while ((splits >> (smallest >> merges) & 1) != 0) {
+    while (merges > 0 && (splits >> (smallest >> merges) & 1) != 0) {
         merges--;
     }
     return smallest % (1 << merges) == 0 ? smallest >> merges : 0;

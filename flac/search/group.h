@@ -33,7 +33,8 @@ typedef struct {
 /// them that short.
 GPU_INLINE flac_group flac_group_for(const flac_job *job, int32_t thread, int32_t length)
 {
-    const int32_t least_rows = job->level.reweightings > 0 ? job->level.max_order : FLAC_MAX_ORDER;
+    const int32_t least_rows =
+        job->level.reweightings > 0 ? job->level.max_order : FLAC_DEVICE_ORDER;
     flac_group group;
     group.thread = thread;
     group.length = length;

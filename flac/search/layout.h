@@ -9,8 +9,8 @@
 #include "flac/search/subframe.h"
 
 enum {
-    FLAC_LANES = 64,      ///< A group's threads, and the most lanes that a block is cut into
-    FLAC_MAX_SPLITS = 3,  ///< Down to blocks of 576
+    FLAC_LANES = 64, ///< A group's threads, and the most lanes that a block is cut into
+    FLAC_MAX_SPLITS = 5,
     FLAC_PCM_OFFSET = 64, ///< The audio follows the flac_job here
     FLAC_PCM_SLACK = 64   ///< Bytes after the audio, which is read in vectors and written in words
 };
@@ -32,6 +32,11 @@ typedef struct {
     int32_t reweightings;   ///< The most rounds of weighted least squares
     int32_t roundings;      ///< How many other roundings of the last round's solution are tried
     int32_t splits;         ///< How often a span may be halved
+
+    /// With the second above 0, the writer searches these partition orders on the true residual.
+    int32_t least_exact_order, most_exact_order;
+
+    int32_t first_pass_order; ///< Of its least squares
 } flac_level;
 
 /// The input's head. The audio is interleaved, each sample in the fewest bytes that hold it, signed

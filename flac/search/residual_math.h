@@ -149,6 +149,8 @@ GPU_INLINE void flac_sum_residual(GPU_LOCAL flac_work *work, flac_group group,
         flac_sum_residual_with(work, group, 8, kind);
     } else if (work->candidate.order <= FLAC_SUBSET_ORDER) {
         flac_sum_residual_with(work, group, FLAC_SUBSET_ORDER, kind);
+    } else if (FLAC_MAX_ORDER > FLAC_DEVICE_ORDER && work->candidate.order <= FLAC_DEVICE_ORDER) {
+        flac_sum_residual_with(work, group, FLAC_DEVICE_ORDER, kind);
     } else {
         flac_sum_residual_with(work, group, FLAC_MAX_ORDER, kind);
     }

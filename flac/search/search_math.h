@@ -36,8 +36,8 @@ GPU_INLINE void flac_judge_candidate(GPU_LOCAL flac_work *work, const flac_job *
 GPU_INLINE void flac_correlate(GPU_LOCAL flac_work *work, flac_group group, flac_window window,
                                int32_t lags)
 {
-    for (int32_t first_lag = 0; first_lag < lags; first_lag += FLAC_LANE_SUMS) {
-        const int32_t count = flac_lags_in_pass(first_lag, lags);
+    for (int32_t first_lag = 0, count = 0; first_lag < lags; first_lag += count) {
+        count = flac_lags_in_pass(first_lag, lags);
         flac_sum_lagged_products(work, group, window, first_lag, count);
         group_sync();
         flac_total_lane_sums(work, group, count, first_lag);
@@ -132,15 +132,14 @@ GPU_INLINE int32_t flac_reweightings(const flac_job *job, flac_group group)
     return can_reweight ? job->level.reweightings : 0;
 }
 
-/// One predictor, unless the stereo mode is guessed without; a reweighted one if there are any. An
-/// order over 12 would choose hardly better, at three times the cost.
+/// One predictor, unless the stereo mode is guessed without; a reweighted one if there are any.
 GPU_INLINE flac_effort flac_first_pass_effort(const flac_job *job, flac_group group)
 {
     const int32_t predicts = job->level.stereo_effort != FLAC_STEREO_GUESS;
     flac_effort effort = {0};
     effort.reweightings = predicts && flac_reweightings(job, group) > 0;
     effort.end_step = predicts && !effort.reweightings && flac_window_steps(job) > 0;
-    effort.reweighted_order = FLAC_SUBSET_ORDER;
+    effort.reweighted_order = job->level.first_pass_order;
     return effort;
 }
 

@@ -77,7 +77,7 @@ static void transpose_strip(flac_signal *signal, const float *samples, flac_grou
 /// Loads the signal of the analysis in the work.
 static void load_signal(workspace *space, const flac_job *job, flac_group group, flac_sources from)
 {
-    const int32_t history = MAX(job->level.max_order, FLAC_FEW_LAGS - 1);
+    const int32_t history = MAX((job->level.max_order + 3) / 4 * 4, FLAC_FEW_LAGS - 1);
     derive_floats(space->in_order + LEAD, from, &space->work.analysis.best);
     for (int32_t lane = 0; lane < group.lanes; lane += SIMD_LANES) {
         transpose_strip(&space->work.signal, space->in_order + LEAD, group, lane, -history);

@@ -9,14 +9,23 @@
 
 enum {
     FLAC_MAX_CHANNELS = 8,
-    FLAC_MAX_BLOCK = 4608,  ///< The streamable subset's limit up to 48 kHz
-    FLAC_MAX_ORDER = 24,    ///< The format allows 32, which gained 0.03% at 96 kHz and takes longer
-    FLAC_SUBSET_ORDER = 12, ///< The streamable subset's limit up to 48 kHz
+    FLAC_MIN_BLOCK = 16,
+    FLAC_SUBSET_BLOCK = 4608, ///< The streamable subset's limit up to 48 kHz
+    FLAC_SUBSET_ORDER = 12,   ///< Likewise
+    FLAC_DEVICE_ORDER = 24,   ///< With that block, it fills the 32 kB that any GPU has for a group
+    FLAC_FORMAT_ORDER = 32,
+#ifdef GPU_DEVICE_CODE
+    FLAC_MAX_BLOCK = FLAC_SUBSET_BLOCK,
+    FLAC_MAX_ORDER = FLAC_DEVICE_ORDER,
+#else
+    FLAC_MAX_BLOCK = 16384, ///< The streamable subset's limit above 48 kHz
+    FLAC_MAX_ORDER = FLAC_FORMAT_ORDER,
+#endif
     FLAC_SUBFRAME_HEADER_BITS = 8,
     FLAC_MAX_FIXED_ORDER = 4,
     FLAC_MAX_PRECISION = 15,
     FLAC_MAX_SHIFT = 15,
-    FLAC_MAX_PARTITION_ORDER = 6,
+    FLAC_MAX_PARTITION_ORDER = 6, ///< In the search; the writer may go further
     FLAC_MAX_PARTITIONS = 1 << FLAC_MAX_PARTITION_ORDER,
     FLAC_MAX_SHORT_RICE = 14, ///< The largest Rice parameter of 4 bits
     FLAC_MAX_LONG_RICE = 30   ///< The largest of 5 bits
@@ -55,8 +64,8 @@ typedef struct {
     uint8_t precision;
     uint8_t shift;
     uint8_t partition_order;
-    uint8_t parameter_bits;               ///< Of each Rice parameter; the writer sets it
-    int16_t coefficients[FLAC_MAX_ORDER]; ///< A fixed predictor's too; the latest sample's first
+    uint8_t parameter_bits;                  ///< Of each Rice parameter; the writer sets it
+    int16_t coefficients[FLAC_FORMAT_ORDER]; ///< A fixed predictor's too; the latest sample's first
     uint8_t rice[FLAC_MAX_PARTITIONS];
 } flac_subframe;
 

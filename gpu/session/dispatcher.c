@@ -104,7 +104,7 @@ static gpu_client *route(gpu_dispatcher *self, float work)
 void gpu_dispatcher_submit(gpu_dispatcher *self, const void *input, const gpu_job_size *size)
 {
     gpu_dispatched_job *job = &self->job;
-    gpu_client *client = route(self, size->work);
+    gpu_client *client = size->needs_cpu ? NULL : route(self, size->work);
     *job = (gpu_dispatched_job){input, size->work, .meant_for_device = client != NULL};
     if (!client || gpu_policy_backs_off(&self->policy)) {
         return;

@@ -45,7 +45,7 @@ typedef struct {
     } count;
 
     double interleaved[PLUGIN_MAX_BLOCK * PLUGIN_MAX_CHANNELS];
-    uint8_t span[FLAC_MAX_BLOCK * PLUGIN_MAX_CHANNELS * FLACSIZE_MAX_BITS / 8 + FLAC_PCM_SLACK];
+    uint8_t span[FLAC_SUBSET_BLOCK * PLUGIN_MAX_CHANNELS * FLACSIZE_MAX_BITS / 8 + FLAC_PCM_SLACK];
 } meter;
 
 void flacsize_free(void *engine)
@@ -67,8 +67,8 @@ void *flacsize_new(const plugin_class *plugin, double rate)
     self->longest_step = (int32_t)(LONGEST_STEP_SECONDS * rate);
     const flac_stream largest = flac_stream_at_level(
         (flac_format){self->rate, self->channels, FLACSIZE_MAX_BITS}, FLAC_MAX_LEVEL);
-    self->queue = flac_coder_init(&self->coder, flac_job_needs(&largest, FLAC_MAX_BLOCK),
-                                  (float)rate / FLAC_MAX_BLOCK);
+    self->queue = flac_coder_init(&self->coder, flac_job_needs(&largest, FLAC_SUBSET_BLOCK),
+                                  (float)rate / FLAC_SUBSET_BLOCK);
     if (!self->queue) {
         flacsize_free(self);
         return NULL;

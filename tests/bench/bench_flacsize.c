@@ -13,7 +13,7 @@
 enum {
     RATE = 48000,
     MANY_SPANS = 32,
-    LENGTH = MANY_SPANS * FLAC_MAX_BLOCK,
+    LENGTH = MANY_SPANS * FLAC_SUBSET_BLOCK,
     RUNS = 7
 };
 
@@ -63,7 +63,7 @@ static void time_jobs(const test_target *target, const uint8_t *pcm)
     printf("%-32.32s", target->name);
     for (size_t i = 0; i < COUNT_OF(LEVELS); i++) {
         const flac_stream stream = flac_stream_at_level((flac_format){RATE, 2, 16}, LEVELS[i]);
-        printf("%10.0f", time_search_ns(&coder, queue, &stream, pcm, FLAC_MAX_BLOCK) / 1000);
+        printf("%10.0f", time_search_ns(&coder, queue, &stream, pcm, FLAC_SUBSET_BLOCK) / 1000);
         printf("%10.2f", time_search_ns(&coder, queue, &stream, pcm, LENGTH) / (2 * LENGTH));
     }
     putchar('\n');

@@ -12,7 +12,7 @@ unpack_arm64_libraries() {
     mkdir -p "$1"/{lists,archives}/partial
     "${apt[@]}" update
     "${apt[@]}" install --download-only --no-install-recommends libfftw3-dev libcmocka-dev \
-        libsndfile1-dev liblilv-dev libflac-dev libssl-dev libx11-dev libcairo2-dev
+        libsndfile1-dev liblilv-dev libflac-dev libx11-dev libcairo2-dev
     # Only the headers: the command opens FFmpeg's libraries when a file needs them.
     (cd "$1/archives" && "${apt[@]}" download lib{avformat,avcodec,avutil,swresample}-dev)
     rm "$1"/archives/libc6* # The cross compiler has its own

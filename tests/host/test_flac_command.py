@@ -17,24 +17,9 @@ import soundfile
 
 import flac_peer
 import harness
+from flac_files import decoded, field, integers, refusal, shell, size, wav
 from flac_peer import FLAC, frames_of, output_of, tags
 from harness import CLIP, RATE, WARPFX, run, write
-
-
-def integers(frames=20000, channels=2, bits=16):
-    """Music, aligned to the top of 32 bits."""
-    samples = 0.9 * np.resize(harness.music(channels, 4), (frames, channels))
-    return np.rint(samples * 2.0 ** (bits - 1)).astype("i8").astype("i4") << (32 - bits)
-
-
-def wav(path="in.wav", **shape):
-    return write(path, integers(**shape), f"PCM_{shape.get('bits', 16)}")
-
-
-def decoded(path):
-    """flac checks the frames' CRCs, the MD5 and the length on the way."""
-    run(FLAC, "-swdf", "--channel-map=none", "-o", "decoded.wav", path)
-    return soundfile.read("decoded.wav", dtype="int32", always_2d=True)[0]
 
 
 def ffmpeg_hashes(paths):
@@ -50,27 +35,6 @@ def ffmpeg_hashes(paths):
 def ffmpeg_bits():
     """ffmpeg reads 32-bit FLAC from version 6."""
     return 24 if re.match(r"ffmpeg version n?[45]\.", run("ffmpeg", "-version").stdout) else 32
-
-
-def field(name, path):
-    return run("metaflac", f"--show-{name}", path).stdout.strip()
-
-
-def size(*arguments):
-    return json.loads(run(WARPFX, "size", "--json", *arguments).stdout)
-
-
-def shell(line, **options):
-    return run("bash", "-o", "pipefail", "-c", line, WARPFX, FLAC, **options)
-
-
-def refusal(*arguments, status=1, **options):
-    """A failure is one line, and leaves the folder as it was."""
-    before = {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
-    done = run(WARPFX, "flac", *arguments, check=False, **options)
-    assert done.returncode == status and done.stderr.count("\n") == 1, done
-    assert before == {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
-    return done.stderr
 
 
 def test_awkward_audio_of_any_format_decodes_to_the_same_samples():
@@ -336,7 +300,7 @@ def test_nothing_is_replaced_unasked_and_a_bad_file_stops_no_other():
     Path("in.flac").write_text("precious")
     assert "-f" in refusal(wav())
     run(WARPFX, "flac", "-f", "in.wav")
-    assert "input" in refusal("-f", "in.flac")
+    assert "in place" in refusal("-f", "-o", "in.wav", "in.wav")
     write("in.aiff", integers(99), "PCM_16")
     done = run(WARPFX, "flac", "-f", "missing.wav", "in.wav", "./in.aiff", wav("last.wav"),
                check=False)
@@ -346,7 +310,7 @@ def test_nothing_is_replaced_unasked_and_a_bad_file_stops_no_other():
     os.symlink("in.flac", "last.flac")
     assert "also goes to" in run(WARPFX, "flac", "-f", "in.wav", "last.wav", check=False).stderr
     assert "no folder" in refusal("-o", "new/", "in.wav", status=2)
-    for arguments in [], ["-12", "in.wav"], ["-j0", "in.wav"], ["-o", "x", "in.wav", "last.wav"]:
+    for arguments in [], ["-12", "in.wav"], ["-j999", "in.wav"], ["-o", "x", "in.wav", "last.wav"]:
         refusal(*arguments, status=2)
 
 

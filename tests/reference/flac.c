@@ -1,7 +1,6 @@
 #include "tests/reference/flac.h"
 
 #include "common/util.h"
-#include "flac/bitstream/frame_header.h"
 
 #include <stdlib.h>
 
@@ -41,7 +40,8 @@ static int64_t zigzag_of(int64_t value)
     return value < 0 ? -2 * value - 1 : 2 * value;
 }
 
-static void put_residual(bit_sink *sink, const int64_t *x, const flac_subframe *subframe)
+static void put_residual(bit_sink *sink, const int64_t *x, const flac_subframe *subframe,
+                         const uint8_t *rice)
 {
     const bool fixed = subframe->type == FLAC_FIXED;
     const int length = subframe->length >> subframe->partition_order;
@@ -50,7 +50,7 @@ static void put_residual(bit_sink *sink, const int64_t *x, const flac_subframe *
     put(sink, subframe->parameter_bits == 5, 2);
     put(sink, subframe->partition_order, 4);
     for (int i = subframe->order; i < subframe->length && !sink->illegal; i++) {
-        const int parameter = subframe->rice[i / length];
+        const int parameter = rice[i / length];
         if (i == subframe->order || i % length == 0) {
             sink->illegal |= parameter >= (1 << subframe->parameter_bits) - 1; // the escape code
             put(sink, parameter, subframe->parameter_bits);
@@ -66,7 +66,8 @@ static void put_residual(bit_sink *sink, const int64_t *x, const flac_subframe *
     }
 }
 
-static void put_subframe(bit_sink *sink, int64_t *x, int bits, const flac_subframe *subframe)
+static void put_subframe(bit_sink *sink, int64_t *x, int bits, const flac_subframe *subframe,
+                         const uint8_t *rice)
 {
     const int codes[] = {0, 1, 8 + subframe->order, 31 + subframe->order};
     put(sink, codes[subframe->type], 7);
@@ -90,7 +91,7 @@ static void put_subframe(bit_sink *sink, int64_t *x, int bits, const flac_subfra
         }
     }
     if (subframe->type >= FLAC_FIXED) {
-        put_residual(sink, x, subframe);
+        put_residual(sink, x, subframe, rice);
     }
 }
 
@@ -108,7 +109,7 @@ static int64_t decorrelate(const int32_t *step, int stereo_mode, int channel)
 }
 
 size_t reference_flac_frame(const flac_stream *stream, const flac_frame *frame,
-                            const int32_t *samples, uint8_t *to)
+                            const flac_rice_parameters rice[], const int32_t *samples, uint8_t *to)
 {
     bit_sink sink = {to, 8 * flac_write_frame_header(stream, frame, to)};
     const int stereo_mode = frame->subframes->stereo_mode;
@@ -118,7 +119,7 @@ size_t reference_flac_frame(const flac_stream *stream, const flac_frame *frame,
             x[i] = decorrelate(samples + i * stream->format.channels, stereo_mode, channel);
         }
         put_subframe(&sink, x, stream->format.bits + is_side(stereo_mode, channel),
-                     &frame->subframes[channel]);
+                     &frame->subframes[channel], rice[channel]);
     }
     sink.bits = round_up(sink.bits, 8);
     int64_t crc = 0;

@@ -2,16 +2,9 @@
 
 #include "common/util.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
 enum {
-    REDRAW_NS = 100000000,
     LEAST_PROCESSORS_TO_SPARE = 4
 };
-
-/// The whole line stays shorter than an error message, which overwrites it.
-static const char FULL_BAR[] = "################";
 
 /// A GPU takes half a second to start and to close, so Auto leaves it alone for a shorter batch.
 static const double SECONDS_WORTH_A_GPU = 0.75;
@@ -19,11 +12,10 @@ static const double SECONDS_WORTH_A_GPU = 0.75;
 /// Any sooner, the time left can't be told from the time that it takes to begin.
 static const double FIRST_ESTIMATE_SECONDS = 0.03;
 
-batch_pace pace_start(const flac_request *request)
+void pace_init(batch_pace *pace, const flac_request *request)
 {
-    return (batch_pace){
+    *pace = (batch_pace){
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .shows_bar = isatty(STDERR_FILENO),
         .start_ns = clock_now_ns(),
         .processors = request->processors,
         .running = request->threads,
@@ -39,12 +31,6 @@ bool pace_review(batch_pace *pace, double done)
     pthread_mutex_lock(&pace->lock);
     pace->is_long |= seconds > FIRST_ESTIMATE_SECONDS && seconds_left > SECONDS_WORTH_A_GPU;
     const bool is_long = pace->is_long;
-    if (pace->shows_bar && now_ns >= pace->next_redraw_ns) {
-        pace->next_redraw_ns = now_ns + REDRAW_NS;
-        const int width = sizeof FULL_BAR - 1;
-        fprintf(stderr, "[%-*.*s] %3d%%\r", width, (int)(done * width), FULL_BAR,
-                (int)(done * 100));
-    }
     pthread_mutex_unlock(&pace->lock);
     return is_long;
 }
@@ -74,11 +60,4 @@ void pace_stand_back(batch_pace *pace)
     }
     pace->running++;
     pthread_mutex_unlock(&pace->lock);
-}
-
-void pace_end(const batch_pace *pace)
-{
-    if (pace->shows_bar) {
-        fputs("\033[K", stderr);
-    }
 }

@@ -1,5 +1,5 @@
-// What a batch's threads make of its progress: the bar on a terminal, whether the rest is worth a
-// GPU, and who makes way for the thread that feeds it. Thread-safe.
+// What a batch's threads make of its progress: whether the rest is worth a GPU, and
+// who makes way for the thread that feeds it. Thread-safe.
 #ifndef WARPFX_TOOLS_FLAC_PACE_H
 #define WARPFX_TOOLS_FLAC_PACE_H
 
@@ -10,8 +10,7 @@
 
 typedef struct {
     pthread_mutex_t lock;
-    bool shows_bar;
-    int64_t start_ns, next_redraw_ns;
+    int64_t start_ns;
     bool is_long;
 
     int processors;
@@ -20,7 +19,7 @@ typedef struct {
     pthread_cond_t disengaged;
 } batch_pace;
 
-batch_pace pace_start(const flac_request *request);
+void pace_init(batch_pace *pace, const flac_request *request);
 
 /// Takes the share of the batch that is done. True once the time left has been worth a GPU.
 bool pace_review(batch_pace *pace, double done);
@@ -31,8 +30,5 @@ bool pace_note_engagement(batch_pace *pace, bool *was_engaged, bool is_engaged);
 
 /// Waits until no thread is engaged.
 void pace_stand_back(batch_pace *pace);
-
-/// Clears the bar.
-void pace_end(const batch_pace *pace);
 
 #endif

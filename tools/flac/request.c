@@ -1,130 +1,412 @@
 #include "tools/flac/request.h"
 
 #include "common/util.h"
-#include "flac/stream.h"
+#include "tools/batch/batch.h"
+#include "tools/flac/additions.h"
+#include "tools/flac/help.h"
+#include "tools/flac/seek_points.h"
 #include "tools/options.h"
 #include "tools/report.h"
 
 #include <getopt.h>
-#include <sched.h>
+#include <stdlib.h>
 
 enum {
     DEFAULT_LEVEL = 5,
-    MAX_THREADS = 256
+    FIRST_ROW_CODE = 256 // what getopt returns for a long option, beyond any letter
 };
 
-static const char FLAC_HELP[] =
-    "Usage: warpfx flac [OPTION]... IN...\n"
-    "Encodes each IN as a FLAC file beside it; '-' goes from standard input to standard output.\n\n"
-    "  -o, --output OUT      the file to write, '-', or a folder for any number of files\n"
-    "  -f, --force           replace existing files, but never an input\n"
-    "  -V, --verify          decode and compare, while encoding\n";
+typedef enum {
+    SWITCH, ///< Sets the field to `least`
+    NUMBER, ///< From `least` to `most`
+    TEXT,
+    PARSED,   ///< By `take`
+    NEEDLESS, ///< It asks for what is always so
+    LACKING
+} option_kind;
 
-static const char SIZE_HELP[] =
-    "Usage: warpfx size [OPTION]... IN...\n"
-    "Prints the size of the file that 'warpfx flac' would make of each IN, and writes nothing.\n\n"
-    "  --json                an array with an object for each file\n";
+typedef struct {
+    const char *name;
+    char letter;
+    option_kind kind;
+    size_t field;
+    int least, most;
+    bool (*take)(flac_request *request, const char *text);
+} option_row;
 
-static const char COMMON_HELP[] =
-    "  -0 ... -9             the level: 0 to 8 as in flac, 9 for the smallest file (default: 5)\n"
-    "  -j, --threads N       CPU threads (default: one for each processor)\n"
-    "  --bits N              the depth, 4 to 32: floats need it, integers must fit it exactly\n"
-    "  --dither on|off       for floats that are rounded to 16 bits or fewer (default: on)\n"
-    "  --ignore-chunk-sizes  take a cut-off or unfinished input as it is\n"
-    "  --clip                clip floats over full scale (default: refuse the file)\n"
-    "  --backend NAME        auto, cpu, cuda or opencl; the bytes are the same\n";
+static bool take_backend(flac_request *request, const char *text)
+{
+    (void)request;
+    return option_backend(text);
+}
+
+static bool take_either(const char *option, const char *text, const char *no, const char *yes,
+                        int *value)
+{
+    *value = strcmp(text, yes) == 0;
+    return *value || strcmp(text, no) == 0 ||
+           report_error("%s takes %s or %s, not '%s'", option, no, yes, text);
+}
+
+static bool take_dither(flac_request *request, const char *text)
+{
+    return take_either("--dither", text, "on", "off", &request->omits_dither);
+}
+
+static bool take_endian(flac_request *request, const char *text)
+{
+    return take_either("--endian", text, "little", "big", &request->raw_is_big_endian);
+}
+
+static bool take_sign(flac_request *request, const char *text)
+{
+    return take_either("--sign", text, "signed", "unsigned", &request->raw_is_unsigned);
+}
+
+static bool take_input_size(flac_request *request, const char *text)
+{
+    return flac_parse_count(text, &request->raw_input_bytes) ||
+           report_error("--input-size takes a number of bytes, not '%s'", text);
+}
+
+static bool take_skip(flac_request *request, const char *text)
+{
+    return (flac_position_parse(&request->skip, text) && request->skip.sign == 0) ||
+           report_error("--skip takes a number of samples or MM:SS.SS, not '%s'", text);
+}
+
+static bool take_until(flac_request *request, const char *text)
+{
+    return flac_position_parse(&request->until, text) ||
+           report_error("--until takes a number of samples or MM:SS.SS, with or without a sign, "
+                        "not '%s'",
+                        text);
+}
+
+static bool take_partition_orders(flac_request *request, const char *text)
+{
+    flac_settings *settings = &request->settings;
+    const char *comma = strchr(text, ',');
+    char *least = comma ? format_or_exit("%.*s", (int)(comma - text), text) : format_or_exit("0");
+    const bool taken =
+        option_integer("-r", comma ? comma + 1 : text, 0, FLAC_FORMAT_PARTITION_ORDER,
+                       &settings->max_partition_order) &&
+        option_integer("-r", least, 0, settings->max_partition_order,
+                       &settings->min_partition_order);
+    free(least);
+    return taken;
+}
+
+static bool take_tag(flac_request *request, const char *text)
+{
+    return additions_take_tag(&request->additions, text, false);
+}
+
+static bool take_tag_file(flac_request *request, const char *text)
+{
+    return additions_take_tag(&request->additions, text, true);
+}
+
+static bool take_picture(flac_request *request, const char *text)
+{
+    return additions_take_picture(&request->additions, text);
+}
+
+static bool take_seek_point(flac_request *request, const char *text)
+{
+    request->has_no_seek_table = strcmp(text, "-") == 0;
+    return request->has_no_seek_table || seek_points_take_wish(&request->seek_points, text);
+}
+
+#define FIELD(name) offsetof(flac_request, name)
+#define LEVEL(number)                                                                              \
+    {                                                                                              \
+        "compression-level-" #number, '0' + (number), SWITCH, FIELD(settings.level), number        \
+    }
+#define PAIR(name, letter, field)                                                                  \
+    {name, letter, SWITCH, FIELD(field), 1},                                                       \
+    {                                                                                              \
+        "no-" name, 0, SWITCH, FIELD(field), 0                                                     \
+    }
 
 // clang-format off
-#define COMMON_OPTIONS                                                                             \
-    {"threads", required_argument, NULL, 'j'},                                                     \
-    {"bits", required_argument, NULL, 'b'},                                                        \
-    {"clip", no_argument, NULL, 'c'},                                                              \
-    {"dither", required_argument, NULL, 'D'},                                                      \
-    {"ignore-chunk-sizes", no_argument, NULL, 'I'},                                                \
-    {"backend", required_argument, NULL, 'B'},                                                     \
-    {"help", no_argument, NULL, 'h'},                                                              \
-    {0}
+/// `warpfx size` takes those before "json", and `warpfx flac` all the others.
+static const option_row rows[] = {
+    {"help", 'h', SWITCH, FIELD(wants_help), 1},
+    {"threads", 'j', NUMBER, FIELD(threads), 0, BATCH_MAX_THREADS},
+    {"backend", 0, PARSED, .take = take_backend},
+    LEVEL(0), LEVEL(1), LEVEL(2), LEVEL(3), LEVEL(4),
+    LEVEL(5), LEVEL(6), LEVEL(7), LEVEL(8), LEVEL(9),
+    {"fast", 0, SWITCH, FIELD(settings.level), 0},
+    {"best", 0, SWITCH, FIELD(settings.level), 8},
+    {"blocksize", 'b', NUMBER, FIELD(settings.block_length), FLAC_MIN_BLOCK, FLAC_MAX_BLOCK},
+    {"max-lpc-order", 'l', NUMBER, FIELD(settings.max_order), 0, FLAC_MAX_ORDER},
+    {"rice-partition-order", 'r', PARSED, .take = take_partition_orders},
+    {"mid-side", 'm', SWITCH, FIELD(settings.stereo_effort), FLAC_STEREO_SEARCH},
+    {"adaptive-mid-side", 'M', SWITCH, FIELD(settings.stereo_effort), FLAC_STEREO_GUESS},
+    {"no-mid-side", 0, SWITCH, FIELD(settings.stereo_effort), FLAC_STEREO_NEVER},
+    {"no-adaptive-mid-side", 0, SWITCH, FIELD(settings.stereo_effort), FLAC_STEREO_NEVER},
+    PAIR("exhaustive-model-search", 'e', settings.is_exhaustive),
+    {"qlp-coeff-precision-search", 'p', SWITCH, FIELD(settings.searches_precision), 1},
+    {"no-qlp-coeff-prec-search", 0, SWITCH, FIELD(settings.searches_precision), 0},
+    PAIR("lax", 0, settings.is_lax),
+    {"bits", 0, NUMBER, FIELD(bits), FLAC_MIN_BITS, FLAC_MAX_BITS},
+    {"clip", 0, SWITCH, FIELD(clips), 1},
+    {"dither", 0, PARSED, .take = take_dither},
+    PAIR("ignore-chunk-sizes", 0, ignores_sizes),
+    {"skip", 0, PARSED, .take = take_skip},
+    {"until", 0, PARSED, .take = take_until},
+    {"json", 0, SWITCH, FIELD(prints_json), 1},
+
+    {"version", 'v', SWITCH, FIELD(wants_version), 1},
+    {"decode", 'd', SWITCH, FIELD(decodes), 1},
+    {"test", 't', SWITCH, FIELD(tests), 1},
+    {"output-name", 'o', TEXT, FIELD(output)},
+    {"output", 0, TEXT, FIELD(output)},
+    {"output-prefix", 0, TEXT, FIELD(output_prefix)},
+    {"stdout", 'c', SWITCH, FIELD(to_standard_output), 1},
+    PAIR("force", 'f', replaces),
+    PAIR("verify", 'V', verifies),
+    PAIR("silent", 's', is_silent),
+    {"totally-silent", 0, SWITCH, FIELD(is_totally_silent), 1},
+    PAIR("warnings-as-errors", 'w', fails_on_warnings),
+    PAIR("delete-input-file", 0, deletes_input),
+    PAIR("preserve-modtime", 0, keeps_attributes),
+    {"keep-foreign-metadata", 0, SWITCH, FIELD(foreign), FOREIGN_REQUIRED},
+    {"keep-foreign-metadata-if-present", 0, SWITCH, FIELD(foreign), FOREIGN_IF_PRESENT},
+    {"no-keep-foreign-metadata", 0, SWITCH, FIELD(foreign), FOREIGN_IGNORED},
+
+    {"tag", 'T', PARSED, .take = take_tag},
+    {"tag-from-file", 0, PARSED, .take = take_tag_file},
+    {"picture", 0, PARSED, .take = take_picture},
+    {"cuesheet", 0, TEXT, FIELD(cue_sheet_path)},
+    {"seekpoint", 'S', PARSED, .take = take_seek_point},
+    {"no-seektable", 0, SWITCH, FIELD(has_no_seek_table), 1},
+    {"no-cued-seekpoints", 0, SWITCH, FIELD(has_no_cued_points), 1},
+    {"padding", 'P', NUMBER, FIELD(padding_bytes), 0, FLAC_MAX_BLOCK_BYTES},
+    {"no-padding", 0, SWITCH, FIELD(padding_bytes), REQUEST_NONE},
+
+    {"force-raw-format", 0, SWITCH, FIELD(is_raw), 1},
+    {"endian", 0, PARSED, .take = take_endian},
+    {"sign", 0, PARSED, .take = take_sign},
+    {"channels", 0, NUMBER, FIELD(raw_channels), 1, FLAC_MAX_CHANNELS},
+    {"bps", 0, NUMBER, FIELD(raw_bits), 8, FLAC_MAX_BITS},
+    {"sample-rate", 0, NUMBER, FIELD(raw_rate), 1, FLAC_MAX_RATE},
+    {"input-size", 0, PARSED, .take = take_input_size},
+    {"force-aiff-format", 0, SWITCH, FIELD(decodes_to_aiff), 1},
+    {"force-wave64-format", 0, SWITCH, FIELD(decodes_to_w64), 1},
+    {"force-extensible-wave-format", 0, SWITCH, FIELD(is_extensible), 1},
+
+    {"no-utf8-convert", 0, NEEDLESS}, {"no-decode-through-errors", 0, NEEDLESS},
+    {"no-error-on-compression-fail", 0, NEEDLESS}, {"no-ogg", 0, NEEDLESS},
+    {"no-replay-gain", 0, NEEDLESS},
+
+    {"analyze", 'a', LACKING}, {"apodization", 'A', LACKING}, {"cue", 0, LACKING},
+    {"decode-through-errors", 'F', LACKING}, {"qlp-coeff-precision", 'q', LACKING},
+    {"replay-gain", 0, LACKING}, {"apply-replaygain-which-is-not-lossless", 0, LACKING},
+    {"ogg", 0, LACKING}, {"serial-number", 0, LACKING}, {"decode-chained-stream", 0, LACKING},
+    {"limit-min-bitrate", 0, LACKING}, {"force-rf64-format", 0, LACKING},
+    {"force-legacy-wave-format", 0, LACKING}, {"force-aiff-c-none-format", 0, LACKING},
+    {"force-aiff-c-sowt-format", 0, LACKING},
+};
 // clang-format on
 
-static const struct option flac_options[] = {
-    {"output", required_argument, NULL, 'o'},
-    {"force", no_argument, NULL, 'f'},
-    {"verify", no_argument, NULL, 'V'},
-    COMMON_OPTIONS,
-};
+/// The table in getopt's two forms.
+typedef struct {
+    struct option options[COUNT_OF(rows) + 1];
+    char letters[3 * COUNT_OF(rows) + 1];
+} getopt_lists;
 
-static const struct option size_options[] = {{"json", no_argument, NULL, 'J'}, COMMON_OPTIONS};
-
-static int count_processors(void)
+static getopt_lists list_options(bool only_measures)
 {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
-
-/// getopt reads "-12" as two options, of which the last would win.
-static bool take_level(flac_request *request, int level)
-{
-    if (request->level >= 0 && request->level != level) {
-        return report_error("give one level, from -0 to -9");
+    getopt_lists lists = {0};
+    struct option *option = lists.options;
+    char *letter = lists.letters;
+    for (const option_row *row = rows; row < rows + COUNT_OF(rows); row++) {
+        const bool is_json = strcmp(row->name, "json") == 0;
+        const int argument = row->kind == LACKING                           ? optional_argument
+                             : row->kind == SWITCH || row->kind == NEEDLESS ? no_argument
+                                                                            : required_argument;
+        if (!is_json || only_measures) {
+            *option++ =
+                (struct option){row->name, argument, NULL, FIRST_ROW_CODE + (int)(row - rows)};
+        }
+        if (row->letter) {
+            *letter++ = row->letter;
+            letter = stpcpy(letter, argument == required_argument ? ":" : "");
+        }
+        if (is_json && only_measures) {
+            break;
+        }
     }
-    request->level = level;
-    return true;
+    return lists;
 }
 
-static bool take_option(flac_request *request, int option)
+static const option_row *find_row(int code)
 {
-    switch (option) {
-    case 'j':
-        return option_integer("-j", optarg, 1, MAX_THREADS, &request->threads);
-    case 'b':
-        return option_integer("--bits", optarg, FLAC_MIN_BITS, FLAC_MAX_BITS, &request->bits);
-    case 'B':
-        return option_backend(optarg);
-    case 'o':
-        request->output = optarg;
+    const option_row *row = rows + MAX(code - FIRST_ROW_CODE, 0);
+    while (code < FIRST_ROW_CODE && row->letter != code) {
+        row++;
+    }
+    return row;
+}
+
+static bool take_option(flac_request *request, const option_row *row, bool is_short)
+{
+    void *field = (char *)request + row->field;
+    char name[64];
+    is_short ? snprintf(name, sizeof name, "-%c", row->letter)
+             : snprintf(name, sizeof name, "--%s", row->name);
+    switch (row->kind) {
+    case SWITCH:
+        *(int *)field = row->least;
         return true;
-    case 'c':
-        return request->clip = true;
-    case 'D':
-        return option_dither(optarg, &request->omits_dither);
-    case 'I':
-        return request->ignores_sizes = true;
-    case 'f':
-        return request->replace = true;
-    case 'V':
-        return request->verify = true;
-    case 'J':
-        return request->json = true;
-    case 'h':
-        return request->help = true;
-    case '?':
-        return false;
+    case NUMBER:
+        return option_integer(name, optarg, row->least, row->most, field);
+    case TEXT:
+        *(const char **)field = optarg;
+        return *optarg != '\0' || row->field == FIELD(output_prefix) ||
+               report_error("%s needs a name", name);
+    case PARSED:
+        return row->take(request, optarg);
+    case NEEDLESS:
+        return true;
     default:
-        return take_level(request, option - '0');
+        return report_error("%s is an option of flac that warpfx lacks", name);
     }
 }
 
-bool flac_request_parse(flac_request *request, bool writes, int argc, char **argv)
+/// The last level counts, and getopt would read "-12" as two of them.
+static bool names_two_levels(const char *word)
 {
-    const int processors = count_processors();
-    *request = (flac_request){writes, .level = -1, .threads = MIN(processors, MAX_THREADS),
-                              .processors = processors};
-    const char *letters = writes ? "0123456789j:ho:fV" : "0123456789j:h";
-    int option = 0;
-    while ((option = getopt_long(argc, argv, letters, writes ? flac_options : size_options,
-                                 NULL)) != -1) {
-        if (!take_option(request, option)) {
+    return word[0] == '-' && strspn(word + 1, "0123456789") > 1;
+}
+
+static bool take_options(flac_request *request, bool only_measures, int argc, char **argv)
+{
+    const getopt_lists lists = list_options(only_measures);
+    int code = 0;
+    while ((code = getopt_long(argc, argv, lists.letters, lists.options, NULL)) != -1) {
+        if (code >= '0' && code <= '9' && optind < argc && names_two_levels(argv[optind])) {
+            return report_error("give one level, from -0 to -9");
+        }
+        if (code == '?' || !take_option(request, find_row(code), code < FIRST_ROW_CODE)) {
             return false;
         }
     }
-    if (request->help) {
-        printf("%s%s", writes ? FLAC_HELP : SIZE_HELP, COMMON_HELP);
+    return true;
+}
+
+bool flac_request_reads_raw(const flac_request *request)
+{
+    return request->mode == FLAC_ENCODE &&
+           (request->is_raw || request->raw_channels > 0 || request->raw_bits > 0 ||
+            request->raw_rate > 0 || request->raw_is_big_endian != REQUEST_UNSET ||
+            request->raw_is_unsigned != REQUEST_UNSET);
+}
+
+const char *flac_request_audio_change(const flac_request *request)
+{
+    return request->skip.is_given    ? "--skip"
+           : request->until.is_given ? "--until"
+           : request->bits > 0       ? "--bits"
+           : request->ignores_sizes  ? "--ignore-chunk-sizes"
+                                     : NULL;
+}
+
+static bool adds_content(const flac_request *request)
+{
+    return request->additions.tags.count > 0 || request->additions.blocks.count > 0 ||
+           request->cue_sheet_path;
+}
+
+bool flac_request_changes_metadata(const flac_request *request)
+{
+    return adds_content(request) || request->seek_points.count > 0 || request->has_no_seek_table ||
+           request->padding_bytes != REQUEST_UNSET;
+}
+
+static bool check_raw_format(const flac_request *request)
+{
+    const bool has_storage =
+        request->raw_is_big_endian != REQUEST_UNSET && request->raw_is_unsigned != REQUEST_UNSET;
+    const int stated =
+        (request->raw_channels > 0) + (request->raw_bits > 0) + (request->raw_rate > 0);
+    if (flac_request_reads_raw(request) && (!has_storage || stated < 3)) {
+        return report_error(
+            "raw input needs --endian, --sign, --channels, --bps and --sample-rate");
+    }
+    if (request->raw_bits % 8 != 0) {
+        return report_error("--bps takes 8, 16, 24 or 32, not %d", request->raw_bits);
+    }
+    if (request->mode != FLAC_ENCODE && stated > 0) {
+        return report_error("--channels, --bps and --sample-rate are for encoding");
+    }
+    return request->raw_input_bytes == 0 || flac_request_reads_raw(request) ||
+           report_error("--input-size is for raw input");
+}
+
+static bool check_together(const flac_request *request)
+{
+    const char *change = flac_request_audio_change(request);
+    if (!!request->output + !!request->output_prefix + request->to_standard_output > 1) {
+        return report_error("give only one of -o, -c and --output-prefix");
+    }
+    if (request->is_raw + request->decodes_to_aiff + request->decodes_to_w64 > 1) {
+        return report_error("force only one format");
+    }
+    if (request->mode == FLAC_TEST && (change || request->deletes_input)) {
+        return report_error("-t tests whole files, and takes no %s",
+                            change ? change : "--delete-input-file");
+    }
+    if (request->mode != FLAC_ENCODE && adds_content(request)) {
+        return report_error("tags, pictures and cue sheets are for encoding");
+    }
+    if (change && request->deletes_input) {
+        return report_error("%s may change the audio, so it can't go with --delete-input-file",
+                            change);
+    }
+    if (change && request->foreign != FOREIGN_IGNORED) {
+        return report_error("%s may change the audio, so it can't go with --keep-foreign-metadata",
+                            change);
+    }
+    return check_raw_format(request);
+}
+
+bool flac_request_parse(flac_request *request, bool only_measures, int argc, char **argv)
+{
+    *request = (flac_request){.processors = batch_count_processors(),
+                              .raw_is_big_endian = REQUEST_UNSET,
+                              .raw_is_unsigned = REQUEST_UNSET,
+                              .keeps_attributes = true,
+                              .settings = flac_settings_at_level(DEFAULT_LEVEL),
+                              .padding_bytes = REQUEST_UNSET};
+    if (!take_options(request, only_measures, argc, argv)) {
+        return false;
+    }
+    if (request->wants_help) {
+        flac_print_help(only_measures);
+    }
+    if (request->wants_help || request->wants_version) {
         return true;
     }
-    request->level = request->level < 0 ? DEFAULT_LEVEL : request->level;
+    request->mode = only_measures      ? FLAC_MEASURE
+                    : request->tests   ? FLAC_TEST
+                    : request->decodes ? FLAC_DECODE
+                                       : FLAC_ENCODE;
+    request->threads = request->threads > 0 ? request->threads : request->processors;
+    request->is_silent |= request->is_totally_silent;
     request->inputs = argv + optind;
     request->input_count = argc - optind;
-    return request->input_count > 0 ||
-           report_error("name at least one input; 'warpfx %s --help' says more",
-                        writes ? "flac" : "size");
+    if (request->input_count == 0) {
+        return report_error("name at least one input; 'warpfx %s --help' says more",
+                            only_measures ? "size" : "flac");
+    }
+    return check_together(request);
+}
+
+void flac_request_release(flac_request *request)
+{
+    flac_metadata_release(&request->additions);
+    free(request->seek_points.at);
 }

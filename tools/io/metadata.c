@@ -277,7 +277,7 @@ static void list_lost_blocks(byte_list *lost, const flac_items *blocks, unsigned
     }
 }
 
-void metadata_report_losses(const audio_metadata *metadata, const char *path, unsigned holds)
+bool metadata_report_losses(const audio_metadata *metadata, const char *path, unsigned holds)
 {
     byte_list lost = {0};
     const char *speakers = flac_metadata_find_tag(&metadata->flac, METADATA_SPEAKERS_TAG);
@@ -303,6 +303,7 @@ void metadata_report_losses(const audio_metadata *metadata, const char *path, un
         report_error("left out of %s: %s", path, (const char *)lost.at);
     }
     free(lost.at);
+    return lost.count > 0;
 }
 
 void metadata_release(audio_metadata *metadata)

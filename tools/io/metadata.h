@@ -70,8 +70,9 @@ enum {
     ID3_HOLDS = HOLDS_TAGS | HOLDS_PICTURES | HOLDS_ID3_FRAMES
 };
 
-/// Names in one line what an output lacks, if anything. Call it when all the audio has been read.
-void metadata_report_losses(const audio_metadata *metadata, const char *path, unsigned holds);
+/// Names in one line what an output lacks, and returns whether there is anything. Call it when all
+/// the audio has been read.
+bool metadata_report_losses(const audio_metadata *metadata, const char *path, unsigned holds);
 
 /// Text in one of iconv's encodings as UTF-8, for free(). With NULL for the encoding it is UTF-8 if
 /// it is valid as that, and otherwise Windows-1252.

@@ -160,7 +160,7 @@ static bool open_temporary(output_file *file, mode_t mode)
     return true;
 }
 
-static bool open_destination(output_file *file)
+static bool open_destination(output_file *file, bool may_be_input)
 {
     const bool standard = is_standard_stream(file->name);
     struct stat status;
@@ -172,7 +172,7 @@ static bool open_destination(output_file *file)
                    ? report_error("cannot write %s: it is a link to a missing file", file->name)
                    : open_temporary(file, new_file_mode);
     }
-    if (is_input(&status)) {
+    if (!may_be_input && is_input(&status)) {
         return report_error("%s is also an input; choose another output", file->name);
     }
     if (standard || !S_ISREG(status.st_mode)) {
@@ -189,17 +189,32 @@ static bool open_destination(output_file *file)
     return open_temporary(file, status.st_mode & ACCESSPERMS);
 }
 
-output_file *output_file_open(const char *path, bool replace)
+void output_file_mark_origin(output_file *file)
+{
+    const bool appends = (fcntl(file->descriptor, F_GETFL) & O_APPEND) != 0;
+    file->origin = appends ? -1 : lseek(file->descriptor, 0, SEEK_CUR);
+}
+
+static output_file *open_file(const char *path, bool replace, bool may_be_input)
 {
     output_file *file = allocate_or_exit(1, sizeof *file);
     *file = (output_file){.name = format_or_exit("%s", path), .descriptor = -1, .replace = replace};
-    if (!open_destination(file)) {
+    if (!open_destination(file, may_be_input)) {
         output_file_discard(file);
         return NULL;
     }
-    const bool appends = (fcntl(file->descriptor, F_GETFL) & O_APPEND) != 0;
-    file->origin = appends ? -1 : lseek(file->descriptor, 0, SEEK_CUR);
+    output_file_mark_origin(file);
     return file;
+}
+
+output_file *output_file_open(const char *path, bool replace)
+{
+    return open_file(path, replace, false);
+}
+
+output_file *output_file_open_over_input(const char *path)
+{
+    return open_file(path, true, true);
 }
 
 int output_file_descriptor(const output_file *file)

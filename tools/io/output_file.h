@@ -26,6 +26,9 @@ bool output_is_discarded(const char *path);
 /// Returns NULL if `path` is an input, can't be written, or exists while `replace` is false.
 output_file *output_file_open(const char *path, bool replace);
 
+/// For the one case in which an input is replaced: by the same audio, once that is verified.
+output_file *output_file_open_over_input(const char *path);
+
 /// The descriptor to write to. It stays open until the commit or the discard.
 int output_file_descriptor(const output_file *file);
 
@@ -40,6 +43,9 @@ bool output_file_write(output_file *file, const void *bytes, size_t byte_count);
 
 /// False for a pipe, and for a file that is appended to.
 bool output_file_can_rewrite(const output_file *file);
+
+/// Makes the next byte the first, for output_file_rewrite().
+void output_file_mark_origin(output_file *file);
 
 /// Replaces bytes that were written, at an offset from the first.
 bool output_file_rewrite(output_file *file, int64_t offset, const void *bytes, size_t byte_count);

@@ -94,6 +94,9 @@ static bool open_by_content(audio_reader *reader)
     if (starts_flac(file, start)) {
         return open_flac(reader);
     }
+    if (reader->options.wants_flac && !input_file_matches(file, start, "OggS")) {
+        return input_file_fail(file, "%s", flac_status_text(FLAC_NO_STREAM));
+    }
     const container_type *type = container_identify(file, start);
     if (type) {
         add_container(reader, type, start);

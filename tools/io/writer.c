@@ -234,6 +234,11 @@ bool writer_write(audio_writer *writer, const void *pcm, int64_t frames)
                           : write_container(writer, pcm, frames);
 }
 
+void writer_add_bytes(audio_writer *writer, const void *bytes, size_t count)
+{
+    byte_list_append(&writer->buffer, bytes, count);
+}
+
 static bool finish_container(audio_writer *writer)
 {
     const container_type *type = writer->spec.type->container;

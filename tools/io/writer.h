@@ -45,6 +45,9 @@ output_file *writer_file(const audio_writer *writer);
 /// Takes PCM in the spec's format.
 bool writer_write(audio_writer *writer, const void *pcm, int64_t frames);
 
+/// Puts bytes before or after the samples of the type "raw".
+void writer_add_bytes(audio_writer *writer, const void *bytes, size_t count);
+
 /// Finishes the file and gives it its name, or removes it if that fails. Then names, in one line,
 /// the metadata that it lacks. Frees the writer either way.
 bool writer_commit(audio_writer *writer);

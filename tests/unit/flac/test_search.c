@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_LENGTH = 3 * FLAC_MAX_BLOCK,
+    MOST_LENGTH = 3 * FLAC_SUBSET_BLOCK,
     MOST_SAMPLES = MOST_LENGTH * FLAC_MAX_CHANNELS,
     MOST_BYTES = 5 * MOST_SAMPLES,
     CASES = 572 ///< Each sound at each level, four times or more
@@ -163,7 +163,8 @@ static size_t encode(test_coder *coder, const take *in, uint8_t *to)
         memset(wanted, 0, bytes);
         const flac_frame written = {writer->subframes, NULL, frame.position};
         const int32_t *samples = in->samples + frame.position * in->stream.format.channels;
-        assert_int_equal(reference_flac_frame(&in->stream, &written, samples, wanted), bytes);
+        assert_int_equal(reference_flac_frame(&in->stream, &written, writer->rice, samples, wanted),
+                         bytes);
         assert_memory_equal(to + size, wanted, bytes);
         size += bytes;
         length += frame.subframes->length;

@@ -1,0 +1,217 @@
+#include "tools/flac/outputs.h"
+
+#include "tools/report.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *const CODED[] = {"flac", NULL};
+static const char *const LOSSLESS[] = {"flac", "wav", "aif", "aiff", "aifc",
+                                       "rf64", "w64", "caf", "au",   NULL};
+
+static bool is_standard_stream(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+/// What the user asks to decode to, or NULL.
+static const file_type *wanted_type(const flac_request *request, const char *path)
+{
+    const char *dot = path ? strrchr(basename(path), '.') : NULL;
+    const file_type *named = dot ? file_type_named(dot + 1) : NULL;
+    return request->is_raw             ? file_type_named("raw")
+           : request->decodes_to_aiff  ? file_type_named("aiff")
+           : request->decodes_to_w64   ? file_type_named("w64")
+           : named && named->container ? named
+                                       : NULL;
+}
+
+const file_type *outputs_decoded_type(const flac_request *request, const char *path)
+{
+    const file_type *wanted = wanted_type(request, path);
+    return wanted ? wanted : file_type_named("wav");
+}
+
+/// A folder that is walked makes -o a folder, which need not exist yet.
+static const char *output_folder(const flac_request *request, bool is_walking)
+{
+    const char *output = request->output;
+    return output && !is_standard_stream(output) && (is_walking || batch_is_folder(output)) ? output
+                                                                                            : NULL;
+}
+
+static bool is_named_by_user(const flac_request *request, const batch_file *file)
+{
+    return request->to_standard_output || is_standard_stream(file->input) ||
+           (request->output && !output_folder(request, false));
+}
+
+static char *name_output(const flac_request *request, const batch_file *file, const char *extension)
+{
+    if (is_named_by_user(request, file)) {
+        return format_or_exit("%s", request->output ? request->output : "-");
+    }
+    const char *dot = strrchr(basename(file->input), '.');
+    const bool has_it = dot && strcasecmp(dot + 1, extension) == 0 && !request->output;
+    char *name = batch_name_output(file, request->output, has_it ? NULL : extension);
+    char *prefixed =
+        format_or_exit("%s%s", request->output_prefix ? request->output_prefix : "", name);
+    free(name);
+    return prefixed;
+}
+
+bool outputs_fit_foreign_file(const flac_request *request, batch_file *file, const char *extension)
+{
+    const bool is_named = is_named_by_user(request, file);
+    const file_type *wanted = wanted_type(request, is_named ? file->output : NULL);
+    const file_type *own = file_type_named(*extension == 'a'               ? "aiff"
+                                           : strcmp(extension, "w64") == 0 ? "w64"
+                                                                           : "wav");
+    if (wanted && wanted->container != own->container) {
+        return report_error(
+            "%s holds the foreign metadata of a .%s file, and can't be restored as another type",
+            file->input, extension);
+    }
+    if (!is_named) {
+        free(file->output);
+        file->output = name_output(request, file, extension);
+    }
+    return true;
+}
+
+static bool check_outputs(const flac_request *request, const batch_files *files)
+{
+    const char *output = request->output;
+    const bool is_folder = output_folder(request, files->has_folder) != NULL;
+    if (output && output[strlen(output) - 1] == '/' && !is_folder) {
+        return report_error("there is no folder %s", output);
+    }
+    if (output && !is_folder && (files->count > 1 || files->has_folder)) {
+        return report_error("with several inputs -o takes a folder, and %s is none", output);
+    }
+    if (request->cue_sheet_path && files->count > 1) {
+        return report_error("a cue sheet is for one file");
+    }
+    for (size_t i = 0; i < files->count && is_folder; i++) {
+        if (is_standard_stream(files->at[i].input)) {
+            return report_error("standard input has no name, so -o must name a file");
+        }
+    }
+    if (request->mode == FLAC_DECODE &&
+        outputs_decoded_type(request, is_folder ? NULL : output)->container == &raw_container &&
+        (request->raw_is_big_endian == REQUEST_UNSET ||
+         request->raw_is_unsigned == REQUEST_UNSET)) {
+        return report_error("raw output needs --endian and --sign");
+    }
+    return true;
+}
+
+bool outputs_is_in_place(const flac_request *request, const batch_file *file)
+{
+    if (request->mode != FLAC_ENCODE || is_standard_stream(file->input) ||
+        is_standard_stream(file->output)) {
+        return false;
+    }
+    char *input = realpath(file->input, NULL), *output = realpath(file->output, NULL);
+    const bool is_same = input && output && strcmp(input, output) == 0;
+    free(input);
+    free(output);
+    return is_same;
+}
+
+static int compare_text(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+/// Whether no earlier name has led to the same file.
+static bool is_first_name(void **seen, const batch_file *file)
+{
+    char *path = realpath(file->input, NULL);
+    char **stored = path ? tsearch(path, seen, compare_text) : NULL;
+    if (stored && *stored == path) {
+        return true;
+    }
+    free(path);
+    return !stored;
+}
+
+/// A new file would have only one of the old one's hard links, and the two would take more room.
+static void screen_in_place(const flac_request *request, batch_file *file, void **seen)
+{
+    const char *change = flac_request_audio_change(request);
+    struct stat status;
+    file->is_skipped = true;
+    if (!is_first_name(seen, file)) {
+        return;
+    }
+    if (change) {
+        file->has_failed = !report_error(
+            "%s is also the input, which %s may not change; name another output with -o",
+            file->output, change);
+    } else if (!request->replaces) {
+        file->has_failed =
+            !report_error("%s is also the input; -f recompresses it in place", file->output);
+    } else if (stat(file->input, &status) == 0 && status.st_nlink > 1) {
+        report_error("%s is left as it is, since it has other hard links", file->input);
+        file->has_failed = request->fails_on_warnings || flac_request_changes_metadata(request);
+    } else {
+        file->is_skipped = false;
+    }
+}
+
+static void screen_files(const flac_request *request, batch_files *files)
+{
+    void *seen = NULL;
+    size_t passed_over = 0;
+    for (batch_file *file = files->at; file < files->at + files->count; file++) {
+        if (!outputs_is_in_place(request, file)) {
+            continue;
+        }
+        if (file->was_walked && !request->replaces) {
+            file->is_skipped = true;
+            passed_over++;
+        } else {
+            screen_in_place(request, file, &seen);
+        }
+    }
+    tdestroy(seen, free);
+    if (passed_over > 0) {
+        report_error("FLAC files left as they are: %zu; -f recompresses them in place",
+                     passed_over);
+        files->has_failed |= passed_over == files->count;
+    }
+}
+
+static bool make_folder(const char *path)
+{
+    batch_file inside = {.output = format_or_exit("%s/", path)};
+    const bool made =
+        batch_make_folders(&inside) &&
+        (batch_is_folder(path) || report_error("-o takes a folder here, and %s is none", path));
+    free(inside.output);
+    return made;
+}
+
+bool outputs_plan(batch_files *files, const flac_request *request)
+{
+    const bool decodes = request->mode == FLAC_DECODE || request->mode == FLAC_TEST;
+    *files = batch_files_list(request->inputs, request->input_count, decodes ? CODED : LOSSLESS,
+                              output_folder(request, false));
+    if (request->mode == FLAC_TEST || request->mode == FLAC_MEASURE) {
+        return true;
+    }
+    const char *folder = output_folder(request, files->has_folder);
+    if (!check_outputs(request, files) || (folder && files->count > 0 && !make_folder(folder))) {
+        return false;
+    }
+    for (batch_file *file = files->at; file < files->at + files->count; file++) {
+        file->output = name_output(
+            request, file, decodes ? outputs_decoded_type(request, NULL)->extension : "flac");
+    }
+    screen_files(request, files);
+    batch_refuse_shared_outputs(files);
+    return true;
+}
