@@ -93,13 +93,16 @@ def contour(samples, low=43, high=84):
 
 
 def held_notes(pitches):
-    """Slices of the ticks in which a singer holds a note for 0.3 s or more."""
+    """Slices of the ticks in which a singer holds a note for 0.25 s or more:
+    its mean over a cycle of vibrato moves by under 2 semitones a second."""
     cycle = round(0.18 * TICKS_A_SECOND)
     centre = np.convolve(pitches, np.full(cycle, 1 / cycle), "same")
-    drift = np.abs(np.roll(centre, -cycle // 2) - np.roll(centre, cycle // 2))
-    runs = ndimage.find_objects(ndimage.label(drift < 0.4)[0])
-    return [run for run, in runs
-            if run.stop - run.start >= 0.3 * TICKS_A_SECOND]
+    drift = np.abs(np.roll(centre, 5) - np.roll(centre, -5)) / 10
+    runs = ndimage.find_objects(ndimage.label(drift < 2 / TICKS_A_SECOND)[0])
+    notes = [slice(run.start - cycle // 2, run.stop + cycle // 2)
+             for run, in runs]
+    return [note for note in notes
+            if note.stop - note.start >= 0.25 * TICKS_A_SECOND]
 
 
 def cents_off(pitches):

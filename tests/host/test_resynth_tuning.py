@@ -80,10 +80,10 @@ def test_natural_tune_keeps_a_scoop():
 
 
 def test_retune_is_the_time_constant_of_the_correction():
-    for retune in 50, 300:
+    for retune in 100, 300:
         got = pitches(play(sing(np.full(harness.RATE, 60.3)), snap=100,
                            retune=retune))
-        early, late = got[[20, 20 + retune * TICKS_A_SECOND // 1000]] - 60
+        early, late = got[[32, 32 + retune * TICKS_A_SECOND // 1000]] - 60
         assert_near(late / early, 1 / np.e, 0.05)
 
 

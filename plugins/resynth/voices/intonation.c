@@ -21,7 +21,9 @@ static const float STEP_SEMITONES = 0.86F; // Between the deepest vibrato and a 
 static const float BEYOND_VIBRATO = 0.6F;  // A step also overtops a known vibrato by this much
 static const float YOUNG_SECONDS = 0.28F;  // By then a vibrato has shown its depth
 static const float HYSTERESIS = 0.06F;     // A note within 45 cents always wins
-static const float SLIDING_SEMITONES_A_SECOND = 2; // A scoop is faster, and a drift slower
+
+// So soon after a change of target, and without a vibrato, a larger error is a scoop.
+static const float SCOOP_SECONDS = 0.15F, SCOOP_SEMITONES = 0.2F, FAINTEST_VIBRATO = 0.1F;
 
 void resynth_intonation_reset(resynth_intonation *self, float pitch, float correction,
                               const resynth_intonation_rules *rules)
@@ -30,7 +32,7 @@ void resynth_intonation_reset(resynth_intonation *self, float pitch, float corre
     self->target = resynth_scale_nearest(rules->scale, pitch);
     self->correction = correction;
     self->newest = self->known_hops = 0;
-    self->vibrato = self->skew = 0;
+    self->vibrato = self->skew = self->target_seconds = 0;
     self->depth = self->age_seconds = self->doubt_seconds = self->melodic_seconds = 0;
 }
 
@@ -77,7 +79,7 @@ static void follow_centre(resynth_intonation *self, float pitch, float hop_secon
     self->centre = CLAMP(self->centre, lowest + CROSSING * range, highest - CROSSING * range);
     self->centre = CLAMP(self->centre, pitch - depth, pitch + depth);
 
-    self->skew += (pitch - self->centre - self->skew) * hop_seconds / SWING_SECONDS;
+    self->skew += (pitch - self->centre - self->skew) * hop_seconds / HALF_CYCLE_SECONDS;
     self->skew = CLAMP(self->skew, -depth, depth);
     self->vibrato = pitch - self->centre - self->skew;
 }
@@ -111,29 +113,31 @@ static void choose_target(resynth_intonation *self, const resynth_intonation_rul
         !resynth_scale_has(rules->scale, self->target)) {
         self->target = nearest;
         self->mean = self->centre;
-        self->doubt_seconds = 0;
+        self->correction = self->target_seconds = self->doubt_seconds = 0;
     }
 }
 
-/// A slow correction ignores the vibrato, and waits while the centre slides, which keeps scoops.
-static void correct(resynth_intonation *self, float slid, const resynth_intonation_rules *rules)
+/// A one-pole filter of the error. A slow one waits out the large errors of a scoop. It leaves out
+/// only half of a vibrato, since the centre has errors too.
+static void correct(resynth_intonation *self, const resynth_intonation_rules *rules)
 {
     const float kept = resynth_kept_vibrato(rules->retune_seconds);
-    const float error = (float)self->target - self->pitch + kept * self->vibrato;
-    const float speed = slid / (SLIDING_SEMITONES_A_SECOND * rules->hop_seconds);
-    const float seconds = rules->retune_seconds * (1 + kept * speed * speed);
+    const float error = (float)self->target - self->pitch + kept * self->vibrato / 2;
+    const bool may_scoop = self->target_seconds < SCOOP_SECONDS && self->depth < FAINTEST_VIBRATO;
+    const float size = may_scoop ? error * error / (SCOOP_SEMITONES * SCOOP_SEMITONES) : 0;
+    const float seconds = rules->retune_seconds * (1 + kept * size * size);
     self->correction =
         error + (self->correction - error) * seconds / (seconds + rules->hop_seconds);
+    self->target_seconds += rules->hop_seconds;
 }
 
 void resynth_intonation_step(resynth_intonation *self, float pitch,
                              const resynth_intonation_rules *rules)
 {
-    const float previous_centre = self->centre;
     follow_centre(self, pitch, rules->hop_seconds);
     follow_steps(self, rules->hop_seconds);
     choose_target(self, rules);
-    correct(self, self->centre - previous_centre, rules);
+    correct(self, rules);
 }
 
 float resynth_kept_vibrato(float retune_seconds)
