@@ -22,8 +22,9 @@ def play(samples, *options, **controls):
     """Mono samples come back without an axis of channels."""
     for symbol, value in controls.items():
         options += ("--set", f"{symbol}={value}")
-    got = harness.render("resynth", samples, "--backend", "cpu", *options)
-    return got[:len(samples)].reshape(samples.shape)
+    got = harness.render("resynth", samples, "--backend", "cpu", "--tail", 0,
+                         *options)
+    return got.reshape(samples.shape)
 
 
 def recordings(*words):

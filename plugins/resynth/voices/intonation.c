@@ -4,7 +4,7 @@
 //
 // The target is the note of the scale that is nearest to the centre. A young note changes it at
 // once. An older one may be in the first swing of a vibrato, so it waits that out, unless the
-// centre has stepped further than a vibrato swings.
+// pitch steps further than a vibrato swings, or stays for longer.
 #include "plugins/resynth/voices/intonation.h"
 
 #include "common/util.h"
@@ -22,15 +22,20 @@ static const float BEYOND_VIBRATO = 0.6F;  // A step also overtops a known vibra
 static const float YOUNG_SECONDS = 0.28F;  // By then a vibrato has shown its depth
 static const float HYSTERESIS = 0.06F;     // A note within 45 cents always wins
 
+/// The slowest vibrato is at most `depth` times as deep as the range that it covers in this time.
+static const struct {
+    float seconds, depth;
+} CRESTS[] = {{0.075F, 2.3F}, {0.12F, 1}};
+
 // So soon after a change of target, and without a vibrato, a larger error is a scoop.
 static const float SCOOP_SECONDS = 0.15F, SCOOP_SEMITONES = 0.2F, FAINTEST_VIBRATO = 0.1F;
 
-void resynth_intonation_reset(resynth_intonation *self, float pitch, float correction,
+void resynth_intonation_reset(resynth_intonation *self, float pitch, 
                               const resynth_intonation_rules *rules)
 {
     self->pitch = self->centre = self->mean = pitch;
     self->target = resynth_scale_nearest(rules->scale, pitch);
-    self->correction = correction;
+    self->correction = 0;
     self->newest = self->known_hops = 0;
     self->vibrato = self->skew = self->target_seconds = 0;
     self->depth = self->age_seconds = self->doubt_seconds = self->melodic_seconds = 0;
@@ -44,6 +49,21 @@ static uint32_t hops_back(const resynth_intonation *self, float seconds, float h
 static float remembered(const resynth_intonation *self, const float *ring, uint32_t hops_ago)
 {
     return ring[(self->newest - hops_ago) % RESYNTH_INTONATION_HOPS];
+}
+
+typedef struct {
+    float lowest, highest;
+} span;
+
+static span span_of(const resynth_intonation *self, const float *ring, float seconds,
+                    float hop_seconds)
+{
+    span found = {ring[self->newest], ring[self->newest]};
+    for (uint32_t i = 1, end = hops_back(self, seconds, hop_seconds); i < end; i++) {
+        found.lowest = MIN(found.lowest, remembered(self, ring, i));
+        found.highest = MAX(found.highest, remembered(self, ring, i));
+    }
+    return found;
 }
 
 /// Half the lesser of the latest rise and fall. The melody can keep it up, but not raise it.
@@ -68,15 +88,12 @@ static void follow_centre(resynth_intonation *self, float pitch, float hop_secon
     self->known_hops = MIN(self->known_hops + 1, RESYNTH_INTONATION_HOPS);
     self->pitches[self->newest] = self->pitch = pitch;
     self->depths[self->newest] = swing_depth(self, hop_seconds);
-    float depth = 0, lowest = pitch, highest = pitch;
-    for (uint32_t i = 0, end = hops_back(self, HALF_CYCLE_SECONDS, hop_seconds); i < end; i++) {
-        depth = MAX(depth, remembered(self, self->depths, i));
-        lowest = MIN(lowest, remembered(self, self->pitches, i));
-        highest = MAX(highest, remembered(self, self->pitches, i));
-    }
-    const float range = highest - lowest;
-    self->depth = depth = MIN(depth, (1 - CROSSING) * range);
-    self->centre = CLAMP(self->centre, lowest + CROSSING * range, highest - CROSSING * range);
+    const span lately = span_of(self, self->pitches, HALF_CYCLE_SECONDS, hop_seconds);
+    const float crossing = CROSSING * (lately.highest - lately.lowest);
+    const float depth = self->depth =
+        fminf(span_of(self, self->depths, HALF_CYCLE_SECONDS, hop_seconds).highest,
+              lately.highest - lately.lowest - crossing);
+    self->centre = CLAMP(self->centre, lately.lowest + crossing, lately.highest - crossing);
     self->centre = CLAMP(self->centre, pitch - depth, pitch + depth);
 
     self->skew += (pitch - self->centre - self->skew) * hop_seconds / HALF_CYCLE_SECONDS;
@@ -101,20 +118,41 @@ static void follow_steps(resynth_intonation *self, float hop_seconds)
     }
 }
 
-static void choose_target(resynth_intonation *self, const resynth_intonation_rules *rules)
+static bool is_nearer(int32_t note, int32_t other, float pitch)
 {
-    const int32_t nearest = resynth_scale_nearest(rules->scale, self->centre);
-    const bool doubts = fabsf((float)self->target - self->centre) >
-                        fabsf((float)nearest - self->centre) + HYSTERESIS;
+    return fabsf((float)note - pitch) + HYSTERESIS < fabsf((float)other - pitch);
+}
+
+/// Whether the pitch has stayed at this note as no swing of a vibrato around the target could.
+static bool has_settled(const resynth_intonation *self, int32_t note, float hop_seconds)
+{
+    for (size_t i = 0; i < COUNT_OF(CRESTS); i++) {
+        const span lately = span_of(self, self->pitches, CRESTS[i].seconds, hop_seconds);
+        const float depth = CRESTS[i].depth * (lately.highest - lately.lowest);
+        if (is_nearer(note, self->target, lately.highest - depth) &&
+            is_nearer(note, self->target, lately.lowest + depth)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int32_t next_target(resynth_intonation *self, const resynth_intonation_rules *rules)
+{
+    const int32_t by_pitch = resynth_scale_nearest(rules->scale, self->pitch);
+    if (by_pitch != self->target && has_settled(self, by_pitch, rules->hop_seconds)) {
+        self->centre = self->pitch;
+        return by_pitch;
+    }
+    const int32_t by_centre = resynth_scale_nearest(rules->scale, self->centre);
+    const bool doubts = is_nearer(by_centre, self->target, self->centre);
     self->doubt_seconds = doubts ? self->doubt_seconds + rules->hop_seconds : 0;
     // A deep vibrato is uneven, and its centre strays for a cycle.
-    const float patience_seconds = HALF_CYCLE_SECONDS + self->depth * SWING_SECONDS;
-    if (self->doubt_seconds > (self->age_seconds < YOUNG_SECONDS ? 0 : patience_seconds) ||
-        !resynth_scale_has(rules->scale, self->target)) {
-        self->target = nearest;
-        self->mean = self->centre;
-        self->correction = self->target_seconds = self->doubt_seconds = 0;
-    }
+    const float patience_seconds =
+        self->age_seconds < YOUNG_SECONDS ? 0 : HALF_CYCLE_SECONDS + self->depth * SWING_SECONDS;
+    const bool stays =
+        self->doubt_seconds <= patience_seconds && resynth_scale_has(rules->scale, self->target);
+    return stays ? self->target : by_centre;
 }
 
 /// A one-pole filter of the error. A slow one waits out the large errors of a scoop. It leaves out
@@ -123,7 +161,7 @@ static void correct(resynth_intonation *self, const resynth_intonation_rules *ru
 {
     const float kept = resynth_kept_vibrato(rules->retune_seconds);
     const float error = (float)self->target - self->pitch + kept * self->vibrato / 2;
-    const bool may_scoop = self->target_seconds < SCOOP_SECONDS && self->depth < FAINTEST_VIBRATO;
+    const bool may_scoop = self->target_seconds < SCOOP_SECONDS && (self->depth < FAINTEST_VIBRATO || self->age_seconds < SCOOP_SECONDS);
     const float size = may_scoop ? error * error / (SCOOP_SEMITONES * SCOOP_SEMITONES) : 0;
     const float seconds = rules->retune_seconds * (1 + kept * size * size);
     self->correction =
@@ -136,7 +174,12 @@ void resynth_intonation_step(resynth_intonation *self, float pitch,
 {
     follow_centre(self, pitch, rules->hop_seconds);
     follow_steps(self, rules->hop_seconds);
-    choose_target(self, rules);
+    const int32_t target = next_target(self, rules);
+    if (target != self->target) {
+        self->target = target;
+        self->mean = self->centre;
+        self->correction = self->target_seconds = self->doubt_seconds = 0;
+    }
     correct(self, rules);
 }
 

@@ -33,8 +33,8 @@ typedef struct {
     float melodic_seconds; ///< For so long, a change of direction is the melody's
 } resynth_intonation;
 
-/// Starts with a correction, which a step then brings up to date.
-void resynth_intonation_reset(resynth_intonation *self, float pitch, float correction,
+/// Starts a note, whose first step comes next.
+void resynth_intonation_reset(resynth_intonation *self, float pitch, 
                               const resynth_intonation_rules *rules);
 
 /// Moves on by a hop.

@@ -38,7 +38,7 @@ static uint8_t nearest_track(const resynth_tracks *self, float pitch, uint32_t l
 }
 
 /// It takes the place of the track that would end first.
-static uint8_t start_track(resynth_tracks *self, float pitch, float correction, const resynth_intonation_rules *rules)
+static uint8_t start_track(resynth_tracks *self, float pitch, const resynth_intonation_rules *rules)
 {
     uint8_t stalest = self->lead == 0;
     for (uint32_t i = 0; i < RESYNTH_MAX_TRACKS; i++) {
@@ -46,7 +46,7 @@ static uint8_t start_track(resynth_tracks *self, float pitch, float correction, 
             stalest = (uint8_t)i;
         }
     }
-    resynth_intonation_reset(&self->at[stalest], pitch, correction, rules);
+    resynth_intonation_reset(&self->at[stalest], pitch, rules);
     return stalest;
 }
 
@@ -69,11 +69,9 @@ void resynth_tracks_step(resynth_tracks *self, const resynth_context *context)
     for (uint32_t turn = 0; turn < count; turn++) {
         const uint32_t i = (notes->loudest + turn) % notes->count;
         const float pitch = 12 * exact_log2(notes->at[i].fundamental / settings->note_0_frequency);
-        // A lesser note that is new may be a stray harmonic of the loudest.
-        const float correction = turn ? self->at[self->of_note[notes->loudest]].correction : 0;
         const uint8_t nearest = nearest_track(self, pitch, life_hops);
         const uint8_t track =
-            nearest == RESYNTH_NO_TRACK ? start_track(self, pitch, correction, &rules) : nearest;
+            nearest == RESYNTH_NO_TRACK ? start_track(self, pitch, &rules) : nearest;
         resynth_intonation_step(&self->at[track], pitch, &rules);
         self->hops_left[track] = life_hops;
         self->of_note[i] = track;

@@ -47,7 +47,7 @@ static void no_vibrato_changes_the_target_of_a_note_that_is_0_3_s_old(void **sta
         const vibrato swing = random_vibrato(&seed);
         const double centre = MIDDLE_C + random_between(&seed, -0.45, 0.45);
         resynth_intonation note;
-        resynth_intonation_reset(&note, (float)(centre + swing_at(&swing, 0)), 0, &rules);
+        resynth_intonation_reset(&note, (float)(centre + swing_at(&swing, 0)), &rules);
         for (int hop = 0; (float)hop * rules.hop_seconds < 1.5F; hop++) {
             const double seconds = hop * (double)rules.hop_seconds;
             resynth_intonation_step(&note, (float)(centre + swing_at(&swing, seconds)), &rules);
@@ -68,7 +68,7 @@ static void plain_steps_are_followed_at_once(void **state)
         const float off = (float)random_between(&seed, -0.45, 0.45);
         int32_t key = MIDDLE_C;
         resynth_intonation note;
-        resynth_intonation_reset(&note, (float)key + off, 0, &rules);
+        resynth_intonation_reset(&note, (float)key + off, &rules);
         for (int step = 0; step < 10; step++) {
             const int hops = (int)((float)random_between(&seed, 0.2, 0.5) / rules.hop_seconds);
             for (int hop = 0; hop < hops; hop++) {
@@ -86,7 +86,7 @@ static double longest_miss(const double *melody, size_t count, double seconds, d
     const resynth_intonation_rules rules = {0.005F, CHROMATIC, 0};
     const vibrato swing = {depth, 5.5};
     resynth_intonation note;
-    resynth_intonation_reset(&note, (float)melody[0], 0, &rules);
+    resynth_intonation_reset(&note, (float)melody[0], &rules);
     double miss = 0, longest = 0;
     for (int hop = 0; 0.005 * hop < (double)count * seconds; hop++) {
         const double pitch = melody[(size_t)(0.005 * hop / seconds)];
