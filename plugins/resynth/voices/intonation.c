@@ -30,7 +30,7 @@ static const struct {
 // So soon after a change of target, and without a vibrato, a larger error is a scoop.
 static const float SCOOP_SECONDS = 0.15F, SCOOP_SEMITONES = 0.2F, FAINTEST_VIBRATO = 0.1F;
 
-void resynth_intonation_reset(resynth_intonation *self, float pitch, 
+void resynth_intonation_reset(resynth_intonation *self, float pitch,
                               const resynth_intonation_rules *rules)
 {
     self->pitch = self->centre = self->mean = pitch;
@@ -161,7 +161,8 @@ static void correct(resynth_intonation *self, const resynth_intonation_rules *ru
 {
     const float kept = resynth_kept_vibrato(rules->retune_seconds);
     const float error = (float)self->target - self->pitch + kept * self->vibrato / 2;
-    const bool may_scoop = self->target_seconds < SCOOP_SECONDS && (self->depth < FAINTEST_VIBRATO || self->age_seconds < SCOOP_SECONDS);
+    const bool may_scoop = self->target_seconds < SCOOP_SECONDS &&
+                           (self->depth < FAINTEST_VIBRATO || self->age_seconds < SCOOP_SECONDS);
     const float size = may_scoop ? error * error / (SCOOP_SEMITONES * SCOOP_SEMITONES) : 0;
     const float seconds = rules->retune_seconds * (1 + kept * size * size);
     self->correction =

@@ -28,13 +28,13 @@ typedef struct {
     float depth;           ///< Of the vibrato, to either side
     float mean;            ///< Of the centre, since the latest step
     float age_seconds;     ///< Since then
-    float target_seconds; ///< Since the target changed
+    float target_seconds;  ///< Since the target changed
     float doubt_seconds;   ///< How long another note has been nearer than the target
     float melodic_seconds; ///< For so long, a change of direction is the melody's
 } resynth_intonation;
 
 /// Starts a note, whose first step comes next.
-void resynth_intonation_reset(resynth_intonation *self, float pitch, 
+void resynth_intonation_reset(resynth_intonation *self, float pitch,
                               const resynth_intonation_rules *rules);
 
 /// Moves on by a hop.
