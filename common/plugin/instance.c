@@ -153,6 +153,11 @@ const plugin_ports *instance_ports(const plugin_instance *self)
     return &self->ports;
 }
 
+void *instance_engine(const plugin_instance *self)
+{
+    return self->engine;
+}
+
 state_store *instance_state(const plugin_instance *self)
 {
     return self->state;

@@ -18,6 +18,9 @@ const plugin_ports *instance_ports(const plugin_instance *self);
 /// Any thread. NULL if the plugin has no state beyond its ports.
 state_store *instance_state(const plugin_instance *self);
 
+/// For a caller that knows the plugin, and only while it does not run.
+void *instance_engine(const plugin_instance *self);
+
 // The rest is for the audio thread, and real-time safe.
 
 /// Connects an audio or control port, by its index in instance_ports(). An unconnected control

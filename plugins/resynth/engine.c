@@ -2,6 +2,7 @@
 
 #include "common/dsp/scalar.h"
 #include "common/util.h"
+#include "plugins/resynth/plugin.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -48,6 +49,11 @@ void resynth_configure(void *engine, const float *controls)
     gpu_queue_select(self->queue, (backend_id)controls[PLUGIN_BACKEND]);
     gpu_queue_expect_heavy(self->queue, controls[RESYNTH_VOICES] >= HEAVY_VOICES &&
                                             controls[RESYNTH_HUMANISE] == 0);
+}
+
+void resynth_scale_output(void *engine, float ratio)
+{
+    ((resynth_engine *)engine)->smoother.output_ratio = ratio;
 }
 
 void resynth_midi(void *engine, midi_message message)

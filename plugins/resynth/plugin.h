@@ -6,4 +6,8 @@
 
 extern const plugin_class resynth_mono, resynth_stereo;
 
+/// Multiplies every frequency that the oscillators play, after all controls have acted. A caller
+/// who resamples that away has changed the tempo. Takes the engine of either plugin.
+void resynth_scale_output(void *engine, float ratio);
+
 #endif

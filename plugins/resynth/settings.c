@@ -26,7 +26,7 @@ void resynth_smoother_play(resynth_smoother *self, midi_message message)
 
 void resynth_smoother_reset(resynth_smoother *self, const float *controls)
 {
-    *self = (resynth_smoother){.waits = self->waits};
+    *self = (resynth_smoother){.waits = self->waits, .output_ratio = self->output_ratio};
     resynth_smoother_aim(self, controls);
     self->present = self->latest;
     for (uint32_t i = 0; i < RESYNTH_MAX_CONTROL_DELAY; i++) {
@@ -129,12 +129,22 @@ static void set_tuning(resynth_settings *settings, const resynth_requests *now, 
                                   settings->stretch == 0 && !tunes_lead;
 }
 
+static void scale_output(resynth_settings *settings, float ratio)
+{
+    for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
+        settings->voices[i].ratio *= ratio;
+        settings->voices[i].formant_ratio *= ratio;
+    }
+    settings->frequency_shift *= ratio;
+    settings->ceiling *= ratio;
+    settings->keeps_frequencies = false;
+}
+
 resynth_settings resynth_settings_now(const resynth_smoother *smoother, const resynth_sizes *sizes)
 {
     const float *controls = smoother->present.controls;
     const bool all_partials = controls[RESYNTH_PARTIALS] == RESYNTH_ALL_PARTIALS;
     const bool all_frequencies = controls[RESYNTH_MAX_FREQUENCY] == RESYNTH_NO_LIMIT_HZ;
-    const float ceiling = all_frequencies ? 0.5F : controls[RESYNTH_MAX_FREQUENCY] / sizes->rate;
     const bool is_detuned = controls[RESYNTH_DETUNE] > 0 && controls[RESYNTH_HUMANISE] == 0;
     resynth_settings settings = {
         .moves_formants = controls[RESYNTH_FORMANT] > 0 || controls[RESYNTH_FORMANT_SHIFT] != 0,
@@ -147,11 +157,11 @@ resynth_settings resynth_settings_now(const resynth_smoother *smoother, const re
         .freeze = controls[RESYNTH_FREEZE] > 0,
         .blur_seconds = controls[RESYNTH_BLUR],
         .partials = all_partials ? UINT32_MAX : (uint32_t)controls[RESYNTH_PARTIALS],
+        .ceiling = all_frequencies ? INFINITY : controls[RESYNTH_MAX_FREQUENCY] / sizes->rate,
         .mix = controls[RESYNTH_MIX] / 100,
         .gain = db_to_gain(controls[RESYNTH_GAIN]),
         .keeps_levels = controls[RESYNTH_FORMANT_SHIFT] == 0 && all_partials && all_frequencies,
     };
-    settings.ceiling = MIN(ceiling, 0.5F) / (settings.unison_voices > 1 ? 1 + settings.detune : 1);
     settings.chorus = (resynth_chorus_settings){(uint32_t)controls[RESYNTH_VOICES],
                                                 controls[RESYNTH_HUMANISE] / 100, settings.detune,
                                                 settings.spread};
@@ -159,5 +169,9 @@ resynth_settings resynth_settings_now(const resynth_smoother *smoother, const re
     set_tuning(&settings, &smoother->present, sizes->rate);
     settings.tunes = settings.snap > 0 || settings.stretch != 0 || has_keys ||
                      controls[RESYNTH_MIDI] != RESYNTH_MIDI_OFF;
+    if (smoother->output_ratio != 0) {
+        scale_output(&settings, smoother->output_ratio);
+    }
+    settings.ceiling = MIN(settings.ceiling, 0.5F) / (settings.unison_voices > 1 ? 1 + settings.detune : 1);
     return settings;
 }

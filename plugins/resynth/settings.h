@@ -71,6 +71,7 @@ typedef struct {
     bool waits;               ///< Otherwise the latest are due at once
     resynth_requests present; ///< Delayed and smoothed
     resynth_key_voices key_voices;
+    float output_ratio; ///< See resynth_scale_output(); 0 if it has not been set
 } resynth_smoother;
 
 /// Jumps to these controls, with no key down.

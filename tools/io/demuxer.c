@@ -135,11 +135,10 @@ static void add_cover(audio_metadata *metadata, const AVStream *stream)
 static void add_chapter(audio_metadata *metadata, const AVChapter *chapter, unsigned number)
 {
     const long long ms = llround((double)chapter->start * av_q2d(chapter->time_base) * 1000);
-    char name[32], time[64];
+    char name[32], *time = metadata_clock_text(ms);
     snprintf(name, sizeof name, "CHAPTER%03u", number);
-    snprintf(time, sizeof time, "%02lld:%02lld:%02lld.%03lld", ms / 3600000, ms / 60000 % 60,
-             ms / 1000 % 60, ms % 1000);
-    metadata_add_tag(metadata, name, time, sizeof time);
+    metadata_add_tag(metadata, name, time, strlen(time));
+    free(time);
     snprintf(name, sizeof name, "CHAPTER%03uNAME", number);
     const char *title = value_of(chapter->metadata, "title");
     metadata_add_tag(metadata, name, title, strlen(title));

@@ -28,7 +28,7 @@
     F(avformat_close_input) F(avformat_find_stream_info) F(avformat_free_context)                  \
     F(avformat_new_stream) F(avformat_open_input) F(avformat_write_header) F(avio_alloc_context)   \
     F(avio_context_free) F(swr_alloc_set_opts2) F(swr_convert) F(swr_free)                         \
-    F(swr_get_out_samples) F(swr_init)
+    F(swr_get_out_samples) F(swr_init) F(av_d2q)
 // clang-format on
 
 typedef struct {

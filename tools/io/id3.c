@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    HEADER_BYTES = 10,
     LANGUAGE_BYTES = 3,
     IS_UNSYNCHRONISED = 0x80, // A tag's flags
     HAS_EXTENDED_HEADER = 0x40,
@@ -60,7 +59,7 @@ static uint32_t take_number(id3_cursor *from, size_t count)
 }
 
 /// Sizes have seven bits in each byte, so that they never look like an MPEG frame's start.
-static uint32_t from_syncsafe(uint32_t size)
+uint32_t id3_from_syncsafe(uint32_t size)
 {
     return (size & 0x7F) | (size >> 1 & 0x3F80) | (size >> 2 & 0x1FC000) | (size >> 3 & 0xFE00000);
 }
@@ -194,11 +193,11 @@ static bool starts_frame(id3_cursor frames, size_t id_bytes)
 static uint32_t frame_size(uint32_t stated, id3_cursor after, int version)
 {
     const bool fits = stated <= after.left;
-    take_bytes(&after, from_syncsafe(stated));
+    take_bytes(&after, id3_from_syncsafe(stated));
     const bool is_syncsafe = !(stated & 0x80808080) &&
                              (!fits || after.left == 0 || all_zero(after.at, MIN(after.left, 4)) ||
                               starts_frame(after, 4));
-    return version == 4 && is_syncsafe ? from_syncsafe(stated) : stated;
+    return version == 4 && is_syncsafe ? id3_from_syncsafe(stated) : stated;
 }
 
 /// False if any is damaged, compressed or encrypted.
@@ -234,14 +233,14 @@ void id3_read(audio_metadata *metadata, const uint8_t *tag, size_t bytes)
     const bool has_magic = take_number(&rest, 3) == number_at((const uint8_t *)"ID3", 3, true);
     id3_parser parser = {metadata, (int)(take_number(&rest, 2) >> 8)};
     const uint32_t flags = take_number(&rest, 1);
-    id3_cursor frames = take_bytes(&rest, from_syncsafe(take_number(&rest, 4)));
+    id3_cursor frames = take_bytes(&rest, id3_from_syncsafe(take_number(&rest, 4)));
     byte_list plain = {0};
     if (flags & IS_UNSYNCHRONISED && parser.version < 4) {
         frames = resynchronise(frames, &plain);
     }
     if (flags & HAS_EXTENDED_HEADER) {
         const uint32_t size = take_number(&frames, 4);
-        take_bytes(&frames, parser.version < 4 ? size : from_syncsafe(size) - 4);
+        take_bytes(&frames, parser.version < 4 ? size : id3_from_syncsafe(size) - 4);
     }
     if (!has_magic || parser.version < 2 || parser.version > 4 ||
         !take_frames(&parser, frames, flags & IS_UNSYNCHRONISED && parser.version == 4)) {
@@ -261,11 +260,11 @@ void id3_read(audio_metadata *metadata, const uint8_t *tag, size_t bytes)
 
 int64_t id3_pass_tag(input_file *file, int64_t offset, audio_metadata *metadata, bool is_late)
 {
-    uint8_t header[HEADER_BYTES];
+    uint8_t header[ID3_HEADER_BYTES];
     input_file_peek(file, offset, header, sizeof header);
     const uint32_t stated = (uint32_t)number_at(header + 6, 4, true);
     if (memcmp(header, "ID3", 3) == 0 && header[3] <= 4 && !(stated & 0x80808080)) {
-        const size_t bytes = HEADER_BYTES + from_syncsafe(stated);
+        const size_t bytes = ID3_HEADER_BYTES + id3_from_syncsafe(stated);
         if (is_late || !input_file_reaches(file, offset + (int64_t)bytes)) {
             metadata_list(&metadata->left_out, "an ID3 tag after the audio");
         } else {
@@ -273,7 +272,7 @@ int64_t id3_pass_tag(input_file *file, int64_t offset, audio_metadata *metadata,
             id3_read(metadata, tag, input_file_peek(file, offset, tag, bytes));
             free(tag);
         }
-        return (int64_t)bytes + (header[3] == 4 && header[5] & HAS_FOOTER ? HEADER_BYTES : 0);
+        return (int64_t)bytes + (header[3] == 4 && header[5] & HAS_FOOTER ? ID3_HEADER_BYTES : 0);
     }
     const bool is_v1 =
         memcmp(header, "TAG", 3) == 0 && !input_file_reaches(file, offset + ID3V1_BYTES + 1);

@@ -7,8 +7,12 @@
 #include "tools/io/metadata.h"
 
 enum {
-    ID3V1_BYTES = 128
+    ID3V1_BYTES = 128,
+    ID3_HEADER_BYTES = 10 ///< Of a tag, and of a frame
 };
+
+/// A size that has seven bits in each byte.
+uint32_t id3_from_syncsafe(uint32_t size);
 
 /// Adds the tags and pictures of a whole ID3v2 tag.
 void id3_read(audio_metadata *metadata, const uint8_t *tag, size_t bytes);

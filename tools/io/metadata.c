@@ -131,6 +131,12 @@ void metadata_add_tag(audio_metadata *metadata, const char *name, const void *va
     free(legal);
 }
 
+char *metadata_clock_text(long long ms)
+{
+    return format_or_exit("%02lld:%02lld:%02lld.%03lld", ms / 3600000, ms / 60000 % 60,
+                          ms / 1000 % 60, ms % 1000);
+}
+
 void metadata_add_picture(audio_metadata *metadata, flac_picture picture)
 {
     flac_picture_measure(&picture);

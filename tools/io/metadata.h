@@ -31,6 +31,9 @@ void metadata_list(byte_list *list, const char *item);
 /// Adds a tag under the Vorbis name for `name`. `value` ends at a zero or after `bytes`.
 void metadata_add_tag(audio_metadata *metadata, const char *name, const void *value, size_t bytes);
 
+/// A chapter's start as HH:MM:SS.mmm, for free().
+char *metadata_clock_text(long long ms);
+
 void metadata_add_picture(audio_metadata *metadata, flac_picture picture);
 
 /// Moves over the tags of a poorer source, such as a WAV file's INFO list beside its ID3 chunk,

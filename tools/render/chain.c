@@ -21,13 +21,15 @@ render_chain *chain_new(const render_request *request, const char *input_path)
     chain->output_channels = opened ? (uint32_t)chain->source.reader->format.channels : 0;
     while (opened) {
         chain->fifos[chain->stage_count] = fifo_new(chain->output_channels);
-        if (chain->stage_count == count) {
+        const unsigned done = chain->stage_count;
+        if (done >= count && request->tempo == (done ? chain->stages[done - 1].tempo.factor : 0)) {
             chain->silence = block_new(chain->output_channels);
             return chain;
         }
         render_stage *stage = &chain->stages[chain->stage_count];
-        const stage_input input = {request, &chain->source, chain->output_channels};
-        const effect_request *effect = &request->effects[chain->stage_count++];
+        const stage_input input = {request, &chain->source, chain->output_channels,
+                                   .tempo = ++chain->stage_count >= count ? request->tempo : 0};
+        const effect_request *effect = done < count ? &request->effects[done] : &tempo_effect;
         opened = stage_init(stage, effect, &input) && learn_noise(stage, effect);
         chain->output_channels = stage_output_channels(stage);
     }
@@ -57,11 +59,19 @@ static int64_t stated_tail_frames(const render_chain *chain)
     return llround(seconds * chain->source.reader->format.rate);
 }
 
+/// What the tempo makes of so many frames of the input.
+static int64_t output_frames(const render_chain *chain, int64_t frames)
+{
+    const double tempo = chain->request->tempo;
+    return tempo == 0 || frames == INT64_MAX ? frames : llround((double)frames * (1 / tempo));
+}
+
 audio_format chain_output_format(const render_chain *chain)
 {
     audio_format format = chain->source.reader->format;
     format.speakers = format.channels == (int)chain->output_channels ? format.speakers : 0;
     format.channels = (int)chain->output_channels;
+    format.frames = output_frames(chain, format.frames);
     format.frames += format.frames > 0 || format.frames_are_exact ? stated_tail_frames(chain) : 0;
     for (unsigned i = 0; i < chain->stage_count; i++) {
         format.frames_are_exact &= !stage_may_ring(&chain->stages[i]);
@@ -72,7 +82,11 @@ audio_format chain_output_format(const render_chain *chain)
 static void *play_source(void *context)
 {
     render_chain *chain = context;
-    chain->has_read_all = source_play(&chain->source, chain->fifos[0], stated_tail_frames(chain));
+    const int64_t tail_frames = stated_tail_frames(chain); // chain_receive() cuts what is too much
+    const double tempo = chain->request->tempo;
+    chain->has_read_all = source_play(
+        &chain->source, chain->fifos[0],
+        tempo == 0 || tail_frames == 0 ? tail_frames : llround((double)tail_frames * tempo) + 2);
     fifo_close(chain->fifos[0]);
     return NULL;
 }
@@ -102,9 +116,13 @@ bool chain_receive(render_chain *chain, signal_block *block)
             !fifo_receive(chain->fifos[chain->stage_count], block)) {
             return false;
         }
-        const int64_t left = chain->source.frames - chain->frames_received; // Of the input's length
+        const int64_t left = output_frames(chain, chain->source.frames) - chain->frames_received;
         chain->frames_received += block->frames;
-        if (left >= block->frames || chain->request->has_tail) {
+        if (left >= block->frames) {
+            return true;
+        }
+        if (chain->request->has_tail) {
+            block->frames = (uint32_t)CLAMP(left + stated_tail_frames(chain), 0, block->frames);
             return true;
         }
         if (!is_quiet(chain, block)) {

@@ -24,6 +24,7 @@ static const char USAGE[] =
     "  --bits N              8, 16, 24, 32 or float (default: as IN)\n"
     "  --dither on|off       for changed audio at 16 bits or fewer (default: on)\n"
     "  --bitrate KBPS        of ogg, opus or mp3 (default: transparent, and no less than IN's)\n"
+    "  --tempo FACTOR        0.25 to 4 times as fast, at the same pitch; markers move along\n"
     "  --tail SECONDS        make OUT this much longer than IN (default: until it dies away)\n"
     "  --clip                clip peaks over full scale (default: lower the file)\n"
     "  --ignore-chunk-sizes  take a cut-off or unfinished IN as it is\n"

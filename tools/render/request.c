@@ -35,6 +35,7 @@ static const struct option long_options[] = {
     {"bitrate", required_argument, NULL, 'k'},
     {"format", required_argument, NULL, 'F'},
     {"tail", required_argument, NULL, 'T'},
+    {"tempo", required_argument, NULL, 'P'},
     {"output", required_argument, NULL, 'o'},
     {"threads", required_argument, NULL, 'j'},
     {"force", no_argument, NULL, 'f'},
@@ -125,6 +126,14 @@ static bool take_bits(render_request *request, const char *text)
            report_error("--bits takes 8, 16, 24, 32 or float, not '%s'", text);
 }
 
+static bool take_tempo(render_request *request, const char *text)
+{
+    double factor = 0;
+    const bool is_valid = text_to_number(text, &factor) && factor >= 0.25 && factor <= 4;
+    request->tempo = factor == 1 ? 0 : factor;
+    return is_valid || report_error("--tempo takes 0.25 to 4, such as 1.25, not '%s'", text);
+}
+
 static bool take_operand(render_request *request, char *operand)
 {
     if (!has_label(&request->effects[0])) {
@@ -154,6 +163,8 @@ static bool take_chain_option(render_request *request, int option, const char *v
                             request->tail_seconds <= LONGEST_TAIL_SECONDS;
         return request->has_tail ||
                report_error("--tail takes 0 to %d seconds, not '%s'", LONGEST_TAIL_SECONDS, value);
+    case 'P':
+        return take_tempo(request, value);
     case 'o':
         request->output_folder = value;
         return *value || report_error("-o takes a folder");

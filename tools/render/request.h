@@ -44,6 +44,7 @@ typedef struct {
     int bits;              ///< 0 keeps the input's sample format
     int kbps, threads;     ///< 0 unless given
     double tail_seconds;
+    double tempo; ///< 0 leaves it as it is
     bool has_tail, omits_dither, clip, meters, replaces, ignores_sizes;
 } render_request;
 

@@ -10,6 +10,7 @@
 #include "tools/render/sink.h"
 
 #include "common/util.h"
+#include "tools/io/markers.h"
 #include "tools/render/recorder.h"
 #include "tools/report.h"
 
@@ -134,6 +135,10 @@ static bool record(signal_sink *sink)
     const audio_reader *reader = sink->chain->source.reader;
     audio_metadata *metadata = &sink->chain->source.reader->metadata;
     metadata_drop_outdated(metadata);
+    if (request->tempo != 0) {
+        markers_change_tempo(metadata, reader->container ? reader->container->type : NULL,
+                             request->tempo);
+    }
     if (reader->format.channels != (int)sink->chain->output_channels) {
         flac_metadata_remove_tags(&metadata->flac, METADATA_SPEAKERS_TAG);
     }
@@ -173,8 +178,7 @@ static void print_meters(const signal_sink *sink)
         if (request->effects[i].prints_meters) {
             fprintf(stream, needs_heading ? "%s:\n" : "%.0s", sink->job->output_path);
             needs_heading = false;
-            stage_print_meters(i < sink->chain->stage_count ? &sink->chain->stages[i]
-                                                            : &sink->recorder.meter,
+            stage_print_meters(&request->effects[i] == request_final_meter(request) ? &sink->recorder.meter : &sink->chain->stages[i],
                                stream);
         }
     }

@@ -69,6 +69,7 @@ static bool init_unit(render_stage *stage, const effect_request *effect, stage_u
             instance_connect(unit->instance, i, &unit->controls[port->slot]);
         }
     }
+    tempo_tell(&stage->tempo, unit->instance);
     timeline_read(&stage->timeline, 0, 0, unit->controls);
     instance_set_offline(unit->instance, true);
     instance_run(unit->instance, 0); // The outputs are then right for a file of no frames too
@@ -96,6 +97,13 @@ bool stage_init(render_stage *stage, const effect_request *effect, const stage_i
     }
     stage->unit_count = plugin->channels == 1 ? channels : 1;
     stage->units = allocate_or_exit(stage->unit_count, sizeof *stage->units);
+    if (input->tempo != 0 && tempo_suits(&stage->timeline) &&
+        !tempo_init(&stage->tempo, input->tempo, input->source,
+                    (uint32_t[]){channels, stage_output_channels(stage)})) {
+        return false;
+    }
+    stage->oversampling = fmax(stage->tempo.oversampling, 1);
+    stage->rate *= stage->oversampling;
     stage->silence = block_new(channels);
     for (uint32_t i = 0; i < stage->unit_count; i++) {
         if (!init_unit(stage, effect, &stage->units[i])) {
@@ -231,7 +239,8 @@ static void *play(void *context)
     render_stage *stage = context;
     bool goes_on = true;
     for (signal_block block; goes_on && fifo_receive(stage->in, &block);) {
-        if (stage->out && stage->frames_run >= stage->input.source->frames) { // A tail has begun
+        const double own_frames = (double)stage->input.source->frames * stage->oversampling;
+        if (stage->out && (double)stage->frames_run >= own_frames) { // A tail has begun
             read_meters(stage);
         }
         goes_on = play_block(stage, block);
@@ -254,6 +263,7 @@ static void *play(void *context)
 
 void stage_start(render_stage *stage, block_fifo *in, block_fifo *out)
 {
+    tempo_start(&stage->tempo, &in, &out);
     stage->in = in;
     stage->out = out;
     stage->thread = start_thread_or_exit(play, stage);
@@ -262,6 +272,7 @@ void stage_start(render_stage *stage, block_fifo *in, block_fifo *out)
 bool stage_join(render_stage *stage)
 {
     pthread_join(stage->thread, NULL);
+    tempo_join(&stage->tempo);
     return !stage->has_failed;
 }
 
@@ -290,5 +301,6 @@ void stage_release(render_stage *stage)
     free(stage->silence.samples);
     free(stage->side.samples);
     source_close(&stage->side_chain);
+    tempo_release(&stage->tempo);
     timeline_release(&stage->timeline);
 }

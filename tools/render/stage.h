@@ -3,8 +3,7 @@
 #define WARPFX_TOOLS_RENDER_STAGE_H
 
 #include "common/plugin/instance.h"
-#include "tools/render/source.h"
-#include "tools/render/timeline.h"
+#include "tools/render/tempo.h"
 
 #include <pthread.h>
 
@@ -20,6 +19,7 @@ typedef struct {
     const signal_source *source; ///< The chain's, for its rate and its length
     uint32_t channels;
     int flac_bits; ///< Of the FLAC file that a meter at the end is to predict, or 0
+    double tempo;  ///< The change that it is to make if it can, or 0
 } stage_input;
 
 typedef struct {
@@ -32,7 +32,9 @@ typedef struct {
     signal_source side_chain;
     signal_block side;    ///< Silent if there is no side-chain
     signal_block silence; ///< Of the input's channels
-    double rate;
+    tempo_change tempo;
+    double rate;         ///< The plugin's
+    double oversampling; ///< That over the file's
 
     pthread_t thread;
     block_fifo *in, *out;

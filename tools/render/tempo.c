@@ -1,0 +1,75 @@
+#include "tools/render/tempo.h"
+
+#include "common/util.h"
+#include "plugins/resynth/plugin.h"
+#include "plugins/resynth/ports.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const effect_request tempo_effect = {{&resynth_mono, &resynth_stereo}};
+
+static bool stays_at_most(const control_timeline *timeline, uint32_t slot)
+{
+    const control_curve *curve = &timeline->curves[slot];
+    return curve->count == 1 && curve->points[0].value == resynth_controls[slot].maximum;
+}
+
+bool tempo_suits(const control_timeline *timeline)
+{
+    return timeline->plugin->controls == resynth_controls &&
+           stays_at_most(timeline, PLUGIN_ENABLED) && stays_at_most(timeline, RESYNTH_MIX) &&
+           stays_at_most(timeline, RESYNTH_ALIGN_DRY);
+}
+
+bool tempo_init(tempo_change *self, double factor, const signal_source *source,
+                const uint32_t channels[2])
+{
+    const double stretch = 1 / factor;
+    const double most = floor((double)PLUGIN_MAX_RATE / source->reader->format.rate);
+    self->factor = factor;
+    self->oversampling = CLAMP(stretch, 1, most);
+    self->to_plugin = self->oversampling != 1 ? fifo_new(channels[0]) : NULL;
+    self->from_plugin = self->oversampling != stretch ? fifo_new(channels[1]) : NULL;
+    return (!self->to_plugin || resampler_init(&self->before, source, channels[0],
+                                               (resampler_scales){1, self->oversampling})) &&
+           (!self->from_plugin || resampler_init(&self->after, source, channels[1],
+                                                 (resampler_scales){self->oversampling, stretch}));
+}
+
+void tempo_release(tempo_change *self)
+{
+    resampler_release(&self->before);
+    resampler_release(&self->after);
+    fifo_free(self->to_plugin);
+    fifo_free(self->from_plugin);
+}
+
+void tempo_tell(const tempo_change *self, plugin_instance *instance)
+{
+    if (self->factor != 0) {
+        resynth_scale_output(instance_engine(instance), (float)(1 / self->factor));
+    }
+}
+
+void tempo_start(tempo_change *self, block_fifo **in, block_fifo **out)
+{
+    if (self->to_plugin) {
+        resampler_start(&self->before, *in, self->to_plugin);
+        *in = self->to_plugin;
+    }
+    if (self->from_plugin) {
+        resampler_start(&self->after, self->from_plugin, *out);
+        *out = self->from_plugin;
+    }
+}
+
+void tempo_join(tempo_change *self)
+{
+    if (self->to_plugin) {
+        resampler_join(&self->before);
+    }
+    if (self->from_plugin) {
+        resampler_join(&self->after);
+    }
+}
