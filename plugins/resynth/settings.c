@@ -172,6 +172,7 @@ resynth_settings resynth_settings_now(const resynth_smoother *smoother, const re
     if (smoother->output_ratio != 0) {
         scale_output(&settings, smoother->output_ratio);
     }
-    settings.ceiling = MIN(settings.ceiling, 0.5F) / (settings.unison_voices > 1 ? 1 + settings.detune : 1);
+    settings.ceiling =
+        MIN(settings.ceiling, 0.5F) / (settings.unison_voices > 1 ? 1 + settings.detune : 1);
     return settings;
 }

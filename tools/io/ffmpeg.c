@@ -11,8 +11,7 @@ static const char *failure;
 
 static void note_failure(void)
 {
-    failure =
-        failure ? failure : format_or_exit("this needs FFmpeg's libraries: %s", dlerror());
+    failure = failure ? failure : format_or_exit("this needs FFmpeg's libraries: %s", dlerror());
 }
 
 /// A library's handle also finds the symbols of those that it links.

@@ -147,7 +147,8 @@ static void move_id3_chapter(const record *self)
 static void move_cue_sheet(const record *self)
 {
     set_field(self, 136, 1, 0);
-    for (size_t track = 396; track < self->bytes; track += 36 + 12 * field_at(self, track + 35, 1)) {
+    for (size_t track = 396; track < self->bytes;
+         track += 36 + 12 * field_at(self, track + 35, 1)) {
         for (size_t i = 0; i <= field_at(self, track + 35, 1); i++) {
             const size_t at = i == 0 ? track : track + 24 + 12 * i; // Its own, then its indices'
             set_field(self, at, 8, moved((double)field_at(self, at, 8), self->tempo, INT64_MAX));

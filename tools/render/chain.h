@@ -17,7 +17,7 @@ typedef struct {
     signal_source source;
     pthread_t source_thread;
     render_stage stages[REQUEST_MAX_EFFECTS + 1]; ///< All but a meter at the end; one for --tempo
-    block_fifo *fifos[REQUEST_MAX_EFFECTS + 2]; ///< Before each stage, and after the last
+    block_fifo *fifos[REQUEST_MAX_EFFECTS + 2];   ///< Before each stage, and after the last
     unsigned stage_count;
     uint32_t output_channels;
     bool has_read_all;

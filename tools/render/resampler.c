@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    FILTER_TAPS = 96,     // Flat to 20 kHz at 44.1 kHz
+    FILTER_TAPS = 96,      // Flat to 20 kHz at 44.1 kHz
     LARGEST_TERM = 1 << 20 // Of the ratio as a fraction, which then drifts by no frame in a day
 };
 
@@ -56,7 +56,8 @@ static bool convert(render_resampler *self, signal_block input, int64_t end)
         for (uint32_t c = 0; c < self->channels; c++) {
             const uint8_t *from = (const uint8_t *)block_row(&input, c);
             uint8_t *to = (uint8_t *)block_row(&output, c);
-            const int made = av->swr_convert(self->converters[c], &to, room, &from, (int)input.frames);
+            const int made =
+                av->swr_convert(self->converters[c], &to, room, &from, (int)input.frames);
             if (made < 0) {
                 report_error("cannot change the tempo: %s", ffmpeg_explain(made).text);
                 exit(EXIT_FAILURE); // Only memory can fail here

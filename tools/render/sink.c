@@ -178,7 +178,9 @@ static void print_meters(const signal_sink *sink)
         if (request->effects[i].prints_meters) {
             fprintf(stream, needs_heading ? "%s:\n" : "%.0s", sink->job->output_path);
             needs_heading = false;
-            stage_print_meters(&request->effects[i] == request_final_meter(request) ? &sink->recorder.meter : &sink->chain->stages[i],
+            stage_print_meters(&request->effects[i] == request_final_meter(request)
+                                   ? &sink->recorder.meter
+                                   : &sink->chain->stages[i],
                                stream);
         }
     }
