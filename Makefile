@@ -39,7 +39,8 @@ objects = $(addprefix $(BUILD)/obj/,$(patsubst %.cl,%.code.o,$(patsubst %.c,%.o,
           $(foreach set,$(SIMD_SETS),$(patsubst %.c,%.$(set).o,$(filter %_simd.c,$1))))))
 
 # Interfaces and windows are linked on their own. Everything else is the core library.
-UI_SOURCES := $(call sources,common/ui plugins/*/ui interfaces/lv2/ui)
+TOOLKIT_SOURCES := $(call sources,common/ui plugins/*/ui)
+UI_SOURCES := $(TOOLKIT_SOURCES) $(call sources,interfaces/lv2/ui)
 NOT_CORE := gpu/embed.c $(UI_SOURCES) $(if $(NVCC),gpu/drivers/cuda_absent.c,gpu/drivers/cuda.c)
 CORE := $(BUILD)/libwarpfx.a
 BUNDLE := $(BUILD)/lv2/warpfx.lv2

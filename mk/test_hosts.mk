@@ -1,9 +1,10 @@
 # Tests that need more than `make deps` alone installs; name `deps` with them to get the rest.
-# make test-hosts    Ardour, jalv and lv2file, and a decimal-comma locale
+# make test-hosts    Ardour, jalv, lv2file, GStreamer and pedalboard, and a decimal-comma locale
 # make test-install  the Debian package, and an installation from a clone
 # make test-builds   clang without nvcc, and aarch64 with its DSP tests under qemu
 
-PACKAGES += $(if $(filter test-hosts,$(MAKECMDGOALS)),ardour jackd2 jalv lv2file locales) \
+PACKAGES += $(if $(filter test-hosts,$(MAKECMDGOALS)),ardour jackd2 jalv lv2file locales \
+                 gstreamer1.0-tools gstreamer1.0-plugins-good gstreamer1.0-plugins-bad python3-pip) \
             $(if $(filter bench,$(MAKECMDGOALS)),time) \
             $(if $(filter test-install deb,$(MAKECMDGOALS)),dpkg-dev git man-db) \
             $(if $(filter test-builds,$(MAKECMDGOALS)),clang gcc-aarch64-linux-gnu \
@@ -15,8 +16,13 @@ $(filter $(BUILD)/tests/unit/bundle/%,$(UNIT_TESTS)): | all
 .PHONY: test-hosts test-install test-builds
 test bench: $(CLIP)
 
-test-hosts: all $(CLIP)
-	$(TEST_ENVIRONMENT) PYTHONPATH=$(CURDIR)/tests/host \
+# Debian has no pedalboard.
+PEDALBOARD := $(BUILD)/python/pedalboard
+$(PEDALBOARD): | $(FIRST)
+	/usr/bin/python3 -m pip install --quiet --no-deps --target $(@D) 'pedalboard>=0.9.6'
+
+test-hosts: all $(CLIP) $(PEDALBOARD)
+	$(TEST_ENVIRONMENT) PYTHONPATH=$(CURDIR)/tests/host:$(abspath $(dir $(PEDALBOARD))) \
 	    tests/run $(call named,tests/host/real,host_*.py)
 
 test-install: deb $(CLIP)

@@ -25,7 +25,7 @@ PACKAGES += $(if $(filter test-windows screenshots bench lint,$(MAKECMDGOALS)),x
 # Tests without a screen link the windows' code. Those with one load the library, as a host does,
 # and link the code only to learn where its widgets are.
 WINDOW_UNIT_TESTS := $(filter $(BUILD)/tests/unit/ui/%,$(UNIT_TESTS))
-SCREEN_TESTS := $(addprefix $(BUILD)/tests/windows/,test_gestures test_lifetime)
+SCREEN_TESTS := $(addprefix $(BUILD)/tests/windows/,test_gestures test_lifetime test_vst3_view)
 STAGED := $(SCREEN_TESTS) $(BUILD)/tests/bench/bench_windows
 WHERE := $(BUILD)/tests/windows/where
 

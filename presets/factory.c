@@ -1,6 +1,7 @@
 #include "presets/factory.h"
 
-#include <locale.h>
+#include "common/c_locale.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,8 +79,7 @@ static bool parse_line(preset_list *presets, const plugin_class *plugin, char *l
 bool presets_parse(preset_list *presets, const plugin_class *plugin, const char *text)
 {
     char *copy = strdup(text), *rest = copy;
-    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL); // A host's may have a comma
-    const locale_t host_locale = uselocale(c_locale);
+    const c_locale locale = c_locale_enter();
     bool valid = copy;
     presets->count = 0;
     for (unsigned number = 1; valid && rest; number++) {
@@ -88,10 +88,7 @@ bool presets_parse(preset_list *presets, const plugin_class *plugin, const char 
             fprintf(stderr, " (presets/%s.txt:%u)\n", plugin_family(plugin).text, number);
         }
     }
-    uselocale(host_locale);
-    if (c_locale) {
-        freelocale(c_locale);
-    }
+    c_locale_leave(locale);
     free(copy);
     return valid;
 }

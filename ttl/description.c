@@ -18,7 +18,7 @@ static bool is_main_audio(const plugin_class *plugin, const plugin_port *port)
     return is_audio(port->info) && port->slot < plugin->channels;
 }
 
-/// The name of the port's group, or NULL.
+/// The name of the port's group, or NULL. Controls get none: GStreamer would take them for audio.
 static const char *group_name(const plugin_class *plugin, const plugin_port *port)
 {
     if (is_main_audio(plugin, port)) {
@@ -27,7 +27,7 @@ static const char *group_name(const plugin_class *plugin, const plugin_port *por
     if (port->info->flags & PORT_SIDE_CHAIN) {
         return "Side-chain";
     }
-    return port->info->group;
+    return is_audio(port->info) ? port->info->group : NULL;
 }
 
 /// Groups and ports share one space of symbols, hence the prefix.
@@ -42,12 +42,8 @@ static void write_group(FILE *out, const plugin_class *plugin, const plugin_port
 {
     const char *name = group_name(plugin, first);
     write_group_uri(out, "\n", plugin, name, "\n");
-    if (is_audio(first->info)) {
-        fprintf(out, "\ta pg:%sGroup , pg:%sGroup ;\n", plugin->channels == 1 ? "Mono" : "Stereo",
-                first->info->kind == PORT_AUDIO_IN ? "Input" : "Output");
-    } else {
-        fputs("\ta pg:Group ;\n", out);
-    }
+    fprintf(out, "\ta pg:%sGroup , pg:%sGroup ;\n", plugin->channels == 1 ? "Mono" : "Stereo",
+            first->info->kind == PORT_AUDIO_IN ? "Input" : "Output");
     if (first->info->flags & PORT_SIDE_CHAIN) {
         write_group_uri(out, "\tpg:sideChainOf ", plugin, "Main in", " ;\n");
     }
@@ -170,6 +166,17 @@ static void write_events(FILE *out, const plugin_class *plugin, const port_info 
     }
 }
 
+static port_info as_announced(const port_info *port)
+{
+    static const char *const off_and_on[] = {"Off", "On", NULL};
+    port_info announced = *port;
+    if (port_is_switch(port) && !port_is_announced_as_switch(port)) {
+        announced.flags &= ~(unsigned)PORT_TOGGLE;
+        announced.choices = off_and_on;
+    }
+    return announced;
+}
+
 static void write_port(FILE *out, const plugin_class *plugin, const plugin_port *port,
                        uint32_t index)
 {
@@ -248,7 +255,8 @@ void write_description(FILE *out, const plugin_class *plugin)
     write_group_uri(out, "\tpg:mainOutput ", plugin, "Main out", " ;\n");
     for (uint32_t i = 0; i < ports.count; i++) {
         fputs(i == 0 ? "\tlv2:port [\n" : "\t] , [\n", out);
-        write_port(out, plugin, &ports.at[i], i);
+        const port_info info = as_announced(ports.at[i].info);
+        write_port(out, plugin, &(plugin_port){&info, ports.at[i].slot}, i);
     }
     fputs("\t] .\n", out);
     if (plugin->state) {

@@ -30,6 +30,17 @@ void write_window(FILE *out, const plugin_class *plugin)
             "\t\tlv2:symbol \"events_out\" ;\n"
             "\t\tui:protocol atom:eventTransfer ;\n"
             "\t\tui:notifyType <" WINDOW_URI_FRAME ">\n"
-            "\t] .\n",
+            "\t]",
             plugin->label, plugin->label);
+    // Unless it asks, a window is promised only the inputs.
+    const plugin_ports ports = plugin_list_ports(plugin);
+    for (const plugin_port *port = ports.at; port < ports.at + ports.count; port++) {
+        if (port->info->kind == PORT_CONTROL_OUT) {
+            fprintf(out,
+                    " ,\n\t[ ui:plugin <" PLUGIN_URI_PREFIX "%s> ; lv2:symbol \"%s\" ; "
+                    "ui:protocol ui:floatProtocol ]",
+                    plugin->label, port->info->symbol);
+        }
+    }
+    fputs(" .\n", out);
 }

@@ -178,6 +178,13 @@ void instance_connect(plugin_instance *self, uint32_t index, float *data)
     }
 }
 
+void instance_connect_controls(plugin_instance *self, float *controls)
+{
+    for (uint32_t slot = 0; slot < self->plugin->control_count; slot++) {
+        self->host_control[slot] = plugin_has_control(self->plugin, slot) ? &controls[slot] : NULL;
+    }
+}
+
 void instance_activate(plugin_instance *self)
 {
     self->starting = true;

@@ -27,6 +27,9 @@ void *instance_engine(const plugin_instance *self);
 /// reads its default, an unconnected input is silent, and an unconnected output is dropped.
 void instance_connect(plugin_instance *self, uint32_t index, float *data);
 
+/// Connects every control to an array that is indexed like the control table.
+void instance_connect_controls(plugin_instance *self, float *controls);
+
 /// The next run starts afresh, with the controls as they are then.
 void instance_activate(plugin_instance *self);
 

@@ -36,6 +36,11 @@ static void append_signals(plugin_ports *ports, const port_info *rows, size_t co
     }
 }
 
+bool plugin_has_control(const plugin_class *plugin, uint32_t slot)
+{
+    return plugin->channels == 2 || !(plugin->controls[slot].flags & PORT_STEREO_ONLY);
+}
+
 plugin_ports plugin_list_ports(const plugin_class *plugin)
 {
     const bool stereo = plugin->channels == 2;
@@ -44,7 +49,7 @@ plugin_ports plugin_list_ports(const plugin_class *plugin)
     append_signals(&ports, plugin->extra_audio, plugin->extra_audio_count);
     append_signals(&ports, event_ports, COUNT_OF(event_ports));
     for (uint32_t slot = 0; slot < plugin->control_count; slot++) {
-        if (stereo || !(plugin->controls[slot].flags & PORT_STEREO_ONLY)) {
+        if (plugin_has_control(plugin, slot)) {
             ports.at[ports.count++] = (plugin_port){&plugin->controls[slot], slot};
         }
     }

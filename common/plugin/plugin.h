@@ -166,6 +166,9 @@ typedef struct {
     uint32_t audio_inputs, audio_outputs;
 } plugin_ports;
 
+/// Whether this variant has the row of its control table as a port.
+bool plugin_has_control(const plugin_class *plugin, uint32_t slot);
+
 plugin_ports plugin_list_ports(const plugin_class *plugin);
 
 /// The index of the port with this symbol, or -1.

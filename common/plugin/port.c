@@ -15,6 +15,11 @@ bool port_is_switch(const port_info *port)
     return port->flags & (PORT_TOGGLE | PORT_TRIGGER);
 }
 
+bool port_is_announced_as_switch(const port_info *port)
+{
+    return port_is_switch(port) && port->initial == 0;
+}
+
 bool port_is_number(const port_info *port)
 {
     return !port->choices && !port_is_switch(port);

@@ -47,7 +47,7 @@ typedef struct {
     const char *symbol;
     const char *name;
     const char *comment;
-    const char *group; ///< The heading that hosts list it under, or NULL
+    const char *group; ///< Its heading in a window or a VST3 host, or NULL
     port_kind kind;
     port_unit unit;
     unsigned flags;
@@ -61,6 +61,10 @@ bool port_is_for_lv2_only(const port_info *port);
 
 /// A toggle or a trigger.
 bool port_is_switch(const port_info *port);
+
+/// Whether to tell hosts that it is a switch. GStreamer starts every switch at off, so one that
+/// starts on is described as a choice of 0 and 1.
+bool port_is_announced_as_switch(const port_info *port);
 
 /// Neither a switch nor an enumeration.
 bool port_is_number(const port_info *port);

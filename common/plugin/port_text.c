@@ -128,9 +128,14 @@ static bool parse_number(const port_info *port, const char *text, float *value)
            port_clean(port, *value) == *value;
 }
 
+bool port_read_value(const port_info *port, const char *text, float *value)
+{
+    return parse_name(port, text, value) || parse_number(port, text, value);
+}
+
 bool port_parse_value(const port_info *port, const char *text, float *value, FILE *errors)
 {
-    if (parse_name(port, text, value) || parse_number(port, text, value)) {
+    if (port_read_value(port, text, value)) {
         return true;
     }
     fprintf(errors, "%s takes %s", port->symbol,

@@ -1,5 +1,5 @@
 // Control values as people write them: in presets, on the command line and in the manual.
-// For programs that stay in the C locale.
+// Inside a host, call these in the C locale: see c_locale.h.
 #ifndef WARPFX_COMMON_PLUGIN_PORT_TEXT_H
 #define WARPFX_COMMON_PLUGIN_PORT_TEXT_H
 
@@ -31,8 +31,11 @@ bool names_match(const char *a, const char *b);
 /// A name as a symbol or the end of a URI: "Hum and Hiss" is "hum_and_hiss".
 short_text name_symbol(const char *name);
 
-/// Reads a choice's name, "on" or "off", or a number with or without its unit. If that is no
-/// legal value, it says what is on `errors`, without a line end, and returns false.
+/// Reads a choice's name, "on" or "off", or a number with or without its unit. False if that is
+/// no legal value.
+bool port_read_value(const port_info *port, const char *text, float *value);
+
+/// The same, but with false it says what is legal on `errors`, without a line end.
 bool port_parse_value(const port_info *port, const char *text, float *value, FILE *errors);
 
 /// The input control with this symbol, as an index into the control table, or -1.

@@ -2,18 +2,17 @@
 // hold, so a project that is opened again sounds as it did.
 #include "common/plugin/state.h"
 
+#include "common/c_locale.h"
 #include "common/triple_buffer.h"
 #include "common/util.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 struct state_store {
     const plugin_state *state;
     double rate;
-    locale_t c_locale; ///< A host's own may have a decimal comma
 
     pthread_mutex_t lock; ///< Guards the next three, and the host's ends of the triple buffers
     char *text;           ///< NULL if there is no state
@@ -38,12 +37,11 @@ state_store *state_store_new(const plugin_state *state, double rate)
     }
     self->state = state;
     self->rate = rate;
-    self->c_locale = newlocale(LC_ALL_MASK, "C", NULL);
     pthread_mutex_init(&self->lock, NULL);
     triple_buffer_init(&self->to_engine);
     triple_buffer_init(&self->from_engine);
     triple_buffer_init(&self->to_window);
-    bool complete = self->c_locale;
+    bool complete = true;
     for (size_t i = 0; i < TRIPLE_BUFFER_SLOTS; i++) {
         self->parsed[i] = calloc(1, state->value_bytes); // Paged in by the thread that parses
         self->captured[i] = state->capture ? alloc_zeroed(1, state->value_bytes) : NULL;
@@ -65,9 +63,6 @@ void state_store_free(state_store *self)
         free(self->parsed[i]);
         free(self->captured[i]);
     }
-    if (self->c_locale) {
-        freelocale(self->c_locale);
-    }
     pthread_mutex_destroy(&self->lock);
     free(self->text);
     free(self);
@@ -82,7 +77,7 @@ static state_note parse(state_store *self, const state_source *text)
     if (!errors) {
         return OUT_OF_MEMORY;
     }
-    const locale_t host_locale = uselocale(self->c_locale);
+    const c_locale locale = c_locale_enter();
     if (text->version > self->state->version) {
         fprintf(errors, "the %s was saved by a later release of warpfx", self->state->symbol);
         note.failed = true;
@@ -92,7 +87,7 @@ static state_note parse(state_store *self, const state_source *text)
     } else if (text->length > 0 || text->version == 0) {
         note.failed = !self->state->parse(value, text, self->rate, errors);
     }
-    uselocale(host_locale);
+    c_locale_leave(locale);
     fclose(errors);
     if (note.failed) {
         memset(value, 0, self->state->value_bytes);
@@ -109,9 +104,9 @@ static char *print(const state_store *self, const void *value)
     if (!stream) {
         return NULL;
     }
-    const locale_t host_locale = uselocale(self->c_locale);
+    const c_locale locale = c_locale_enter();
     self->state->print(value, stream);
-    uselocale(host_locale);
+    c_locale_leave(locale);
     const bool failed = ferror(stream);
     if (fclose(stream) != 0 || failed) {
         free(text);

@@ -107,12 +107,12 @@ static LADSPA_PortRangeHintDescriptor default_hint(const port_info *port)
 static LADSPA_PortRangeHint range_hint(const port_info *port)
 {
     LADSPA_PortRangeHint range = {default_hint(port), port->minimum, port->maximum};
-    if (port_is_switch(port)) {
+    if (port_is_announced_as_switch(port)) {
         range.HintDescriptor |= LADSPA_HINT_TOGGLED; // Which may not be combined with bounds
         return range;
     }
     range.HintDescriptor |= LADSPA_HINT_BOUNDED_BELOW | LADSPA_HINT_BOUNDED_ABOVE;
-    if (port->choices || port->flags & PORT_INTEGER) {
+    if (!port_is_number(port) || port->flags & PORT_INTEGER) {
         range.HintDescriptor |= LADSPA_HINT_INTEGER;
         if (LADSPA_IS_HINT_DEFAULT_MIDDLE(range.HintDescriptor)) {
             // 5 is not the middle of 0 to 9, but it is of 0 to 10, and a 10 is taken as a 9.

@@ -9,7 +9,8 @@ import harness
 from harness import BUILD, SOURCE, run
 
 
-def check_installation(prefix, lv2_folder, ladspa_folder):
+def check_installation(prefix, lv2_folder, ladspa_folder, vst3_folder):
+    assert list(vst3_folder.glob("warpfx.vst3/Contents/*-linux/warpfx.so"))
     shutil.copy(harness.CLIP, "in.flac")
     preset = next(iter(harness.presets("resynth_stereo")))
     bare = {"PATH": "/usr/bin:/bin", "HOME": os.environ["HOME"], "LC_ALL": "C.UTF-8"}
@@ -41,7 +42,8 @@ def test_the_debian_package():
     (root / "var/lib/dpkg/status").touch()
     dpkg = ("dpkg", f"--root={root}", "--log=dpkg.log", "--force-not-root", "--force-bad-path")
     run(*dpkg, "--force-depends", "--install", package)  # The libraries are outside this root
-    check_installation(root / "usr", root / "usr/lib/lv2", root / "usr/lib/ladspa")
+    check_installation(root / "usr", root / "usr/lib/lv2", root / "usr/lib/ladspa",
+                       root / "usr/lib/vst3")
     run(*dpkg, "--purge", "warpfx")
     assert not files_under(root / "usr")
 
@@ -59,8 +61,8 @@ def test_a_clone_installs_with_a_prefix_and_for_one_user():
     make("install-user")
     shutil.rmtree("clone/build")
     prefix = stage / "opt/fx"
-    check_installation(prefix, prefix / "lib/lv2", prefix / "lib/ladspa")
-    check_installation(home / ".local", home / ".lv2", home / ".ladspa")
+    check_installation(prefix, prefix / "lib/lv2", prefix / "lib/ladspa", prefix / "lib/vst3")
+    check_installation(home / ".local", home / ".lv2", home / ".ladspa", home / ".vst3")
     make("uninstall", *staged)
     make("uninstall-user")
     assert not files_under(stage) and not files_under(home)

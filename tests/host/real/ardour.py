@@ -16,6 +16,7 @@ from harness import RATE, run
 
 TICKS_PER_SECOND = 282240000  # Ardour's unit of audio time
 EXPORT_BLOCK_FRAMES = 1024
+BOUNCE_BLOCK_FRAMES = 8192
 GRID_FRAMES = 8192  # Audio reaches each engine on a whole hop, as it does in render
 ATTEMPTS = 5
 FIRST_ID = 900000  # Above any that Ardour gives to a new session's own objects
@@ -49,6 +50,16 @@ def retried(test):
                 shutil.rmtree("session", ignore_errors=True)
         return test()
     return attempt
+
+
+def scan_vst3():
+    """Installs the VST3 bundle in the test's home, and enters it in Ardour's cache."""
+    bundle = shutil.copytree(harness.BUILD / "vst3/warpfx.vst3", Path.home() / ".vst3/warpfx.vst3",
+                             dirs_exist_ok=True)
+    for library in bundle.rglob("*.so"):
+        os.utime(library, (1, 1))  # Ardour takes its cache only if that is a second newer
+    scanner = sorted(Path("/usr/lib").glob("ardour[0-9]*/ardour-vst3-scanner"))[-1]
+    run(scanner, bundle, env={**os.environ, "LD_LIBRARY_PATH": str(scanner.parent)})
 
 
 def lua(value):

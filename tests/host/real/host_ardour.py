@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """Every plugin in Ardour: added, set from a preset or automated, saved, reopened and exported."""
 
+import math
 import os
 
 import numpy as np
@@ -11,59 +12,89 @@ from harness import RATE, error_db, render, uri, write
 
 EDGE_FRAMES = 128  # Silence at both ends of a region, where Ardour fades it
 REACTION_FRAMES = dict(resynth=512, bank=1896, vocoder=640, split=1896, flacsize=0)
+# How long Ardour runs a plugin before an export is a race of its threads, and an engine's hops
+# then fall elsewhere in the audio.
+LEAD_INS = sorted(range(512), key=lambda frames: -math.gcd(frames, 512))
 
 
 def music(label, seconds):
     return np.pad(harness.music(harness.channels(label), seconds), ((EDGE_FRAMES,) * 2, (0, 0)))
 
 
-def control_name(label, symbol):
-    return next(port["Name"] for port in harness.ports(label) if port["Symbol"] == symbol)
+def plugin_id(kind, label):
+    if kind == "VST3":
+        return f"warpfx:00{harness.ladspa_id(label)}".encode().hex().upper()
+    return uri(label) if kind == "LV2" else harness.ladspa_id(label)
 
 
-def add(session, label, samples, *options, **plugin):
-    """Adds a track. Returns its place in the export, and what `warpfx render` makes of it."""
+def automation(kind, label, symbol, points):
+    """Lua knows a control by its name, which in LADSPA ends with the unit. Only dB are tried."""
+    name = next(port["Name"] for port in harness.ports(label) if port["Symbol"] == symbol)
+    return {"control": name + " (dB)" * (kind == "LADSPA"), "points": points}
+
+
+def add(session, label, samples, *options, kind="LV2", lead_ins=(0,), **plugin):
+    """Adds a track. Returns its place in the export, and each result of `warpfx render` that it
+    may be: after any of these lengths of silence, and with the side-chain on time or late."""
     latency = harness.latency(label, *options)
-    side_chain, variants = None, [options]
-    if harness.family(label) == "vocoder":  # The exporter mostly delivers it one latency late
-        side_chain = music(label, 0.5)[::-1]
-        late = np.pad(side_chain, ((latency, 0), (0, 0)))
-        variants = [(*options, "--sidechain", path)
-                    for path in (write("on-time.wav", side_chain), write("late.wav", late))]
-    place = session.add_track(samples, side_chain, latency, id=uri(label), type="LV2", **plugin)
-    return place, [render(label, samples, *variant)[:, :samples.shape[1]] for variant in variants]
+    side_chain = music(label, 0.5)[::-1] if harness.family(label) == "vocoder" else None
+    place = session.add_track(samples, side_chain, latency, id=plugin_id(kind, label), type=kind,
+                              **plugin)
+
+    def results():
+        for lead_in in lead_ins:
+            for late in (0,) if side_chain is None else (latency, 0):
+                more = () if side_chain is None else (
+                    "--sidechain", write("side.wav", np.pad(side_chain, ((lead_in + late, 0), (0, 0)))))
+                played = render(label, np.pad(samples, ((lead_in, 0), (0, 0))), *options, *more)
+                yield played[lead_in:lead_in + len(samples), :samples.shape[1]]
+    return place, results()
+
+
+def least_error_db(got, accepted, limit_db):
+    least = np.inf
+    for wanted in accepted:
+        least = min(least, round(error_db(got, wanted)))
+        if least < limit_db:
+            break
+    return least
 
 
 def check_export(session, tracks, limit_db, way=ardour.Session.export, **own_limits_db):
     session.save()
     export = way(session)
-    errors = {label: [round(error_db(export[place], wanted)) for wanted in accepted]
-              for label, place, accepted in tracks}
+    limits_db = {name: own_limits_db.get(name, limit_db) for name, _, _ in tracks}
+    errors = {name: least_error_db(export[place], accepted, limits_db[name])
+              for name, place, accepted in tracks}
     print("# dB:", errors)
-    assert all(min(errors[label]) < own_limits_db.get(label, limit_db) for label in errors), errors
+    assert all(errors[name] < limits_db[name] for name in errors), errors
 
 
 @ardour.retried
 def test_the_export_nulls_against_the_source_at_the_defaults():
+    ardour.scan_vst3()
     session = ardour.Session(gap_frames=RATE // 4)
     tracks = []
     for label in harness.labels():
         if harness.family(label) not in ("vocoder", "split"):
             samples = music(label, 1)
-            for kind, name in [("LV2", uri(label)), ("LADSPA", harness.ladspa_id(label))]:
-                place = session.add_track(samples, id=name, type=kind)
+            for kind in ("LV2", "LADSPA", "VST3"):
+                place = session.add_track(samples, id=plugin_id(kind, label), type=kind)
                 tracks.append((f"{kind} {label}", place, [samples]))
     check_export(session, tracks, -120)
 
 
 @ardour.retried
 def test_the_export_matches_render_with_a_preset():
+    ardour.scan_vst3()
     session = ardour.Session(gap_frames=RATE)
     tracks = []
     for label in harness.labels():
         preset = next(iter(harness.presets(label)))
         samples = music(label, 1.5)
-        tracks.append((label, *add(session, label, samples, "--preset", preset, preset=preset)))
+        for kind in ("LV2", "VST3") if label in ("resynth_stereo", "bank_mono") else ("LV2",):
+            tracks.append((f"{kind} {label}", *add(session, label, samples, "--preset", preset,
+                                                   kind=kind, lead_ins=LEAD_INS, preset=preset)))
     check_export(session, tracks, -100)
 
 
@@ -73,30 +104,41 @@ def test_automation_matches_render_but_for_the_time_that_an_engine_needs():
     Its steps are coarser than those of render, and that is the difference that remains."""
     session = ardour.Session(gap_frames=RATE)
     tracks = []
-    for label, symbol, last in [("resynth_stereo", "gain", -20), ("bank_stereo", "band_630", -20),
-                                ("vocoder_stereo", "mix", 50), ("split_mono", "merge_63", 1),
-                                ("flacsize_mono", "level", 8)]:
+    ardour.scan_vst3()
+    for kind, label, symbol, last in [
+            ("LV2", "resynth_stereo", "gain", -20), ("LV2", "bank_stereo", "band_630", -20),
+            ("LV2", "vocoder_stereo", "mix", 50), ("LV2", "split_mono", "merge_63", 1),
+            ("LV2", "flacsize_mono", "level", 8), ("LADSPA", "bank_mono", "gain", -20),
+            ("VST3", "resynth_mono", "gain", -20), ("VST3", "bank_stereo", "band_630", -20)]:
         start = session.frames + harness.latency(label)
         points = [(start + RATE // 2, 0), (start + RATE, last)]
-        stepped = label == "split_mono"  # Ardour starts a block where a switch flips
+        # Ardour starts a block where a switch flips, and gives VST3 both ends of a block's slope.
+        is_exact = label == "split_mono" or kind == "VST3"
         late = (REACTION_FRAMES[harness.family(label)] +
-                (0 if stepped else ardour.EXPORT_BLOCK_FRAMES / 2)) / RATE
+                (0 if is_exact else ardour.EXPORT_BLOCK_FRAMES / 2)) / RATE
         curve = f"{symbol}={0.5 + late}:0,{1 + late}:{last}"
-        tracks.append((label, *add(session, label, music(label, 2), "--automate", curve,
-                                   curve={"control": control_name(label, symbol), "points": points})))
-    check_export(session, tracks, -40, split_mono=-25)
+        tracks.append((f"{kind}_{label}", *add(
+            session, label, music(label, 2), "--automate", curve, kind=kind,
+            curve=automation(kind, label, symbol, points))))
+    check_export(session, tracks, -40, LV2_split_mono=-25, VST3_resynth_mono=-60,
+                 VST3_bank_stereo=-60)
 
 
 @ardour.retried
 def test_automation_in_a_bounce_matches_render():
-    """Here Ardour reads a curve at the time of the plugin's input."""
+    """Here Ardour reads a curve at the time of the plugin's input. It reads one value a block for
+    a plugin with MIDI, at the block's start, and for VST3, at its end."""
     session = ardour.Session(gap_frames=RATE)
     tracks = []
-    for label, symbol in [("resynth_mono", "gain"), ("bank_mono", "band_630")]:
-        jump = session.frames + harness.latency(label) + RATE // 2
-        curve = {"control": control_name(label, symbol), "points": [(jump - 25, 0), (jump, -20)]}
-        tracks.append((label, *add(session, label, music(label, 2), "--automate",
-                                   f"{symbol}={0.5 - 1 / RATE}:0,0.5:-20", curve=curve)))
+    ardour.scan_vst3()
+    for kind, label, symbol in [("LV2", "resynth_mono", "gain"), ("LV2", "bank_mono", "band_630"),
+                                ("VST3", "bank_mono", "band_630")]:
+        frames = 4 * ardour.BOUNCE_BLOCK_FRAMES - harness.latency(label)
+        jump = session.frames + 4 * ardour.BOUNCE_BLOCK_FRAMES + (50 if kind == "VST3" else 0)
+        curve = automation(kind, label, symbol, [(jump - 25, 0), (jump, -20)])
+        tracks.append((f"{kind} {label}", *add(
+            session, label, music(label, 2), "--automate",
+            f"{symbol}={(frames - 1) / RATE}:0,{frames / RATE}:-20", kind=kind, curve=curve)))
     check_export(session, tracks, -60, ardour.Session.bounce)
 
 

@@ -6,9 +6,11 @@ import re
 import subprocess
 import time
 
+import numpy as np
+
 import harness
 from harness import RATE, error_db, level_db, uri
-from jack import PATIENCE_SECONDS, eventually, jack_tool, jack_with_a_sine
+from jack import PATIENCE_SECONDS, background, eventually, jack_tool, jack_with_a_sine
 
 CLIENT = f"fx{os.getpid()}"
 
@@ -96,6 +98,21 @@ def test_a_control_change_is_heard():
             return abs(level_db(out) - level_db(sine) + 12) < 0.01
 
         eventually(is_12_db_down)
+
+
+def test_a_held_key_is_sung():
+    with jack_with_a_sine(), Jalv("resynth_mono") as jalv:
+        jalv.ask("set midi 2")
+        jalv.ask("set lead_level -60")
+
+        def sings_e5():
+            out = jalv.record()[1]
+            hz = np.abs(np.fft.rfft(out)).argmax() * RATE / len(out)
+            return level_db(out) > -40 and abs(hz - 659.26) < 2
+
+        with background("jack_midiseq", "keys", *map(str, (RATE, 0, 76, RATE - 100))):
+            jack_tool("jack_connect", "keys:out", f"{CLIENT}:events_in")
+            eventually(sings_e5)
 
 
 harness.main(globals())
