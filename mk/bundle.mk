@@ -7,7 +7,7 @@ COMMITTED_TURTLE := ttl/generated
 
 all: $(LADSPA) $(BUNDLE)/manifest.ttl
 
-$(LADSPA): $(call objects,interfaces/ladspa/plugin.c) $(CORE)
+$(LADSPA): $(call objects,$(call sources,interfaces/ladspa)) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK_PLUGIN) -o $@ $^ $(CORE_LIBS)
 

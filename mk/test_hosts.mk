@@ -1,10 +1,11 @@
 # Tests that need more than `make deps` alone installs; name `deps` with them to get the rest.
-# make test-hosts    Ardour, jalv, lv2file, GStreamer and pedalboard, and a decimal-comma locale
+# make test-hosts    Ardour, jalv, lv2file, GStreamer, PipeWire and pedalboard
 # make test-install  the Debian package, and an installation from a clone
 # make test-builds   clang without nvcc, and aarch64 with its DSP tests under qemu
 
 PACKAGES += $(if $(filter test-hosts,$(MAKECMDGOALS)),ardour jackd2 jalv lv2file locales \
-                 gstreamer1.0-tools gstreamer1.0-plugins-good gstreamer1.0-plugins-bad python3-pip) \
+                 gstreamer1.0-tools gstreamer1.0-plugins-good gstreamer1.0-plugins-bad \
+                 pipewire-bin python3-pip) \
             $(if $(filter bench,$(MAKECMDGOALS)),time) \
             $(if $(filter test-install deb,$(MAKECMDGOALS)),dpkg-dev git man-db) \
             $(if $(filter test-builds,$(MAKECMDGOALS)),clang gcc-aarch64-linux-gnu \

@@ -1,6 +1,6 @@
 // The LADSPA interface of every plugin in the bundle: the LV2 ports without those for its host.
-#include "common/plugin/instance.h"
 #include "common/util.h"
+#include "interfaces/ladspa/state_file.h"
 
 #include <ladspa.h>
 
@@ -11,7 +11,8 @@
 
 enum {
     MAX_PLUGINS = 32,
-    MAX_NAME_BYTES = 64
+    MAX_NAME_BYTES = 64,
+    STATE_FILE_INDEX = PLUGIN_MAX_PORTS // Of no port of the instance
 };
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     const ladspa_entry *entry;
     plugin_instance *instance;
+    const float *state_file;
 } ladspa_plugin;
 
 static ladspa_entry entries[MAX_PLUGINS];
@@ -36,7 +38,7 @@ static uint32_t entry_count;
 // Any thread but the audio thread, as are activate and cleanup.
 static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned long rate)
 {
-    ladspa_plugin *self = malloc(sizeof *self);
+    ladspa_plugin *self = calloc(1, sizeof *self);
     if (!self) {
         return NULL;
     }
@@ -53,15 +55,24 @@ static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned l
 // Audio thread.
 static void connect_port(LADSPA_Handle handle, unsigned long index, LADSPA_Data *data)
 {
-    const ladspa_plugin *self = handle;
-    if (index < self->entry->descriptor.PortCount) {
+    ladspa_plugin *self = handle;
+    if (index >= self->entry->descriptor.PortCount) {
+        return;
+    }
+    if (self->entry->instance_index[index] == STATE_FILE_INDEX) {
+        self->state_file = data;
+    } else {
         instance_connect(self->instance, self->entry->instance_index[index], data);
     }
 }
 
 static void activate(LADSPA_Handle handle)
 {
-    instance_activate(((ladspa_plugin *)handle)->instance);
+    const ladspa_plugin *self = handle;
+    if (self->state_file) {
+        ladspa_state_file_load(self->entry->plugin, self->instance, *self->state_file);
+    }
+    instance_activate(self->instance);
 }
 
 // Audio thread.
@@ -137,7 +148,8 @@ static void name_port(char *name, const plugin_class *plugin, const port_info *p
     }
 }
 
-static uint32_t describe_ports(ladspa_entry *entry)
+static void describe_port(ladspa_entry *entry, uint32_t index, const port_info *port,
+                          uint32_t instance_index)
 {
     static const LADSPA_PortDescriptor kinds[] = {
         [PORT_CONTROL_IN] = LADSPA_PORT_CONTROL | LADSPA_PORT_INPUT,
@@ -145,21 +157,28 @@ static uint32_t describe_ports(ladspa_entry *entry)
         [PORT_AUDIO_IN] = LADSPA_PORT_AUDIO | LADSPA_PORT_INPUT,
         [PORT_AUDIO_OUT] = LADSPA_PORT_AUDIO | LADSPA_PORT_OUTPUT,
     };
+    entry->instance_index[index] = instance_index;
+    entry->kinds[index] = kinds[port->kind];
+    if (LADSPA_IS_PORT_CONTROL(kinds[port->kind])) {
+        entry->hints[index] = range_hint(port);
+    }
+    name_port(entry->name_text[index], entry->plugin, port);
+    entry->names[index] = entry->name_text[index];
+}
+
+static uint32_t describe_ports(ladspa_entry *entry)
+{
     const plugin_ports ports = plugin_list_ports(entry->plugin);
+    const bool loads_files = entry->plugin->state && entry->plugin->state->loads_files;
     uint32_t count = 0;
     for (uint32_t i = 0; i < ports.count; i++) {
         const port_info *port = ports.at[i].info;
-        if (port_is_for_lv2_only(port)) {
-            continue;
+        if (loads_files && strcmp(port->symbol, PLUGIN_TIMING_SYMBOL) == 0) {
+            describe_port(entry, count++, &ladspa_state_file_port, STATE_FILE_INDEX);
         }
-        entry->instance_index[count] = i;
-        entry->kinds[count] = kinds[port->kind];
-        if (LADSPA_IS_PORT_CONTROL(kinds[port->kind])) {
-            entry->hints[count] = range_hint(port);
+        if (!port_is_for_lv2_only(port)) {
+            describe_port(entry, count++, port, i);
         }
-        name_port(entry->name_text[count], entry->plugin, port);
-        entry->names[count] = entry->name_text[count];
-        count++;
     }
     return count;
 }

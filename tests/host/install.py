@@ -2,6 +2,7 @@
 """Each way to install gives plugins that hosts find and a command that works anywhere."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,11 @@ from harness import BUILD, SOURCE, run
 
 def check_installation(prefix, lv2_folder, ladspa_folder, vst3_folder):
     assert list(vst3_folder.glob("warpfx.vst3/Contents/*-linux/warpfx.so"))
+    chains = list(prefix.glob("share/warpfx/pipewire/*.conf"))
+    assert len(chains) == 3
+    for chain in chains:  # PipeWire does not search these folders
+        library = re.search(r'plugin = "(/.*)"', chain.read_text())[1]
+        assert str(ladspa_folder / "warpfx.so").endswith(library) and "stage" not in library
     shutil.copy(harness.CLIP, "in.flac")
     preset = next(iter(harness.presets("resynth_stereo")))
     bare = {"PATH": "/usr/bin:/bin", "HOME": os.environ["HOME"], "LC_ALL": "C.UTF-8"}

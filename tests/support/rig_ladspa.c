@@ -116,7 +116,10 @@ rig *rig_new_ladspa(const char *label, double rate)
 
     const plugin_ports ports = plugin_list_ports(rig_find_class(label));
     const plugin_port *port = ports.at;
-    for (uint32_t i = 0; i < descriptor->PortCount; i++, port++) {
+    for (uint32_t i = 0; i < descriptor->PortCount; i++) {
+        if (strcmp(descriptor->PortNames[i], "File at start") == 0) {
+            continue; // Only LADSPA has it
+        }
         while (port_is_for_lv2_only(port->info)) {
             port++;
         }
@@ -124,6 +127,7 @@ rig *rig_new_ladspa(const char *label, double rate)
                      &(port_info){port->info->symbol,
                                   .kind = kind_of(descriptor->PortDescriptors[i]),
                                   .initial = hinted_default(&descriptor->PortRangeHints[i])});
+        port++;
     }
     rig_activate(self);
     return self;
