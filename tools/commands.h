@@ -7,6 +7,7 @@
 
 int render_main(int argc, char **argv);
 int bank_main(int argc, char **argv);
+int match_main(int argc, char **argv);
 int flac_main(int argc, char **argv);
 int size_main(int argc, char **argv);
 int devices_main(int argc, char **argv);

@@ -19,6 +19,7 @@ typedef struct {
 static const subcommand commands[] = {
     {"render", render_main, "play an audio file through a chain of plugins"},
     {"bank", bank_main, "write the bands of an audio file, or their levels over time"},
+    {"match", match_main, "print the curve that gives one recording the balance of another"},
     {"flac", flac_main, "encode, decode, test and recompress FLAC files"},
     {"size", size_main, "print the size that audio files take as FLAC"},
     {"devices", devices_main, "list the GPUs, and say why a back end is missing"},

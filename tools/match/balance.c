@@ -1,0 +1,143 @@
+// Powers are smoothed before they are divided, so two pieces in different keys compare well. That
+// ratio leans toward the strongest notes; further passes match what the curve has left over (Van
+// Cittert's iteration). Where either recording has only noise, the curve may cut but not boost.
+#include "tools/match/balance.h"
+
+#include "common/util.h"
+
+static const double SMOOTHING_OCTAVES = 0.2; // The Gaussian's deviation
+static const double NO_POWER = 1e-30;
+
+// Each pair is a ramp from noise to signal. The first is the rise over a band's floor. The others
+// are depths under the strongest band: a steady band is a drone if it is strong, and a very weak
+// one is a codec's or a filter's leavings, steady or not.
+static const double RISE_DB[] = {0.3, 1};
+static const double DRONE_DB[] = {-22, -16};
+static const double ALL_STEADY_DB = 20; // A drone may be so much weaker
+static const double LEAVINGS_DB[] = {-70, -60};
+
+enum {
+    PASSES = 3,
+    WIDEST_GAP = MATCH_PER_OCTAVE // Between notes; the bands in it are trusted as those are
+};
+
+static double ramp(double value, const double ends[2])
+{
+    return fmin(fmax((value - ends[0]) / (ends[1] - ends[0]), 0), 1);
+}
+
+static void close_gaps(double *trust)
+{
+    double own[MATCH_BANDS];
+    memcpy(own, trust, sizeof own);
+    for (int first = 0; first < MATCH_BANDS; first++) {
+        for (int last = first; last < MATCH_BANDS && last <= first + WIDEST_GAP; last++) {
+            for (int band = first; band < last; band++) {
+                trust[band] = fmax(trust[band], fmin(own[first], own[last]));
+            }
+        }
+    }
+}
+
+/// Lowers each band's trust, from 0 to 1, to this spectrum's. If nearly all of it is steady, as in
+/// a measurement with noise, then steadiness says less.
+static void limit_trust(double *trust, const average_spectrum *spectrum)
+{
+    int strongest = 0;
+    for (int band = 0; band < spectrum->bands; band++) {
+        strongest = spectrum->power[band] > spectrum->power[strongest] ? band : strongest;
+    }
+    double rise = 0, total = 0;
+    for (int band = 0; band < spectrum->bands; band++) {
+        rise += spectrum->power[band] * ramp(spectrum->over_floor_db[band], RISE_DB);
+        total += spectrum->power[band];
+    }
+    const double allowance_db = rise < total / 10 ? ALL_STEADY_DB : 0;
+    double own[MATCH_BANDS];
+    for (int band = 0; band < MATCH_BANDS; band++) {
+        const double depth_db = 10 * log10(spectrum->power[band] / spectrum->power[strongest]);
+        const double is_signal = fmax(ramp(spectrum->over_floor_db[band], RISE_DB),
+                                      ramp(depth_db + allowance_db, DRONE_DB));
+        own[band] = ramp(depth_db, LEAVINGS_DB) * is_signal;
+    }
+    close_gaps(own);
+    for (int band = 0; band < MATCH_BANDS; band++) {
+        trust[band] = fmin(trust[band], own[band]);
+    }
+}
+
+static double smoothed(const double *values, const double *weights, int centre)
+{
+    double sum = 0, total = 0;
+    for (int band = 0; band < MATCH_BANDS; band++) {
+        const double deviations = (band - centre) / (SMOOTHING_OCTAVES * MATCH_PER_OCTAVE);
+        const double weight = weights[band] * exp(-deviations * deviations / 2);
+        sum += weight * values[band];
+        total += weight;
+    }
+    return total > 0 ? sum / total : 0;
+}
+
+/// With about the K weighting of ITU-R BS.1770: a high-pass at 38 Hz, and 4 dB more over 1.7 kHz.
+static double loudness_db(const average_spectrum *spectrum, const double *gains_db)
+{
+    double sum = 0;
+    for (int band = 0; band < spectrum->bands; band++) {
+        const double bass = pow(38 / match_band_hz(band), 2),
+                     treble = pow(match_band_hz(band) / 1700, 4);
+        const double weight = (1 + 2.5 * treble) / (1 + treble) / pow(1 + bass, 2);
+        sum += weight * spectrum->power[band] * pow(10, gains_db[band] / 10);
+    }
+    return 10 * log10(sum);
+}
+
+/// Moves the gains to where the input has the reference's smoothed powers.
+static void match_pass(double *gains_db, const double *reference, const double *input,
+                       const double *weights)
+{
+    double filtered[MATCH_BANDS];
+    for (int band = 0; band < MATCH_BANDS; band++) {
+        filtered[band] = input[band] * pow(10, gains_db[band] / 10);
+    }
+    for (int band = 0; band < MATCH_BANDS; band++) {
+        const double wanted = smoothed(reference, weights, band);
+        const double got = smoothed(filtered, weights, band);
+        gains_db[band] += wanted > 0 && got > 0 ? 10 * log10(wanted / got) : 0;
+    }
+}
+
+static double level_db(double power)
+{
+    return 10 * log10(power + NO_POWER);
+}
+
+balance_curve balance_match(const average_spectrum *reference, const average_spectrum *input)
+{
+    balance_curve curve = {{0}};
+    const double louder_db = loudness_db(reference, curve.db) - loudness_db(input, curve.db);
+    const int bands = MIN(reference->bands, input->bands);
+    double shared[MATCH_BANDS], means_db[MATCH_BANDS], differences_db[MATCH_BANDS];
+    for (int band = 0; band < MATCH_BANDS; band++) {
+        const double wanted_db = level_db(reference->power[band]) - louder_db;
+        const double own_db = level_db(input->power[band]);
+        shared[band] = band < bands;
+        means_db[band] = (wanted_db + own_db) / 2;
+        differences_db[band] = CLAMP(wanted_db - own_db, -BALANCE_MOST_DB, BALANCE_MOST_DB);
+    }
+    double trust[MATCH_BANDS], weights[MATCH_BANDS], gains_db[MATCH_BANDS] = {0};
+    memcpy(trust, shared, sizeof trust);
+    limit_trust(trust, reference);
+    limit_trust(trust, input);
+    for (int band = 0; band < MATCH_BANDS; band++) { // On a slope, the higher side would prevail
+        weights[band] = trust[band] * pow(10, -smoothed(means_db, shared, band) / 10);
+    }
+    for (int pass = 0; pass < PASSES; pass++) {
+        match_pass(gains_db, reference->power, input->power, weights);
+    }
+    for (int band = 0; band < bands; band++) {
+        const double db = CLAMP(gains_db[band] - louder_db, -BALANCE_MOST_DB, BALANCE_MOST_DB);
+        const double cut_db = fmin(smoothed(differences_db, shared, band), 0);
+        curve.db[band] = cut_db + trust[band] * (db - cut_db);
+    }
+    return curve;
+}
