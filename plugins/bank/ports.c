@@ -30,7 +30,7 @@ enum {
         "The lowest band that is fully apart from its neighbours",                                 \
         .kind = PORT_CONTROL_OUT, .unit = UNIT_HZ, .maximum = 20000}
 
-#define DYNAMICS_CONTROLS(attack_ms, release_ms)                                                   \
+#define DYNAMICS_CONTROLS(attack_ms, release_ms, least_release_ms)                                 \
     [BANK_RESOLUTION] = {"resolution", "Resolution",                                               \
         "Bands an octave, each with its own envelope", "Dynamics",                                 \
         .minimum = 3, .maximum = 24, .initial = 3,                                                 \
@@ -48,7 +48,7 @@ enum {
         .minimum = 1, .maximum = 256, .initial = (attack_ms)},                                     \
     [BANK_RELEASE] = {"release", "Release", "How fast a band follows a falling level", "Dynamics", \
         .unit = UNIT_MS, .flags = PORT_LOGARITHMIC,                                                \
-        .minimum = 10, .maximum = 2560, .initial = (release_ms)},                                  \
+        .minimum = (least_release_ms), .maximum = 2560, .initial = (release_ms)},                  \
     [BANK_LINK] = {"link", "Stereo link", "How far both channels follow the louder one",           \
         "Dynamics", .unit = UNIT_PERCENT, .flags = PORT_STEREO_ONLY,                               \
         .maximum = 100, .initial = 100}
@@ -70,7 +70,7 @@ enum {
 const port_info bank_controls[BANK_CONTROL_COUNT] = {
     PLUGIN_STANDARD_CONTROLS(FULL_LATENCY_FRAMES),
     PRECISION_CONTROLS(precisions, BANK_ZERO, BANK_FULL, BANK_NORMAL),
-    DYNAMICS_CONTROLS(16, 160),
+    DYNAMICS_CONTROLS(16, 160, 10),
     [BANK_MODE] = {"dynamics", "Dynamics",
         "Gate turns down bands under the threshold, Compress those over it", "Dynamics",
         .maximum = BANK_DYNAMICS_COMPRESS, .choices = dynamics},
@@ -92,7 +92,7 @@ const port_info bank_controls[BANK_CONTROL_COUNT] = {
 const port_info vocoder_controls[VOCODER_CONTROL_COUNT] = {
     PLUGIN_STANDARD_CONTROLS(FULL_LATENCY_FRAMES),
     PRECISION_CONTROLS(precisions, BANK_ZERO, BANK_FULL, BANK_ZERO),
-    DYNAMICS_CONTROLS(1, 10),
+    DYNAMICS_CONTROLS(1, 5, 5),
     [BANK_MODE] = {"mode", "Mode",
         "Vocode gives the input the side-chain's spectrum; Duck turns down the bands where the "
         "side-chain is over the threshold", "Dynamics",

@@ -15,6 +15,10 @@ static const float LIMITING_LOSS = 1 + 1 / (2 * HEADROOM); // Where all levels a
 static const float LEAST_RATIO = 1e-7F; // Of the powers: no more than 70 dB of gain
 static const float NO_POWER = 1e-24F;
 
+// The levels are taken through a part of BS.1770's shelf, so a bright carrier comes out neither
+// much louder than the voice nor much weaker in power.
+static const float SHELF_MS = 0.1F, SHELF_BOOST = 0.16F;
+
 // Hiss lies above this, and vowels below. The two sections make a Butterworth high-pass.
 static const double UNVOICED_HZ = 3000;
 static const float DAMPINGS[VOCODER_HIGH_PASSES] = {1.8477591F, 0.7653669F};
@@ -24,11 +28,19 @@ void vocoder_reset(vocoder_output *self, double rate)
     *self = (vocoder_output){
         .slow_coefficient = one_pole_coefficient((float)(1 / rate), SLOW_MS),
         .fast_coefficient = one_pole_coefficient((float)(1 / rate), FAST_MS),
+        .shelf_coefficient = one_pole_coefficient((float)(1 / rate), SHELF_MS),
     };
     for (size_t i = 0; i < VOCODER_HIGH_PASSES; i++) {
         const svf_section section = {(float)svf_warp(UNVOICED_HZ, rate), DAMPINGS[i], .high = 1};
         self->high_passes[i] = svf_terms_of(section);
     }
+}
+
+static float weighted_power(const vocoder_output *self, float *bass, float sample)
+{
+    *bass = lerp(*bass, sample, self->shelf_coefficient);
+    const float weighted = sample + SHELF_BOOST * (sample - *bass);
+    return weighted * weighted;
 }
 
 static void follow(const vocoder_output *self, vocoder_power *power, float now)
@@ -86,8 +98,8 @@ void vocoder_finish(vocoder_output *self, const tick_audio *audio,
         const float mix = gains.at[VOCODER_WET_SHARE], gain = gains.at[VOCODER_WET_GAIN];
         float voice = 0, vocoded = 0;
         for (size_t channel = 0; channel < BANK_CHANNELS; channel++) {
-            voice += side_chain[channel][i] * side_chain[channel][i];
-            vocoded += audio->out[channel][i] * audio->out[channel][i];
+            voice += weighted_power(&own, &own.voice.bass[channel], side_chain[channel][i]);
+            vocoded += weighted_power(&own, &own.vocoded.bass[channel], audio->out[channel][i]);
         }
         const float level = lerp(1, levelling_gain(&own, gain * gain * voice, vocoded),
                                  gains.at[VOCODER_LEVELLING]);

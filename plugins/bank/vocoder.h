@@ -26,10 +26,11 @@ enum {
 /// A signal's power, summed over the channels.
 typedef struct {
     float slow, fast;
+    float bass[BANK_CHANNELS]; ///< The state of its shelf
 } vocoder_power;
 
 typedef struct {
-    float slow_coefficient, fast_coefficient;
+    float slow_coefficient, fast_coefficient, shelf_coefficient;
     vocoder_power voice, vocoded;
     svf_terms high_passes[VOCODER_HIGH_PASSES];
     float states[BANK_CHANNELS][VOCODER_HIGH_PASSES][2];

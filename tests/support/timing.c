@@ -54,7 +54,9 @@ rig_timing time_rig(rig *plugin, const audio *in, uint32_t block_frames,
     rig_timing timing = {0};
     for (uint32_t b = 0; b < blocks; b++) {
         timing.ns_per_frame += (double)best_ns[b] / blocks / block_frames;
-        timing.worst_block_ns = MAX(timing.worst_block_ns, (double)best_ns[b]);
+        if (b > 0 || !before_block) {
+            timing.worst_block_ns = MAX(timing.worst_block_ns, (double)best_ns[b]);
+        }
     }
     audio_free(&out);
     free(best_ns);

@@ -17,7 +17,8 @@ typedef struct {
 } rig_timing;
 
 /// Plays `in` several times from a fresh start, and takes each block at its quickest, so that
-/// interruptions don't count. `before_block` may be NULL, and can move controls.
+/// interruptions don't count. `before_block` may be NULL, and can move controls; the worst block
+/// is then that of the moves, and so not the first, which starts the engine.
 rig_timing time_rig(rig *plugin, const audio *in, uint32_t block_frames,
                     void (*before_block)(rig *plugin, uint32_t frame));
 

@@ -7,7 +7,7 @@
 /// The low-pass prototype's pole p becomes the roots of s^2 - p width s + centre^2.
 static void design_band(band_pass_filters *self, uint32_t band, double from, double to)
 {
-    const double complex half = M_SQRT1_2 * CMPLX(-1, 1) * (to - from) / 2;
+    const double complex half = M_SQRT1_2 * ((double complex)I - 1) * (to - from) / 2;
     const double complex root = csqrt(half * half - from * to);
     double scale = 1;
     for (size_t i = 0; i < BAND_PASS_STAGES; i++) {

@@ -89,12 +89,12 @@ void equaliser_release(zero_equaliser *self)
 }
 
 /// The monotone cubic Hermite curve through the sliders.
-static float curve_db(const float *sliders_db, uint32_t thirds, float place)
+static float curve_db(const float *sliders_db, uint32_t count, float place)
 {
-    const uint32_t below = (uint32_t)place, above = MIN(below + 1, thirds - 1);
+    const uint32_t below = (uint32_t)place, above = MIN(below + 1, count - 1);
     const float x = place - (float)below;
-    const float bend = lerp(bank_slider_slope(sliders_db, thirds, below),
-                            -bank_slider_slope(sliders_db, thirds, above), x);
+    const float bend = lerp(bank_slider_slope(sliders_db, count, below),
+                            -bank_slider_slope(sliders_db, count, above), x);
     return lerp(sliders_db[below], sliders_db[above], smoothstep(x)) + x * (1 - x) * bend;
 }
 

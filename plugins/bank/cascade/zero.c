@@ -11,9 +11,10 @@
 
 // A band-pass rises in about 1 / its width, which in the bass is too slow for a kick drum or a
 // syllable. So the ducker's detectors are at least this wide at an attack of 1 ms, and narrower in
-// proportion at a longer one. The vocoder's are as wide as its band at 1 kHz, or wider.
+// proportion at a longer one. The vocoder's have the width at which speech is clearest; at
+// the finest resolutions they are narrower, so that they tell a voice's harmonics apart.
 static const float DUCKING_WIDTH_HZ = 400;
-static const float VOCODING_OCTAVE_HZ = 720;
+static const float VOCODING_WIDTH_HZ = 140, VOCODING_OCTAVE_HZ = 1440;
 
 // The vocoder's bands alternate in sign, which puts neighbours in phase where they cross. Their sum
 // is then flat, at the inverse of this.
@@ -97,9 +98,10 @@ static vocoder_gains take_controls(zero_path *self, const float *controls)
         memcpy(wanted->sliders_db, controls + BANK_FIRST_SLIDER, sizeof wanted->sliders_db);
         wanted->gain_db = controls[BANK_GAIN];
     } else {
-        self->wanted_width_hz = controls[BANK_MODE] == VOCODER_MODE_VOCODE
-                                    ? VOCODING_OCTAVE_HZ / controls[BANK_RESOLUTION]
-                                    : DUCKING_WIDTH_HZ / controls[BANK_ATTACK];
+        self->wanted_width_hz =
+            controls[BANK_MODE] == VOCODER_MODE_VOCODE
+                ? fminf(VOCODING_WIDTH_HZ, VOCODING_OCTAVE_HZ / controls[BANK_RESOLUTION])
+                : DUCKING_WIDTH_HZ / controls[BANK_ATTACK];
     }
     const bank_settings settings = settings_from_controls(self->kind, &self->timing, held);
     self->wanted = settings.dynamics;

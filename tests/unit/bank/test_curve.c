@@ -27,7 +27,7 @@ static double cookbook_db(const biquad *filter, double hz, double rate)
     const double a = pow(10, filter->gain_db / 40), angle = 2 * M_PI * filter->hz / rate;
     const double c = cos(angle), alpha = sin(angle) / (2 * filter->q), beta = 2 * sqrt(a) * alpha;
     const double side = filter->type[0] == 'L' ? 1 : -1;
-    const double complex z = cexp(CMPLX(0, -2 * M_PI * hz / rate));
+    const double complex z = cexp(-2 * M_PI * hz / rate * (double complex)I);
     double complex top = 1, bottom = 1 + alpha - 2 * c * z + (1 - alpha) * z * z;
     if (strcmp(filter->type, "PK") == 0) {
         top = 1 + alpha * a - 2 * c * z + (1 - alpha * a) * z * z;
