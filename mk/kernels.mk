@@ -2,7 +2,7 @@
 
 # The fatbin has machine code for each of these that the nvcc at hand knows, and PTX for the first.
 # They cover GeForce 10 (61), 16 and 20 (75), 30 and 40 (86), 50 (120), and the H100 (90).
-CUDA_ARCHS ?= 75 90
+CUDA_ARCHS ?= 61 75 86 90 120
 
 comma := ,
 KNOWN_ARCHS := $(if $(NVCC),$(subst compute_,,$(shell $(NVCC) --list-gpu-arch)))
