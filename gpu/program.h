@@ -9,6 +9,8 @@
 
 enum {
     GPU_MAX_STAGES = 8,
+    GPU_CPU_PARTS = 3,
+    GPU_CARRYING_PART = 1,
     GPU_ALIGNMENT = 256 ///< Of every buffer that a kernel gets; on the CPU, a cache line
 };
 
@@ -26,6 +28,11 @@ typedef struct {
 } gpu_stage;
 
 typedef struct {
+    const void *input;
+    void *scratch, *output;
+} gpu_cpu_job;
+
+typedef struct {
     const gpu_code *code;
     gpu_stage stages[GPU_MAX_STAGES];
 
@@ -40,6 +47,11 @@ typedef struct {
     /// memory is short.
     void *(*context_new)(const void *context);
     void (*context_free)(void *context);
+
+    /// For jobs that carry state: run_on_cpu in parts, each of which may get another context. The
+    /// first reads none of the carried state, and the last writes none.
+    void (*cpu_parts[GPU_CPU_PARTS])(void *context, const gpu_cpu_job *job);
+    size_t cpu_scratch_bytes;
 } gpu_program;
 
 typedef struct {

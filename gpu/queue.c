@@ -1,5 +1,6 @@
 #include "gpu/queue.h"
 
+#include "common/pipeline.h"
 #include "common/util.h"
 #include "gpu/session/dispatcher.h"
 #include "gpu/session/offline.h"
@@ -12,6 +13,7 @@ static const uint32_t GOLDEN_TURN = 0x9E3779B9; // Its multiples spread evenly, 
 
 static atomic_uint queues_made;
 static atomic_uint offline_threads;
+static _Thread_local uint32_t sharing_queues = 1;
 
 /// Which of the last second's jobs a device did.
 typedef struct {
@@ -22,23 +24,24 @@ typedef struct {
 struct gpu_queue {
     gpu_queue_spec spec;
     uint64_t submitted, collected;
-    uint8_t *inputs; ///< A ring: the next job's, and those of all that may be pending
-    size_t input_stride;
+    uint64_t cleared; ///< How many had been submitted then
+    uint32_t threads, lag;
+    gpu_step *steps; ///< A ring: the next, and all that may be pending
+    uint8_t *inputs;
     job_record record;
 
     // With lag
-    uint32_t lag;
     gpu_offline *offline;
     backend_status latest;
-    uint8_t *cues; ///< A ring of lag + 1
-    uint64_t cue_count;
 
     // Without
     gpu_dispatcher dispatcher;
     bool always_offline, expects_heavy;
     void *cpu_output;
-    const void *output;   ///< Of the pending job, once it is finished
-    uint32_t blocks;      ///< That have ended since that job was submitted
+    bool is_built;        ///< The next step
+    gpu_step *unbuilt;    ///< It waits for this queue's turn
+    gpu_step *unfinished; ///< The dispatcher has its job
+    uint32_t blocks;      ///< That have ended since the pending job was submitted
     uint32_t step_blocks; ///< How many the job before was pending for
     uint32_t turn;        ///< This queue's place within a step, out of 2^32
 };
@@ -48,9 +51,19 @@ void gpu_queues_go_offline(uint32_t threads)
     offline_threads = threads;
 }
 
+void gpu_queues_share_threads(uint32_t queues)
+{
+    sharing_queues = queues;
+}
+
+static size_t input_stride(const gpu_queue *queue)
+{
+    return round_up(queue->spec.input_bytes, CACHE_LINE_BYTES);
+}
+
 static size_t inputs_bytes(const gpu_queue *queue)
 {
-    return (queue->lag + 2) * queue->input_stride;
+    return gpu_queue_places(queue) * input_stride(queue);
 }
 
 static bool init_without_lag(gpu_queue *queue)
@@ -59,26 +72,34 @@ static bool init_without_lag(gpu_queue *queue)
     queue->inputs = alloc_zeroed(1, inputs_bytes(queue));
     queue->cpu_output = alloc_zeroed(1, queue->spec.output_bytes);
     return queue->inputs && queue->cpu_output &&
-           gpu_dispatcher_init(&queue->dispatcher, &queue->spec);
+           gpu_dispatcher_init(&queue->dispatcher, &queue->spec, queue->always_offline);
 }
 
 /// Most jobs are far smaller than the largest, so the inputs take pages only as they are used.
-static bool init_with_lag(gpu_queue *queue, uint32_t threads)
+static bool init_with_lag(gpu_queue *queue)
 {
-    queue->offline = gpu_offline_new(&queue->spec, threads);
+    queue->offline = gpu_offline_new(&queue->spec, queue->threads);
     if (!queue->offline) {
         return false;
     }
     queue->lag = gpu_offline_depth(queue->offline) - 1;
     queue->latest = (backend_status){BACKEND_CPU, .note = ""};
-    queue->cues = alloc_zeroed(queue->lag + 1, queue->spec.cue_bytes);
     void *pages = mmap(NULL, inputs_bytes(queue), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages != MAP_FAILED) {
         madvise(pages, inputs_bytes(queue), MADV_NOHUGEPAGE);
         queue->inputs = pages;
     }
-    return queue->cues && queue->inputs;
+    return queue->inputs;
+}
+
+static bool init_steps(gpu_queue *queue)
+{
+    queue->steps = alloc_zeroed(gpu_queue_places(queue), sizeof *queue->steps);
+    for (uint32_t i = 0; queue->steps && i < gpu_queue_places(queue); i++) {
+        queue->steps[i] = (gpu_step){i, queue->inputs + i * input_stride(queue)};
+    }
+    return queue->steps;
 }
 
 gpu_queue *gpu_queue_new(const gpu_queue_spec *spec)
@@ -89,12 +110,13 @@ gpu_queue *gpu_queue_new(const gpu_queue_spec *spec)
     }
     const uint32_t threads = offline_threads;
     queue->spec = *spec;
-    queue->input_stride = round_up(spec->input_bytes, CACHE_LINE_BYTES);
-    queue->always_offline = queue->dispatcher.offline = threads > 0;
+    const uint32_t helpers = threads > 0 && spec->hooks.engine ? (threads - 1) / sharing_queues : 0;
+    queue->threads = MIN(1 + helpers, PIPELINE_MAX_THREADS);
+    queue->always_offline = threads > 0;
     queue->record.length = (uint32_t)spec->jobs_per_second + 1;
     queue->record.ring = alloc_zeroed(queue->record.length, sizeof(bool));
-    const bool lags = threads > 1 && spec->cue_bytes > 0;
-    if (!queue->record.ring || !(lags ? init_with_lag(queue, threads) : init_without_lag(queue))) {
+    if (!queue->record.ring || !(queue->threads > 1 ? init_with_lag : init_without_lag)(queue) ||
+        !init_steps(queue)) {
         gpu_queue_free(queue);
         return NULL;
     }
@@ -113,7 +135,7 @@ void gpu_queue_free(gpu_queue *queue)
     } else if (queue->inputs) {
         munmap(queue->inputs, inputs_bytes(queue));
     }
-    free(queue->cues);
+    free(queue->steps);
     free(queue->cpu_output);
     free(queue->record.ring);
     free(queue);
@@ -124,14 +146,29 @@ uint32_t gpu_queue_lag(const gpu_queue *queue)
     return queue->lag;
 }
 
-const void *gpu_queue_delay_cue(gpu_queue *queue, const void *cue)
+uint32_t gpu_queue_threads(const gpu_queue *queue)
 {
-    if (queue->lag == 0) {
-        return cue;
-    }
-    const size_t bytes = queue->spec.cue_bytes, places = queue->lag + 1;
-    memcpy(queue->cues + queue->cue_count++ % places * bytes, cue, bytes);
-    return queue->cue_count < places ? NULL : queue->cues + queue->cue_count % places * bytes;
+    return queue->threads;
+}
+
+uint32_t gpu_queue_places(const gpu_queue *queue)
+{
+    return queue->lag + 2;
+}
+
+static gpu_step *step_numbered(const gpu_queue *queue, uint64_t number)
+{
+    return &queue->steps[number % gpu_queue_places(queue)];
+}
+
+uint32_t gpu_queue_next_place(const gpu_queue *queue)
+{
+    return step_numbered(queue, queue->submitted)->place;
+}
+
+const gpu_step *gpu_queue_due_step(const gpu_queue *queue)
+{
+    return step_numbered(queue, queue->collected);
 }
 
 void gpu_queue_select(gpu_queue *queue, backend_id backend)
@@ -154,21 +191,75 @@ void gpu_queue_expect_heavy(gpu_queue *queue, bool heavy)
 
 void *gpu_queue_input(gpu_queue *queue)
 {
-    return queue->inputs + queue->submitted % (queue->lag + 2) * queue->input_stride;
+    return step_numbered(queue, queue->submitted)->input;
+}
+
+static void run_build_stages(const gpu_queue *queue, gpu_step *step)
+{
+    const gpu_step_hooks *hooks = &queue->spec.hooks;
+    for (size_t i = 0; i < GPU_MAX_BUILD_STAGES && hooks->build[i].run; i++) {
+        hooks->build[i].run(hooks->engine, 0, step);
+    }
+}
+
+static void dispatch(gpu_queue *queue, gpu_step *step)
+{
+    const gpu_step_hooks *hooks = &queue->spec.hooks;
+    if (hooks->carry) {
+        const gpu_step *last = &queue->steps[!step->place];
+        hooks->carry(hooks->engine, queue->submitted > queue->cleared + 1 ? last : NULL, step);
+    }
+    step->output = NULL;
+    if (step->size.input_bytes > 0) {
+        gpu_dispatcher_submit(&queue->dispatcher, step->input, &step->size);
+        queue->unfinished = step;
+    }
+}
+
+static void build_late(gpu_queue *queue)
+{
+    if (queue->unbuilt) {
+        run_build_stages(queue, queue->unbuilt);
+        dispatch(queue, queue->unbuilt);
+        queue->unbuilt = NULL;
+    }
+}
+
+/// Engines all start their steps in the same block. A device needs only half a step for a job, so
+/// each queue that has one picks another block of the first half to build in.
+static uint64_t build_block(const gpu_queue *queue)
+{
+    const bool has_time = queue->dispatcher.active != BACKEND_CPU && !queue->dispatcher.offline;
+    return has_time ? (uint64_t)(queue->step_blocks / 2 + 1) * queue->turn >> 32 : 0;
+}
+
+void gpu_queue_build(gpu_queue *queue)
+{
+    gpu_step *step = step_numbered(queue, queue->submitted);
+    build_late(queue);
+    queue->is_built = queue->lag == 0 && build_block(queue) == 0;
+    if (queue->is_built) {
+        run_build_stages(queue, step);
+    }
 }
 
 void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size)
 {
     assert(!gpu_queue_pending(queue));
-    if (queue->lag > 0) {
-        gpu_offline_submit(queue->offline, gpu_queue_input(queue), size,
-                           queue->dispatcher.selected);
-    } else {
-        gpu_dispatcher_submit(&queue->dispatcher, gpu_queue_input(queue), size);
-        queue->output = NULL;
-        queue->blocks = 0;
+    const bool has_stages = queue->spec.hooks.build[0].run;
+    const bool is_first = queue->submitted == queue->cleared;
+    gpu_step *step = step_numbered(queue, queue->submitted++);
+    if (!has_stages) {
+        step->size = size ? *size : (gpu_job_size){0};
     }
-    queue->submitted++;
+    queue->blocks = 0;
+    if (queue->lag > 0) {
+        gpu_offline_submit(queue->offline, step, is_first, queue->dispatcher.selected);
+    } else if (has_stages && !queue->is_built) {
+        queue->unbuilt = step;
+    } else {
+        dispatch(queue, step);
+    }
 }
 
 bool gpu_queue_pending(const gpu_queue *queue)
@@ -184,7 +275,7 @@ bool gpu_queue_engages_session(const gpu_queue *queue)
             return true;
         }
     }
-    return gpu_queue_pending(queue) && queue->dispatcher.job.client;
+    return queue->unfinished && queue->dispatcher.job.client;
 }
 
 static void record_job(job_record *record, bool on_device)
@@ -198,8 +289,10 @@ static void record_job(job_record *record, bool on_device)
 
 static void finish_job(gpu_queue *queue)
 {
-    if (!queue->output) {
-        queue->output = gpu_dispatcher_finish(&queue->dispatcher, queue->cpu_output);
+    build_late(queue);
+    if (queue->unfinished) {
+        queue->unfinished->output = gpu_dispatcher_finish(&queue->dispatcher, queue->cpu_output);
+        queue->unfinished = NULL;
         record_job(&queue->record, queue->dispatcher.active != BACKEND_CPU);
     }
 }
@@ -207,15 +300,24 @@ static void finish_job(gpu_queue *queue)
 const void *gpu_queue_collect(gpu_queue *queue)
 {
     assert(queue->collected < queue->submitted);
-    queue->collected++;
+    const gpu_step *step = step_numbered(queue, queue->collected++);
     if (queue->lag > 0) {
         const void *output = gpu_offline_collect(queue->offline, &queue->latest);
-        record_job(&queue->record, queue->latest.active != BACKEND_CPU);
+        if (output) {
+            record_job(&queue->record, queue->latest.active != BACKEND_CPU);
+        }
         return output;
     }
     finish_job(queue);
     queue->step_blocks = queue->blocks;
-    return queue->output;
+    return step->output;
+}
+
+void gpu_queue_catch_up(gpu_queue *queue)
+{
+    if (queue->lag > 0) {
+        gpu_offline_catch_up(queue->offline);
+    }
 }
 
 void gpu_queue_clear(gpu_queue *queue)
@@ -223,8 +325,8 @@ void gpu_queue_clear(gpu_queue *queue)
     while (queue->lag > 0 && queue->collected < queue->submitted) { // Helpers read the inputs
         gpu_queue_collect(queue);
     }
-    queue->collected = queue->submitted;
-    queue->cue_count = 0;
+    queue->cleared = queue->collected = queue->submitted;
+    queue->unbuilt = queue->unfinished = NULL;
 }
 
 backend_status gpu_queue_status(const gpu_queue *queue)
@@ -237,12 +339,14 @@ backend_status gpu_queue_status(const gpu_queue *queue)
     return status;
 }
 
-/// Engines all start their steps in the same block, where each has its own work to do. So the CPU's
-/// job is done in one of the blocks between, and each queue picks another.
+/// The CPU's job is done in one of the blocks between two steps, and each queue picks another.
 static void take_turn(gpu_queue *queue)
 {
     const uint64_t blocks_between = MAX(queue->step_blocks, 1) - 1;
     const uint64_t own_block = 1 + (blocks_between * queue->turn >> 32);
+    if (queue->blocks >= build_block(queue)) {
+        build_late(queue);
+    }
     if (gpu_queue_pending(queue) && queue->blocks++ == own_block && !queue->dispatcher.job.client) {
         finish_job(queue);
     }

@@ -6,13 +6,13 @@
 // call, unless it runs offline or WARPFX_BACKEND forces a device.
 //
 // In an offline process a queue may lag: a job is then due so many steps later than usual, and
-// helper threads do several at once. The engine adds the lag to its latency, and delays by as much
-// whatever its output side must know of a step: the step's cue.
+// helper threads work on several steps at once, as step.h describes. The engine adds the lag to its
+// latency.
 #ifndef WARPFX_GPU_QUEUE_H
 #define WARPFX_GPU_QUEUE_H
 
 #include "common/backend.h"
-#include "gpu/program.h"
+#include "gpu/step.h"
 
 typedef struct gpu_queue gpu_queue;
 
@@ -28,12 +28,15 @@ typedef struct {
     size_t input_bytes, output_bytes, scratch_bytes; ///< The most that a job needs
     float jobs_per_second;                           ///< Of audio, for the status
 
-    size_t cue_bytes; ///< With 0, the queue never lags
+    gpu_step_hooks hooks;
 } gpu_queue_spec;
 
 /// Says that the process has no deadlines, as the command has none. Queues that are made from now
 /// on always run offline, and each may keep so many threads busy. 0 takes that back.
 void gpu_queues_go_offline(uint32_t threads);
+
+/// The next queues that this thread makes divide the helpers among so many of them.
+void gpu_queues_share_threads(uint32_t queues);
 
 /// Takes host memory only; no device starts before it is wanted, unless WARPFX_BACKEND says so.
 /// NULL if memory is short.
@@ -43,9 +46,17 @@ void gpu_queue_free(gpu_queue *queue);
 /// In steps. It is 0 in every plugin host.
 uint32_t gpu_queue_lag(const gpu_queue *queue);
 
-/// Takes this step's cue, and returns the one of `lag` steps ago, or NULL while there is none. That
-/// lasts until the next call. Without lag it is `cue` itself.
-const void *gpu_queue_delay_cue(gpu_queue *queue, const void *cue);
+/// How many threads the build stages may run on.
+uint32_t gpu_queue_threads(const gpu_queue *queue);
+
+/// The length of the ring of steps.
+uint32_t gpu_queue_places(const gpu_queue *queue);
+
+/// The place of the next step to be submitted.
+uint32_t gpu_queue_next_place(const gpu_queue *queue);
+
+/// The next step to be collected. Only its place and input can be read before that.
+const gpu_step *gpu_queue_due_step(const gpu_queue *queue);
 
 /// Sets the back end for later jobs; it starts as BACKEND_AUTO. A device that is named starts now.
 void gpu_queue_select(gpu_queue *queue, backend_id backend);
@@ -61,7 +72,11 @@ void gpu_queue_expect_heavy(gpu_queue *queue, bool heavy);
 /// so it can be filled bit by bit, also while a job is pending.
 void *gpu_queue_input(gpu_queue *queue);
 
-/// Needs no job due.
+/// For a queue with build stages, once the next step's place is filled in and before the collect.
+/// The stages run now, in a later block, or with lag on other threads.
+void gpu_queue_build(gpu_queue *queue);
+
+/// Needs no job due. With a NULL size the step has the job that was built, or else none.
 void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size);
 
 /// Whether a job is due: it was submitted `lag` jobs before the latest, and is not yet collected.
@@ -70,11 +85,16 @@ bool gpu_queue_pending(const gpu_queue *queue);
 /// Whether the session works for this queue: it has its job, or is starting a device.
 bool gpu_queue_engages_session(const gpu_queue *queue);
 
-/// The output of the job that is due; a job for the CPU may run now. Bytes that the job didn't
-/// write are undefined. Use it before the next submit, collect or end of a block.
+/// The output of the job that is due, or NULL if that step had none; a job for the CPU may run now.
+/// Bytes that the job didn't write are undefined. Use it before the next submit, collect or end of
+/// a block.
 const void *gpu_queue_collect(gpu_queue *queue);
 
-/// Forgets all jobs and cues.
+/// Waits until the `carry` hook has had all steps so far, as it always has without lag. Its state
+/// is then the caller's until the next submit.
+void gpu_queue_catch_up(gpu_queue *queue);
+
+/// Forgets all jobs. No hook runs until the next step.
 void gpu_queue_clear(gpu_queue *queue);
 
 backend_status gpu_queue_status(const gpu_queue *queue);

@@ -35,9 +35,10 @@ static void obey_environment(gpu_dispatcher *self)
     }
 }
 
-bool gpu_dispatcher_init(gpu_dispatcher *self, const gpu_queue_spec *spec)
+bool gpu_dispatcher_init(gpu_dispatcher *self, const gpu_queue_spec *spec, bool process_is_offline)
 {
     self->spec = *spec;
+    self->offline = process_is_offline;
     self->active = BACKEND_CPU;
     self->note = "";
     for (size_t i = 0; i < GPU_DRIVER_COUNT; i++) {
@@ -47,6 +48,7 @@ bool gpu_dispatcher_init(gpu_dispatcher *self, const gpu_queue_spec *spec)
         }
     }
     gpu_policy_init(&self->policy, &self->clients[0]->session->heavy_ns);
+    self->policy.is_patient = process_is_offline && spec->hooks.engine;
     obey_environment(self);
     return true;
 }

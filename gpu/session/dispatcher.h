@@ -33,7 +33,7 @@ typedef struct {
 } gpu_dispatcher;
 
 /// Takes a zeroed struct. False if memory is short; it must be released either way.
-bool gpu_dispatcher_init(gpu_dispatcher *self, const gpu_queue_spec *spec);
+bool gpu_dispatcher_init(gpu_dispatcher *self, const gpu_queue_spec *spec, bool process_is_offline);
 void gpu_dispatcher_release(gpu_dispatcher *self);
 
 // The rest is real-time safe, unless the dispatcher is offline or forced.

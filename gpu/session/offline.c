@@ -6,60 +6,68 @@
 
 #include <stdlib.h>
 
-enum {
-    DEVICE_THREADS = 4 // With a forced device: enough to keep it fed, and each one pins memory
-};
-
-// Auto leaves the GPU alone until the engine has lost as much time to its jobs as it takes to start
-// and close a device. While the helpers keep up, a GPU can't be done any sooner.
-static const int64_t STALL_WORTH_A_GPU_NS = 400000000;
+static const float LIGHT_STEP_NS = 5000; // Its data would take longer to reach another core
 
 typedef struct {
-    _Alignas(CACHE_LINE_BYTES) void *input;
-    gpu_job_size size;
+    _Alignas(CACHE_LINE_BYTES) gpu_step step;
+    const gpu_step *last; ///< NULL for the first
+    uint8_t *output, *scratch;
     backend_id backend;
     backend_status status;
-} offline_job;
+} offline_step;
 
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) gpu_dispatcher dispatcher;
     void *context; ///< NULL for the owner's thread, which has the queue's
 } offline_thread;
 
+// NOLINTNEXTLINE(*.Padding): what different threads write lies apart
 struct gpu_offline {
     offline_thread threads[PIPELINE_MAX_THREADS];
     gpu_queue_spec spec;
-    uint32_t thread_count, depth;
+    uint32_t thread_count, build_stages, places;
     pipeline *pipeline;
-    offline_job *jobs; ///< A ring of `depth`, as are the outputs
-    uint8_t *outputs;
+    offline_step *steps; ///< A ring
+    uint8_t *memory;     ///< Their outputs and scratch
     _Alignas(CACHE_LINE_BYTES) uint64_t submitted, collected;
-    int64_t stalled_ns;
 };
 
-static size_t output_stride(const gpu_offline *self)
+static void dispatch(gpu_dispatcher *dispatcher, offline_step *own)
 {
-    return round_up(self->spec.output_bytes, CACHE_LINE_BYTES);
+    gpu_dispatcher_select(dispatcher, own->backend);
+    gpu_dispatcher_submit(dispatcher, own->step.input, &own->step.size);
+    const void *result = gpu_dispatcher_finish(dispatcher, own->output);
+    if (result != own->output) {
+        memcpy(own->output, result, own->step.size.output_bytes);
+    }
+    own->status = gpu_dispatcher_status(dispatcher);
 }
 
-static void *output_of(const gpu_offline *self, uint64_t number)
-{
-    return self->outputs + number % self->depth * output_stride(self);
-}
-
-static void run_job(void *context, uint32_t thread, uint64_t number)
+static void run_stage(void *context, uint32_t thread, uint64_t number, uint32_t stage)
 {
     gpu_offline *self = context;
+    const gpu_step_hooks *hooks = &self->spec.hooks;
     gpu_dispatcher *dispatcher = &self->threads[thread].dispatcher;
-    offline_job *job = &self->jobs[number % self->depth];
-    void *output = output_of(self, number);
-    gpu_dispatcher_select(dispatcher, job->backend);
-    gpu_dispatcher_submit(dispatcher, job->input, &job->size);
-    const void *result = gpu_dispatcher_finish(dispatcher, output);
-    if (result != output) {
-        memcpy(output, result, job->size.output_bytes);
+    offline_step *own = &self->steps[number % self->places];
+    if (stage < self->build_stages) {
+        hooks->build[stage].run(hooks->engine, thread, &own->step);
+        return;
     }
-    job->status = gpu_dispatcher_status(dispatcher);
+    const uint32_t part = stage - self->build_stages;
+    const bool has_job = own->step.size.input_bytes > 0;
+    const bool is_main_part = !hooks->carry || part == GPU_CARRYING_PART;
+    if (is_main_part) {
+        own->step.output = has_job ? own->output : NULL;
+    }
+    if (is_main_part && hooks->carry) {
+        hooks->carry(hooks->engine, own->last, &own->step);
+    }
+    if (has_job && hooks->carry && own->backend < BACKEND_CUDA) {
+        const gpu_cpu_job job = {own->step.input, own->scratch, own->output};
+        self->spec.program->cpu_parts[part](dispatcher->spec.context, &job);
+    } else if (has_job && is_main_part) {
+        dispatch(dispatcher, own);
+    }
 }
 
 static bool add_thread(gpu_offline *self)
@@ -69,8 +77,34 @@ static bool add_thread(gpu_offline *self)
     if (thread != self->threads) {
         spec.context = thread->context = spec.program->context_new(spec.context);
     }
-    thread->dispatcher.offline = true;
-    return spec.context && gpu_dispatcher_init(&thread->dispatcher, &spec);
+    return spec.context && gpu_dispatcher_init(&thread->dispatcher, &spec, true);
+}
+
+static bool init_steps(gpu_offline *self)
+{
+    const size_t output_bytes = round_up(self->spec.output_bytes, CACHE_LINE_BYTES);
+    const size_t stride =
+        output_bytes + round_up(self->spec.program->cpu_scratch_bytes, CACHE_LINE_BYTES);
+    self->steps = alloc_zeroed(self->places, sizeof *self->steps);
+    self->memory = alloc_zeroed(self->places, stride);
+    for (size_t i = 0; self->steps && self->memory && i < self->places; i++) {
+        self->steps[i].output = self->memory + i * stride;
+        self->steps[i].scratch = self->steps[i].output + output_bytes;
+    }
+    return self->steps && self->memory;
+}
+
+static pipeline *pipeline_for(gpu_offline *self, uint32_t threads)
+{
+    const gpu_step_hooks *hooks = &self->spec.hooks;
+    pipeline_spec spec = {threads, .run = run_stage, .context = self};
+    for (; spec.stages < GPU_MAX_BUILD_STAGES && hooks->build[spec.stages].run; spec.stages++) {
+        spec.is_ordered[spec.stages] = hooks->build[spec.stages].is_ordered;
+    }
+    self->build_stages = spec.stages;
+    spec.is_ordered[spec.stages + GPU_CARRYING_PART] = true;
+    spec.stages += hooks->carry ? GPU_CPU_PARTS : 1;
+    return pipeline_new(&spec);
 }
 
 gpu_offline *gpu_offline_new(const gpu_queue_spec *spec, uint32_t threads)
@@ -80,17 +114,13 @@ gpu_offline *gpu_offline_new(const gpu_queue_spec *spec, uint32_t threads)
         return NULL;
     }
     self->spec = *spec;
-    bool ok = add_thread(self);
-    const bool is_on_device = self->threads[0].dispatcher.active != BACKEND_CPU;
-    threads = MIN(threads, is_on_device ? DEVICE_THREADS : PIPELINE_MAX_THREADS);
+    self->places = pipeline_depth(threads) + 1;
+    self->pipeline = pipeline_for(self, threads);
+    bool ok = self->pipeline && init_steps(self);
     while (ok && self->thread_count < threads) {
         ok = add_thread(self);
     }
-    self->depth = pipeline_depth(threads);
-    self->jobs = alloc_zeroed(self->depth, sizeof *self->jobs);
-    self->outputs = alloc_zeroed(self->depth, output_stride(self));
-    self->pipeline = pipeline_new(&(pipeline_spec){threads, run_job, self});
-    if (!ok || !self->jobs || !self->outputs || !self->pipeline) {
+    if (!ok) {
         gpu_offline_free(self);
         return NULL;
     }
@@ -109,31 +139,42 @@ void gpu_offline_free(gpu_offline *self)
             self->spec.program->context_free(self->threads[i].context);
         }
     }
-    free(self->jobs);
-    free(self->outputs);
+    free(self->steps);
+    free(self->memory);
     free(self);
 }
 
 uint32_t gpu_offline_depth(const gpu_offline *self)
 {
-    return self->depth;
+    return self->places - 1;
 }
 
-void gpu_offline_submit(gpu_offline *self, void *input, const gpu_job_size *size,
-                        backend_id backend)
+void gpu_offline_submit(gpu_offline *self, const gpu_step *step, bool is_first, backend_id backend)
 {
-    const bool keeps_up = backend == BACKEND_AUTO && self->stalled_ns < STALL_WORTH_A_GPU_NS;
-    self->jobs[self->submitted++ % self->depth] =
-        (offline_job){input, *size, keeps_up ? BACKEND_CPU : backend};
+    const gpu_dispatcher *owners = &self->threads[0].dispatcher;
+    offline_step *own = &self->steps[self->submitted % self->places];
+    own->step = *step;
+    own->last = is_first ? NULL : &self->steps[(self->submitted - 1) % self->places].step;
+    own->backend = owners->forced ? owners->selected : backend;
+    own->status = (backend_status){BACKEND_CPU, .note = ""};
+    self->submitted++;
     pipeline_push(self->pipeline);
+    if (self->build_stages == 0 && step->size.work < LIGHT_STEP_NS) {
+        gpu_offline_catch_up(self);
+    }
+}
+
+void gpu_offline_catch_up(gpu_offline *self)
+{
+    if (self->submitted > 0) {
+        pipeline_finish(self->pipeline, self->submitted - 1);
+    }
 }
 
 const void *gpu_offline_collect(gpu_offline *self, backend_status *status)
 {
-    const uint64_t number = self->collected++;
-    const int64_t start_ns = clock_now_ns();
-    pipeline_finish(self->pipeline);
-    self->stalled_ns += clock_now_ns() - start_ns;
-    *status = self->jobs[number % self->depth].status;
-    return output_of(self, number);
+    const offline_step *own = &self->steps[self->collected % self->places];
+    pipeline_finish(self->pipeline, self->collected++);
+    *status = own->step.output ? own->status : *status;
+    return own->step.output;
 }

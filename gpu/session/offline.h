@@ -1,6 +1,11 @@
-// Many of one queue's jobs in flight at once, on a pipeline's threads. Each thread has a dispatcher
-// and a workspace of its own, and does one whole job at a time just as a live queue would. So the
-// results are the same, and a device gets as many jobs at once as there are threads.
+// Many of one queue's steps under way at once, on a pipeline's threads: first the engine's build
+// stages, then the job. Each thread has a dispatcher and a workspace of its own, and does a job
+// just as a live queue would. So the results are the same, and a device gets as many jobs at once
+// as there are threads.
+//
+// Jobs that carry state are done in the program's three parts, of which only the middle one waits
+// for the job before. A device would have to do them one at a time, which is slower than a few
+// cores, so Auto keeps them on the CPU.
 #ifndef WARPFX_GPU_SESSION_OFFLINE_H
 #define WARPFX_GPU_SESSION_OFFLINE_H
 
@@ -12,14 +17,17 @@ typedef struct gpu_offline gpu_offline;
 gpu_offline *gpu_offline_new(const gpu_queue_spec *spec, uint32_t threads);
 void gpu_offline_free(gpu_offline *self);
 
-/// The most jobs that may be pending.
+/// The most steps that may be pending. The queue's ring has one place more.
 uint32_t gpu_offline_depth(const gpu_offline *self);
 
-/// The input must stay as it is until the job is collected.
-void gpu_offline_submit(gpu_offline *self, void *input, const gpu_job_size *size,
-                        backend_id backend);
+/// The input must stay as it is until the step after this one is collected.
+void gpu_offline_submit(gpu_offline *self, const gpu_step *step, bool is_first, backend_id backend);
 
-/// The oldest job's output, which lasts until the next submit, and where it ran.
+/// Waits for all steps so far, and collects none.
+void gpu_offline_catch_up(gpu_offline *self);
+
+/// The oldest step's output, which lasts until the next submit. If it had a job, tells where that
+/// ran.
 const void *gpu_offline_collect(gpu_offline *self, backend_status *status);
 
 #endif

@@ -4,6 +4,7 @@
 
 static const float LIGHT_JOB_NS = 20e3F;     // No round trip costs less
 static const float FIRST_PRICE_NS = 50e6F;   // A device takes longer than this to start
+static const float PATIENCE_NS = 600e6F;     // To start one, move the jobs there and close it
 static const float PRICE_STEP = 4;           // Trials thin out quickly,
 static const float HIGHEST_PRICE_NS = 60e9F; // but a GPU that was busy gets another chance
 static const float HEAVIER = 1.5F;           // A job this much heavier voids the lost trial
@@ -66,6 +67,9 @@ void gpu_policy_saw_cpu(gpu_policy *policy, float work, float cost_ns)
         policy->heavy_ns += spent_ns;
         policy->wants_gpu =
             policy->heavy_ns >= policy->trial_price_ns || work > HEAVIER * policy->losing_work;
+    } else if (policy->is_patient && policy->heavy_ns < PATIENCE_NS &&
+               (float)atomic_load(policy->shared_heavy_ns) < FIRST_PRICE_NS) {
+        policy->heavy_ns += spent_ns;
     } else {
         policy->wants_gpu =
             (float)(*policy->shared_heavy_ns += (int64_t)spent_ns) >= FIRST_PRICE_NS;

@@ -38,7 +38,7 @@ static void offer_voices(resynth_display_partials *list, const resynth_path *pat
                          const resynth_branch *branch, float power_gain)
 {
     for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
-        const resynth_voice_settings *voice = &path->settings.voices[i];
+        const resynth_voice_settings *voice = &path->hop->settings.voices[i];
         const resynth_shift *shift = &branch->voices.at[i].shift;
         const float level = (voice->left * voice->left + voice->right * voice->right) / 2;
         if (shift->is_sounding) {
@@ -57,7 +57,7 @@ static void convert_to_db(resynth_display_partials *list)
 
 resynth_display_notes resynth_read_notes(const resynth_path *path)
 {
-    const resynth_settings *settings = &path->settings;
+    const resynth_settings *settings = &path->hop->settings;
     const resynth_tuner *tuner = &(path->hold.is_frozen ? &path->held : &path->live)->voices.tuner;
     const resynth_intonation *lead = resynth_tracks_lead(&tuner->tracks);
     resynth_display_notes notes = {0};
@@ -84,8 +84,8 @@ void resynth_display_fill(void *engine, void *display)
     *shown = (resynth_display){.notes = resynth_read_notes(path)};
     const float per_channel = 1 / (float)path->sizes.channels, held = path->hold.share;
     offer_peaks(&shown->in, live, NULL, per_channel, path->sizes.rate);
-    if (path->lead_is_input) {
-        const float lead = path->settings.voices[0].left;
+    if (path->hop->lead_is_input) {
+        const float lead = path->hop->settings.voices[0].left;
         offer_peaks(&shown->out, live, NULL, per_channel * (1 - held) * lead * lead,
                     path->sizes.rate);
     }

@@ -4,11 +4,9 @@
 #include "common/util.h"
 #include "plugins/resynth/plugin.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 static const float HEAVY_VOICES = 16; // From here on, the oscillators cost more than the analysis
-static const float GLANCE_SECONDS = 0.045F; // The `note` output needs a frame this often
 
 void *resynth_new(const plugin_class *plugin, double rate)
 {
@@ -21,9 +19,10 @@ void *resynth_new(const plugin_class *plugin, double rate)
     self->wet = alloc_zeroed(2 * longest.hop_frames, sizeof(float[2]));
     self->synth = resynth_synth_new(longest.hop_frames, resynth_path_max_oscillators(&longest));
     self->queue = self->synth ? resynth_queue_new(self->synth, 1 / resynth_hop_seconds(&longest),
-                                                  sizeof(resynth_gains))
+                                                  resynth_path_stages(&self->path))
                               : NULL;
-    if (!self->wet || !self->queue || !resynth_path_init(&self->path, &longest) ||
+    if (!self->wet || !self->queue || !resynth_path_init(&self->path, &longest, self->queue) ||
+        !resynth_history_init(&self->intake.history, &longest, gpu_queue_places(self->queue)) ||
         !resynth_chorus_init(&self->chorus, &longest)) {
         resynth_free(self);
         return NULL;
@@ -37,6 +36,7 @@ void resynth_free(void *engine)
     gpu_queue_free(self->queue);
     resynth_synth_free(self->synth);
     resynth_path_release(&self->path);
+    resynth_history_release(&self->intake.history);
     resynth_chorus_release(&self->chorus);
     free(self->wet);
     free(self);
@@ -76,18 +76,21 @@ uint32_t resynth_reset(void *engine, const float *controls, control_timing timin
     resynth_path *path = &self->path;
     const resynth_window window = (resynth_window)controls[RESYNTH_WINDOW];
     const bool is_aligned = controls[RESYNTH_ALIGN_DRY] > 0;
+    gpu_queue_clear(self->queue);
     self->smoother.waits = timing == CONTROLS_WITH_AUDIO;
     resynth_smoother_reset(&self->smoother, controls);
     resynth_configure(self, controls);
     path->sizes = resynth_sizes_for((double)path->sizes.rate, path->sizes.channels, window);
-    path->settings = resynth_settings_now(&self->smoother, &path->sizes);
-    resynth_path_reset(path);
-    resynth_chorus_reset(&self->chorus, &path->settings.chorus, &path->sizes);
+    const resynth_settings settings = resynth_settings_now(&self->smoother, &path->sizes);
+    resynth_intake_reset(&self->intake, &settings, &path->sizes);
+    resynth_path_reset(path, &settings);
+    resynth_chorus_reset(&self->chorus, &settings.chorus, &path->sizes);
 
-    gpu_queue_clear(self->queue);
-    self->filled_frames = self->unseen_hops = 0;
+    self->filled_frames = 0;
+    self->lagging_hops = gpu_queue_lag(self->queue);
+    self->notes = (resynth_display_notes){0};
     memset(self->wet, 0, path->sizes.hop_frames * sizeof(float[2][2]));
-    self->gains[0] = self->gains[1] = self->gains[2] = first_gains(&path->settings, is_aligned);
+    self->gains[0] = self->gains[1] = first_gains(&settings, is_aligned);
     return (is_aligned ? resynth_latency(&path->sizes) : 0) +
            gpu_queue_lag(self->queue) * path->sizes.hop_frames;
 }
@@ -105,62 +108,55 @@ static void overlap_add(float *restrict wet, const float *restrict result,
     }
 }
 
-/// Builds this hop's job, which needs no result, so a device can still work on the last one.
-static gpu_job_size build(resynth_engine *self, resynth_gains *gains)
+static void start_hop(resynth_engine *self)
 {
-    resynth_path *path = &self->path;
-    resynth_smoother_step(&self->smoother, &path->sizes);
-    path->settings = resynth_settings_now(&self->smoother, &path->sizes);
-    resynth_builder builder = resynth_builder_for(self->synth, gpu_queue_input(self->queue),
-                                                  path->sizes.hop_frames, path->sizes.channels);
-    const uint32_t glance_hops = (uint32_t)(GLANCE_SECONDS / resynth_hop_seconds(&path->sizes));
-    self->unseen_hops = (self->unseen_hops + 1) % glance_hops;
-    const float lead = resynth_path_step(path, &builder, self->is_watched || !self->unseen_hops);
-    assert(builder.oscillators.count <= self->synth->max_oscillators);
-    *gains =
-        (resynth_gains){lead, 1 - path->settings.mix, path->settings.gain, path->settings.chorus};
-    return resynth_builder_finish(&builder);
+    const resynth_sizes *sizes = &self->path.sizes;
+    resynth_hop *hop = &self->path.hops[gpu_queue_next_place(self->queue)];
+    resynth_smoother_step(&self->smoother, sizes);
+    hop->settings = resynth_settings_now(&self->smoother, sizes);
+    hop->builder = resynth_builder_for(self->synth, gpu_queue_input(self->queue), sizes->hop_frames,
+                                       sizes->channels);
+    resynth_intake_step(&self->intake, hop, self->is_watched, sizes);
 }
 
 static void collect(resynth_engine *self)
 {
-    if (gpu_queue_pending(self->queue)) {
-        overlap_add(self->wet, gpu_queue_collect(self->queue), &self->path.sizes);
-    }
+    const resynth_hop *hop = &self->path.hops[gpu_queue_due_step(self->queue)->place];
+    const resynth_settings *settings = &hop->settings;
+    overlap_add(self->wet, gpu_queue_collect(self->queue), &self->path.sizes);
+    self->gains[0] = self->gains[1];
+    self->gains[1] =
+        (resynth_gains){hop->lead_gain, 1 - settings->mix, settings->gain, settings->chorus};
+    self->notes = hop->notes;
 }
 
-/// Moves the output side on by a hop, once the queue's lag has passed.
-static void take_gains(resynth_engine *self, const resynth_gains *newest)
-{
-    const resynth_gains *gains = gpu_queue_delay_cue(self->queue, newest);
-    if (gains) {
-        self->gains[0] = self->gains[1];
-        self->gains[1] = self->gains[2];
-        self->gains[2] = *gains;
-        resynth_chorus_step(&self->chorus, &self->gains[1].chorus, &self->path.sizes);
-    }
-}
-
+/// Building needs no result, so a device can meanwhile work on the last job.
 static void step(resynth_engine *self)
 {
-    resynth_gains gains;
-    const gpu_job_size size = build(self, &gains);
-    collect(self);
-    gpu_queue_submit(self->queue, &size);
-    take_gains(self, &gains);
+    start_hop(self);
+    gpu_queue_build(self->queue);
+    if (gpu_queue_pending(self->queue)) {
+        collect(self);
+    }
+    gpu_queue_submit(self->queue, NULL);
+    if (self->lagging_hops > 0) {
+        self->lagging_hops--;
+    } else {
+        resynth_chorus_step(&self->chorus, &self->gains[1].chorus, &self->path.sizes);
+    }
 }
 
 /// Takes frames of input into the window, and plays as many of the present hop.
 static void exchange(resynth_engine *self, const plugin_block *block, size_t first, uint32_t frames)
 {
-    resynth_path *path = &self->path;
+    const resynth_path *path = &self->path;
+    const resynth_history *history = &self->intake.history;
     const uint32_t at = self->filled_frames;
     const float *fade = path->fade + at;
     resynth_gains from = self->gains[0], to = self->gains[1];
     float *voices[PLUGIN_MAX_CHANNELS];
     for (uint32_t c = 0; c < path->sizes.channels; c++) {
-        memcpy(path->input.rings[c] + path->input.oldest + at, block->in[c] + first,
-               frames * sizeof(float));
+        memcpy(history->lines[c] + history->end + at, block->in[c] + first, frames * sizeof(float));
         voices[c] = self->wet + c * 2 * path->sizes.hop_frames + at;
     }
     if (resynth_chorus_is_on(&self->chorus)) {
@@ -206,7 +202,7 @@ void resynth_process(void *engine, const plugin_block *block)
 backend_status resynth_report(void *engine, float *controls)
 {
     resynth_engine *self = engine;
-    const resynth_display_notes notes = resynth_read_notes(&self->path);
+    const resynth_display_notes notes = self->notes;
     controls[RESYNTH_NOTE] = port_clean(&resynth_controls[RESYNTH_NOTE], notes.target_note);
     controls[RESYNTH_CENTS] =
         port_clean(&resynth_controls[RESYNTH_CENTS], 100 * (notes.sung_note - notes.target_note));

@@ -12,7 +12,7 @@
 #include "plugins/resynth/synthesis/job.h"
 #include "plugins/resynth/voices/chorus.h"
 
-/// All that the output side knows of a hop's settings. It is the queue's cue.
+/// All that the output side knows of a hop's settings.
 typedef struct {
     float lead; ///< Of the input, where it stands in for the lead voice
     float dry, output;
@@ -24,13 +24,15 @@ typedef struct {
     resynth_synth *synth;
     gpu_queue *queue;
     resynth_smoother smoother;
+    resynth_intake intake;
     resynth_chorus chorus;
 
     bool is_watched;
-    uint32_t unseen_hops;   ///< Since the input was last analysed for the `note` output
+    uint32_t lagging_hops;  ///< So many more pass before the output side starts
     uint32_t filled_frames; ///< Of the present hop
     float *wet;             ///< For each channel, the hop that plays and the next one so far
-    resynth_gains gains[3]; ///< At the start of the hop that plays, at its end, and a hop later
+    resynth_gains gains[2]; ///< At the start of the hop that plays, and at its end
+    resynth_display_notes notes;
 } resynth_engine;
 
 /// These are the callbacks of plugin_engine.
@@ -42,8 +44,5 @@ void resynth_midi(void *engine, midi_message message);
 void resynth_process(void *engine, const plugin_block *block);
 backend_status resynth_report(void *engine, float *controls);
 void resynth_display_fill(void *engine, void *display);
-
-/// What the display and the outputs say of the lead.
-resynth_display_notes resynth_read_notes(const resynth_path *path);
 
 #endif

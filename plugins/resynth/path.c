@@ -22,59 +22,64 @@ enum {
 
 static const float OSCILLATORS_A_SECOND = 7e7F; // About a third of a core
 
-static bool branch_init(resynth_branch *self, uint32_t bins, bool is_held)
+static void branch_reset(resynth_branch *self, const resynth_frame *silence)
 {
-    resynth_voice_set_init(&self->voices);
-    self->frame = &self->frames[0];
-    self->previous = &self->frames[1];
-    self->frame->spectrum.is_held = self->previous->spectrum.is_held = is_held;
-    return resynth_spectrum_init(&self->frames[0].spectrum, bins) &&
-           resynth_spectrum_init(&self->frames[1].spectrum, bins);
-}
-
-static void branch_release(resynth_branch *self)
-{
-    resynth_spectrum_release(&self->frames[0].spectrum);
-    resynth_spectrum_release(&self->frames[1].spectrum);
-}
-
-static void branch_reset(resynth_branch *self)
-{
-    resynth_frame_clear(self->frame);
+    self->frame = silence;
     resynth_voice_set_reset(&self->voices);
     resynth_tuner_reset(&self->voices.tuner);
 }
 
-/// The frame becomes the previous one. Returns the spectrum of the next, to be filled in.
-static resynth_spectrum *next_spectrum(resynth_branch *self)
+static bool init_frames(resynth_path *self, uint32_t bins)
 {
-    resynth_frame *oldest = self->previous;
-    self->previous = self->frame;
-    self->frame = oldest;
-    return &oldest->spectrum;
+    bool ok = resynth_spectrum_init(&self->silence.spectrum, bins);
+    for (size_t i = 0; ok && i < COUNT_OF(self->held_frames); i++) {
+        self->held_frames[i].spectrum.is_held = true;
+        ok = resynth_spectrum_init(&self->held_frames[i].spectrum, bins);
+    }
+    for (uint32_t i = 0; ok && i < self->places; i++) {
+        ok = resynth_spectrum_init(&self->hops[i].frame.spectrum, bins);
+    }
+    return ok;
 }
 
-bool resynth_path_init(resynth_path *self, const resynth_sizes *longest)
+bool resynth_path_init(resynth_path *self, const resynth_sizes *longest, const gpu_queue *queue)
 {
     self->emit = SIMD_SELECT(resynth_emit_cpu);
-    self->steady_room = resynth_path_max_oscillators(longest) -
-                        RESYNTH_VOICE_COUNT * (longest->bins / RESYNTH_MAX_DECIMATION);
+    self->max_oscillators = resynth_path_max_oscillators(longest);
+    self->steady_room =
+        self->max_oscillators - RESYNTH_VOICE_COUNT * (longest->bins / RESYNTH_MAX_DECIMATION);
+    resynth_voice_set_init(&self->live.voices);
+    resynth_voice_set_init(&self->held.voices);
     self->fade = alloc_zeroed(2 * longest->hop_frames, sizeof(float));
     self->unwindowed = alloc_zeroed(2 * longest->hop_frames, sizeof(float));
-    return self->fade && self->unwindowed && resynth_input_init(&self->input, longest) &&
-           resynth_analyser_init(&self->analyser, longest) &&
-           resynth_transients_init(&self->transients, longest) &&
-           branch_init(&self->live, longest->bins, false) &&
-           branch_init(&self->held, longest->bins, true);
+    self->hops = alloc_zeroed(gpu_queue_places(queue), sizeof *self->hops);
+    self->analysers = alloc_zeroed(gpu_queue_threads(queue), sizeof *self->analysers);
+    if (!self->fade || !self->unwindowed || !self->hops || !self->analysers) {
+        return false;
+    }
+    self->places = gpu_queue_places(queue);
+    self->threads = gpu_queue_threads(queue);
+    bool ok = init_frames(self, longest->bins);
+    for (uint32_t i = 0; ok && i < self->threads; i++) {
+        ok = resynth_analyser_init(&self->analysers[i], longest);
+    }
+    return ok && resynth_transients_init(&self->transients, longest);
 }
 
 void resynth_path_release(resynth_path *self)
 {
-    resynth_input_release(&self->input);
-    resynth_analyser_release(&self->analyser);
+    for (uint32_t i = 0; i < self->threads; i++) {
+        resynth_analyser_release(&self->analysers[i]);
+    }
+    for (uint32_t i = 0; i < self->places; i++) {
+        resynth_spectrum_release(&self->hops[i].frame.spectrum);
+    }
+    resynth_spectrum_release(&self->held_frames[0].spectrum);
+    resynth_spectrum_release(&self->held_frames[1].spectrum);
+    resynth_spectrum_release(&self->silence.spectrum);
     resynth_transients_release(&self->transients);
-    branch_release(&self->live);
-    branch_release(&self->held);
+    free(self->analysers);
+    free(self->hops);
     free(self->fade);
     free(self->unwindowed);
 }
@@ -89,25 +94,27 @@ uint32_t resynth_path_max_oscillators(const resynth_sizes *longest)
 /// and what one core can play in all unison voices.
 static uint32_t oscillators_for_a_branch(const resynth_path *self)
 {
+    const resynth_unison *unison = &self->hop->unison;
     const float copies =
-        (float)MAX(self->unison.voices, self->unison.progress < 1 ? self->unison.fading_voices : 1);
+        (float)MAX(unison->voices, unison->progress < 1 ? unison->fading_voices : 1);
     const float affordable = OSCILLATORS_A_SECOND * resynth_hop_seconds(&self->sizes) / copies;
     const uint32_t branches = (uint32_t)(self->hold.share > 0) + (self->hold.share < 1);
     return MIN(self->steady_room, (uint32_t)affordable) / branches;
 }
 
-void resynth_path_reset(resynth_path *self)
+void resynth_path_reset(resynth_path *self, const resynth_settings *settings)
 {
     const resynth_sizes *sizes = &self->sizes;
-    resynth_input_reset(&self->input, sizes);
-    resynth_analyser_reset(&self->analyser, sizes);
+    for (uint32_t i = 0; i < self->threads; i++) {
+        resynth_analyser_reset(&self->analysers[i], sizes);
+    }
     resynth_transients_reset(&self->transients, sizes);
     resynth_hold_reset(&self->hold);
-    resynth_unison_reset(&self->unison, &self->settings);
-    branch_reset(&self->live);
-    branch_reset(&self->held);
-    self->resting_seconds = RESYNTH_REST_SECONDS;
-    self->needs_frames = false;
+    branch_reset(&self->live, &self->silence);
+    branch_reset(&self->held, &self->silence);
+    self->previous = &self->silence;
+    self->hops[0].settings = *settings;
+    self->hop = &self->hops[0];
 
     const uint32_t hop = sizes->hop_frames;
     for (uint32_t i = 0; i < 2 * hop; i++) {
@@ -117,62 +124,66 @@ void resynth_path_reset(resynth_path *self)
     }
 }
 
-/// Also counts the time since the lead voice last moved a partial.
-static bool lead_changes_nothing(resynth_path *self)
-{
-    const resynth_settings *settings = &self->settings;
-    const float longer = self->resting_seconds + resynth_hop_seconds(&self->sizes);
-    self->resting_seconds = settings->keeps_frequencies ? MIN(longer, RESYNTH_REST_SECONDS) : 0;
-    return self->resting_seconds == RESYNTH_REST_SECONDS && settings->keeps_levels &&
-           self->unison.voices == 1 && self->unison.progress == 1;
-}
-
-static bool voices_need_frames(const resynth_path *self)
-{
-    bool needed = !self->lead_is_input || self->settings.tunes ||
-                  resynth_hold_is_active(&self->hold, &self->settings);
-    for (uint32_t i = 1; i < RESYNTH_VOICE_COUNT; i++) {
-        needed = needed || resynth_voice_is_on(&self->settings.voices[i]);
-    }
-    return needed;
-}
-
 static resynth_context context_of(const resynth_path *self, const resynth_branch *branch)
 {
-    return (resynth_context){branch->frame, &self->settings, &self->sizes};
+    return (resynth_context){branch->frame, &self->hop->settings, &self->sizes};
 }
 
-/// Adds the notes and the selection to a branch's new spectrum.
-static void finish_frame(const resynth_path *self, resynth_branch *branch)
+/// Adds the notes and the selection to a frame's new spectrum.
+static void finish_frame(resynth_frame *frame, const resynth_frame *previous,
+                         const resynth_settings *settings, const resynth_sizes *sizes)
 {
-    resynth_frame *frame = branch->frame;
-    const resynth_frame *previous = branch->previous;
-    assert(resynth_spectrum_is_valid(&frame->spectrum, &previous->spectrum, &self->sizes));
-    resynth_find_notes(&frame->notes, &frame->spectrum, &previous->notes, &self->sizes);
+    assert(resynth_spectrum_is_valid(&frame->spectrum, &previous->spectrum, sizes));
+    resynth_find_notes(&frame->notes, &frame->spectrum, &previous->notes, sizes);
     resynth_select_peaks(&frame->selection, &frame->spectrum.peaks, &previous->selection,
-                         self->settings.partials);
+                         settings->partials);
 }
 
-static void analyse(resynth_path *self, bool is_watched)
+/// On several threads, the frame before is not there yet. It seldom changes a spectrum, so this
+/// stage goes ahead without it, and the next one checks.
+static void analyse(void *path, uint32_t thread, gpu_step *step)
 {
-    if (!self->needs_frames) {
-        resynth_frame_clear(self->live.frame); // The sound must not depend on who has watched
+    resynth_path *self = path;
+    resynth_hop *hop = &self->hops[step->place];
+    resynth_analyser *analyser = &self->analysers[thread];
+    const bool runs_ahead = self->threads > 1;
+    const resynth_frame *previous = runs_ahead ? &self->silence : self->previous;
+    if (!hop->gets_frame) {
+        resynth_frame_clear(&hop->frame);
+        return;
     }
-    self->needs_frames = voices_need_frames(self);
-    if (self->needs_frames || is_watched) {
-        resynth_spectrum *spectrum = next_spectrum(&self->live);
-        resynth_analyse(&self->analyser, spectrum, &self->input, &self->live.previous->spectrum,
-                        &self->sizes);
-        finish_frame(self, &self->live);
+    resynth_analyse(analyser, &hop->frame.spectrum, &hop->input, &previous->spectrum.peaks,
+                    &self->sizes);
+    if (runs_ahead) {
+        memcpy(hop->bin_powers, analyser->power, self->sizes.bins * sizeof(float));
     }
+}
+
+static void track(void *path, uint32_t thread, gpu_step *step)
+{
+    resynth_path *self = path;
+    resynth_hop *hop = &self->hops[step->place];
+    resynth_analyser *analyser = &self->analysers[thread];
+    resynth_spectrum *spectrum = &hop->frame.spectrum;
+    const resynth_frame *previous = self->previous;
+    self->previous = hop->needs_frame ? &hop->frame : &self->silence; // Watching changes no sound
+    if (!hop->gets_frame) {
+        return;
+    }
+    if (self->threads > 1 &&
+        analyser->leakage->keep_apart(hop->bin_powers, &previous->spectrum.peaks, &self->sizes)) {
+        resynth_analyse(analyser, spectrum, &hop->input, &previous->spectrum.peaks, &self->sizes);
+    }
+    resynth_track_partials(&spectrum->peaks, &previous->spectrum, &self->sizes);
+    finish_frame(&hop->frame, previous, &hop->settings, &self->sizes);
 }
 
 static void transform_live(resynth_path *self)
 {
     const resynth_context live = context_of(self, &self->live);
     resynth_tuner_listen(&self->live.voices.tuner, &live);
-    if (self->needs_frames && self->hold.share < 1) {
-        resynth_voice_set_step(&self->live.voices, &live, self->lead_is_input,
+    if (self->hop->needs_frame && self->hold.share < 1) {
+        resynth_voice_set_step(&self->live.voices, &live, self->hop->lead_is_input,
                                oscillators_for_a_branch(self));
         resynth_transients_find(&self->transients, live.frame, &self->sizes);
     } else {
@@ -180,13 +191,21 @@ static void transform_live(resynth_path *self)
     }
 }
 
+/// Two frames take turns, since each needs the one before.
+static resynth_frame *next_held_frame(resynth_path *self)
+{
+    return &self->held_frames[self->held.frame == &self->held_frames[0]];
+}
+
 static void transform_held(resynth_path *self)
 {
     if (self->hold.share == 0) {
-        branch_reset(&self->held);
+        branch_reset(&self->held, &self->silence);
         return;
     }
-    finish_frame(self, &self->held);
+    resynth_frame *frame = next_held_frame(self);
+    finish_frame(frame, self->held.frame, &self->hop->settings, &self->sizes);
+    self->held.frame = frame;
     const resynth_context held = context_of(self, &self->held);
     resynth_tuner_listen(&self->held.voices.tuner, &held);
     resynth_voice_set_step(&self->held.voices, &held, false, oscillators_for_a_branch(self));
@@ -206,7 +225,7 @@ static void fill_layer(resynth_path *self, resynth_builder *builder, uint32_t la
     const resynth_branch *branch = is_held ? &self->held : &self->live;
     const resynth_context context = context_of(self, branch);
     for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT && gain > 0; i++) {
-        const resynth_voice_settings *settings = &self->settings.voices[i];
+        const resynth_voice_settings *settings = &context.settings->voices[i];
         const resynth_shift *shift = &branch->voices.at[i].shift;
         assert(!shift->is_sounding || shift->count == context.frame->spectrum.peaks.count);
         if (shift->is_sounding && layer == TRANSIENT_LAYER) {
@@ -228,26 +247,33 @@ static void fill_layer(resynth_path *self, resynth_builder *builder, uint32_t la
     }
 }
 
-float resynth_path_step(resynth_path *self, resynth_builder *builder, bool is_watched)
+static void sound(void *path, uint32_t thread, gpu_step *step)
 {
-    const resynth_sizes *sizes = &self->sizes;
-    const resynth_settings *settings = &self->settings;
-    resynth_input_step(&self->input, sizes);
-    resynth_unison_step(&self->unison, settings, sizes, builder->job);
-    resynth_hold_listen(&self->hold, self->input.power, sizes);
-    self->lead_is_input = lead_changes_nothing(self);
-
-    analyse(self, is_watched);
-    if (self->needs_frames) {
+    (void)thread;
+    resynth_path *self = path;
+    resynth_hop *hop = &self->hops[step->place];
+    const resynth_settings *settings = &hop->settings;
+    self->hop = hop;
+    self->live.frame = &hop->frame;
+    resynth_hold_listen(&self->hold, hop->input.power, &self->sizes);
+    if (hop->needs_frame) {
         const resynth_context live = context_of(self, &self->live);
-        resynth_hold_step(&self->hold, next_spectrum(&self->held), &live);
+        resynth_hold_step(&self->hold, &next_held_frame(self)->spectrum, &live);
     }
     transform_live(self);
     transform_held(self);
 
     const float live_gain = settings->mix * sqrtf(1 - self->hold.share);
-    fill_layer(self, builder, STEADY_LAYER, live_gain);
-    fill_layer(self, builder, TRANSIENT_LAYER, live_gain);
-    fill_layer(self, builder, HELD_LAYER, settings->mix * sqrtf(self->hold.share));
-    return self->lead_is_input ? live_gain * settings->voices[0].left : 0;
+    fill_layer(self, &hop->builder, STEADY_LAYER, live_gain);
+    fill_layer(self, &hop->builder, TRANSIENT_LAYER, live_gain);
+    fill_layer(self, &hop->builder, HELD_LAYER, settings->mix * sqrtf(self->hold.share));
+    assert(hop->builder.oscillators.count <= self->max_oscillators);
+    step->size = resynth_builder_finish(&hop->builder);
+    hop->lead_gain = hop->lead_is_input ? live_gain * settings->voices[0].left : 0;
+    hop->notes = resynth_read_notes(self);
+}
+
+gpu_step_hooks resynth_path_stages(resynth_path *self)
+{
+    return (gpu_step_hooks){self, {{analyse}, {track, true}, {sound, true}}};
 }

@@ -22,7 +22,7 @@ static void time_target(const test_target *target)
     target_enter(target);
     printf("%-40.40s", target->name);
     resynth_synth *synth = must(resynth_synth_new(256, MAX_OSCILLATORS));
-    gpu_queue *queue = must(resynth_queue_new(synth, 200, 0));
+    gpu_queue *queue = must(resynth_queue_new(synth, 200, (gpu_step_hooks){0}));
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
         const resynth_builder builder = reference_resynth_random_job(synth, queue, &SIZES[i], 1);
         const gpu_job_size size = resynth_builder_finish(&builder);

@@ -54,7 +54,7 @@ probe *probe_new_with(const gpu_program *program, uint32_t seed, const uint32_t 
         .output_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
         .scratch_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
         .jobs_per_second = 9,
-        .cue_bytes = sizeof(uint32_t),
+        .hooks.engine = self,
     }));
     return self;
 }

@@ -2,6 +2,7 @@
 
 #include "common/plugin/port_text.h"
 #include "common/util.h"
+#include "gpu/queue.h"
 #include "tools/report.h"
 
 #include <math.h>
@@ -105,6 +106,7 @@ bool stage_init(render_stage *stage, const effect_request *effect, const stage_i
     stage->oversampling = fmax(stage->tempo.oversampling, 1);
     stage->rate *= stage->oversampling;
     stage->silence = block_new(channels);
+    gpu_queues_share_threads(stage->unit_count);
     for (uint32_t i = 0; i < stage->unit_count; i++) {
         if (!init_unit(stage, effect, &stage->units[i])) {
             return false;

@@ -31,8 +31,8 @@ static void transform_channel(resynth_analyser *self, const resynth_input *input
 {
     const fft_planes plain = self->plain[channel];
     const uint32_t half = self->transform.frames / 2;
-    self->transform.loops->forward(&self->transform, plain, input->rings[channel],
-                                   input->oldest + half, 1 / (float)half);
+    self->transform.loops->forward(&self->transform, plain, input->samples[channel], half,
+                                   1 / (float)half);
     for (ptrdiff_t k = 1; k <= RESYNTH_WINDOW_REACH; k++) {
         plain.re[-k] = plain.re[k];
         plain.im[-k] = -plain.im[k];
@@ -41,9 +41,8 @@ static void transform_channel(resynth_analyser *self, const resynth_input *input
     }
 }
 
-/// Partial tracking: a peak continues the one that held its frequency a hop ago.
-static void track_partials(resynth_peaks *peaks, const uint16_t *previous_peak_of_bin,
-                           const resynth_sizes *sizes)
+void resynth_track_partials(resynth_peaks *peaks, const resynth_spectrum *previous,
+                            const resynth_sizes *sizes)
 {
     const float hop = (float)sizes->hop_frames, frames = (float)sizes->window_frames;
     const float last_bin = (float)(sizes->bins - 1);
@@ -52,7 +51,7 @@ static void track_partials(resynth_peaks *peaks, const uint16_t *previous_peak_o
         peaks->predecessor[i] = (uint16_t)CLAMP(bin, 0, last_bin);
     }
     for (size_t i = 0; i < peaks->count; i++) {
-        peaks->predecessor[i] = previous_peak_of_bin[peaks->predecessor[i]];
+        peaks->predecessor[i] = previous->peak_of_bin[peaks->predecessor[i]];
     }
 }
 
@@ -71,7 +70,7 @@ static void sum_powers(resynth_peaks *peaks)
 }
 
 void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
-                     const resynth_spectrum *previous, const resynth_sizes *sizes)
+                     const resynth_peaks *previous, const resynth_sizes *sizes)
 {
     if (input->silent_frames == sizes->window_frames) {
         resynth_spectrum_clear(spectrum);
@@ -81,10 +80,9 @@ void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const r
         transform_channel(self, input, c);
     }
     self->loops->filter(self, spectrum, sizes);
-    self->leakage->keep_apart(self->power, &previous->peaks, sizes);
+    self->leakage->keep_apart(self->power, previous, sizes);
     self->loops->fit(self, spectrum, sizes);
     self->leakage->adopt_side_lobes(&spectrum->peaks, sizes);
-    track_partials(&spectrum->peaks, previous->peak_of_bin, sizes);
     sum_powers(&spectrum->peaks);
     resynth_find_onset(spectrum, input, sizes);
     self->leakage->unmix(spectrum, sizes);

@@ -46,8 +46,14 @@ void resynth_analyser_release(resynth_analyser *self);
 
 void resynth_analyser_reset(resynth_analyser *self, const resynth_sizes *sizes);
 
+/// All but the predecessors. The `previous` peaks matter only if leakage's keep_apart() finds a
+/// pair.
 void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
-                     const resynth_spectrum *previous, const resynth_sizes *sizes);
+                     const resynth_peaks *previous, const resynth_sizes *sizes);
+
+/// Partial tracking: a peak continues the one that held its frequency a hop ago.
+void resynth_track_partials(resynth_peaks *peaks, const resynth_spectrum *previous,
+                            const resynth_sizes *sizes);
 
 /// The window's value, where `time` runs from -0.5 to 0.5.
 float resynth_window_at(float time);

@@ -27,7 +27,7 @@ static float lesser_power(const resynth_peaks *peaks, size_t i)
     return MIN(peaks->power[i], peaks->power[i + 1]);
 }
 
-static void keep_apart(float *power, const resynth_peaks *before, const resynth_sizes *sizes)
+static bool keep_apart(float *power, const resynth_peaks *before, const resynth_sizes *sizes)
 {
     const float frames = (float)sizes->window_frames, weakest = PAIR_POWER * before->total_power;
     const size_t pairs = MAX(before->count, 2) - 2;
@@ -35,6 +35,7 @@ static void keep_apart(float *power, const resynth_peaks *before, const resynth_
     for (size_t i = 0; i < pairs; i++) {
         marks[i] = lesser_power(before, i) > weakest;
     }
+    bool has_cut = false;
     for (size_t i = 0; resynth_seek_mark(marks, &i, pairs); i++) {
         const float low = frames * before->frequency[i], high = frames * before->frequency[i + 1];
         if (high - low > FARTHEST_BINS || high - low < NEAREST_BINS ||
@@ -45,8 +46,10 @@ static void keep_apart(float *power, const resynth_peaks *before, const resynth_
         const float middle = (power[edge - 1] + power[edge]) / 2;
         if (middle < FLAT_BULGE * fminf(power[lrintf(low)], power[lrintf(high)])) {
             power[edge] = 0;
+            has_cut = true;
         }
     }
+    return has_cut;
 }
 
 /// In proportion to the power of this neighbour's side lobes at the edge; 0 if they can't be the

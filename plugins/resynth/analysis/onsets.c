@@ -69,12 +69,11 @@ static bool estimate_start(const resynth_peaks *peaks, float *start_frames)
 static void measure_blocks(float energies[BLOCKS], const resynth_input *input, int32_t first_frame,
                            const resynth_sizes *sizes)
 {
-    const uint32_t frames = MAX(sizes->hop_frames / HOP_BLOCKS, 1), mask = sizes->window_frames - 1;
+    const uint32_t frames = MAX(sizes->hop_frames / HOP_BLOCKS, 1);
     for (uint32_t c = 0; c < sizes->channels; c++) {
-        uint32_t at = input->oldest + sizes->window_frames / 2 + (uint32_t)first_frame;
-        float last = input->rings[c][(at - 1) & mask];
-        for (uint32_t block = 0; block < BLOCKS; block++, at += frames) {
-            const float *samples = input->rings[c] + (at & mask);
+        const float *samples = input->samples[c] + sizes->window_frames / 2 + first_frame;
+        float last = samples[-1];
+        for (uint32_t block = 0; block < BLOCKS; block++, samples += frames) {
             for (uint32_t i = 0; i < frames; i++) {
                 energies[block] += (samples[i] - last) * (samples[i] - last);
                 last = samples[i];
@@ -106,6 +105,7 @@ void resynth_find_onset(resynth_spectrum *spectrum, const resynth_input *input,
                         const resynth_sizes *sizes)
 {
     take_vote(spectrum, (int32_t)sizes->bins);
+    spectrum->peaks.onset_frames = 0;
     float start_frames = 0;
     if (!estimate_start(&spectrum->peaks, &start_frames)) {
         return;

@@ -85,7 +85,7 @@ void resynth_synth_free(resynth_synth *synth)
     free(synth);
 }
 
-gpu_queue *resynth_queue_new(resynth_synth *synth, float jobs_per_second, size_t cue_bytes)
+gpu_queue *resynth_queue_new(resynth_synth *synth, float jobs_per_second, gpu_step_hooks hooks)
 {
     resynth_job_shape largest = {synth->longest_hop, RESYNTH_UNISON_VOICES};
     largest.layers[RESYNTH_LAYERS - 1].end = synth->max_oscillators + SIMD_MAX_LANES;
@@ -96,7 +96,7 @@ gpu_queue *resynth_queue_new(resynth_synth *synth, float jobs_per_second, size_t
         .output_bytes = output_bytes(synth->longest_hop),
         .scratch_bytes = sizeof(resynth_scratch),
         .jobs_per_second = jobs_per_second,
-        .cue_bytes = cue_bytes,
+        .hooks = hooks,
     });
 }
 

@@ -48,7 +48,7 @@ resynth_synth *resynth_synth_new(uint32_t longest_hop, uint32_t max_oscillators)
 void resynth_synth_free(resynth_synth *synth);
 
 /// A queue for the synth's jobs, to be freed before it. NULL if memory is short.
-gpu_queue *resynth_queue_new(resynth_synth *synth, float jobs_per_second, size_t cue_bytes);
+gpu_queue *resynth_queue_new(resynth_synth *synth, float jobs_per_second, gpu_step_hooks hooks);
 
 /// Starts a job in a queue's input, with no voices and no oscillators.
 resynth_builder resynth_builder_for(resynth_synth *synth, resynth_job *job, uint32_t hop_frames,

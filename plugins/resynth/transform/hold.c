@@ -3,7 +3,6 @@
 
 #include "common/util.h"
 
-static const float FADE_SECONDS = 0.06F;     // Between the live sound and the held one
 static const float FULL_BLUR_SECONDS = 0.5F; // A shorter blur leaves some of the input as it is
 static const float BLUR_TIME_CONSTANTS = 6 * (float)M_LN10; // A power falls by 60 dB in so many
 static const float SILENT_POWER = 1e-6F;                    // -60 dBFS; a freeze waits for more
@@ -23,12 +22,6 @@ void resynth_hold_listen(resynth_hold *self, float power, const resynth_sizes *s
     self->sounding_frames =
         sounds ? MIN(self->sounding_frames + sizes->hop_frames, sizes->window_frames)
                : self->sounding_frames - MIN(self->sounding_frames, sizes->hop_frames);
-}
-
-bool resynth_hold_is_active(const resynth_hold *self, const resynth_settings *settings)
-{
-    return self->share > 0 || self->froze_in_silence || settings->freeze ||
-           settings->blur_seconds > 0;
 }
 
 /// Returns whether the freeze takes in this frame.
@@ -76,6 +69,6 @@ void resynth_hold_step(resynth_hold *self, resynth_spectrum *held, const resynth
     }
 
     const float target = self->is_frozen ? 1 : MIN(settings->blur_seconds / FULL_BLUR_SECONDS, 1);
-    const float step = hop_seconds / FADE_SECONDS;
+    const float step = hop_seconds / RESYNTH_HOLD_FADE_SECONDS;
     self->share = CLAMP(target, self->share - step, self->share + step);
 }

@@ -5,6 +5,9 @@
 #include "plugins/resynth/context.h"
 #include "plugins/resynth/transform/sines.h"
 
+/// Between the live sound and the held one. So long after both are off, a step changes nothing.
+#define RESYNTH_HOLD_FADE_SECONDS 0.06F
+
 typedef struct {
     resynth_sines sines;
     float share; ///< Its part of the sound's power, from 0 to 1
@@ -20,9 +23,6 @@ void resynth_hold_reset(resynth_hold *self);
 
 /// Hears the power of each hop of input.
 void resynth_hold_listen(resynth_hold *self, float power, const resynth_sizes *sizes);
-
-/// Whether the next step changes anything.
-bool resynth_hold_is_active(const resynth_hold *self, const resynth_settings *settings);
 
 /// Makes the held spectrum from the context of the live one. At a share of 0 it means nothing.
 void resynth_hold_step(resynth_hold *self, resynth_spectrum *held, const resynth_context *live);

@@ -18,12 +18,10 @@ static void play_with_lag(probe *client, uint32_t steps)
         assert_int_equal(gpu_queue_pending(client->queue), step > lag);
         assert_true(step <= lag || probe_collect(client));
         probe_submit(client);
-        const uint32_t *cue = gpu_queue_delay_cue(client->queue, &step);
-        assert_true(step < lag ? !cue : cue && *cue == step - lag);
     }
 }
 
-static void results_and_cues_come_in_order_after_the_lag(void **state)
+static void results_come_in_order_after_the_lag(void **state)
 {
     const test_target *target = *state;
     gpu_queues_go_offline(THREADS);
@@ -118,8 +116,7 @@ static void every_plugin_gives_the_same_samples_as_live(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(results_and_cues_come_in_order_after_the_lag)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(results_come_in_order_after_the_lag)};
     const struct CMUnitTest cpu_tests[] = {
         cmocka_unit_test(every_plugin_gives_the_same_samples_as_live)};
     return run_on_every_target(tests) + cmocka_run_group_tests(cpu_tests, NULL, NULL) != 0;

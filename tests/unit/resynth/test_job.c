@@ -16,7 +16,7 @@ static void check_jobs(const test_target *target, const reference_resynth_size *
 {
     static double wanted[2 * RESYNTH_MAX_HOP * 2];
     resynth_synth *synth = must(resynth_synth_new(RESYNTH_MAX_HOP, MAX_OSCILLATORS));
-    gpu_queue *queue = must(resynth_queue_new(synth, 100, 0));
+    gpu_queue *queue = must(resynth_queue_new(synth, 100, (gpu_step_hooks){0}));
     for (size_t i = 0; i < count; i++) {
         const resynth_builder builder = reference_resynth_random_job(synth, queue, &sizes[i], i);
         const gpu_job_size size = resynth_builder_finish(&builder);

@@ -1,0 +1,46 @@
+// A hop on its way down the signal path, and the intake, which starts each one. Offline, dozens of
+// hops are under way, so what the intake decides depends only on the settings.
+#ifndef WARPFX_PLUGINS_RESYNTH_HOP_H
+#define WARPFX_PLUGINS_RESYNTH_HOP_H
+
+#include "plugins/resynth/analysis/frame.h"
+#include "plugins/resynth/analysis/input.h"
+#include "plugins/resynth/display.h"
+#include "plugins/resynth/synthesis/job.h"
+#include "plugins/resynth/voices/unison.h"
+
+typedef struct {
+    // From the intake
+    resynth_settings settings;
+    resynth_input input;
+    resynth_unison unison;
+    resynth_builder builder;
+    bool lead_is_input; ///< The lead changes nothing, and the input stands in for it
+    bool needs_frame;   ///< An unchanged input needs no analysis,
+    bool gets_frame;    ///< but a display may
+
+    // From the analysis
+    resynth_frame frame;
+    float bin_powers[RESYNTH_MAX_BINS]; ///< Only if it ran ahead of the hop before
+
+    // From the voices, for the output side
+    float lead_gain; ///< Of the input, where it stands in
+    resynth_display_notes notes;
+} resynth_hop;
+
+typedef struct {
+    resynth_history history;
+    resynth_unison unison;
+    float resting_seconds; ///< How long the lead has left frequencies alone
+    float held_seconds;    ///< How much longer a freeze or a blur may sound
+    uint32_t unseen_hops;  ///< Since the input was last analysed for the `note` output
+} resynth_intake;
+
+void resynth_intake_reset(resynth_intake *self, const resynth_settings *settings,
+                          const resynth_sizes *sizes);
+
+/// Needs a new hop of input in the history, and the hop's settings and builder.
+void resynth_intake_step(resynth_intake *self, resynth_hop *hop, bool is_watched,
+                         const resynth_sizes *sizes);
+
+#endif
