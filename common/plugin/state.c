@@ -10,17 +10,25 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+typedef struct {
+    uint32_t number, version;
+    char *text;
+    char name[STATE_NOTE_BYTES];
+} state_revision;
+
 struct state_store {
     const plugin_state *state;
     double rate;
 
-    pthread_mutex_t lock; ///< Guards the next three, and the host's ends of the triple buffers
-    char *text;           ///< NULL if there is no state
-    uint32_t version;
-    char name[STATE_NOTE_BYTES];
+    /// Guards the next three, and the host's ends of the triple buffers.
+    pthread_mutex_t lock;
+    state_revision kept[STATE_KEPT_REVISIONS]; ///< A ring
+    uint32_t next_kept;
+    const state_revision *present;
 
     triple_buffer to_engine, from_engine;
     void *parsed[TRIPLE_BUFFER_SLOTS], *captured[TRIPLE_BUFFER_SLOTS];
+    uint32_t captured_numbers[TRIPLE_BUFFER_SLOTS];
 
     triple_buffer to_window;
     state_note notes[TRIPLE_BUFFER_SLOTS];
@@ -28,6 +36,10 @@ struct state_store {
 };
 
 static const state_note OUT_OF_MEMORY = {true, "out of memory"};
+static const state_revision NO_STATE = {STATE_NONE, 1, (char[]){""}};
+
+/// For revisions and notes. All stores share it, since a window may outlive its plugin's store.
+static atomic_uint next_number = STATE_NONE + 1;
 
 state_store *state_store_new(const plugin_state *state, double rate)
 {
@@ -37,12 +49,14 @@ state_store *state_store_new(const plugin_state *state, double rate)
     }
     self->state = state;
     self->rate = rate;
+    self->present = &NO_STATE;
     pthread_mutex_init(&self->lock, NULL);
     triple_buffer_init(&self->to_engine);
     triple_buffer_init(&self->from_engine);
     triple_buffer_init(&self->to_window);
     bool complete = true;
     for (size_t i = 0; i < TRIPLE_BUFFER_SLOTS; i++) {
+        self->notes[i] = (state_note){.revision = STATE_NONE, .serial = next_number++};
         self->parsed[i] = calloc(1, state->value_bytes); // Paged in by the thread that parses
         self->captured[i] = state->capture ? alloc_zeroed(1, state->value_bytes) : NULL;
         complete = complete && self->parsed[i] && (self->captured[i] || !state->capture);
@@ -63,8 +77,10 @@ void state_store_free(state_store *self)
         free(self->parsed[i]);
         free(self->captured[i]);
     }
+    for (size_t i = 0; i < STATE_KEPT_REVISIONS; i++) {
+        free(self->kept[i].text);
+    }
     pthread_mutex_destroy(&self->lock);
-    free(self->text);
     free(self);
 }
 
@@ -115,37 +131,67 @@ static char *print(const state_store *self, const void *value)
     return text;
 }
 
-/// Takes over `text`.
-static void keep(state_store *self, char *text, uint32_t version, const char *name)
+/// Makes a revision of `text`, which it takes over. NULL if that is NULL.
+static const state_revision *keep(state_store *self, uint32_t number, char *text, uint32_t version,
+                                  const char *name)
 {
-    free(self->text);
-    self->text = text;
-    self->version = version;
-    snprintf(self->name, sizeof self->name, "%s", name);
+    if (!text || !*text) {
+        const state_revision *none = text ? &NO_STATE : NULL;
+        free(text);
+        return none;
+    }
+    state_revision *revision = &self->kept[self->next_kept++ % STATE_KEPT_REVISIONS];
+    free(revision->text);
+    *revision = (state_revision){number, version, text};
+    snprintf(revision->name, sizeof revision->name, "%s", name);
+    return revision;
 }
 
-/// Makes `text`, which it takes over, the state of both the project and the engine.
-static state_note install(state_store *self, char *text, uint32_t version, const char *name)
+/// Takes in the state that the engine has made, if there is one. False if memory is short.
+static bool lock_and_collect(state_store *self)
 {
-    if (!text) {
+    pthread_mutex_lock(&self->lock);
+    if (!triple_buffer_fetch(&self->from_engine)) {
+        return true;
+    }
+    const size_t slot = self->from_engine.front;
+    const state_revision *made = keep(self, self->captured_numbers[slot],
+                                      print(self, self->captured[slot]), self->state->version, "");
+    self->present = made ? made : self->present;
+    return made;
+}
+
+/// Makes a revision the state of both the project and the engine.
+static state_note install(state_store *self, const state_revision *revision)
+{
+    if (!revision) {
         return OUT_OF_MEMORY;
     }
-    keep(self, text, version, name);
-    triple_buffer_fetch(&self->from_engine); // What the engine made before is outdated
-    state_note note = parse(self, &(state_source){text, strlen(text), version});
+    self->present = revision;
+    triple_buffer_fetch(&self->from_engine); // What the engine made meanwhile is outdated
+    const state_note note =
+        parse(self, &(state_source){revision->text, strlen(revision->text), revision->version});
     triple_buffer_publish(&self->to_engine);
-    if (!note.failed) {
-        memcpy(note.text, self->name, sizeof note.text);
-    }
     return note;
 }
 
 static state_note show_and_unlock(state_store *self, state_note note)
 {
+    memcpy(note.name, self->present->name, sizeof note.name);
+    note.revision = self->present->number;
+    note.serial = next_number++;
     self->notes[self->to_window.back] = note;
     triple_buffer_publish(&self->to_window);
     pthread_mutex_unlock(&self->lock);
     return note;
+}
+
+static state_note end_edit(state_store *self, state_note note)
+{
+    if (!note.failed) {
+        atomic_store(&self->changed, true);
+    }
+    return show_and_unlock(self, note);
 }
 
 /// Reads a byte more than the limit at most. Returns the length, or -1 with errno set.
@@ -175,47 +221,54 @@ static state_note load(state_store *self, const char *path, char *bytes)
         return note;
     }
     char *text = print(self, self->parsed[self->to_engine.back]);
-    return install(self, text, self->state->version, basename(path));
+    return install(self, keep(self, next_number++, text, self->state->version, basename(path)));
 }
 
 state_note state_store_load_file(state_store *self, const char *path)
 {
     char *bytes = calloc(STATE_MAX_TEXT_BYTES + 2, 1);
-    pthread_mutex_lock(&self->lock);
+    lock_and_collect(self);
     state_note note = OUT_OF_MEMORY;
     if (bytes) {
-        note =
-            *path ? load(self, path, bytes) : install(self, strdup(""), self->state->version, "");
+        note = *path ? load(self, path, bytes) : install(self, &NO_STATE);
     }
     free(bytes);
-    if (!note.failed) {
-        atomic_store(&self->changed, true);
+    return end_edit(self, note);
+}
+
+state_note state_store_recall(state_store *self, uint32_t revision)
+{
+    lock_and_collect(self);
+    const state_revision *found = revision == STATE_NONE ? &NO_STATE : NULL;
+    for (size_t i = 0; i < STATE_KEPT_REVISIONS; i++) {
+        found = self->kept[i].text && self->kept[i].number == revision ? &self->kept[i] : found;
     }
-    return show_and_unlock(self, note);
+    return end_edit(self,
+                    found ? install(self, found) : (state_note){true, "it is no longer kept"});
+}
+
+void state_store_collect(state_store *self)
+{
+    lock_and_collect(self);
+    pthread_mutex_unlock(&self->lock);
 }
 
 state_note state_store_restore(state_store *self, const saved_state *saved)
 {
     char *text = strndup(saved->text.bytes, saved->text.length);
-    pthread_mutex_lock(&self->lock);
-    return show_and_unlock(self, install(self, text, MAX(saved->text.version, 1), saved->name));
+    const uint32_t version = MAX(saved->text.version, 1);
+    lock_and_collect(self);
+    return show_and_unlock(self,
+                           install(self, keep(self, next_number++, text, version, saved->name)));
 }
 
 bool state_store_save(state_store *self, bool (*write)(void *context, const saved_state *saved),
                       void *context)
 {
-    pthread_mutex_lock(&self->lock);
-    bool complete = true;
-    if (triple_buffer_fetch(&self->from_engine)) {
-        char *text = print(self, self->captured[self->from_engine.front]);
-        complete = text;
-        if (text) {
-            keep(self, text, self->state->version, "");
-        }
-    }
-    const char *text = self->text ? self->text : "";
-    const saved_state saved = {{text, strlen(text), *text ? self->version : self->state->version},
-                               self->name};
+    bool complete = lock_and_collect(self);
+    const state_revision *present = self->present;
+    const uint32_t version = *present->text ? present->version : self->state->version;
+    const saved_state saved = {{present->text, strlen(present->text), version}, present->name};
     complete = complete && write(context, &saved);
     pthread_mutex_unlock(&self->lock);
     return complete;
@@ -235,8 +288,10 @@ void state_store_capture(state_store *self, void *engine)
 {
     const plugin_state *state = self->state;
     if (state->capture && state->capture(engine, self->captured[self->from_engine.back])) {
+        const uint32_t number = next_number++;
+        self->captured_numbers[self->from_engine.back] = number;
         triple_buffer_publish(&self->from_engine);
-        self->notes[self->to_window.front] = (state_note){0};
+        self->notes[self->to_window.front] = (state_note){.revision = number, .serial = number};
         atomic_store(&self->changed, true);
     }
 }

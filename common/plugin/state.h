@@ -4,7 +4,8 @@
 //   project, preset or file -> parse -> value -> apply -> engine
 //   project or preset       <- print <- value <- capture <-/
 //
-// A state_store carries the values between the host's threads and the audio thread.
+// A state_store carries the values between the host's threads and the audio thread. It keeps the
+// latest texts as numbered revisions, so that a window can undo a change.
 #ifndef WARPFX_COMMON_PLUGIN_STATE_H
 #define WARPFX_COMMON_PLUGIN_STATE_H
 
@@ -14,7 +15,9 @@
 
 enum {
     STATE_MAX_TEXT_BYTES = 4 << 20, ///< Of a file, or of what a project holds
-    STATE_NOTE_BYTES = 240
+    STATE_NOTE_BYTES = 240,
+    STATE_KEPT_REVISIONS = 128,
+    STATE_NONE = 1 ///< The revision in which there is no state; all others are higher
 };
 
 typedef struct {
@@ -55,7 +58,10 @@ typedef struct {
 /// For the window and for messages.
 typedef struct {
     bool failed;
-    char text[STATE_NOTE_BYTES]; ///< Why it failed; or else the name of the file, if there was one
+    char text[STATE_NOTE_BYTES]; ///< Why it failed
+    char name[STATE_NOTE_BYTES]; ///< Of the file that the present state came from, or ""
+    uint32_t revision;           ///< Of the present state
+    uint32_t serial;             ///< No two notes have the same
 } state_note;
 
 /// What a project holds.
@@ -78,6 +84,12 @@ state_note state_store_load_file(state_store *self, const char *path);
 /// After a failure the engine has no state, and the text is kept to be saved as it came.
 state_note state_store_restore(state_store *self, const saved_state *saved);
 
+/// Makes an earlier revision the state again. It fails if that is no longer kept.
+state_note state_store_recall(state_store *self, uint32_t revision);
+
+/// Keeps the state that the engine has made, before it makes the next. Only a recall needs that.
+void state_store_collect(state_store *self);
+
 /// Calls `write` with the present state, and returns its result; false if memory is short.
 bool state_store_save(state_store *self, bool (*write)(void *context, const saved_state *saved),
                       void *context);
@@ -90,7 +102,7 @@ bool state_store_apply(state_store *self, void *engine);
 /// Takes a state that the engine has made.
 void state_store_capture(state_store *self, void *engine);
 
-/// Whether a file or the engine has changed the state since the last call.
+/// Whether a file, a recall or the engine has changed the state since the last call.
 bool state_store_take_change(state_store *self);
 
 const state_note *state_store_note(const state_store *self);

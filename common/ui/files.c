@@ -30,6 +30,7 @@ static void choose(ui_window *ui, const ui_widget *owner, const ui_menu *menu, u
     if (is_folder(&menu->rows[row])) {
         open_folder(ui, owner, path);
     } else {
+        ui->awaits_revision = true;
         ui->host.load_state(ui->host.handle, path);
     }
 }
@@ -76,6 +77,11 @@ static void open_folder(ui_window *ui, const ui_widget *owner, const char *path)
             add_row(menu, entries[i]->d_name);
         }
         qsort(menu->rows + 1, menu->row_count - 1, sizeof *menu->rows, compare_rows);
+        for (uint32_t row = 1; row < menu->row_count; row++) {
+            if (strcmp(menu->rows[row].name, ui->frame->state.name) == 0) {
+                menu->marked = (int)row;
+            }
+        }
         memcpy(last_folder, folder, sizeof folder);
         ui_menu_open(ui, owner, menu, owner->rect, MENU_WIDTH);
     }

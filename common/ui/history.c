@@ -1,7 +1,5 @@
 #include "common/ui/history.h"
 
-#include <string.h>
-
 bool ui_is_sound_control(const ui_window *ui, uint32_t control)
 {
     return ui->controls[control] && port_in_presets(ui->controls[control]);
@@ -22,12 +20,15 @@ static void end_without_a_step(ui_window *ui)
     ui_end_gesture(ui);
 }
 
-static void replay(ui_window *ui, const float *from, const float *to)
+static void replay(ui_window *ui, const ui_sound *from, const ui_sound *to)
 {
     for (uint32_t control = 0; control < PLUGIN_MAX_CONTROLS; control++) {
-        if (from[control] != to[control]) {
-            ui_set(ui, control, to[control]);
+        if (from->values[control] != to->values[control]) {
+            ui_set(ui, control, to->values[control]);
         }
+    }
+    if (from->revision != to->revision) {
+        ui_set_revision(ui, to->revision);
     }
     end_without_a_step(ui);
 }
@@ -48,7 +49,7 @@ void ui_undo(ui_window *ui)
     if (ui_can_undo(ui)) {
         ui_side *side = &ui->sides[ui->side];
         const ui_change *change = &side->changes[--side->done_count];
-        replay(ui, change->after, change->before);
+        replay(ui, &change->after, &change->before);
     }
 }
 
@@ -58,16 +59,17 @@ void ui_redo(ui_window *ui)
     if (ui_can_redo(ui)) {
         ui_side *side = &ui->sides[ui->side];
         const ui_change *change = &side->changes[side->done_count++];
-        replay(ui, change->before, change->after);
+        replay(ui, &change->before, &change->after);
     }
 }
 
 static void store(const ui_window *ui, ui_side *side)
 {
     for (uint32_t control = 0; control < PLUGIN_MAX_CONTROLS; control++) {
-        side->values[control] = ui_is_sound_control(ui, control) ? ui->values[control] : 0;
+        side->sound.values[control] = ui_is_sound_control(ui, control) ? ui->values[control] : 0;
     }
-    side->has_values = true;
+    side->sound.revision = ui->revision;
+    side->has_sound = true;
 }
 
 void ui_switch_side(ui_window *ui, uint32_t side)
@@ -75,8 +77,9 @@ void ui_switch_side(ui_window *ui, uint32_t side)
     ui_end_gesture(ui);
     store(ui, &ui->sides[ui->side]);
     ui->side = side;
-    if (ui->sides[side].has_values) {
-        ui_set_all(ui, ui->sides[side].values);
+    if (ui->sides[side].has_sound) {
+        ui_set_all(ui, ui->sides[side].sound.values);
+        ui_set_revision(ui, ui->sides[side].sound.revision);
         end_without_a_step(ui);
     }
 }
@@ -84,12 +87,11 @@ void ui_switch_side(ui_window *ui, uint32_t side)
 void ui_copy_side(ui_window *ui)
 {
     ui_side *other = &ui->sides[!ui->side];
-    const bool had_values = other->has_values;
-    ui_change change;
-    memcpy(change.before, other->values, sizeof change.before);
+    const bool had_sound = other->has_sound;
+    ui_change change = {.before = other->sound};
     store(ui, other);
-    memcpy(change.after, other->values, sizeof change.after);
-    if (had_values) {
+    change.after = other->sound;
+    if (had_sound) {
         ui_side_record(other, &change);
     }
 }

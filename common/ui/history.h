@@ -1,5 +1,6 @@
 // Undo and redo by gesture, and the two sides A and B. Each side has its own undo steps. Both
-// cover the controls that presets set, and so leave the bypass and the back end alone.
+// cover the plugin's state and the controls that presets set, and so leave the bypass and the back
+// end alone.
 #ifndef WARPFX_COMMON_UI_HISTORY_H
 #define WARPFX_COMMON_UI_HISTORY_H
 

@@ -11,6 +11,7 @@ enum {
     TOOLTIP_DELAY_MS = 600,
     WHEEL_MENU_ROWS = 3,
     WHEEL_TOUCH_MS = 400, // Notches that follow this soon are one move in the host's automation
+    CLICK_MS = 400,       // A longer press is a hold
     PUSH_HOLD_MS = 250    // Longer than a host's block, so that the plugin sees even a quick click
 };
 
@@ -174,6 +175,7 @@ void ui_input_press(ui_window *ui, ui_pointer pointer, int64_t event_ms)
     gesture->dragged = NULL;
     gesture->has_dragged = false;
     gesture->pressed_at = pointer.at;
+    gesture->held_ms = ui->now_ms + CLICK_MS;
     gesture->pressed_ms = is_second ? 0 : event_ms;
     // A double-click on a menu's row chooses once, and leaves alone what lay under the menu.
     const bool repeats_choice = is_second && gesture->pressed_menu;
@@ -195,7 +197,10 @@ void ui_input_press(ui_window *ui, ui_pointer pointer, int64_t event_ms)
 void ui_input_release(ui_window *ui, ui_pointer pointer)
 {
     ui_gesture *gesture = &ui->gesture;
-    if (gesture->pushed) {
+    if (gesture->pushed && gesture->pushed->type->latches && ui->now_ms < gesture->held_ms) {
+        gesture->pushed = NULL;
+    }
+    if (gesture->pushed && !gesture->pushed->type->latches) {
         gesture->ends_ms = ui->now_ms + PUSH_HOLD_MS;
     } else {
         ui_end_gesture(ui);

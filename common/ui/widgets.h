@@ -27,6 +27,14 @@ extern const ui_widget_type ui_caption; ///< Only the label, set to the right
 extern const ui_widget_type ui_preset_menu;
 extern const ui_widget_type ui_output_meter;
 
+// These are for the plugin's state beyond its ports.
+extern const ui_widget_type ui_state_file;  ///< Names the file, or shows the label; opens a menu
+extern const ui_widget_type ui_state_clear; ///< A button
+extern const ui_widget_type ui_state_learn; ///< For a switch that has the plugin make its state
+
+/// Lies over the top of `area` while the state could not be loaded, and says why.
+void ui_add_state_error(ui_window *ui, ui_rect area, const char *heading);
+
 /// One control in a panel. What is left out comes from its port.
 typedef struct {
     uint32_t control;

@@ -182,6 +182,19 @@ static void follow_peaks(ui_meter *meter, const display_frame *frame)
     }
 }
 
+static void follow_state(ui_window *ui, const state_note *note)
+{
+    if (note->serial == ui->frame->state.serial) {
+        return;
+    }
+    if (ui->awaits_revision && ui->revision) {
+        ui_side_record(&ui->sides[ui->side], &(ui_change){.before.revision = ui->revision,
+                                                          .after.revision = note->revision});
+    }
+    ui->awaits_revision &= !ui->revision;
+    ui->revision = note->revision;
+}
+
 void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t bytes)
 {
     if (bytes != sizeof *frame + ui->view->display_bytes) {
@@ -190,12 +203,14 @@ void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t byte
     if (ui->view->frame_arriving) {
         ui->view->frame_arriving(ui, frame);
     }
+    follow_state(ui, &frame->state);
     ui->frame->seconds = frame->seconds;
     ui->has_news |= memcmp((const void *)ui->frame, (const void *)frame, bytes) != 0 ||
                     fmaxf(ui->meter.levels[0], ui->meter.levels[1]) > METER_FLOOR;
     memcpy(ui->frame, frame, bytes);
     ui->frame->note[sizeof frame->note - 1] = '\0';
     ui->frame->state.text[sizeof frame->state.text - 1] = '\0';
+    ui->frame->state.name[sizeof frame->state.name - 1] = '\0';
     ui->frame->state.failed = !all_zero(&frame->state.failed, sizeof(bool));
     ui->display = ui->frame->display;
     follow_peaks(&ui->meter, frame);
@@ -285,9 +300,9 @@ void ui_set(ui_window *ui, uint32_t control, float value)
         return;
     }
     if (port_in_presets(ui->controls[control])) {
-        float *before = &gesture->change.before[control];
+        float *before = &gesture->change.before.values[control];
         *before = gesture->touched[control] ? *before : ui->values[control];
-        gesture->change.after[control] = value;
+        gesture->change.after.values[control] = value;
     }
     if (!gesture->touched[control]) {
         gesture->touched[control] = true;
@@ -299,11 +314,21 @@ void ui_set(ui_window *ui, uint32_t control, float value)
     }
 }
 
+void ui_set_revision(ui_window *ui, uint32_t revision)
+{
+    if (revision && ui->revision && revision != ui->revision) {
+        ui->gesture.change.before.revision = ui->revision;
+        ui->gesture.change.after.revision = ui->revision = revision;
+        ui->awaits_revision = false;
+        ui->host.recall_state(ui->host.handle, revision);
+    }
+}
+
 void ui_side_record(ui_side *side, const ui_change *change)
 {
-    bool differs = false;
+    bool differs = change->before.revision != change->after.revision;
     for (uint32_t control = 0; control < PLUGIN_MAX_CONTROLS; control++) {
-        differs |= change->before[control] != change->after[control];
+        differs |= change->before.values[control] != change->after.values[control];
     }
     if (!differs) {
         return;

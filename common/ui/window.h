@@ -52,6 +52,7 @@ typedef struct {
     bool ignores_wheel, draws_only_when_hovered;
     bool is_on_graph; ///< Its tooltip hides the graph, so it stops once the user has dragged one
     bool is_opaque;   ///< It covers its whole place, so nothing under it is painted
+    bool latches;     ///< A button that stays on after a click, but not after a longer press
 } ui_widget_type;
 
 struct ui_widget {
@@ -125,22 +126,29 @@ typedef struct {
     /// Passes a request to the plugin, which answers with frames.
     void (*watch)(void *handle, const display_request *request);
 
-    /// Has the plugin load its state from a file, or clear it if the path is empty. The frames
-    /// tell how that went.
+    /// These have the plugin load its state from a file, or go back to a revision of it. The
+    /// frames tell how that went.
     void (*load_state)(void *handle, const char *path);
+    void (*recall_state)(void *handle, uint32_t revision);
 } ui_host;
 
-/// What one gesture did to the sound. A control that it left alone is the same in both.
+/// All that decides the sound.
 typedef struct {
-    float before[PLUGIN_MAX_CONTROLS], after[PLUGIN_MAX_CONTROLS];
+    float values[PLUGIN_MAX_CONTROLS];
+    uint32_t revision; ///< Of the plugin's state; 0 if that is not known
+} ui_sound;
+
+/// What one gesture did to the sound. What it left alone is the same in both.
+typedef struct {
+    ui_sound before, after;
 } ui_change;
 
 /// A or B.
 typedef struct {
     ui_change changes[UI_UNDO_STEPS]; ///< The oldest first
     uint32_t change_count, done_count;
-    float values[PLUGIN_MAX_CONTROLS]; ///< While the other side is heard
-    bool has_values;
+    ui_sound sound; ///< While the other side is heard
+    bool has_sound;
 } ui_side;
 
 typedef enum {
@@ -171,7 +179,9 @@ typedef struct {
     bool touched[PLUGIN_MAX_CONTROLS];
     const ui_widget *pushed; ///< A button that goes back to 0 when the gesture ends
     ui_change change;
-    int64_t pressed_ms, ends_ms, tooltip_ms; ///< Each is 0 if there is no such time
+    int64_t pressed_ms;          ///< On the events' clock
+    int64_t held_ms;             ///< From when the press is no longer a click
+    int64_t ends_ms, tooltip_ms; ///< Each is 0 if there is no such time
 } ui_gesture;
 
 /// The output's sample peaks, where 1 is full scale.
@@ -192,6 +202,10 @@ struct ui_window {
     preset_list presets;
     ui_side sides[2];
     uint32_t side; ///< The one that is heard
+
+    uint32_t revision;    ///< Of the plugin's state; 0 until a frame has told
+    bool awaits_revision; ///< The next one is the user's doing, and so an undo step
+    uint32_t seen_error;  ///< The serial number of a note that the user has clicked away
 
     display_frame *frame; ///< The latest from the plugin; zeroed before the first
     const void *display;  ///< The engine's part of it; NULL before the first
@@ -250,6 +264,9 @@ ui_widget *ui_add(ui_window *ui, const ui_widget_type *type, ui_rect rect, uint3
 
 /// The user sets a control. It counts as touched until the gesture ends.
 void ui_set(ui_window *ui, uint32_t control, float value);
+
+/// The user goes back to a revision of the plugin's state, as part of the gesture.
+void ui_set_revision(ui_window *ui, uint32_t revision);
 
 /// Lets go of every button and touched control, and makes one undo step of what has changed.
 void ui_end_gesture(ui_window *ui);

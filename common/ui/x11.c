@@ -13,8 +13,7 @@
 #include <limits.h>
 #include <math.h>
 
-static const double SMALLEST_SIZE = 0.75; // Of the first size; text is still legible there
-static const double PLAIN_DPI = 96, MAX_ZOOM = 4;
+static const double PLAIN_DPI = 96;
 
 enum {
     MIN_PAINT_INTERVAL_MS = 25 // A host that calls 60 times a second gets 30 pictures
@@ -89,8 +88,8 @@ static void open_window(ui_x11 *self, Window parent, int width, int height)
         .height = height,
         .base_width = width,
         .base_height = height,
-        .min_width = (int)(SMALLEST_SIZE * width),
-        .min_height = (int)(SMALLEST_SIZE * height),
+        .min_width = (int)(UI_LEAST_ZOOM * width),
+        .min_height = (int)(UI_LEAST_ZOOM * height),
     };
     XSetWMNormalHints(display, self->window, &hints);
     // Without this, a window manager closes a window by ending its connection, and Xlib the host.
@@ -113,7 +112,7 @@ ui_x11 *ui_x11_open(ui_window *ui, unsigned long parent, double zoom)
         return NULL;
     }
     *self = (ui_x11){ui, display};
-    zoom = MIN(zoom > 0 ? zoom : desktop_zoom(display, ui->view), MAX_ZOOM);
+    zoom = MIN(zoom > 0 ? zoom : desktop_zoom(display, ui->view), UI_MOST_ZOOM);
     const int width = (int)ceil(zoom * ui->view->width);
     const int height = (int)ceil(zoom * ui->view->height);
     open_window(self, parent, width, height);

@@ -4,6 +4,9 @@
 
 #include "common/ui/window.h"
 
+#define UI_LEAST_ZOOM 0.75 ///< Text is still legible there
+#define UI_MOST_ZOOM 4.0
+
 typedef struct ui_x11 ui_x11;
 
 /// Shows `ui` inside the X window `parent`, or on its own if that is 0. A `zoom` of 0 follows the

@@ -1,7 +1,7 @@
 // What passes between a plugin, its host and the library of its windows.
 //
 // A `watch` atom on events_in holds a display_request, and a `frame` atom on events_out a
-// display_frame.
+// display_frame. A `recall` atom on events_in holds the number of a revision of the state.
 #ifndef WARPFX_INTERFACES_LV2_MESSAGES_H
 #define WARPFX_INTERFACES_LV2_MESSAGES_H
 
@@ -13,6 +13,7 @@
 #define WINDOW_LIBRARY "warpfx_ui.so"
 #define WINDOW_URI PLUGIN_URI_PREFIX "window"
 #define WINDOW_URI_WATCH WINDOW_URI "#watch"
+#define WINDOW_URI_RECALL WINDOW_URI "#recall"
 #define WINDOW_URI_FRAME WINDOW_URI "#frame"
 
 // The properties of a plugin's state; see common/plugin/state.h.
@@ -36,6 +37,11 @@ typedef struct {
     LV2_Atom atom;
     display_request request;
 } watch_atom;
+
+typedef struct {
+    LV2_Atom atom;
+    uint32_t revision;
+} recall_atom;
 
 /// Premultiplied ARGB, laid out as the inline display's hosts expect.
 typedef struct {

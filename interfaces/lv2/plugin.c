@@ -33,7 +33,7 @@ typedef struct {
     const float *freewheeling;
     lv2_uris uris; ///< All 0 if the host maps none
     lv2_ardour ardour;
-    lv2_loader *loader;         ///< NULL if no file can come
+    lv2_loader *loader;         ///< NULL if there is no state, or the host maps no URI
     lv2_inline *inline_display; ///< NULL if the host has none
 } lv2_plugin;
 
@@ -59,13 +59,13 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate,
         return NULL;
     }
     const LV2_URID_Map *map = lv2_features_data(features, LV2_URID__map);
-    const bool loads_files = map && plugin->state && plugin->state->loads_files;
+    const bool needs_loader = map && plugin->state;
     self->plugin = plugin;
     self->instance = instance_new(plugin, rate);
-    if (self->instance && loads_files) {
+    if (self->instance && needs_loader) {
         self->loader = lv2_loader_new(instance_state(self->instance));
     }
-    if (!self->instance || (loads_files && !self->loader)) {
+    if (!self->instance || (needs_loader && !self->loader)) {
         cleanup(self);
         return NULL;
     }
@@ -125,7 +125,7 @@ static void set_property(lv2_plugin *self, const LV2_Atom_Object *message)
     const lv2_uris *uris = &self->uris;
     const LV2_Atom *key = NULL, *value = NULL;
     lv2_atom_object_get(message, uris->patch_property, &key, uris->patch_value, &value, 0);
-    if (self->loader && key && key->type == uris->atom_urid &&
+    if (self->loader && self->plugin->state->loads_files && key && key->type == uris->atom_urid &&
         ((const LV2_Atom_URID *)key)->body == uris->state_file && value &&
         value->type == uris->atom_path) {
         lv2_loader_request(self->loader, LV2_ATOM_BODY_CONST(value), value->size);
@@ -147,6 +147,9 @@ static void read_messages(lv2_plugin *self)
         } else if (atom->type == uris->window_watch &&
                    lv2_atom_total_size(atom) >= sizeof(watch_atom)) {
             instance_watch(self->instance, &((const watch_atom *)atom)->request);
+        } else if (atom->type == uris->window_recall && self->loader &&
+                   lv2_atom_total_size(atom) >= sizeof(recall_atom)) {
+            lv2_loader_recall(self->loader, ((const recall_atom *)atom)->revision);
         }
     }
 }
@@ -195,6 +198,7 @@ static void write_messages(lv2_plugin *self)
     }
     state_store *state = instance_state(self->instance);
     if (state && state_store_take_change(state)) {
+        lv2_loader_collect(self->loader);
         LV2_Atom_Object_Body *notice =
             append_event(events, capacity_bytes, uris->atom_object, sizeof *notice);
         if (notice) {

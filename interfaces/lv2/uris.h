@@ -32,6 +32,7 @@
     X(time_position, LV2_TIME__Position)                                                           \
     X(time_speed, LV2_TIME__speed)                                                                 \
     X(window_frame, WINDOW_URI_FRAME)                                                              \
+    X(window_recall, WINDOW_URI_RECALL)                                                            \
     X(window_watch, WINDOW_URI_WATCH)
 
 #define LV2_URI_FIELD(field, uri) LV2_URID field;

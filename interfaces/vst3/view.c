@@ -13,8 +13,6 @@ enum {
     TIMER_FACET
 };
 
-static const double LEAST_ZOOM = 0.75, MOST_ZOOM = 4;
-
 typedef struct {
     vst3_object object;
     vst3_plugin *plugin;
@@ -59,14 +57,21 @@ static void load_state(void *handle, const char *path)
     state_store_load_file(instance_state(((vst3_plugin *)handle)->instance), path);
 }
 
+static void recall_state(void *handle, uint32_t revision)
+{
+    state_store_recall(instance_state(((vst3_plugin *)handle)->instance), revision);
+}
+
 /// No parameter tells the host of a new curve or profile, and it must still ask to save.
 static void report_new_state(const vst3_plugin *plugin)
 {
     state_store *store = instance_state(plugin->instance);
+    if (!store || !state_store_take_change(store)) {
+        return;
+    }
+    state_store_collect(store);
     struct v3_component_handler2 **handler =
-        store && state_store_take_change(store)
-            ? vst3_host_query(plugin->handler, v3_component_handler2_iid)
-            : NULL;
+        vst3_host_query(plugin->handler, v3_component_handler2_iid);
     if (handler) {
         (*handler)->set_dirty(handler, true);
         vst3_host_unref(handler);
@@ -142,8 +147,8 @@ static v3_result attached(void *facet, void *parent, const char *type)
         return V3_FALSE;
     }
     self->loop = vst3_host_query(self->frame, v3_run_loop_iid);
-    self->ui = ui_window_new(plugin->plugin->label,
-                             (ui_host){plugin, write_control, touch_control, watch, load_state});
+    self->ui = ui_window_new(plugin->plugin->label, (ui_host){plugin, write_control, touch_control,
+                                                              watch, load_state, recall_state});
     self->x11 =
         self->loop && self->ui ? ui_x11_open(self->ui, (uintptr_t)parent, self->zoom) : NULL;
     if (!self->x11 ||
@@ -200,7 +205,7 @@ static struct v3_view_rect size_at(const vst3_view *self, double zoom)
 
 static v3_result check_size_constraint(void *facet, struct v3_view_rect *size)
 {
-    const struct v3_view_rect least = size_at(vst3_owner(facet), LEAST_ZOOM);
+    const struct v3_view_rect least = size_at(vst3_owner(facet), UI_LEAST_ZOOM);
     size->right = MAX(size->right, size->left + least.right);
     size->bottom = MAX(size->bottom, size->top + least.bottom);
     return V3_OK;
@@ -209,7 +214,7 @@ static v3_result check_size_constraint(void *facet, struct v3_view_rect *size)
 static v3_result set_content_scale_factor(void *facet, float factor)
 {
     vst3_view *self = vst3_owner(facet);
-    const double zoom = CLAMP((double)factor, LEAST_ZOOM, MOST_ZOOM);
+    const double zoom = CLAMP((double)factor, UI_LEAST_ZOOM, UI_MOST_ZOOM);
     if (zoom != self->zoom) {
         self->zoom = zoom;
         struct v3_view_rect size = size_at(self, zoom);

@@ -13,7 +13,7 @@ from harness import run
 from jack import background, eventually, jack_ports, jack_with_a_sine
 
 TITLES = {"resynth": "Resynth", "bank": "Filter Bank", "vocoder": "Vocoder",
-          "split": "Octave Splitter", "flacsize": "FLAC Size"}
+          "split": "Octave Splitter", "flacsize": "FLAC Size", "denoise": "Denoise"}
 SCREEN = 1920, 1080  # Qt shrinks a window to two thirds of the screen
 BACKGROUND = 0x16, 0x1a, 0x21
 
@@ -85,7 +85,8 @@ class Window:
         return (left + right) // 2, (top + bottom) // 2
 
     def click(self, name):
-        self.drag(self.centre(name))
+        self.point(*self.centre(name))
+        xdotool("click", 1)
 
     def turn(self, name, rise):
         x, y = self.centre(name)

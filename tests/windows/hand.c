@@ -87,10 +87,11 @@ static void forget_click(hand *self)
     hand_button(self, Button1, false);
 }
 
+/// Both edges arrive together, so that a busy machine can't make a hold of it.
 static void click(hand *self, ui_point at)
 {
     hand_move(self, at);
-    hand_button(self, Button1, true);
+    XTestFakeButtonEvent(stage_display(), Button1, True, CurrentTime);
     hand_button(self, Button1, false);
 }
 

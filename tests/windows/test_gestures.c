@@ -251,6 +251,66 @@ static void each_page_reaches_its_controls(void **state)
     assert_int_equal(self->window->touches, 3);
 }
 
+/// The plugin's own thread loads a curve, so it is heard a little later.
+#define assert_gain_comes(self, hz, gain_db)                                                       \
+    stage_eventually((self)->window, fabs(hand_play(self, 0.1F, hz, 0.2) + 23.01 - (gain_db)) < 0.2)
+
+static void a_curve_is_loaded_cleared_and_brought_back(void **state)
+{
+    enum {
+        BASS_ROW = 1,
+        WRONG_ROW = 3
+    };
+    hand *self = *state;
+    host_sets(self, "precision=3");
+    assert_gain_comes(self, 120, 0);
+    hand_pick(self, "Load a curve", BASS_ROW);
+    assert_gain_comes(self, 100, 6);
+    hand_click(self, "Clear");
+    assert_gain_comes(self, 120, 0);
+    hand_click(self, "Undo");
+    assert_gain_comes(self, 100, 6);
+
+    const ui_rect card = hand_find(self, "The curve was not loaded");
+    const int x = (int)card.x, y = (int)ui_centre(card).y;
+    hand_pick(self, "Load a curve", WRONG_ROW);
+    stage_eventually(self->window,
+                     (hand_play(self, 0, 0, 0.1), stage_pixel(self->window, x, y) == RED));
+    hand_click(self, "The curve was not loaded");
+    stage_eventually(self->window, stage_pixel(self->window, x, y) != RED);
+    assert_gain_comes(self, 100, 6);
+    hand_click(self, "Undo");
+    assert_gain_comes(self, 120, 0);
+}
+
+static void learn(hand *self, double hum_hz)
+{
+    hand_click(self, "learn");
+    assert_port(self, "learn", 1);
+    hand_play(self, 0.1F, hum_hz, 1);
+    hand_click(self, "learn");
+    assert_gain_comes(self, hum_hz, -20);
+}
+
+static void a_second_lesson_is_undone(void **state)
+{
+    hand *self = *state;
+    assert_gain_comes(self, 300, 0);
+    learn(self, 300);
+    learn(self, 900);
+    assert_gain_comes(self, 300, 0);
+    hand_click(self, "Undo");
+    assert_gain_comes(self, 300, -20);
+    hand_click(self, "Forget");
+    assert_gain_comes(self, 300, 0);
+}
+
+static int open_denoise(void **state)
+{
+    *state = hand_new("denoise_mono", 1);
+    return 0;
+}
+
 static int open_resynth(void **state)
 {
     *state = hand_new("resynth_stereo", 1);
@@ -274,6 +334,7 @@ static int close_window(void **state)
 int main(void)
 {
     stage_start_server();
+    desk_make_home();
     const struct CMUnitTest tests[] = {
         test_with(bank, a_click_on_the_graph_changes_nothing),
         test_with(bank, a_dot_moves_alone_and_from_where_it_was),
@@ -287,6 +348,8 @@ int main(void)
         test_with(bank, a_held_key_or_button_solos_the_band_under_the_pointer),
         test_with(bank, the_clip_mark_stays_until_it_is_clicked),
         test_with(bank, the_footer_opens_on_the_back_end_and_the_timing),
+        test_with(bank, a_curve_is_loaded_cleared_and_brought_back),
+        test_with(denoise, a_second_lesson_is_undone),
         test_with(resynth, the_keyboard_turns_a_scale_into_a_custom_one),
         test_with(resynth, each_page_reaches_its_controls),
     };

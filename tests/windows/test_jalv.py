@@ -9,6 +9,7 @@ from jack import eventually
 
 HOSTS = "jalv.gtk3", "jalv.qt5"
 
+
 def changed_pixels(before, after):
     return sum(ImageChops.difference(before, after).convert("L").histogram()[32:])
 
@@ -24,6 +25,12 @@ def drag_and_listen(window):
         for hz in 63, 125, 250, 500:
             window.click(f"merge_{hz}")
         eventually(lambda: window.level_db() > -20)
+    elif family == "denoise":
+        eventually(lambda: window.level_db() > -20)
+        window.click("learn")
+        window.level_db()  # A second, in which it takes the sine for hum
+        window.click("learn")
+        eventually(lambda: window.level_db() < -30)
     elif family == "vocoder":
         eventually(lambda: window.level_db() < -60)
         window.turn("mix", -200)

@@ -1,4 +1,5 @@
 // A window in a VST3 host, under a real pointer.
+#include "common/ui/menu.h"
 #include "tests/support/check.h"
 #include "tests/unit/ui/desk.h"
 #include "tests/unit/vst3/host.h"
@@ -68,24 +69,36 @@ static XWindowAttributes only_child_of(Window parent)
     return child;
 }
 
-static void the_window_is_embedded_makes_gestures_and_follows_the_hosts_size(void **state)
+static Window new_parent(void)
 {
-    (void)state;
-    static const struct v3_plugin_frame frame_functions = {.query_interface = find_run_loop};
-    static const struct v3_plugin_frame *frame = &frame_functions;
     Display *display = stage_display();
-    rig *vst3 = rig_new_vst3(LABEL, 48000);
-    vst3_host *host = vst3->plugin;
-    struct v3_plugin_view **view =
-        must((*host->controller)->create_view(host->controller, "editor"));
     const Window parent =
         XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 2000, 1400, 0, 0, 0);
     XMapWindow(display, parent);
     XSync(display, False);
+    return parent;
+}
+
+static struct v3_plugin_view **open_view(const vst3_host *host, Window parent)
+{
+    static const struct v3_plugin_frame frame_functions = {.query_interface = find_run_loop};
+    static const struct v3_plugin_frame *frame = &frame_functions;
+    struct v3_plugin_view **view =
+        must((*host->controller)->create_view(host->controller, "editor"));
     (*view)->set_frame(view, (void *)&frame);
     void *parent_id = (void *)parent; // NOLINT(performance-no-int-to-ptr): VST3's way
     assert_int_equal((*view)->attached(view, parent_id, V3_VIEW_PLATFORM_TYPE_X11), V3_OK);
     tick();
+    return view;
+}
+
+static void the_window_is_embedded_makes_gestures_and_follows_the_hosts_size(void **state)
+{
+    (void)state;
+    rig *vst3 = rig_new_vst3(LABEL, 48000);
+    vst3_host *host = vst3->plugin;
+    const Window parent = new_parent();
+    struct v3_plugin_view **view = open_view(host, parent);
     struct v3_view_rect size;
     (*view)->get_size(view, &size);
     assert_int_equal(only_child_of(parent).width, size.right);
@@ -119,11 +132,52 @@ static void the_window_is_embedded_makes_gestures_and_follows_the_hosts_size(voi
     rig_free(vst3);
 }
 
+static void click(ui_point at)
+{
+    XTestFakeMotionEvent(stage_display(), 0, (int)at.x, (int)at.y, CurrentTime);
+    XTestFakeButtonEvent(stage_display(), Button1, True, CurrentTime);
+    XTestFakeButtonEvent(stage_display(), Button1, False, CurrentTime);
+}
+
+static void await_gain_at_100_hz(rig *vst3, double wanted_db)
+{
+    audio tone = audio_silence(1, 4800, 48000);
+    audio_add_sine(&tone, 0.1F, 100);
+    for (int step = 0, hits = 0; hits < 3; step++) {
+        assert_true(step < 2000);
+        audio out = rig_render(vst3, &tone, PLUGIN_MAX_BLOCK);
+        hits += fabs(audio_level_db(&out) - audio_level_db(&tone) - wanted_db) < 0.2;
+        audio_free(&out);
+        tick();
+    }
+    audio_free(&tone);
+}
+
+static void a_curve_is_loaded_and_undone(void **state)
+{
+    (void)state;
+    rig *vst3 = rig_new_vst3("bank_mono", 48000);
+    struct v3_plugin_view **view = open_view(vst3->plugin, new_parent());
+    desk *twin = desk_new("bank_mono", 1);
+    await_gain_at_100_hz(vst3, 0);
+    desk_click(twin, desk_point_at(twin, "Load a curve"));
+    click(desk_point_at(twin, "Load a curve").at);
+    click(ui_centre(ui_menu_row_rect(twin->ui, 1)));
+    await_gain_at_100_hz(vst3, 6);
+    click(desk_point_at(twin, "Undo").at);
+    await_gain_at_100_hz(vst3, 0);
+    desk_free(twin);
+    (*view)->unref(view);
+    rig_free(vst3);
+}
+
 int main(void)
 {
     stage_start_server();
+    desk_make_home();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_window_is_embedded_makes_gestures_and_follows_the_hosts_size),
+        cmocka_unit_test(a_curve_is_loaded_and_undone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

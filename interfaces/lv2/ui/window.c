@@ -81,6 +81,13 @@ static void write_state_file(void *handle, const char *path)
     }
 }
 
+static void write_recall(void *handle, uint32_t revision)
+{
+    const lv2_window *self = handle;
+    const recall_atom recall = {{sizeof revision, self->uris.window_recall}, revision};
+    write_atom(self, &recall.atom);
+}
+
 /// The host's scale factor, or 0.
 static double host_zoom(const LV2_Feature *const *features, const LV2_URID_Map *map)
 {
@@ -108,8 +115,9 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor *descriptor, const char *
         return NULL;
     }
     *self = (lv2_window){
-        .ui = ui_window_new(plugin_uri + prefix_bytes, (ui_host){self, write_control, touch_control,
-                                                                 write_watch, write_state_file}),
+        .ui = ui_window_new(plugin_uri + prefix_bytes,
+                            (ui_host){self, write_control, touch_control, write_watch,
+                                      write_state_file, write_recall}),
         .write = write,
         .controller = controller,
         .touch = lv2_features_data(features, LV2_UI__touch),

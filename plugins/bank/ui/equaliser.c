@@ -36,6 +36,11 @@ static void describe(const ui_window *ui, bank_scene *scene, bank_backdrop *back
                          backdrop->nyquist_hz);
     }
     bank_backdrop_add_legend(backdrop, "Response", BANK_SWATCH_LINE, UI_AMBER);
+    if (display && ui->revision > STATE_NONE) {
+        bank_trace_gains(&scene->curve, scene->plot, display->curve_db, backdrop->top_gain_db,
+                         backdrop->nyquist_hz);
+        bank_backdrop_add_legend(backdrop, "Curve", BANK_SWATCH_LINE, UI_VIOLET);
+    }
     bank_describe_spectrum(ui, scene, backdrop);
     bank_describe_dynamics(ui, scene, backdrop);
 }
@@ -55,6 +60,9 @@ static void add_toolbar(ui_window *ui, ui_rect row)
 {
     ui_add(ui, &bank_flat_button, ui_cut_left(&row, 56), UI_NO_CONTROL)->label = "Flat";
     ui_cut_left(&row, 3 * UI_GAP);
+    ui_add(ui, &ui_state_file, ui_cut_left(&row, 300), UI_NO_CONTROL)->label = "Load a curve";
+    ui_cut_left(&row, 2);
+    ui_add(ui, &ui_state_clear, ui_cut_left(&row, 56), UI_NO_CONTROL)->label = "Clear";
     ui_add_tabs(ui, &row, BANK_OPTION_SCALE, 150, 54);
     ui_add(ui, &ui_toggle, ui_cut_right(&row, 116), BANK_OPTION_HOLD);
     ui_add_tabs(ui, &row, BANK_OPTION_FINE, 110, 74);
@@ -91,6 +99,7 @@ static void lay_out(ui_window *ui)
     bank_threshold_add(ui);
     bank_handles_add(ui);
     bank_readout_add(ui);
+    ui_add_state_error(ui, bank_graph_plot(ui), "The curve was not loaded");
 }
 
 /// Peaks belong to the fine spectrum, so each of the two options takes the other along.

@@ -19,7 +19,7 @@ void bank_scene_init(bank_scene *self, ui_rect plot)
     self->shows_only_gain_ends = false;
     self->input_bars.count = self->output_bars.count = self->gain_bars.count = 0;
     self->input.count = self->output.count = self->peaks.count = 0;
-    self->threshold.count = self->response.count = 0;
+    self->threshold.count = self->curve.count = self->response.count = 0;
 }
 
 static void add_level(bank_bars *bars, ui_rect column, float level_db)
@@ -132,6 +132,7 @@ void bank_scene_draw(const bank_scene *self, cairo_t *cr, const ui_image *backdr
     ui_trace_stroke(&self->peaks, &canvas, UI_DIM_TEXT);
     ui_trace_stroke(&self->output, &canvas, UI_GREEN);
     ui_trace_stroke(&self->threshold, &canvas, UI_RED);
+    ui_trace_stroke(&self->curve, &canvas, UI_VIOLET);
     ui_trace_stroke(&self->response, &canvas, UI_AMBER);
     ui_canvas_end(&canvas);
 }
@@ -208,5 +209,6 @@ void bank_scene_damage(ui_window *ui, const bank_scene *old, const bank_scene *n
     damage_trace(ui, new->plot, &old->output, &new->output);
     damage_trace(ui, new->plot, &old->peaks, &new->peaks);
     damage_trace(ui, new->plot, &old->threshold, &new->threshold);
+    damage_trace(ui, new->plot, &old->curve, &new->curve);
     damage_trace(ui, new->plot, &old->response, &new->response);
 }

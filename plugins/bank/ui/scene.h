@@ -22,7 +22,7 @@ typedef struct {
     bank_bars input_bars, output_bars; ///< They rise from the floor
     bank_bars gain_bars;               ///< They hang from the ceiling
     bool shows_only_gain_ends;
-    ui_trace input, output, peaks, threshold, response;
+    ui_trace input, output, peaks, threshold, curve, response;
 } bank_scene;
 
 /// With nothing in it.

@@ -100,14 +100,14 @@ static uint64_t rows_fingerprint(const ui_window *ui, const ui_widget *widget)
     return ui_hash(1 + resynth_scale_of(ui->values), &centre, sizeof centre);
 }
 
-/// Calls `draw` for each note of the scale that is in sight.
-static void for_each_row(const ui_window *ui, cairo_t *cr,
+/// Calls `draw` for each note in sight that has its bit in `notes`.
+static void for_each_row(const ui_window *ui, cairo_t *cr, unsigned notes,
                          void (*draw)(const resynth_contour *self, cairo_t *cr, int note))
 {
     const resynth_contour *self = &resynth_state_of(ui)->contour;
     const int lowest = (int)(centre_note(self) - span_notes(self) / 2);
     for (int note = MAX(lowest, 0); note <= lowest + span_notes(self) + 1; note++) {
-        if (resynth_scale_of(ui->values) >> note % NOTES_IN_OCTAVE & 1) {
+        if (notes >> note % NOTES_IN_OCTAVE & 1) {
             draw(self, cr, note);
         }
     }
@@ -123,23 +123,37 @@ static void draw_row(const resynth_contour *self, cairo_t *cr, int note)
 static void draw_rows(ui_window *ui, cairo_t *cr)
 {
     ui_fill_box(cr, resynth_state_of(ui)->contour.plot, UI_WELL);
-    for_each_row(ui, cr, draw_row);
+    for_each_row(ui, cr, resynth_scale_of(ui->values), draw_row);
 }
 
 static void draw_name(const resynth_contour *self, cairo_t *cr, int note)
 {
     const ui_rect box = {ui_right(self->plot) + 6, note_y(self, note) - 6, AXIS_WIDTH - 6, 12};
-    const bool has_room = !self->shows_harmonies || !resynth_is_black_key(note);
-    if (has_room && box.y >= self->plot.y && ui_bottom(box) <= ui_bottom(self->plot)) {
+    if (box.y >= self->plot.y && ui_bottom(box) <= ui_bottom(self->plot)) {
         ui_text(cr, box, (ui_font){UI_SMALL_TEXT - self->shows_harmonies, UI_DIM_TEXT, UI_LEFT},
                 "%s", ui_note_text(note).text);
     }
 }
 
+/// The notes of a scale that can be named where two neighbours' names would touch.
+static unsigned spaced_out(unsigned scale)
+{
+    static const unsigned by_rank[] = {0, 5, 2, 7, 9, 4, 11, 1, 3, 6, 8, 10}; // White keys first
+    unsigned named = 0;
+    for (size_t i = 0; i < COUNT_OF(by_rank); i++) {
+        const unsigned note = by_rank[i], above = (note + 1) % NOTES_IN_OCTAVE;
+        const unsigned below = (note + NOTES_IN_OCTAVE - 1) % NOTES_IN_OCTAVE;
+        named |= named & (1U << above | 1U << below) ? 0 : scale & 1U << note;
+    }
+    return named;
+}
+
 static void draw_axis(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
     (void)widget;
-    for_each_row(ui, cr, draw_name);
+    const unsigned scale = resynth_scale_of(ui->values);
+    const bool is_crowded = resynth_state_of(ui)->contour.shows_harmonies;
+    for_each_row(ui, cr, is_crowded ? spaced_out(scale) : scale, draw_name);
 }
 
 static double frame_x(const resynth_contour *self, double frame)

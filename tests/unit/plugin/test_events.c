@@ -186,7 +186,7 @@ static void a_state_is_heard_from_the_first_frame_and_saved_as_it_came(void **st
     assert_false(restore("50", 1).failed);
     assert_saves("1 50 mine.t");
     assert_true(level_heard() == 0.5F);
-    assert_string_equal(state_store_note(store)->text, "mine.txt");
+    assert_string_equal(state_store_note(store)->name, "mine.txt");
     assert_false(state_store_take_change(store));
     assert_false(restore("", 1).failed);
     assert_true(level_heard() == 0);
@@ -233,6 +233,25 @@ static void what_the_engine_learns_is_saved_until_a_preset_replaces_it(void **st
     assert_true(level_heard() == 3);
 }
 
+static void any_of_the_latest_states_can_be_recalled(void **state)
+{
+    (void)state;
+    const uint32_t loaded = load("2.5", 0).revision;
+    assert_int_equal(load("words", 0).revision, loaded);
+    instance_midi(instance, (uint8_t[]){0x90, 0, 64}, 3);
+    assert_true(level_heard() == 7.5F);
+    const uint32_t learnt = state_store_note(store)->revision;
+    assert_false(state_store_recall(store, loaded).failed);
+    assert_saves("2 2.5 warpfx");
+    assert_false(state_store_recall(store, STATE_NONE).failed);
+    assert_true(level_heard() == 0);
+    for (int i = 1; i < STATE_KEPT_REVISIONS; i++) {
+        restore("3", 2);
+    }
+    assert_true(state_store_recall(store, loaded).failed && level_heard() == 3);
+    assert_true(!state_store_recall(store, learnt).failed && level_heard() == 7.5F);
+}
+
 static void *count_up(void *last)
 {
     for (int i = 1; i <= *(int *)last; i++) {
@@ -266,6 +285,7 @@ int main(void)
         TOY_TEST(a_later_releases_state_is_refused_and_not_lost),
         TOY_TEST(a_file_becomes_the_state_and_a_bad_one_changes_nothing),
         TOY_TEST(what_the_engine_learns_is_saved_until_a_preset_replaces_it),
+        TOY_TEST(any_of_the_latest_states_can_be_recalled),
         TOY_TEST(states_arrive_in_order_while_the_audio_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

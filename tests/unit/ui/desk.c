@@ -1,6 +1,7 @@
 #include "tests/unit/ui/desk.h"
 
 #include "common/ui/menu.h"
+#include "common/util.h"
 #include "tests/support/check.h"
 
 #include <stdlib.h>
@@ -37,12 +38,54 @@ static void take_file(void *handle, const char *path)
     state_store_load_file(must(instance_state(self->plugin->plugin)), path);
 }
 
+static void take_revision(void *handle, uint32_t revision)
+{
+    const desk *self = handle;
+    state_store_recall(must(instance_state(self->plugin->plugin)), revision);
+}
+
+static char home[] = "/tmp/warpfx-home-XXXXXX";
+
+static const struct {
+    const char *name, *text;
+} FILES[] = {
+    {"bass.txt", "Filter 1: ON PK Fc 100 Hz Gain 6 dB Q 1\n"},
+    {"treble.txt", "Filter 1: ON PK Fc 8000 Hz Gain 6 dB Q 1\n"},
+    {"wrong.txt", "Preamp: -3 dB\nFilter 1: ON PK Fc much Hz\n"},
+};
+
+static const char *path_of(size_t file)
+{
+    static char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", home, FILES[file].name);
+    return path;
+}
+
+static void remove_home(void)
+{
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        remove(path_of(i));
+    }
+    remove(home);
+}
+
+void desk_make_home(void)
+{
+    setenv("HOME", must(mkdtemp(home)), 1);
+    atexit(remove_home);
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        FILE *file = must(fopen(path_of(i), "w"));
+        fputs(FILES[i].text, file);
+        fclose(file);
+    }
+}
+
 desk *desk_new(const char *label, double zoom)
 {
     desk *self = must(calloc(1, sizeof *self));
     self->plugin = rig_new(label, 48000);
-    self->ui = must(
-        ui_window_new(label, (ui_host){self, take_write, take_touch, take_request, take_file}));
+    self->ui = must(ui_window_new(
+        label, (ui_host){self, take_write, take_touch, take_request, take_file, take_revision}));
     const int width = (int)(zoom * self->ui->view->width);
     const int height = (int)(zoom * self->ui->view->height);
     self->screen = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
@@ -65,6 +108,9 @@ void desk_play(desk *self, const audio *in)
     take_request(self, &self->ui->request);
     audio out = rig_render(self->plugin, in, PLUGIN_MAX_BLOCK);
     audio_free(&out);
+    if (instance_state(self->plugin->plugin)) {
+        state_store_collect(instance_state(self->plugin->plugin));
+    }
     for (uint32_t i = 0; i < self->plugin->control_count; i++) {
         desk_set(self, self->plugin->symbols[i], self->plugin->values[i]);
     }

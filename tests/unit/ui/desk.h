@@ -17,6 +17,10 @@ typedef struct {
 desk *desk_new(const char *label, double zoom);
 void desk_free(desk *self);
 
+/// Makes a folder the home in which menus of files open, until the program ends. It holds
+/// "bass.txt" and "treble.txt", curves of +6 dB at 100 Hz and at 8 kHz, and "wrong.txt".
+void desk_make_home(void);
+
 /// Runs the plugin, and passes on its outputs and one frame.
 void desk_play(desk *self, const audio *in);
 

@@ -137,6 +137,7 @@ static void a_double_click_in_a_menu_leaves_the_graph_under_it_alone(void **stat
 
 int main(void)
 {
+    desk_make_home();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(undo_and_redo_retrace_any_gestures),
         cmocka_unit_test(the_oldest_steps_go_first_and_a_new_one_ends_redo),

@@ -281,6 +281,7 @@ static void inline_pictures_of_any_size_stay_opaque(void **state)
 
 int main(void)
 {
+    desk_make_home();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_stale_is_left_on_the_screen),
         cmocka_unit_test(every_input_that_the_host_sets_shows),
