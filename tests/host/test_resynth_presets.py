@@ -10,7 +10,7 @@ from scipy import ndimage, signal
 
 import harness
 from harness import RATE, level_db
-from singing import (TICK_FRAMES, contour, hertz, levels_db,
+from singing import (TICK_FRAMES, TICKS_A_SECOND, contour, hertz, levels_db,
                      recordings, sing, singers, times)
 from singing import play as play_with
 
@@ -138,7 +138,7 @@ def test_a_choir_does_not_beat_in_a_pattern():
 def test_a_choir_has_the_melody_and_the_octave_below():
     for name, samples in voices():
         for muted, wanted in ("harmony_2_level", 0), ("lead_level", -12):
-            got = play(samples, "Choir", **{muted: -60})
+            got = play(samples, "Choir", formant="off", **{muted: -60})
             claim(name, shift_of(samples, got) - wanted, -0.25, 0.25)
         got = play(stereo(samples), "Choir")
         claim(name + " level", level_db(got) - level_db(samples), -3, 3)
@@ -156,15 +156,20 @@ def test_a_swarm_spreads_each_partial_and_keeps_the_level():
         claim(name + " width", np.corrcoef(got.T)[0, 1], 0.2, 0.9)
 
 
-def test_frozen_pad_holds_the_first_note():
-    for name, samples in everything():
-        samples = np.pad(samples[:3 * RATE // 2], RATE // 2)
-        levels = levels_db(samples)
-        start = np.argmax(levels > levels.max() - 12) * TICK_FRAMES
-        first = samples[start:start + RATE // 10]
-        held = play(np.pad(samples, (0, RATE)), "Frozen Pad")[-RATE:]
-        claim(name + " level", level_db(held) - level_db(first), -12, 3)
-        claim(name, shift_of(first, held), -1, 1)
+def test_frozen_pad_holds_the_first_note_and_not_the_rumble_before_it():
+    rumble = 0.03 * np.sin(2 * np.pi * 15 * times(2.5))
+    for name, samples in solos():
+        samples = np.resize(np.pad(samples, RATE // 2), len(rumble))
+        samples *= 0.1 / np.abs(samples).max()
+        levels, pitches = levels_db(samples), contour(samples)
+        is_note = np.isfinite(pitches) & (levels > levels.max() - 18)
+        first = pitches[is_note][:TICKS_A_SECOND // 2]
+        held = play(samples + rumble, "Frozen Pad")[-RATE // 2:]
+        held = signal.sosfilt(signal.butter(4, 60, "high", fs=RATE,
+                                            output="sos"), held)
+        claim(name + " level", level_db(held) - levels.max(), -18, 0)
+        claim(name, np.nanmedian(contour(held)), first.min() - 0.5,
+              first.max() + 0.5)
 
 
 def test_shimmer_rings_for_seconds_in_the_octaves_above():

@@ -7,10 +7,11 @@ static const float FULL_BLUR_SECONDS = 0.5F; // A shorter blur leaves some of th
 static const float BLUR_TIME_CONSTANTS = 6 * (float)M_LN10; // A power falls by 60 dB in so many
 static const float SILENT_POWER = 1e-6F;                    // -60 dBFS; a freeze waits for more
 static const float OVERRULING_POWER = 16; // 12 dB; what froze in silence yields to such a sound
+static const float RUMBLE_HZ = 100;       // What lies lower counts less in that
 
 void resynth_hold_reset(resynth_hold *self)
 {
-    self->share = self->power = 0;
+    self->share = self->power = self->captured_power = 0;
     self->sounding_frames = 0;
     self->capture_frames = 0;
     self->is_frozen = self->froze_in_silence = false;
@@ -24,6 +25,16 @@ void resynth_hold_listen(resynth_hold *self, float power, const resynth_sizes *s
                : self->sounding_frames - MIN(self->sounding_frames, sizes->hop_frames);
 }
 
+static float audible_power(const resynth_peaks *peaks, float rate)
+{
+    float sum = 0;
+    for (size_t i = 0; i < peaks->count; i++) {
+        const float weight = MIN(peaks->frequency[i] * rate / RUMBLE_HZ, 1);
+        sum += peaks->power[i] * weight * weight * (weight * weight);
+    }
+    return sum;
+}
+
 /// Returns whether the freeze takes in this frame.
 static bool step_freeze(resynth_hold *self, const resynth_spectrum *input, bool is_on,
                         const resynth_sizes *sizes)
@@ -32,11 +43,13 @@ static bool step_freeze(resynth_hold *self, const resynth_spectrum *input, bool 
     self->is_frozen = is_on && (was_frozen || self->sounding_frames == sizes->window_frames);
     self->froze_in_silence = is_on && (self->froze_in_silence || !self->is_frozen);
     self->capture_frames -= MIN(self->capture_frames, sizes->hop_frames);
-    if (was_frozen && self->froze_in_silence &&
-        input->peaks.total_power > OVERRULING_POWER * self->power) {
+    const float power = self->froze_in_silence ? audible_power(&input->peaks, sizes->rate) : 0;
+    if (was_frozen && power > OVERRULING_POWER * self->captured_power) {
         self->capture_frames = sizes->window_frames;
     }
-    return self->is_frozen && (!was_frozen || self->capture_frames > 0);
+    const bool captures = self->is_frozen && (!was_frozen || self->capture_frames > 0);
+    self->captured_power = captures ? power : self->captured_power;
+    return captures;
 }
 
 void resynth_hold_step(resynth_hold *self, resynth_spectrum *held, const resynth_context *live)
