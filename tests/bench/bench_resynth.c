@@ -12,7 +12,7 @@ static const double RATE = 48000;
 
 static const struct {
     const char *name, *uri, *settings;
-    bool is_silent;
+    bool is_silent, holds_keys;
 } CONTENDERS[] = {
     {"Unchanged", RESYNTH, "backend=1"},
     {"One voice", RESYNTH, "backend=1 pitch=5"},
@@ -23,9 +23,21 @@ static const struct {
     {"One voice, Fine", RESYNTH, "backend=1 pitch=5 window=2"},
     {"With formants", RESYNTH, "backend=1 pitch=5 formant=1"},
     {"Three harmonies", RESYNTH, "backend=1 pitch=-5 formant=1 snap=100 " HARMONIES},
+    {"Natural Tune", RESYNTH, "backend=1 snap=100 retune=90 formant=1"},
+    {"Eight keys", RESYNTH, "backend=1 midi=2 formant=1", .holds_keys = true},
+    {"Live Octaver", RESYNTH, "backend=1 window=0 align_dry=0 harmony_1_level=0 harmony_2_level=0"},
+    {"Doubler", RESYNTH, "backend=1 voices=2 humanise=100"},
+    {"Choir", RESYNTH, "backend=1 voices=12 humanise=100 formant=1 harmony_2_level=0"},
     {"Blur", RESYNTH, "backend=1 blur=2"},
     {"64 voices", RESYNTH, "backend=1 voices=64"},
 };
+
+static void press_keys(rig *plugin, uint32_t frame)
+{
+    for (uint8_t key = 56; key < 64 && frame == 0; key++) {
+        instance_midi(plugin->plugin, (const uint8_t[]){0x90, key, 100}, 3);
+    }
+}
 
 int main(void)
 {
@@ -34,15 +46,17 @@ int main(void)
     audio_add_noise(&noise, 0.25F, 1);
     printf("%-24s%14s%14s%22s\n", "", "ns a frame", "% of a core", "worst 64 frames, us");
     for (size_t i = 0; i < COUNT_OF(CONTENDERS); i++) {
-        rig *plugin = rig_new_lv2(CONTENDERS[i].uri, RATE);
+        const bool holds_keys = CONTENDERS[i].holds_keys;
+        rig *plugin =
+            holds_keys ? rig_new("resynth_stereo", RATE) : rig_new_lv2(CONTENDERS[i].uri, RATE);
         printf("%-24s", CONTENDERS[i].name);
         if (!plugin) {
             puts("not installed");
             continue;
         }
         rig_set(plugin, CONTENDERS[i].settings);
-        const rig_timing timing =
-            time_rig(plugin, CONTENDERS[i].is_silent ? &silence : &noise, 64, NULL);
+        const rig_timing timing = time_rig(plugin, CONTENDERS[i].is_silent ? &silence : &noise, 64,
+                                           holds_keys ? press_keys : NULL);
         printf("%14.1f%14.2f%22.1f\n", timing.ns_per_frame, timing.ns_per_frame * RATE / 1e7,
                timing.worst_block_ns / 1000);
         rig_free(plugin);

@@ -28,6 +28,12 @@ local function automate(processor, curve)
     :set_automation_state(ARDOUR.AutoState.Play)
 end
 
+local function place_region(track, region_id, start)
+  local whole = ARDOUR.RegionFactory.region_by_id(PBD.ID(region_id))
+  track:playlist():add_region(ARDOUR.RegionFactory.clone_region(whole, true, false),
+    Temporal.timepos_t(start), 1, false)
+end
+
 local function add_track(name, channels, region_id, start)
   Session:new_audio_track(channels, channels, nil, 1, name, ARDOUR.PresentationInfo.max_order,
     ARDOUR.TrackMode.Normal, false)
@@ -39,9 +45,7 @@ local function add_track(name, channels, region_id, start)
   if channels == 1 then -- Hard left, where the panner leaves the level alone
     track:pan_azimuth_control():set_value(0, PBD.GroupControlDisposition.NoGroup)
   end
-  local whole = ARDOUR.RegionFactory.region_by_id(PBD.ID(region_id))
-  track:playlist():add_region(ARDOUR.RegionFactory.clone_region(whole, true, false),
-    Temporal.timepos_t(start), 1, false)
+  place_region(track, region_id, start)
   return track
 end
 
@@ -49,6 +53,23 @@ local function connect(from, to, channels)
   for channel = 0, channels - 1 do
     from:audio(channel):connect(to:audio(channel):name())
   end
+end
+
+-- A MIDI track without an instrument, connected to a MIDI pin of the plugin's side-chain.
+local function add_keys(entry, track, processor)
+  local midi, name = ARDOUR.DataType("midi"), entry.name .. " keys"
+  Session:new_midi_track(ARDOUR.ChanCount(midi, 1), ARDOUR.ChanCount(midi, 1), true,
+    ARDOUR.PluginInfo(), nil, nil, 1, name, ARDOUR.PresentationInfo.max_order,
+    ARDOUR.TrackMode.Normal, false)
+  place_region(track_named(name), entry.keys_region, entry.start)
+  track:add_sidechain(processor)
+  local insert = processor:to_insert()
+  local pins = insert:sidechain_input()
+  pins:add_port("", nil, midi)
+  local map = insert:input_map(0)
+  map:set(midi, 0, 0)
+  insert:set_input_map(0, map)
+  track_named(name):output():midi(0):connect(pins:midi(0):name())
 end
 
 local function build_track(entry)
@@ -65,6 +86,9 @@ local function build_track(entry)
   end
   if entry.curve then
     automate(processor, entry.curve)
+  end
+  if entry.keys_region then
+    add_keys(entry, track, processor)
   end
   if entry.side_region then
     local source = add_track(entry.name .. " side", 2, entry.side_region, entry.start)

@@ -7,6 +7,7 @@ import math
 import os
 import re
 import shutil
+import struct
 import subprocess
 import xml.etree.ElementTree as xml
 from pathlib import Path
@@ -15,6 +16,7 @@ import harness
 from harness import RATE, run
 
 TICKS_PER_SECOND = 282240000  # Ardour's unit of audio time
+BEAT_TICKS = 1920
 EXPORT_BLOCK_FRAMES = 1024
 BOUNCE_BLOCK_FRAMES = 8192
 GRID_FRAMES = 8192  # Audio reaches each engine on a whole hop, as it does in render
@@ -106,6 +108,24 @@ class Session:
             "Regions", "Region", name=f"audio {self.last_id}", type="audio", start="a0",
             channels=str(samples.shape[1]), length=f"a{len(samples) * TICKS_PER_SECOND // RATE}@a0",
             **region)
+
+    def add_midi_region(self, events):
+        """Takes (seconds, status, data, data) in order, at the session's 120 beats a minute."""
+        track, now = b"", 0
+        for seconds, *message in events:
+            wait = round(2 * seconds * BEAT_TICKS) - now
+            track += bytes([0x80 | wait >> 7, wait & 0x7F, *message])
+            now += wait
+        track += b"\0\xff\x2f\0"
+        path = next(self.folder.glob("interchange/*/midifiles")) / f"{self.last_id}.mid"
+        path.write_bytes(struct.pack(">4sIHHH4sI", b"MThd", 6, 0, 1, BEAT_TICKS, b"MTrk",
+                                     len(track)) + track)
+        source = self.add_element("Sources", "Source", name=path.name, type="midi", flags="",
+                                  origin="")
+        return self.add_element(
+            "Regions", "Region", name=f"keys {source}", type="midi", start="b0",
+            length=f"b{now + BEAT_TICKS // 4}@b0",
+            **{"whole-file": "1", "source-0": source, "master-source-0": source})
 
     def add_track(self, samples, side_chain=None, latency=0, **plugin):
         """Returns the track's place in the export."""
