@@ -23,6 +23,10 @@ typedef struct {
     float gains_db[BANK_MAX_BANDS];
     float gain_count, per_octave;
 
+    /// Where a threshold of 0 dB lies at each third: at 0 for Full scale, and at BANK_SILENCE_DB
+    /// while a relative one is not known.
+    float reference_db[BANK_THIRDS];
+
     float resolved_hz; ///< The lowest centre that is fully resolved
     float nyquist_hz;  ///< Nothing above it means anything
 } bank_display_data;

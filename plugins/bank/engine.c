@@ -19,6 +19,7 @@
 #include "plugins/bank/job/builder.h"
 #include "plugins/bank/job/job.h"
 #include "plugins/bank/job/weights.h"
+#include "plugins/bank/listen.h"
 #include "plugins/bank/multirate/decimation.h"
 #include "plugins/bank/multirate/interpolation.h"
 #include "plugins/bank/multirate/split.h"
@@ -50,6 +51,7 @@ typedef struct {
     bank_meters meters;
     vocoder_output vocoder;
     bank_channels channels_used;
+    bank_listen listen;
     zero_path *zero; ///< NULL if the plugin lacks that precision
     bool is_zero;
 
@@ -126,6 +128,7 @@ static bank_settings take_controls(bank_engine *self, const float *controls)
     gpu_queue_select(self->queue,
                      self->is_zero ? BACKEND_CPU : (backend_id)controls[PLUGIN_BACKEND]);
     self->is_metering = self->kind == BANK_EQUALISER && controls[BANK_METERS] > 0;
+    self->listen.plays_removed = self->kind == BANK_EQUALISER && controls[BANK_LISTEN] > 0;
     const bank_settings settings = settings_from_controls(self->kind, &self->timing, controls);
     const bool is_finest = controls[BANK_RESOLUTION] == bank_controls[BANK_RESOLUTION].maximum;
     gpu_queue_expect_heavy(self->queue, settings.dynamics.mode.on && is_finest);
@@ -180,12 +183,13 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
 
     const bank_settings settings = take_controls(self, controls);
     meters_reset(&self->meters, &self->timing);
+    listen_reset(&self->listen, self->timing.rate);
     if (self->is_zero) {
         zero_reset(self->zero, controls, &self->curve);
         return 0;
     }
     schedule_reset(&self->schedule, &settings, schedule_lead_ticks(&self->timing, timing));
-    dynamics_start(&self->dynamics, &settings.dynamics);
+    dynamics_reset(&self->dynamics, &self->timing, &settings.dynamics);
     reset_weights(self, &settings);
     vocoder_reset(&self->vocoder, self->timing.rate);
     return self->timing.latency_frames;
@@ -307,12 +311,24 @@ static void submit(bank_engine *self, bank_job *job, bool sounds)
         sounds && job->steady ? MIN(self->steady_steps + 1, self->timing.span_steps) : 0;
 }
 
+/// A relative threshold hears the step that has just come in, a lookahead before the detectors.
+static void hear_step(bank_engine *self)
+{
+    const octave_tree *heard = self->decimation.trees + (self->decimation.inputs - self->channels);
+    tick_audio audio = {self->channels, self->timing.step_frames};
+    for (uint32_t channel = 0; channel < self->channels; channel++) {
+        audio.in[channel] = ring_at(&heard[channel].tiers[0], self->now - audio.frames);
+    }
+    reference_hear(&self->dynamics.reference, &audio);
+}
+
 static void step(bank_engine *self)
 {
     bank_job *job = gpu_queue_input(self->queue);
     assert(job != self->job);
     const bool sounds = build(self, job);
     if (self->job) {
+        hear_step(self);
         collect(self);
     }
     submit(self, job, sounds);
@@ -404,6 +420,7 @@ void bank_process(void *engine, const plugin_block *block)
         process(self, &selected);
         channels_restore(self->channels_used, block);
     }
+    listen_run(&self->listen, block, self->channels);
 }
 
 static float resolved_hz(const bank_engine *self)

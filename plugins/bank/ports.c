@@ -10,6 +10,9 @@ static const float bands_per_octave[] = {3, 6, 12, 24};
 static const char *const dynamics[] = {"Off", "Gate", "Compress", NULL};
 static const char *const channels[] = {"Both", "Mid", "Side", "Left", "Right", NULL};
 static const char *const level_sources[] = {"Both", "Side-chain", NULL};
+static const char *const references[] = {"Full scale",  "Loudness",      "Neighbours",
+                                         "Noise floor", "Lasting peaks", NULL};
+static const char *const listens[] = {"Output", "Removed", NULL};
 static const char *const vocoder_modes[] = {"Vocode", "Duck", NULL};
 
 enum {
@@ -37,7 +40,7 @@ enum {
         .choices = resolutions, .choice_values = bands_per_octave},                                \
     [BANK_THRESHOLD] = {"threshold", "Threshold",                                                  \
         "The level in one band, at 1 kHz, where its gain starts to fall", "Dynamics",              \
-        .unit = UNIT_DB, .minimum = -120, .initial = -30},                                         \
+        .unit = UNIT_DB, .minimum = -120, .maximum = 60, .initial = -30},                          \
     [BANK_RATIO] = {"ratio", "Ratio",                                                              \
         "How steeply the gain falls beyond the threshold", "Dynamics",                             \
         .flags = PORT_LOGARITHMIC, .minimum = 1, .maximum = 16, .initial = 4},                     \
@@ -56,6 +59,11 @@ enum {
 #define TILT_CONTROL(comment)                                                                      \
     [BANK_TILT] = {"tilt", "Tilt", comment, "Dynamics",                                            \
         .unit = UNIT_DB_PER_OCTAVE, .minimum = -12, .maximum = 12}
+
+#define RELATIVE_TO_CONTROL                                                                        \
+    {"relative_to", "Relative to",                                                                 \
+        "What a threshold of 0 dB means; all but Full scale work alike at any level", "Dynamics",  \
+        .flags = PORT_OPTIONAL, .maximum = BANK_LASTING_PEAKS, .choices = references}
 
 #define SLIDER(third, id, hz, label)                                                               \
     [BANK_FIRST_SLIDER + (third)] = {"band_" #id, label, "The gain at " label, "Bands",            \
@@ -87,6 +95,9 @@ const port_info bank_controls[BANK_CONTROL_COUNT] = {
         "The signal that the bank measures and changes; the other one passes untouched",
         .flags = PORT_SETS_LATENCY | PORT_STEREO_ONLY | PORT_OPTIONAL,
         .maximum = BANK_RIGHT, .choices = channels},
+    [BANK_RELATIVE_TO] = RELATIVE_TO_CONTROL,
+    [BANK_LISTEN] = {"listen", "Listen", "Removed plays what is taken out of the input",
+        .flags = PORT_NOT_IN_PRESETS | PORT_OPTIONAL, .maximum = 1, .choices = listens},
 };
 
 const port_info vocoder_controls[VOCODER_CONTROL_COUNT] = {
@@ -112,6 +123,7 @@ const port_info vocoder_controls[VOCODER_CONTROL_COUNT] = {
     [VOCODER_UNVOICED] = {"unvoiced", "Unvoiced",
         "Vocode: adds the voice's own sound above 3 kHz, for consonants that a dull input lacks",
         .unit = UNIT_PERCENT, .flags = PORT_OPTIONAL, .maximum = 100},
+    [VOCODER_RELATIVE_TO] = RELATIVE_TO_CONTROL,
 };
 
 #define SIDE_CHAIN(side, name)                                                                     \

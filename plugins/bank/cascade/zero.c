@@ -125,7 +125,7 @@ static void design_detectors(zero_path *self)
 static void start_dynamics(zero_path *self)
 {
     const dynamics_mode mode = self->wanted.mode;
-    dynamics_start(self->dynamics, &self->wanted);
+    dynamics_reset(self->dynamics, &self->timing, &self->wanted);
     if (!mode.on) {
         return;
     }
@@ -200,8 +200,7 @@ static void follow(zero_path *self)
         }
     }
     const float *const powers[] = {self->power_sums.at[0], self->power_sums.at[1]};
-    self->envelopes->follow_tick(&self->dynamics->computer, &self->dynamics->reference,
-                                 self->channels, bands, powers, &self->dynamics->envelopes);
+    dynamics_follow(self->dynamics, self->envelopes, self->channels, bands, powers);
     self->power_sums = (band_values){0};
 }
 
@@ -266,6 +265,7 @@ static void run(zero_path *self, const tick_audio *audio, const tick_audio *hear
     const dynamics_mode mode = self->dynamics->mode;
     tick_audio rest = *audio;
     if (mode.on) {
+        reference_hear(&self->dynamics->reference, heard);
         self->band_pass->detect(&self->detectors, &self->detector_states, heard, &self->power_sums);
         if (mode.vocoding) {
             vocode(self, audio);

@@ -42,6 +42,10 @@ void response_draw_gains(const response_source *source, bank_display_data *displ
         display->gains_db[band] =
             gain_to_db(least_gain(source->dynamics, source->channels, band) * boost);
     }
+    for (uint32_t third = 0; set && third < BANK_THIRDS; third++) {
+        const uint32_t band = MIN(third * set->per_octave / 3, set->bands - 1);
+        display->reference_db[third] = gain_to_db(sqrtf(source->dynamics->reference.powers[band]));
+    }
 }
 
 void response_draw(const response_tables *tables, const response_source *source,

@@ -3,26 +3,37 @@
 #ifndef WARPFX_PLUGINS_BANK_DYNAMICS_DYNAMICS_H
 #define WARPFX_PLUGINS_BANK_DYNAMICS_DYNAMICS_H
 
-#include "plugins/bank/dynamics/gain_computer.h"
+#include "plugins/bank/dynamics/reference.h"
 #include "plugins/bank/job/job.h"
 
 typedef struct {
     dynamics_mode mode; ///< It lags behind the settings while other dynamics fade out
     bank_gain_computer computer;
-    bank_reference reference;
+    reference_tracker reference;
     bank_envelopes envelopes;
     bool is_fresh; ///< Started since the last submission, so that job's envelopes are not theirs
+
+    uint32_t followed_ticks;           ///< Of this step, by dynamics_follow()
+    float mean_power[BANK_BAND_SLOTS]; ///< Over them
 } dynamics_state;
 
-/// Takes up these settings, with every envelope at rest.
+/// Forgets all audio, and starts with these settings.
+void dynamics_reset(dynamics_state *self, const bank_timing *timing,
+                    const dynamics_settings *settings);
+
+/// Takes up these settings, with every envelope as after a long silence: a gate is shut.
 void dynamics_start(dynamics_state *self, const dynamics_settings *settings);
 
-/// Takes the envelopes from a job's result. A job that was withheld has none, and they move on as
-/// they would in silence.
+/// Ends a step, and takes the envelopes from the last job's result. A job that was withheld has
+/// none, and they move on as they would in silence.
 void dynamics_collect(dynamics_state *self, const bank_envelope_loops *loops, const bank_job *job,
                       const bank_result *result);
 
 /// Hands the gain computer and the envelopes to the next job.
 void dynamics_submit(dynamics_state *self, bank_job *job);
+
+/// With no job: moves the envelopes on by one tick's powers, which make a step in the end.
+void dynamics_follow(dynamics_state *self, const bank_envelope_loops *loops, uint32_t channels,
+                     uint32_t bands, const float *const powers[BANK_CHANNELS]);
 
 #endif

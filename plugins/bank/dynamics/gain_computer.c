@@ -56,7 +56,9 @@ dynamics_settings dynamics_for_equaliser(const float *controls, float tick_secon
 {
     const bool on = controls[BANK_MODE] != BANK_DYNAMICS_OFF;
     return (dynamics_settings){
-        .mode = {.on = on, .resolution = on ? resolution_of(controls) : 0},
+        .mode = {.on = on,
+                 .resolution = on ? resolution_of(controls) : 0,
+                 .relative_to = on ? (uint8_t)controls[BANK_RELATIVE_TO] : 0},
         .computer = computer_for(controls, tick_seconds, controls[BANK_MODE] == BANK_DYNAMICS_GATE),
     };
 }
@@ -65,7 +67,11 @@ dynamics_settings dynamics_for_vocoder(const float *controls, float tick_seconds
 {
     const bool vocoding = controls[BANK_MODE] == VOCODER_MODE_VOCODE;
     dynamics_settings settings = {
-        .mode = {.on = true, .vocoding = vocoding, .resolution = resolution_of(controls)},
+        .mode = {.on = true,
+                 .vocoding = vocoding,
+                 .ducking = !vocoding,
+                 .resolution = resolution_of(controls),
+                 .relative_to = vocoding ? 0 : (uint8_t)controls[VOCODER_RELATIVE_TO]},
         .computer = computer_for(controls, tick_seconds, vocoding),
     };
     if (vocoding) {

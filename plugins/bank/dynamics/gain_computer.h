@@ -11,6 +11,7 @@
 typedef struct {
     bool on;
     bool vocoding;       ///< The bands stand alone; otherwise they correct the dry signal
+    bool ducking;        ///< By a side-chain
     uint8_t resolution;  ///< 0 to 3, for 3 to 24 bands an octave
     uint8_t relative_to; ///< As the port
 } dynamics_mode;
@@ -26,7 +27,8 @@ dynamics_settings dynamics_for_vocoder(const float *controls, float tick_seconds
 
 static inline bool dynamics_same_mode(dynamics_mode a, dynamics_mode b)
 {
-    return a.on == b.on && a.vocoding == b.vocoding && a.resolution == b.resolution;
+    return a.on == b.on && a.vocoding == b.vocoding && a.resolution == b.resolution &&
+           a.relative_to == b.relative_to;
 }
 
 #endif

@@ -1,0 +1,137 @@
+#include "plugins/bank/dynamics/reference.h"
+
+#include "common/dsp/units.h"
+#include "plugins/bank/design/bands.h"
+
+// The ducker takes so many times a band's noise floor off its power, so that the music stays up
+// under a microphone's hiss, also before the first word.
+static const float NOISE_MARGIN = 8;
+
+// A long note must not pass for that noise, so its sum can only rise slowly. In the first second,
+// a voice that sets in at once is known only by its level.
+static const float NOISE_RISE_DB_PER_SECOND = 1;
+static const float FIRST_SECONDS = 1, FIRST_MOST_NOISE = 1e-4F;
+
+static const double DETECTOR_BANDWIDTH = 0.8; // The least, over one over its half length
+
+void reference_reset(reference_tracker *self, const bank_timing *timing)
+{
+    self->timing = *timing;
+    self->hearing = hearing_start(timing);
+    self->step_sounds = false;
+}
+
+void reference_start(reference_tracker *self, dynamics_mode mode)
+{
+    const bank_timing *timing = &self->timing;
+    const uint32_t per_octave = 3U << mode.resolution;
+    const float step_seconds = (float)(timing->step_frames / timing->rate);
+    self->mode = mode;
+    for (size_t band = 0; band < BANK_BAND_SLOTS; band++) {
+        self->powers[band] = self->bands.scale[band] = mode.relative_to == BANK_FULL_SCALE ? 1 : 0;
+        self->bands.offset[band] = 0;
+    }
+    if (mode.relative_to == BANK_FULL_SCALE) {
+        return;
+    }
+    self->band_count = bands_in_use(timing->rate, per_octave);
+    const double least_hz =
+        timing->half_seconds > 0 ? DETECTOR_BANDWIDTH / timing->half_seconds : 0;
+    float widths_hz[BANK_BAND_SLOTS];
+    for (uint32_t band = 0; band < self->band_count; band++) {
+        widths_hz[band] =
+            (float)fmax(bank_centre_hz(per_octave, band) * M_LN2 / per_octave, least_hz);
+    }
+    loudness_reset(&self->loudness, timing);
+    noise_floor_reset(&self->floor, self->band_count, widths_hz, step_seconds);
+    self->most_noise = INFINITY;
+    neighbours_reset(&self->neighbours, self->band_count, per_octave, step_seconds);
+}
+
+void reference_hear(reference_tracker *self, const tick_audio *audio)
+{
+    for (uint32_t channel = 0; channel < audio->channels; channel++) {
+        self->step_sounds =
+            self->step_sounds || !all_zero(audio->in[channel], audio->frames * sizeof(float));
+    }
+    if (self->mode.relative_to == BANK_LOUDNESS) {
+        loudness_hear(&self->loudness, audio);
+    }
+}
+
+static void set_band(reference_tracker *self, size_t band, float power)
+{
+    self->powers[band] = power;
+    self->bands.scale[band] = power > 0 ? 1 / (power + BANK_NO_POWER) : 0;
+}
+
+static void follow_floor(reference_tracker *self, const float *power)
+{
+    if (power && hearing_shows_the_floor(&self->hearing)) {
+        noise_floor_update(&self->floor, power);
+    }
+}
+
+static void discount_noise(reference_tracker *self)
+{
+    const noise_floor *floor = &self->floor;
+    float sum = 0;
+    for (size_t band = 0; band < self->band_count; band++) {
+        sum += floor->power[band];
+    }
+    if (sum == 0) {
+        memset(self->bands.scale, 0, sizeof self->bands.scale);
+        return;
+    }
+    const float rise = db_to_gain(2 * NOISE_RISE_DB_PER_SECOND * floor->step_seconds);
+    self->most_noise = MIN(self->most_noise * rise, sum);
+    const bool is_early = (float)floor->steps * floor->step_seconds < FIRST_SECONDS;
+    const float share = MIN(self->most_noise, is_early ? FIRST_MOST_NOISE : sum) / sum;
+    for (size_t band = 0; band < self->band_count; band++) {
+        self->bands.offset[band] =
+            -NOISE_MARGIN * share * floor->power[band] * self->bands.scale[band];
+    }
+}
+
+static void follow_loudness(reference_tracker *self, const float *power)
+{
+    loudness_end_step(&self->loudness, !self->step_sounds);
+    for (size_t band = 0; band < self->band_count; band++) {
+        set_band(self, band, self->loudness.power);
+    }
+    if (self->mode.ducking) {
+        follow_floor(self, power);
+        discount_noise(self);
+    }
+}
+
+/// A band's own power would be a step ahead of its neighbours', and stand out at every onset. So
+/// the gain computer gets the whole ratio as the offset.
+static void follow_neighbours(reference_tracker *self, const float *power)
+{
+    if (self->mode.relative_to == BANK_NEIGHBOURS) {
+        neighbours_compare(&self->neighbours, power, self->bands.offset);
+    } else if (hearing_has_begun(&self->hearing)) {
+        neighbours_compare_over_time(&self->neighbours, power, self->bands.offset);
+    }
+    for (size_t band = 0; band < self->band_count; band++) {
+        const float ratio = self->bands.offset[band];
+        self->powers[band] = ratio > 0 ? self->neighbours.recent[band] / ratio : 0;
+    }
+}
+
+void reference_end_step(reference_tracker *self, const float *power)
+{
+    hearing_step(&self->hearing, !self->step_sounds);
+    if (self->mode.relative_to == BANK_LOUDNESS) {
+        follow_loudness(self, power);
+    } else if (self->mode.relative_to == BANK_NOISE_FLOOR) {
+        follow_floor(self, power);
+        for (size_t band = 0; band < self->band_count; band++) {
+            set_band(self, band, self->floor.power[band]);
+        }
+    } else if (self->mode.relative_to != BANK_FULL_SCALE && power) {
+        follow_neighbours(self, power);
+    }
+    self->step_sounds = false;
+}
