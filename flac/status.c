@@ -19,7 +19,7 @@ const char *flac_status_text(flac_status status)
         [FLAC_CUT_OFF] = "it is cut off",
         [FLAC_BAD_FRAME] = "a frame is damaged",
         [FLAC_MISSING_FRAME] = "a frame is missing",
-        [FLAC_FORMAT_CHANGES] = "a frame's format is not the stream's",
+        [FLAC_FORMAT_CHANGES] = "its rate, channels or depth change",
         [FLAC_SAMPLE_OVERFLOW] = "a sample is beyond its bit depth",
         [FLAC_LONGER_THAN_STATED] = "it is longer than its STREAMINFO says",
         [FLAC_WRONG_MD5] = "its audio doesn't match its MD5",

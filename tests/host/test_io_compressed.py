@@ -87,6 +87,41 @@ def test_streams_that_were_cut_by_ffmpeg_joined_or_tuned_into_are_whole():
             assert abs(len(read("out.wav")) / RATE - 6) < 0.08, (kind, pipe)
 
 
+def test_joined_files_may_have_covers_and_the_same_serial_number():
+    ffmpeg("-f", "lavfi", "-i", "testsrc2=s=320x320,noise=alls=99", "-frames",
+           1, "-q:v", 1, "cover.jpg")
+    ffmpeg("-i", plain_wav(), "-i", "cover.jpg", "-map", 0, "-map", 1, "-c:v",
+           "copy", "-metadata", "title=Jóga", "-id3v2_version", 3,
+           "-write_id3v1", 1, "a.mp3", "-vn", "a.opus", "-vn", "a.oga")
+    for name in "a.mp3", "a.opus", "a.oga":
+        convert(Path(name).read_bytes() * 3, pipe=name == "a.mp3")
+        assert 0 <= len(read("out.wav")) / len(PCM) - 3 < 0.3, name
+        assert np.abs(read("out.wav")).max() < 1.1 * PCM.max() / 32768, name
+
+
+def test_a_container_with_vague_times_is_not_taken_for_cut_off():
+    ffmpeg("-i", plain_wav(), "-c:a", "alac", "a.mka", "-c:a", "wavpack",
+           "b.mka")
+    ffmpeg("-i", "b.mka", "-c", "copy", "a.wv")
+    Path("a.avi").write_bytes(ffmpeg("-i", "plain.wav", "-f", "avi", "-"))
+    for name in "a.mka", "b.mka", "a.wv", "a.avi":
+        check_read_as_played(name)
+
+
+def test_lost_sectors_are_an_error_wherever_they_are():
+    ffmpeg("-i", write("in.wav", music(2, 3), "PCM_16"), "a.flac",
+           "-movflags", "faststart", "a.m4a", "-cluster_time_limit", 500,
+           "a.webm")
+    for name in "a.flac", "a.m4a", "a.webm":
+        whole = Path(name).read_bytes()
+        third = len(whole) // 3
+        for first, count in (third, 4096), (2 * third, third):
+            bad = whole[:first] + bytes(count) + whole[first + count:]
+            assert CURE in refusal(bad), (name, first)
+            convert(bad, "out.wav", CURE, pipe=count == 4096)
+            assert len(read("out.wav")) > 1.7 * RATE, (name, first)
+
+
 def test_a_cut_or_damaged_file_is_an_error_until_the_cure_is_given():
     codecs = {**LOSSLESS, **LOSSY}
     encode(codecs, write("in.wav", music(2, 3), "PCM_16"))

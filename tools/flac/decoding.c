@@ -136,7 +136,7 @@ static bool check_shared_work(flac_task *task, const decoding *self)
     audio_reader *reader = task->source->reader;
     const flac_status status = flac_decoder_status(reader->flac);
     if (status != FLAC_OK && !self->has_enough) {
-        return input_file_fail(&reader->file, "%s", flac_status_text(status));
+        return reader_report_flac(reader, status);
     }
     return flac_source_check_end(task->source);
 }

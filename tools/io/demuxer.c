@@ -9,8 +9,13 @@
 
 enum {
     BUFFER_BYTES = 1 << 16,
-    APE_FOOTER_BYTES = 32
+    APE_FOOTER_BYTES = 32,
+    MOST_BYTES_BETWEEN_PACKETS = 256 // Matroska's headers of a cluster and a block
 };
+
+static const double LONGEST_JITTER_SECONDS = 0.1;
+
+static const char BARE_FORMATS[] = "mp3,aac,loas,ac3,eac3,dts,flac,mpeg,mpegts";
 
 /// These are read from a pipe as they come. Any other may keep its index or its tags at its end.
 static const char STREAMED_FORMATS[] = "mp3,aac,loas,ac3,eac3,ogg,mpegts,flv";
@@ -74,6 +79,7 @@ bool demuxer_open(media_demuxer *demuxer)
         return input_file_fail(file, "%s", failure);
     }
     demuxer->is_ogg = input_file_matches(file, demuxer->start, "OggS");
+    demuxer->is_open_ended = input_file_matches(file, demuxer->start, "RIFF\xFF\xFF\xFF\xFF");
     uint8_t *buffer = av->av_malloc(BUFFER_BYTES);
     demuxer->io = av->avio_alloc_context(buffer, BUFFER_BYTES, 0, demuxer, read_bytes, NULL, seek);
     const AVInputFormat *format = NULL;
@@ -94,6 +100,7 @@ bool demuxer_open(media_demuxer *demuxer)
                                format->name, ffmpeg_explain(index).text);
     }
     demuxer->stream = demuxer->context->streams[index];
+    demuxer->is_bare = av->av_match_name(format->name, BARE_FORMATS);
     return true;
 }
 
@@ -184,30 +191,59 @@ void demuxer_note_closing_tags(const media_demuxer *demuxer, audio_metadata *met
     }
 }
 
+/// Where MP3 or AAC files are joined, FFmpeg makes packets of the second one's tag and cover.
+static bool is_in_tag(media_demuxer *self)
+{
+    const AVPacket *packet = self->packet;
+    const int at =
+        packet->size > ID3V1_BYTES && memcmp(packet->data, "TAG", 3) == 0 ? ID3V1_BYTES : 0;
+    const int64_t tag_bytes =
+        packet->size >= at + ID3_HEADER_BYTES ? id3_tag_bytes(packet->data + at) : 0;
+    if (self->is_bare && tag_bytes > 0) {
+        self->tag_bytes_left = at + tag_bytes;
+    }
+    const bool is_in = self->tag_bytes_left > 0;
+    self->tag_bytes_left -= is_in ? packet->size : 0;
+    return is_in;
+}
+
+/// After damage in Matroska, FFmpeg goes on at the next cluster. Both bytes and time are then
+/// missing, where a pause in the sound lacks only time.
 int demuxer_next(media_demuxer *demuxer)
 {
     AVPacket *packet = demuxer->packet;
-    for (;;) {
+    const bool is_matroska = av->av_match_name("matroska", demuxer->context->iformat->name);
+    bool lacks_bytes = false;
+    for (demuxer->follows_tag = false;;) {
         av->av_packet_unref(packet);
         const int result = av->av_read_frame(demuxer->context, packet);
+        demuxer->is_damaged |= demuxer->ogg.is_damaged;
         if (result < 0) {
             return result;
         }
         const AVStream *stream = demuxer->context->streams[packet->stream_index];
         const double unit = av_q2d(stream->time_base), seconds = (double)packet->duration * unit;
-        if (packet->pts != AV_NOPTS_VALUE) {
-            demuxer->end_seconds = fmax(demuxer->end_seconds, (double)packet->pts * unit + seconds);
-        }
-        if (stream == demuxer->stream) {
+        const double start = packet->pts == AV_NOPTS_VALUE ? 0 : (double)packet->pts * unit;
+        demuxer->end_seconds = fmax(demuxer->end_seconds, start + seconds);
+        lacks_bytes |= is_matroska && demuxer->packets_end > 0 &&
+                       packet->pos - demuxer->packets_end > MOST_BYTES_BETWEEN_PACKETS;
+        demuxer->packets_end = MAX(demuxer->packets_end, packet->pos) + packet->size;
+        if (stream != demuxer->stream) {
+            demuxer->has_other_streams |= !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC);
+        } else if (is_in_tag(demuxer)) {
+            demuxer->follows_tag = true;
+        } else {
             demuxer->longest_packet_seconds = fmax(demuxer->longest_packet_seconds, seconds);
+            demuxer->is_damaged |=
+                lacks_bytes && start - demuxer->sound_seconds > seconds + LONGEST_JITTER_SECONDS;
+            demuxer->sound_seconds = start;
             return 0;
         }
-        demuxer->has_other_streams |= !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC);
     }
 }
 
 /// A stated duration may count a lossy codec's delay or its header, or hold a video's last picture.
-bool demuxer_is_cut_off(const media_demuxer *demuxer, bool is_lossless)
+bool demuxer_is_cut_off(const media_demuxer *demuxer, double decoded_seconds, bool is_lossless)
 {
     const AVFormatContext *context = demuxer->context;
     if (demuxer->is_ogg) {
@@ -219,8 +255,11 @@ bool demuxer_is_cut_off(const media_demuxer *demuxer, bool is_lossless)
     const double slack_seconds =
         (!is_lossless && has_all_bytes ? 2.5 : 0.5) * demuxer->longest_packet_seconds +
         (demuxer->has_other_streams ? 1 : 0.002);
+    const double end_seconds =
+        fmax(demuxer->end_seconds,
+             decoded_seconds + fmax((double)context->start_time / AV_TIME_BASE, 0));
     return context->duration_estimation_method == AVFMT_DURATION_FROM_STREAM &&
-           demuxer->end_seconds + slack_seconds < seconds;
+           !demuxer->is_open_ended && end_seconds + slack_seconds < seconds;
 }
 
 void demuxer_close(media_demuxer *demuxer)

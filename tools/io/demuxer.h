@@ -21,8 +21,15 @@ typedef struct {
     AVIOContext *io;
     int64_t offset; ///< Of the next read, from `start`
     bool is_ogg, has_other_streams;
+    bool is_bare;       ///< A recording of it may start and end anywhere
+    bool is_open_ended; ///< It is AVI from a pipe, whose stated duration is made up
+    bool is_damaged;    ///< FFmpeg has skipped a part of it
     ogg_check ogg;
-    double end_seconds, longest_packet_seconds; ///< Of any stream; and of the sound
+    double end_seconds;                           ///< Of the latest packet of any stream
+    double sound_seconds, longest_packet_seconds; ///< Where the sound's latest packet starts
+    int64_t packets_end;                          ///< The offset after the latest packet
+    int64_t tag_bytes_left;                       ///< Of an ID3 tag between joined files
+    bool follows_tag;                             ///< The packet may start in the middle of a frame
 } media_demuxer;
 
 /// A failure is reported. Close it either way.
@@ -38,6 +45,6 @@ void demuxer_note_closing_tags(const media_demuxer *demuxer, audio_metadata *met
 int demuxer_next(media_demuxer *demuxer);
 
 /// After AVERROR_EOF: whether the file ends before it says it does.
-bool demuxer_is_cut_off(const media_demuxer *demuxer, bool is_lossless);
+bool demuxer_is_cut_off(const media_demuxer *demuxer, double decoded_seconds, bool is_lossless);
 
 #endif

@@ -1,5 +1,5 @@
-// A packet that can't be decoded is damage only between good ones, since a recording of a stream
-// starts and ends in the middle of a packet.
+// A packet that can't be decoded is damage, except at either end, where a recording or a cut may
+// split one. In Ogg the checksums tell, and such packets are the headers of a chain's next link.
 #include "tools/io/ffmpeg_reader.h"
 
 #include "common/util.h"
@@ -13,7 +13,8 @@ typedef struct ffmpeg_reader {
     media_demuxer demuxer;
     AVCodecContext *decoder;
     AVFrame *frame;
-    bool has_chunks, is_lossless, has_bad_packet;
+    bool has_chunks, is_lossless;
+    int64_t bad_packets; ///< Since the latest good one
     int64_t decoded_frames, most_frames;
 
     SwrContext *converter;
@@ -38,28 +39,35 @@ static decode_result refuse(audio_reader *reader, const char *problem)
     return FAILED;
 }
 
+static bool has_damaged_end(const ffmpeg_reader *self)
+{
+    return !self->demuxer.is_bare && self->bad_packets > (self->is_lossless ? 0 : 1);
+}
+
 static decode_result check_end(audio_reader *reader, int cause)
 {
     const ffmpeg_reader *self = reader->ffmpeg;
     if (reader->options.ignores_sizes && !reader->file.error) {
         return ENDED;
     }
-    if (self->demuxer.ogg.is_damaged) {
+    if (self->demuxer.is_damaged) {
         return refuse(reader, "damaged");
     }
-    if (cause != AVERROR_EOF || reader->file.error || (self->has_bad_packet && self->is_lossless)) {
+    if (cause != AVERROR_EOF || reader->file.error || has_damaged_end(self)) {
         return refuse(reader, "damaged or cut off");
     }
-    return !self->has_chunks && demuxer_is_cut_off(&self->demuxer, self->is_lossless)
+    const double seconds = (double)self->decoded_frames / MAX(reader->format.rate, 1);
+    return !self->has_chunks && demuxer_is_cut_off(&self->demuxer, seconds, self->is_lossless)
                ? refuse(reader, "cut off")
                : ENDED;
 }
 
-/// Where MP3 files are joined, a packet starts with the tags between them.
-static bool starts_with_tag(const AVPacket *packet)
+/// Whether the latest packet may be something other than audio.
+static bool may_be_header(const media_demuxer *demuxer)
 {
-    return packet->size >= 3 &&
-           (memcmp(packet->data, "ID3", 3) == 0 || memcmp(packet->data, "APE", 3) == 0);
+    const AVPacket *packet = demuxer->packet;
+    return demuxer->is_ogg || demuxer->follows_tag ||
+           (packet->size >= 3 && memcmp(packet->data, "APE", 3) == 0);
 }
 
 static decode_result decode_frame(audio_reader *reader)
@@ -77,11 +85,12 @@ static decode_result decode_frame(audio_reader *reader)
             end_cause = read < 0 ? read : end_cause;
             result = av->avcodec_send_packet(self->decoder, read < 0 ? NULL : packet);
         }
-        self->has_bad_packet |= result < 0 && !starts_with_tag(packet);
+        self->bad_packets += result < 0 && !may_be_header(&self->demuxer);
     }
-    const bool is_damaged = self->has_bad_packet && (self->decoded_frames > 0 || self->is_lossless);
-    self->has_bad_packet = false;
-    if ((is_damaged || self->demuxer.ogg.is_damaged) && !reader->options.ignores_sizes) {
+    const bool is_damaged =
+        self->decoded_frames > 0 ? self->bad_packets > 0 : has_damaged_end(self);
+    self->bad_packets = 0;
+    if ((is_damaged || self->demuxer.is_damaged) && !reader->options.ignores_sizes) {
         return refuse(reader, "damaged");
     }
     self->frame->nb_samples =
@@ -113,9 +122,8 @@ static bool prepare_converter(audio_reader *reader)
     }
     if (frame->sample_rate != reader->format.rate ||
         layout.nb_channels != reader->format.channels) {
-        if (self->is_lossless) {
-            return input_file_fail(&reader->file,
-                                   "its rate or its channels change; split it there");
+        if (self->is_lossless && !reader->options.ignores_sizes) {
+            return input_file_fail(&reader->file, "its rate or its channels change; " INPUT_CURE);
         }
         metadata_list(&reader->metadata.left_out,
                       "the changes of rate or channels, which are converted");
@@ -153,8 +161,8 @@ static bool convert_frame(audio_reader *reader)
     self->pcm.count = audio_pcm_bytes(format, frames);
     const size_t count = packs ? (size_t)frames * (size_t)format->channels : 0;
     reader->loops->pack(pcm, (void *)converted, count, MIN(format->bits, 32));
-    return format->bits >= 32 || words_used_bits((void *)converted, count) << format->bits == 0 ||
-           input_file_fail(&reader->file, "its depth changes; split it there");
+    return format->bits >= 32 || reader->options.ignores_sizes || words_used_bits((void *)converted, count) << format->bits == 0 ||
+           input_file_fail(&reader->file, "its depth changes; " INPUT_CURE);
 }
 
 /// FFmpeg misplaces the end of a Vorbis stream whose audio is all in one page, as a drum hit's is.
@@ -239,7 +247,7 @@ bool ffmpeg_reader_open(audio_reader *reader, int64_t start, bool has_chunks)
         demuxer_read_metadata(&self->demuxer, &reader->metadata);
     }
     const decode_result first = decode_frame(reader);
-    if (first == ENDED && self->has_bad_packet) {
+    if (first == ENDED && self->bad_packets > 0) {
         return input_file_fail(&reader->file, "it has no sound that FFmpeg can decode");
     }
     reader->has_ended = first == ENDED;

@@ -258,13 +258,21 @@ void id3_read(audio_metadata *metadata, const uint8_t *tag, size_t bytes)
     free(plain.at);
 }
 
+int64_t id3_tag_bytes(const uint8_t header[ID3_HEADER_BYTES])
+{
+    const uint32_t stated = (uint32_t)number_at(header + 6, 4, true);
+    const bool has_footer = header[3] == 4 && header[5] & HAS_FOOTER;
+    return memcmp(header, "ID3", 3) == 0 && header[3] <= 4 && !(stated & 0x80808080)
+               ? id3_from_syncsafe(stated) + (has_footer ? 2U : 1U) * ID3_HEADER_BYTES
+               : 0;
+}
+
 int64_t id3_pass_tag(input_file *file, int64_t offset, audio_metadata *metadata, bool is_late)
 {
     uint8_t header[ID3_HEADER_BYTES];
     input_file_peek(file, offset, header, sizeof header);
-    const uint32_t stated = (uint32_t)number_at(header + 6, 4, true);
-    if (memcmp(header, "ID3", 3) == 0 && header[3] <= 4 && !(stated & 0x80808080)) {
-        const size_t bytes = ID3_HEADER_BYTES + id3_from_syncsafe(stated);
+    const size_t bytes = (size_t)id3_tag_bytes(header);
+    if (bytes > 0) {
         if (is_late || !input_file_reaches(file, offset + (int64_t)bytes)) {
             metadata_list(&metadata->left_out, "an ID3 tag after the audio");
         } else {
@@ -272,7 +280,7 @@ int64_t id3_pass_tag(input_file *file, int64_t offset, audio_metadata *metadata,
             id3_read(metadata, tag, input_file_peek(file, offset, tag, bytes));
             free(tag);
         }
-        return (int64_t)bytes + (header[3] == 4 && header[5] & HAS_FOOTER ? ID3_HEADER_BYTES : 0);
+        return (int64_t)bytes;
     }
     const bool is_v1 =
         memcmp(header, "TAG", 3) == 0 && !input_file_reaches(file, offset + ID3V1_BYTES + 1);

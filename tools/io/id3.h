@@ -17,6 +17,9 @@ uint32_t id3_from_syncsafe(uint32_t size);
 /// Adds the tags and pictures of a whole ID3v2 tag.
 void id3_read(audio_metadata *metadata, const uint8_t *tag, size_t bytes);
 
+/// The size of the ID3v2 tag that starts so, or 0 if none does.
+int64_t id3_tag_bytes(const uint8_t header[ID3_HEADER_BYTES]);
+
 /// Returns the size of the ID3v2 tag at `offset`, or of the other tags from there to the end of the
 /// file, or 0. It reads the first kind unless `is_late`, and lists the rest as left out.
 int64_t id3_pass_tag(input_file *file, int64_t offset, audio_metadata *metadata, bool is_late);

@@ -9,6 +9,10 @@
 
 #include <stdlib.h>
 
+enum {
+    MOST_SALVAGED_BITS = 24 // Of FLAC in FFmpeg 5
+};
+
 static ptrdiff_t give_flac_bytes(void *context, void *bytes, size_t count)
 {
     input_file *file = context;
@@ -49,14 +53,27 @@ static bool open_flac(audio_reader *reader)
     return true;
 }
 
+/// Our decoder stops at damage, and FFmpeg's reads past it.
+static bool open_flac_as_it_is(audio_reader *reader, int64_t start)
+{
+    return (!reader->file.is_pipe || input_file_spool(&reader->file)) && open_flac(reader) &&
+           (reader->format.bits > MOST_SALVAGED_BITS || ffmpeg_reader_open(reader, start, true));
+}
+
+bool reader_report_flac(const audio_reader *reader, flac_status status)
+{
+    const bool has_cure = status == FLAC_CUT_OFF || reader->format.bits <= MOST_SALVAGED_BITS;
+    return input_file_fail(&reader->file, "%s%s", flac_status_text(status),
+                           has_cure ? "; " INPUT_CURE : "");
+}
+
 static int64_t read_flac(audio_reader *reader, uint8_t *pcm, int64_t frames)
 {
     const flac_status status = flac_decoder_read(reader->flac, pcm, &frames);
     if (status == FLAC_OK || (status == FLAC_CUT_OFF && reader->options.ignores_sizes)) {
         return frames;
     }
-    input_file_fail(&reader->file, "%s%s", flac_status_text(status),
-                    status == FLAC_CUT_OFF ? "; " INPUT_CURE : "");
+    reader_report_flac(reader, status);
     return -1;
 }
 
@@ -92,7 +109,8 @@ static bool open_by_content(audio_reader *reader)
         return input_file_fail(file, start == 0 ? "it is empty" : "it is cut off before its audio");
     }
     if (starts_flac(file, start)) {
-        return open_flac(reader);
+        return reader->options.ignores_sizes ? open_flac_as_it_is(reader, start)
+                                             : open_flac(reader);
     }
     if (reader->options.wants_flac && !input_file_matches(file, start, "OggS")) {
         return input_file_fail(file, "%s", flac_status_text(FLAC_NO_STREAM));
@@ -143,8 +161,8 @@ int64_t reader_read(audio_reader *reader, void *pcm, int64_t frames)
 {
     const int64_t count = reader->has_ended   ? 0
                           : reader->container ? pcm_reader_read(reader, pcm, frames)
-                          : reader->flac      ? read_flac(reader, pcm, frames)
-                                              : ffmpeg_reader_read(reader, pcm, frames);
+                          : reader->ffmpeg    ? ffmpeg_reader_read(reader, pcm, frames)
+                                              : read_flac(reader, pcm, frames);
     reader->has_ended |= count >= 0 && count < frames;
     return count;
 }

@@ -28,7 +28,7 @@ typedef struct {
     audio_metadata metadata;
     input_file file;
 
-    // One of these three is there.
+    // One of these is there, or the last two for a FLAC file that is taken as it is.
     audio_container *container;
     flac_decoder *flac;
     struct ffmpeg_reader *ffmpeg;
@@ -48,6 +48,9 @@ int64_t reader_read(audio_reader *reader, void *pcm, int64_t frames);
 
 /// The same, as 32-bit floats.
 int64_t reader_read_floats(audio_reader *reader, float *samples, int64_t frames);
+
+/// For a caller that runs the FLAC decoder itself: reports its failure, and returns false.
+bool reader_report_flac(const audio_reader *reader, flac_status status);
 
 /// Also takes NULL.
 void reader_close(audio_reader *reader);
