@@ -25,7 +25,7 @@ COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -pthread -ffp
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
 LINK_PLUGIN = $(LINK) -shared -Wl,-z,nodelete,-z,defs,--exclude-libs,ALL
 CORE_LIBS := -ldl -lm
-TOOL_LIBS := -llilv-0
+TOOL_LIBS := -llilv-0 -logg
 
 SIMD_SETS := $(if $(findstring aarch64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),neon,sse2 avx2 avx512)
 SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mlzcnt

@@ -2,7 +2,7 @@
 
 PACKAGES := build-essential pkg-config lv2-dev ladspa-sdk liblilv-dev \
             libsndfile1-dev libflac-dev opencl-c-headers libx11-dev libcairo2-dev \
-            libavformat-dev libswresample-dev
+            libavformat-dev libswresample-dev libogg-dev
 TEST_PACKAGES := libcmocka-dev libfftw3-dev pocl-opencl-icd ocl-icd-libopencl1 lilv-utils sordi flac \
                  sox ffmpeg python3-scipy python3-soundfile
 LINT_PACKAGES := clang-format clang-tidy flake8

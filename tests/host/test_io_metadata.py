@@ -34,7 +34,7 @@ def flac_tags(path="out.flac"):
         size = int.from_bytes(content[at + 4:at + 8], "little")
         fields.append(content[at + 8:at + 8 + size].decode().split("=", 1))
         at += 4 + size
-    return dict(fields)
+    return {name.upper(): value for name, value in fields}
 
 
 def flac_cover():
@@ -103,6 +103,30 @@ def test_the_tags_and_covers_that_ffmpeg_writes_are_read():
         ffmpeg("-i", "plain.wav", *given, name)
         convert(name, "out.flac")
         assert flac_tags()["ARTIST"] == "Björk", name
+
+
+def test_ogg_holds_each_value_and_each_picture_as_flac_does():
+    cover()
+    given = ["ARTIST=A", "ARTIST=B", "COMMENT=C", "Description=D"]
+    for name in "in.flac", "in.oga":
+        run(FLAC, *(f"-T{tag}" for tag in given), "--picture=cover.png",
+            "--picture=8||Band||cover.png", "--ogg" if "oga" in name else "-s",
+            "-o", name, plain_wav())
+    pictures = "metaflac", "--list", "--block-type=PICTURE"
+    for source, name in ("in.flac", "out.ogg"), ("in.oga", "out.opus"):
+        assert convert(source, name).stderr == ""
+        assert len(probe(name)["streams"]) == 3
+        assert convert(name, "out.flac", pipe=True).stderr == ""
+        assert tags("out.flac") == given
+        got, wanted = (run(*pictures, path).stdout.partition("type: 8")[2]
+                       for path in ("out.flac", "in.flac"))
+        assert "Band" in got and got.split()[:40] == wanted.split()[:40]
+
+
+def test_id3_frames_keep_their_names():
+    frames = [(b"TXXX", b"\3MusicBrainz Album Id\0abc"), (b"TOPE", b"\3Them")]
+    convert(wav(fmt(), data(), chunk(b"id3 ", id3(4, *frames))), "out.mp3")
+    assert Path("out.mp3").read_bytes().startswith(id3(4, *frames))
 
 
 def test_each_version_and_encoding_of_id3_is_read_anywhere_in_a_wav_file():

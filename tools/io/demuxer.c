@@ -33,7 +33,7 @@ static int read_bytes(void *context, uint8_t *bytes, int count)
     const size_t got =
         input_file_peek(file, offset, bytes, input_file_ready(file, offset, (size_t)count));
     if (self->is_ogg) {
-        ogg_check_feed(&self->ogg, self->offset, bytes, got);
+        ogg_follower_feed(&self->ogg, self->offset, bytes, got);
     }
     self->offset += (int64_t)got;
     if (self->context) { // Until then a pipe may have to be copied from its start
@@ -121,21 +121,18 @@ static const char *value_of(const AVDictionary *tags, const char *name)
     return tag ? tag->value : "";
 }
 
-/// FFmpeg gives a picture's kind as a comment.
+/// The first is taken for the front cover, since most formats don't say.
 static void add_cover(audio_metadata *metadata, const AVStream *stream)
 {
     const AVCodecDescriptor *codec = av->avcodec_descriptor_get(stream->codecpar->codec_id);
     const char *type = codec && codec->mime_types ? codec->mime_types[0] : "";
     const char *title = value_of(stream->metadata, "title");
-    const char *kind = value_of(stream->metadata, "comment");
-    const bool is_front = !*kind || strcmp(kind, "Cover (front)") == 0;
-    metadata_add_picture(
-        metadata,
-        (flac_picture){
-            is_front ? FLAC_FRONT_COVER : (strcmp(kind, "Cover (back)") == 0) * 4U,
-            {type, strlen(type)},
-            {title, strlen(title)},
-            .data = {(const char *)stream->attached_pic.data, (size_t)stream->attached_pic.size}});
+    metadata_add_picture(metadata,
+                         (flac_picture){metadata->flac.blocks.count == 0 ? FLAC_FRONT_COVER : 0,
+                                        {type, strlen(type)},
+                                        {title, strlen(title)},
+                                        .data = {(const char *)stream->attached_pic.data,
+                                                 (size_t)stream->attached_pic.size}});
 }
 
 /// As the tags of the Vorbis chapter extension.
@@ -155,6 +152,9 @@ void demuxer_read_metadata(const media_demuxer *demuxer, audio_metadata *metadat
 {
     const AVFormatContext *context = demuxer->context;
     audio_metadata found = {0};
+    if (demuxer->stream->index == 0 && ogg_follower_add_tags(&demuxer->ogg, metadata)) {
+        return;
+    }
     add_tags(&found, context->metadata, "");
     metadata_fill_gaps(metadata, &found);
     add_tags(&found, demuxer->stream->metadata, demuxer->is_ogg ? "" : "language,creation_time");
@@ -163,19 +163,24 @@ void demuxer_read_metadata(const media_demuxer *demuxer, audio_metadata *metadat
         add_chapter(metadata, context->chapters[i], i);
     }
     for (unsigned i = 0; i < context->nb_streams; i++) {
-        const AVStream *stream = context->streams[i];
-        if (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) {
-            add_cover(metadata, stream);
-        } else if (stream != demuxer->stream &&
-                   stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
-            metadata_list(&metadata->left_out, "the other sound tracks");
+        if (context->streams[i]->disposition & AV_DISPOSITION_ATTACHED_PIC) {
+            add_cover(metadata, context->streams[i]);
         }
     }
 }
 
-void demuxer_note_closing_tags(const media_demuxer *demuxer, audio_metadata *metadata)
+void demuxer_list_left_out(const media_demuxer *demuxer, audio_metadata *metadata)
 {
     input_file *file = demuxer->file;
+    for (unsigned i = 0; i < demuxer->context->nb_streams; i++) {
+        const AVStream *stream = demuxer->context->streams[i];
+        if (stream != demuxer->stream && stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
+            metadata_list(&metadata->left_out, "the other sound tracks");
+        }
+    }
+    if (demuxer->ogg.is_chained) {
+        metadata_list(&metadata->left_out, "the tags of all but the first stream");
+    }
     if (strcmp(demuxer->context->iformat->name, "mp3") != 0 ||
         file->size < demuxer->start + ID3V1_BYTES + APE_FOOTER_BYTES ||
         file->size == INPUT_SIZE_UNKNOWN) {
@@ -269,5 +274,5 @@ void demuxer_close(media_demuxer *demuxer)
         av->avformat_close_input(&demuxer->context);
         ffmpeg_free_io(demuxer->io);
     }
-    free(demuxer->ogg.page.at);
+    ogg_follower_release(&demuxer->ogg);
 }

@@ -6,7 +6,7 @@
 #include "tools/io/ffmpeg.h"
 #include "tools/io/input_file.h"
 #include "tools/io/metadata.h"
-#include "tools/io/ogg_check.h"
+#include "tools/io/ogg.h"
 
 /// Start from zeros, with the first two fields. It must not move.
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     bool is_bare;       ///< A recording of it may start and end anywhere
     bool is_open_ended; ///< It is AVI from a pipe, whose stated duration is made up
     bool is_damaged;    ///< FFmpeg has skipped a part of it
-    ogg_check ogg;
+    ogg_follower ogg;
     double end_seconds;                           ///< Of the latest packet of any stream
     double sound_seconds, longest_packet_seconds; ///< Where the sound's latest packet starts
     int64_t packets_end;                          ///< The offset after the latest packet
@@ -38,8 +38,8 @@ void demuxer_close(media_demuxer *demuxer);
 
 void demuxer_read_metadata(const media_demuxer *demuxer, audio_metadata *metadata);
 
-/// After the last packet: lists the tags at an MP3 file's end that FFmpeg doesn't read.
-void demuxer_note_closing_tags(const media_demuxer *demuxer, audio_metadata *metadata);
+/// After the last packet: lists the tracks and tags that were not read.
+void demuxer_list_left_out(const media_demuxer *demuxer, audio_metadata *metadata);
 
 /// Puts the sound's next packet into `packet`. Returns 0, AVERROR_EOF or another error.
 int demuxer_next(media_demuxer *demuxer);

@@ -77,7 +77,7 @@ static decode_result decode_frame(audio_reader *reader)
     int end_cause = AVERROR_EOF;
     for (int result = 0; (result = av->avcodec_receive_frame(self->decoder, self->frame)) < 0;) {
         if (result == AVERROR_EOF || (result != AVERROR(EAGAIN) && !packet->data)) {
-            demuxer_note_closing_tags(&self->demuxer, &reader->metadata);
+            demuxer_list_left_out(&self->demuxer, &reader->metadata);
             return check_end(reader, end_cause);
         }
         if (result == AVERROR(EAGAIN)) {
@@ -161,7 +161,8 @@ static bool convert_frame(audio_reader *reader)
     self->pcm.count = audio_pcm_bytes(format, frames);
     const size_t count = packs ? (size_t)frames * (size_t)format->channels : 0;
     reader->loops->pack(pcm, (void *)converted, count, MIN(format->bits, 32));
-    return format->bits >= 32 || reader->options.ignores_sizes || words_used_bits((void *)converted, count) << format->bits == 0 ||
+    return format->bits >= 32 || reader->options.ignores_sizes ||
+           words_used_bits((void *)converted, count) << format->bits == 0 ||
            input_file_fail(&reader->file, "its depth changes; " INPUT_CURE);
 }
 

@@ -1,8 +1,8 @@
 #include "tools/io/ffmpeg_writer.h"
 
 #include "common/util.h"
-#include "tools/io/ffmpeg.h"
 #include "tools/io/id3.h"
+#include "tools/io/ogg.h"
 #include "tools/report.h"
 
 #include <stdlib.h>
@@ -14,9 +14,9 @@ enum {
     VORBIS_USUAL_QUALITY = 8 // 128 kbit/s for each channel; 9 has 160, and 10 has 250
 };
 
-const lossy_codec vorbis_codec = {"ogg", "libvorbis", MOST_CHANNELS, 128, 250, true};
-const lossy_codec opus_codec = {"opus", "libopus", MOST_CHANNELS, 96, 256, true};
-const lossy_codec mp3_codec = {"mp3", "libmp3lame", 2, 160, 320, false};
+const lossy_codec vorbis_codec = {"libvorbis", MOST_CHANNELS, 128, 250, true};
+const lossy_codec opus_codec = {"libopus", MOST_CHANNELS, 96, 256, true};
+const lossy_codec mp3_codec = {"libmp3lame", 2, 160, 320, false};
 
 #if LIBAVFORMAT_VERSION_MAJOR < 61
 typedef uint8_t written_byte;
@@ -30,7 +30,8 @@ struct ffmpeg_writer {
     int64_t offset, size; ///< From there
     bool has_reported;
     AVIOContext *io;
-    AVFormatContext *context;
+    AVFormatContext *context; ///< For MP3
+    ogg_stream_state ogg;
     AVCodecContext *encoder;
     SwrContext *converter;
     AVPacket *packet;
@@ -135,40 +136,13 @@ static bool open_encoder(ffmpeg_writer *self, const writer_spec *spec)
            check(self, av->swr_init(self->converter));
 }
 
-/// FFmpeg keeps one value for each name, so the cover is the first picture, or the front one.
-static void add_comments(AVDictionary **comments, const audio_metadata *metadata)
+/// FFmpeg adds the Xing header, which has the exact length.
+static bool start_mp3(ffmpeg_writer *self, const writer_spec *spec)
 {
-    flac_metadata joined = metadata_joined_tags(metadata, ";");
-    for (size_t i = 0; i < joined.tags.count; i++) {
-        char *value = joined.tags.at[i].data;
-        const char *name = strsep(&value, "=");
-        av->av_dict_set(comments, name, value, 0);
-    }
-    flac_metadata_release(&joined);
-    const flac_item *cover = NULL;
-    for (size_t i = metadata->flac.blocks.count; i-- > 0;) {
-        flac_picture picture;
-        if (flac_picture_from_block(&picture, &metadata->flac.blocks.at[i]) &&
-            (!cover || picture.kind == FLAC_FRONT_COVER)) {
-            cover = &metadata->flac.blocks.at[i];
-        }
-    }
-    if (cover) {
-        char *text = allocate_or_exit(AV_BASE64_SIZE(cover->bytes), 1);
-        av->av_base64_encode(text, (int)AV_BASE64_SIZE(cover->bytes), (const uint8_t *)cover->data,
-                             (int)cover->bytes);
-        av->av_dict_set(comments, "METADATA_BLOCK_PICTURE", text, 0);
-        free(text);
-    }
-}
-
-static bool write_head(ffmpeg_writer *self, const writer_spec *spec)
-{
-    const lossy_codec *codec = spec->type->codec;
     uint8_t *buffer = av->av_malloc(BUFFER_BYTES);
     self->io = av->avio_alloc_context(buffer, BUFFER_BYTES, 1, self, NULL, write_bytes,
                                       output_file_can_rewrite(self->file) ? seek : NULL);
-    av->avformat_alloc_output_context2(&self->context, NULL, codec->muxer, NULL);
+    av->avformat_alloc_output_context2(&self->context, NULL, "mp3", NULL);
     AVStream *stream = self->context ? av->avformat_new_stream(self->context, NULL) : NULL;
     if (!buffer || !self->io || !stream) {
         return check(self, AVERROR(ENOMEM));
@@ -178,12 +152,8 @@ static bool write_head(ffmpeg_writer *self, const writer_spec *spec)
     self->context->flush_packets = output_file_is_stream(self->file);
     stream->time_base = self->encoder->time_base;
     byte_list id3 = {0};
-    if (codec->is_ogg) {
-        add_comments(&stream->metadata, spec->metadata);
-    } else {
-        id3_write(&id3, spec->metadata);
-        av->av_opt_set_int(self->context->priv_data, "id3v2_version", 0, 0);
-    }
+    id3_write(&id3, spec->metadata);
+    av->av_opt_set_int(self->context->priv_data, "id3v2_version", 0, 0);
     self->start = (int64_t)id3.count;
     const bool written = output_file_write(self->file, id3.at, id3.count);
     free(id3.at);
@@ -210,7 +180,24 @@ bool ffmpeg_writer_open(ffmpeg_writer **writer, output_file *file, const writer_
     self->frame->ch_layout = self->encoder->ch_layout;
     self->frame->nb_samples = self->encoder->frame_size;
     self->frame->pts = 0;
-    return check(self, av->av_frame_get_buffer(self->frame, 0)) && write_head(self, spec);
+    return check(self, av->av_frame_get_buffer(self->frame, 0)) &&
+           (spec->type->codec->is_ogg
+                ? ogg_write_headers(&self->ogg, file, self->encoder, spec->metadata)
+                : start_mp3(self, spec));
+}
+
+static int write_packet(ffmpeg_writer *self, AVPacket *packet)
+{
+    if (self->context) {
+        av->av_packet_rescale_ts(packet, self->encoder->time_base,
+                                 self->context->streams[0]->time_base);
+        return av->av_write_frame(self->context, packet);
+    }
+    const int skipped =
+        self->encoder->codec_id == AV_CODEC_ID_OPUS ? self->encoder->initial_padding : 0;
+    self->has_reported =
+        !ogg_write_packet(&self->ogg, self->file, packet, packet->pts + packet->duration + skipped);
+    return self->has_reported ? AVERROR(EIO) : 0;
 }
 
 /// Encodes a frame, or with NULL the end.
@@ -218,9 +205,7 @@ static bool encode(ffmpeg_writer *self, const AVFrame *frame)
 {
     int result = av->avcodec_send_frame(self->encoder, frame);
     while (result >= 0 && (result = av->avcodec_receive_packet(self->encoder, self->packet)) >= 0) {
-        av->av_packet_rescale_ts(self->packet, self->encoder->time_base,
-                                 self->context->streams[0]->time_base);
-        result = av->av_write_frame(self->context, self->packet);
+        result = write_packet(self, self->packet);
         av->av_packet_unref(self->packet);
     }
     return check(self, result == AVERROR(EAGAIN) || result == AVERROR_EOF ? 0 : result);
@@ -258,7 +243,8 @@ bool ffmpeg_writer_finish(ffmpeg_writer *self)
     }
     self->frame->nb_samples = self->filled;
     return (self->filled == 0 || encode(self, self->frame)) && encode(self, NULL) &&
-           check(self, av->av_write_trailer(self->context));
+           (self->context ? check(self, av->av_write_trailer(self->context))
+                          : ogg_write_end(&self->ogg, self->file));
 }
 
 void ffmpeg_writer_free(ffmpeg_writer *self)
@@ -266,6 +252,7 @@ void ffmpeg_writer_free(ffmpeg_writer *self)
     if (self) {
         av->avformat_free_context(self->context);
         ffmpeg_free_io(self->io);
+        ogg_stream_clear(&self->ogg);
         av->avcodec_free_context(&self->encoder);
         av->swr_free(&self->converter);
         av->av_packet_free(&self->packet);
@@ -279,6 +266,6 @@ unsigned ffmpeg_writer_holds(const writer_spec *spec)
     const audio_format *format = &spec->format;
     const bool keeps_speakers = format->speakers == speakers_of_ogg(format->channels) ||
                                 format->speakers == speakers_of_flac(format->channels);
-    return (spec->type->codec->is_ogg ? HOLDS_TAGS | HOLDS_ONE_PICTURE : ID3_HOLDS) |
+    return (spec->type->codec->is_ogg ? HOLDS_TAGS | HOLDS_PICTURES : ID3_HOLDS) |
            (keeps_speakers ? HOLDS_SPEAKERS : 0);
 }

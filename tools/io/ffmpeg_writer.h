@@ -5,7 +5,7 @@
 #include "tools/io/writer.h"
 
 typedef struct lossy_codec {
-    const char *muxer, *encoder;
+    const char *encoder;
     int most_channels;
     int kbps, most_kbps; ///< For each channel: what is transparent, and the codec's limit
     bool is_ogg;         ///< Otherwise it starts with an ID3 tag

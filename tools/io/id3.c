@@ -32,6 +32,10 @@ static const char GENRES[] =
     "Cabaret,New Wave,Psychedelic,Rave,Showtunes,Trailer,Lo-Fi,Tribal,Acid Punk,Acid Jazz,Polka,"
     "Retro,Musical,Rock & Roll,Hard Rock,Folk";
 
+/// Frames of text that have no usual name in a Vorbis comment, and so go by their own.
+static const char OTHER_TEXT_FRAMES[] =
+    "TDEN,TDLY,TDRL,TDTG,TFLT,TIPL,TMCL,TOAL,TOFN,TOLY,TOPE,TOWN,TPRO,TRSN,TRSO,TSOC,TSST";
+
 typedef struct {
     const uint8_t *at;
     size_t left;
@@ -295,13 +299,14 @@ int64_t id3_pass_tag(input_file *file, int64_t offset, audio_metadata *metadata,
 /// Its values are parted by `separator`, which becomes a zero where a frame may have several.
 static void put_tag(byte_list *frames, char *tag, char separator)
 {
-    const char *id = metadata_translate(tag, TAG_VORBIS, TAG_ID3);
-    const bool has_language = id && id[0] != 'T';
     const size_t name_bytes = strcspn(tag, "=");
+    tag[name_bytes] = '\0';
+    const bool is_id = name_bytes == 4 && !strchr(tag, ',') && strstr(OTHER_TEXT_FRAMES, tag);
+    const char *id = is_id ? tag : metadata_translate(tag, TAG_VORBIS, TAG_ID3);
+    const bool has_language = id && id[0] != 'T';
     byte_list body = {0};
     byte_list_number(&body, UTF_8, 1, true);
     byte_list_append(&body, "XXX", has_language ? LANGUAGE_BYTES + 1 : 0); // And no description
-    tag[name_bytes] = '\0';
     byte_list_append(&body, tag, id ? 0 : name_bytes + 1);
     for (const char *at = tag + name_bytes + 1; *at; at++) {
         byte_list_append(&body, *at != separator ? at : has_language ? "\n" : "", 1);

@@ -58,8 +58,12 @@ static const char *const tag_names[][TAG_SCHEME_COUNT] = {
 
 /// What FFmpeg and CAF call them.
 static const char *const synonyms[][2] = {
-    {"TRACK", "TRACKNUMBER"},        {"TRACK NUMBER", "TRACKNUMBER"}, {"DISC", "DISCNUMBER"},
-    {"ALBUM_ARTIST", "ALBUMARTIST"}, {"COMMENTS", "COMMENT"},         {"YEAR", "DATE"},
+    {"TRACK", "TRACKNUMBER"},        {"TRACK NUMBER", "TRACKNUMBER"},
+    {"DISC", "DISCNUMBER"},          {"ALBUM_ARTIST", "ALBUMARTIST"},
+    {"COMMENTS", "COMMENT"},         {"YEAR", "DATE"},
+    {"ALBUM ARTIST", "ALBUMARTIST"}, {"ENCODED_BY", "ENCODEDBY"},
+    {"SORT_NAME", "TITLESORT"},      {"SORT_ARTIST", "ARTISTSORT"},
+    {"SORT_ALBUM", "ALBUMSORT"},     {"SORT_ALBUM_ARTIST", "ALBUMARTISTSORT"},
 };
 
 static size_t name_length(const char *tag)
@@ -116,12 +120,14 @@ void metadata_list(byte_list *list, const char *item)
 void metadata_add_tag(audio_metadata *metadata, const char *name, const void *value, size_t bytes)
 {
     char *legal = format_or_exit("%s", name);
+    const bool keeps_case =
+        strpbrk(name + (*name != '\0'), "ABCDEFGHIJKLMNOPQRSTUVWXYZ"); // As iTunNORM
     for (char *at = legal; *at; at++) {
-        *at = (char)(*at >= ' ' && *at < '~' && *at != '=' ? toupper(*at) : '_');
+        *at = (char)(*at < ' ' || *at >= '~' || *at == '=' ? '_' : keeps_case ? *at : toupper(*at));
     }
     name = *legal ? legal : "COMMENT";
     for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
-        name = strcmp(name, synonyms[i][0]) == 0 ? synonyms[i][1] : name;
+        name = strcasecmp(name, synonyms[i][0]) == 0 ? synonyms[i][1] : name;
     }
     char *text = text_as_utf8(value, strnlen(value, bytes), NULL);
     if (*text && flac_metadata_add_tag(&metadata->flac, name, text) != FLAC_OK) {
@@ -267,22 +273,6 @@ static void list_records(byte_list *lost, const opaque_records *records, const c
     }
 }
 
-static void list_lost_blocks(byte_list *lost, const flac_items *blocks, unsigned holds)
-{
-    size_t room = holds & HOLDS_PICTURES ? SIZE_MAX : (holds & HOLDS_ONE_PICTURE) != 0;
-    for (const flac_item *block = blocks->at; block < blocks->at + blocks->count; block++) {
-        if (block->type != FLAC_BLOCK_PICTURE && !(holds & HOLDS_FLAC_BLOCKS)) {
-            metadata_list(lost, block->type == FLAC_BLOCK_CUESHEET ? "the cue sheet"
-                                                                   : "application blocks");
-        } else if (block->type == FLAC_BLOCK_PICTURE && room == 0) {
-            metadata_list(lost,
-                          holds & HOLDS_ONE_PICTURE ? "all pictures but one" : "the pictures");
-        } else if (block->type == FLAC_BLOCK_PICTURE) {
-            room--;
-        }
-    }
-}
-
 bool metadata_report_losses(const audio_metadata *metadata, const char *path, unsigned holds)
 {
     byte_list lost = {0};
@@ -293,8 +283,13 @@ bool metadata_report_losses(const audio_metadata *metadata, const char *path, un
     if (!(holds & HOLDS_SPEAKERS) && speakers && strtoul(speakers, NULL, 16) != 0) {
         metadata_list(&lost, "the channels' speakers");
     }
-    if (metadata->flac.blocks.count > 0) {
-        list_lost_blocks(&lost, &metadata->flac.blocks, holds);
+    for (size_t i = 0; i < metadata->flac.blocks.count; i++) {
+        const flac_block_type type = metadata->flac.blocks.at[i].type;
+        if (!(holds & (type == FLAC_BLOCK_PICTURE ? HOLDS_PICTURES : HOLDS_FLAC_BLOCKS))) {
+            metadata_list(&lost, type == FLAC_BLOCK_PICTURE    ? "the pictures"
+                                 : type == FLAC_BLOCK_CUESHEET ? "the cue sheet"
+                                                               : "application blocks");
+        }
     }
     if (!(holds & HOLDS_ID3_FRAMES)) {
         list_records(&lost, &metadata->id3_frames, "ID3 frames");

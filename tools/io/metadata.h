@@ -63,12 +63,11 @@ const char *metadata_translate(const char *name, tag_scheme from, tag_scheme to)
 
 enum {
     HOLDS_TAGS = 1 << 0,
-    HOLDS_ONE_PICTURE = 1 << 1,
-    HOLDS_PICTURES = 1 << 2,
-    HOLDS_FLAC_BLOCKS = 1 << 3,
-    HOLDS_ID3_FRAMES = 1 << 4,
-    HOLDS_CHUNKS = 1 << 5,
-    HOLDS_SPEAKERS = 1 << 6,
+    HOLDS_PICTURES = 1 << 1,
+    HOLDS_FLAC_BLOCKS = 1 << 2,
+    HOLDS_ID3_FRAMES = 1 << 3,
+    HOLDS_CHUNKS = 1 << 4,
+    HOLDS_SPEAKERS = 1 << 5,
     FLAC_HOLDS = HOLDS_TAGS | HOLDS_PICTURES | HOLDS_FLAC_BLOCKS | HOLDS_SPEAKERS,
     ID3_HOLDS = HOLDS_TAGS | HOLDS_PICTURES | HOLDS_ID3_FRAMES
 };
