@@ -66,6 +66,17 @@ def test_32_bit_flac_stays_at_32_bits():
     assert run("metaflac", "--show-bps", "out.flac").stdout == "32\n"
 
 
+def test_untouched_samples_keep_the_bits_that_floats_lack():
+    deep = np.random.default_rng(4).uniform(-1, 1, (RATE // 2, 2))
+    for depth in "PCM_32", "DOUBLE":
+        source = write("in.wav", deep, depth)
+        for label in "resynth", "bank", "flacsize":
+            assert np.array_equal(render(label, source), read(source)), label
+        out = render("bank", source, "--automate", "gain=0.4:0,0.4:-6")
+        assert np.array_equal(out[:9000], read(source)[:9000])
+        assert np.abs(out[-99:]).max() < 0.6
+
+
 def test_flac_size_at_the_end_predicts_the_file_whatever_is_done_to_it():
     for depth, options in [
         ("PCM_16", "--set pitch=3 --then flacsize"),

@@ -76,9 +76,36 @@ static bool start_meter(signal_recorder *recorder, const render_chain *chain, co
     return true;
 }
 
+/// The plugins' floats hold 24 bits, so deeper samples come from a second reading of the input.
+static bool open_original(signal_recorder *recorder, const render_chain *chain)
+{
+    const audio_reader *input = chain->source.reader;
+    const audio_format *format = &recorder->spec.format;
+    const bool is_needed = format->bits > (format->kind == SAMPLES_FLOAT ? 32 : 24) &&
+                           format->bits == input->format.bits && format->kind == input->format.kind &&
+                           format->channels == input->format.channels &&
+                           request_can_be_repeated(chain->request, input->path);
+    recorder->original = is_needed ? reader_open(input->path, input->options) : NULL;
+    return recorder->original || !is_needed;
+}
+
+/// Whether the samples so far are the input's own. `original_pcm` then has the latest in full.
+static bool is_untouched(signal_recorder *recorder, const float *samples, uint32_t frames)
+{
+    const audio_format *format = &recorder->spec.format;
+    const size_t count = (size_t)frames * (size_t)format->channels;
+    void *pcm = byte_list_reserve(&recorder->original_pcm, audio_pcm_bytes(format, frames));
+    void *floats = byte_list_reserve(&recorder->original_floats, count * sizeof(float));
+    if (reader_read(recorder->original, pcm, frames) != frames) {
+        return false;
+    }
+    recorder->rounder.loops->to_floats(floats, pcm, count, format);
+    return memcmp(floats, (const void *)samples, count * sizeof(float)) == 0;
+}
+
 bool recorder_open(signal_recorder *recorder, const render_chain *chain, const char *path)
 {
-    if (!choose_format(&recorder->spec, chain, path) ||
+    if (!choose_format(&recorder->spec, chain, path) || !open_original(recorder, chain) ||
         (request_final_meter(chain->request) && !start_meter(recorder, chain, path))) {
         return false;
     }
@@ -109,6 +136,11 @@ bool recorder_write(signal_recorder *recorder, const float *samples, uint32_t fr
             &block, recorder->rounded ? recorder->rounded : samples);
         fifo_send(recorder->to_meter, block);
     }
+    if (recorder->original && gain == 1 && is_untouched(recorder, samples, frames)) {
+        return writer_write(recorder->writer, recorder->original_pcm.at, frames);
+    }
+    reader_close(recorder->original);
+    recorder->original = NULL;
     return writer_write(recorder->writer, is_as_given ? samples : recorder->pcm, frames);
 }
 
@@ -135,6 +167,9 @@ void recorder_close(signal_recorder *recorder)
     stop_meter(recorder);
     stage_release(&recorder->meter);
     writer_discard(recorder->writer);
+    reader_close(recorder->original);
+    free(recorder->original_pcm.at);
+    free(recorder->original_floats.at);
     free(recorder->rounded);
     free(recorder->pcm);
     *recorder = (signal_recorder){0};

@@ -12,6 +12,8 @@ typedef struct {
     audio_writer *writer;
     sample_rounder rounder;
     void *pcm;
+    audio_reader *original; ///< The input again, while it may have bits that the floats have lost
+    byte_list original_pcm, original_floats;
 
     render_stage meter; ///< Its plugin is NULL if there is none
     block_fifo *to_meter;
