@@ -82,7 +82,8 @@ static bool open_original(signal_recorder *recorder, const render_chain *chain)
     const audio_reader *input = chain->source.reader;
     const audio_format *format = &recorder->spec.format;
     const bool is_needed = format->bits > (format->kind == SAMPLES_FLOAT ? 32 : 24) &&
-                           format->bits == input->format.bits && format->kind == input->format.kind &&
+                           format->bits == input->format.bits &&
+                           format->kind == input->format.kind &&
                            format->channels == input->format.channels &&
                            request_can_be_repeated(chain->request, input->path);
     recorder->original = is_needed ? reader_open(input->path, input->options) : NULL;
