@@ -137,6 +137,12 @@ def test_a_cut_or_unfinished_file_is_an_error_until_the_cure_is_given():
                   "cut off")
 
 
+def test_a_rate_that_no_number_holds_is_refused():
+    whole = wav(fmt(), data())
+    for rate in bytes(4), b"\xFF" * 4:
+        check_refused(whole[:24] + rate + whole[28:], "no usable format")
+
+
 def test_the_cure_leaves_a_whole_file_as_it_is():
     convert(wav(fmt(), data(), chunk(b"odd!", b"ab" * 50)), "out.wav", CURE)
     assert np.array_equal(read("out.wav") * 32768, PCM)

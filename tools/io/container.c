@@ -8,6 +8,7 @@
 #include "tools/report.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 
 enum {
@@ -363,7 +364,8 @@ bool container_read_chunks(audio_container *container)
     metadata_fill_gaps(container->metadata, &container->plain_tags);
     container->is_late = true;
     const audio_format *format = &container->format;
-    return (container->has_format && format->rate > 0 && format->channels > 0) ||
+    return (container->has_format && format->rate > 0 && format->rate < INT_MAX &&
+            format->channels > 0) ||
            input_file_fail(file, "its header states no usable format");
 }
 
