@@ -5,6 +5,7 @@
 #include "common/util.h"
 #include "tests/support/check.h"
 #include "tests/support/factory.h"
+#include "tests/support/rig_lv2.h"
 
 #include <X11/extensions/XTest.h>
 
@@ -167,12 +168,16 @@ double hand_play(hand *self, float peak, double hz, double seconds)
 {
     audio tone = audio_silence(1, (uint32_t)(seconds * DISPLAY_FRAMES_PER_SECOND) * BLOCK, RATE);
     audio_add_sine(&tone, peak, hz);
+    audio_add_noise(&tone, self->hiss, 1);
     double level_db = 0;
     for (uint32_t at = 0; at < tone.frames; at += BLOCK) {
         const audio block = audio_part(&tone, at, BLOCK);
         audio out = rig_render(self->window->plugin, &block, BLOCK);
         level_db = audio_level_db(&out);
         audio_free(&out);
+        if (!rig_lv2_received(self->window->plugin)) { // The audio has outrun the window's request
+            clock_sleep_ns((int64_t)DISPLAY_REQUEST_REPEAT_MS * 1000000);
+        }
         stage_update(self->window);
     }
     audio_free(&tone);

@@ -11,6 +11,7 @@ typedef struct {
     stage *window;
     double scale;
     desk *twin; ///< The same window without a screen, which knows where each widget is
+    float hiss; ///< The peak of the noise under each tone
 } hand;
 
 /// Opens a plugin and its window, and gives the host's own window the focus.
