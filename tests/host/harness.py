@@ -41,7 +41,8 @@ def run(*command, check=True, timeout=60, **options):
 def limits(largest_file_bytes=1 << 30):
     """A preexec_fn that caps a program's memory and its files."""
     def apply():
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT_BYTES,) * 2)
+        if "ASAN_OPTIONS" not in os.environ:  # Which holds a cap that suits the sanitizer
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT_BYTES,) * 2)
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file_bytes,) * 2)
     return apply
 

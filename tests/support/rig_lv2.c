@@ -18,6 +18,7 @@ enum {
 };
 
 typedef struct {
+    const LilvPlugin *description;
     LilvInstance *instance;
     LV2_Atom_Sequence events_in;
     uint64_t room_for_events_in[32];
@@ -27,9 +28,16 @@ typedef struct {
     float freewheeling;
 } lv2_host;
 
+static char *uris[MAX_URIS];
+
+const char *rig_unmap(LV2_URID_Unmap_Handle handle, LV2_URID id)
+{
+    (void)handle;
+    return id > 0 && id <= MAX_URIS ? uris[id - 1] : NULL;
+}
+
 static LV2_URID map_uri(LV2_URID_Map_Handle handle, const char *uri)
 {
-    static char *uris[MAX_URIS];
     (void)handle;
     for (LV2_URID i = 0; i < MAX_URIS; i++) {
         uris[i] = uris[i] ? uris[i] : must(strdup(uri));
@@ -146,6 +154,7 @@ rig *rig_new_lv2_with(const char *uri, double rate, const LV2_Feature *feature)
         (LV2_Atom){sizeof(LV2_Atom_Sequence_Body), map_uri(NULL, LV2_ATOM__Sequence)};
     host->events_out = must(alloc_zeroed(1, EVENT_BYTES));
     host->events_out_bytes = EVENT_BYTES - sizeof(LV2_Atom);
+    host->description = plugin;
     host->chunk = map_uri(NULL, LV2_ATOM__Chunk);
 
     rig *self = must(calloc(1, sizeof *self));
@@ -154,6 +163,11 @@ rig *rig_new_lv2_with(const char *uri, double rate, const LV2_Feature *feature)
     add_ports(self, plugin);
     lilv_instance_activate(host->instance);
     return self;
+}
+
+const LilvPlugin *rig_lv2_plugin(const rig *self)
+{
+    return ((const lv2_host *)self->plugin)->description;
 }
 
 LilvInstance *rig_lv2_instance(const rig *self)

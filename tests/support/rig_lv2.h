@@ -11,10 +11,12 @@
 extern const LV2_Feature rig_map_feature;
 
 LV2_URID rig_map(const char *uri);
+const char *rig_unmap(LV2_URID_Unmap_Handle handle, LV2_URID id);
 
 /// As rig_new_lv2, and the host offers one more feature.
 rig *rig_new_lv2_with(const char *uri, double rate, const LV2_Feature *feature);
 
+const LilvPlugin *rig_lv2_plugin(const rig *self);
 LilvInstance *rig_lv2_instance(const rig *self);
 
 /// Says whether the host renders offline.

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""The filter chains, copied into place on a private PipeWire that has no devices."""
+"""The filter chains, copied into place on a PipeWire with no devices."""
 
 import contextlib
 import os
