@@ -43,3 +43,34 @@ void clock_sleep_ns(int64_t duration_ns)
     const struct timespec duration = clock_timespec(duration_ns);
     nanosleep(&duration, NULL);
 }
+
+/// The length of the UTF-8 character at `text`, or 0 if it is malformed or a control character.
+static size_t character_bytes(const unsigned char *text)
+{
+    static const uint32_t lowest[] = {0, 0, 0xa0, 0x800, 0x10000};
+    if (text[0] < 0xc0 || text[0] > 0xf4) {
+        return text[0] >= ' ' && text[0] < 0x7f;
+    }
+    const size_t bytes = 2U + (text[0] >= 0xe0) + (text[0] >= 0xf0);
+    uint32_t code = text[0] & 0x7fU >> bytes;
+    for (size_t i = 1; i < bytes; i++) {
+        if ((text[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    const bool is_reserved = (code >= 0xd800 && code < 0xe000) ||
+                             (code >= 0xfdd0 && code < 0xfdf0) || (~code & 0xfffe) == 0;
+    return code >= lowest[bytes] && code <= 0x10ffff && !is_reserved ? bytes : 0;
+}
+
+void text_make_printable(char *text)
+{
+    while (*text) {
+        const size_t bytes = character_bytes((const unsigned char *)text);
+        if (bytes == 0) {
+            *text = '?';
+        }
+        text += MAX(bytes, 1);
+    }
+}

@@ -42,4 +42,7 @@ struct timespec clock_timespec(int64_t time_ns);
 
 void clock_sleep_ns(int64_t duration_ns);
 
+/// Puts '?' for control characters and for bytes that are no UTF-8, as a file's name may hold.
+void text_make_printable(char *text);
+
 #endif

@@ -221,7 +221,10 @@ static state_note load(state_store *self, const char *path, char *bytes)
         return note;
     }
     char *text = print(self, self->parsed[self->to_engine.back]);
-    return install(self, keep(self, next_number++, text, self->state->version, basename(path)));
+    char name[STATE_NOTE_BYTES];
+    snprintf(name, sizeof name, "%s", basename(path));
+    text_make_printable(name);
+    return install(self, keep(self, next_number++, text, self->state->version, name));
 }
 
 state_note state_store_load_file(state_store *self, const char *path)

@@ -179,43 +179,11 @@ void ui_draw_warning(cairo_t *cr, ui_point centre, ui_colour colour)
     ui_text(cr, ui_around(centre, 14, 14), (ui_font){UI_SMALL_TEXT, UI_WELL, .bold = true}, "!");
 }
 
-/// The length of the UTF-8 character at `text`, or 0 if it is malformed or a control character.
-static size_t character_bytes(const unsigned char *text)
-{
-    static const uint32_t lowest[] = {0, 0, 0xa0, 0x800, 0x10000};
-    if (text[0] < 0xc0 || text[0] > 0xf4) {
-        return text[0] >= ' ' && text[0] < 0x7f;
-    }
-    const size_t bytes = 2U + (text[0] >= 0xe0) + (text[0] >= 0xf0);
-    uint32_t code = text[0] & 0x7fU >> bytes;
-    for (size_t i = 1; i < bytes; i++) {
-        if ((text[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    const bool is_reserved = (code >= 0xd800 && code < 0xe000) ||
-                             (code >= 0xfdd0 && code < 0xfdf0) || (~code & 0xfffe) == 0;
-    return code >= lowest[bytes] && code <= 0x10ffff && !is_reserved ? bytes : 0;
-}
-
-/// A file's name or a driver's words may be in any encoding, and at bad UTF-8 cairo stops drawing.
-static void make_printable(char *text)
-{
-    while (*text) {
-        const size_t bytes = character_bytes((const unsigned char *)text);
-        if (bytes == 0) {
-            *text = '?';
-        }
-        text += MAX(bytes, 1);
-    }
-}
-
 double ui_text_width(cairo_t *cr, ui_font font, const char *text)
 {
     char printable[MAX_LINE_BYTES];
     snprintf(printable, sizeof printable, "%s", text);
-    make_printable(printable);
+    text_make_printable(printable); // At bad UTF-8 cairo stops drawing
     cairo_text_extents_t extents;
     cairo_select_font_face(cr, "sans-serif", CAIRO_FONT_SLANT_NORMAL,
                            font.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
@@ -252,7 +220,7 @@ double ui_text(cairo_t *cr, ui_rect box, ui_font font, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text - sizeof ELLIPSIS, format, arguments);
     va_end(arguments);
-    make_printable(text);
+    text_make_printable(text);
 
     const double width = fit_text(cr, &font, text, box.width);
     const ui_rect origin =

@@ -22,8 +22,8 @@ static bool is_saved(const plugin_class *plugin, uint32_t control)
 
 static bool print_state(void *body, const saved_state *saved)
 {
-    return fprintf(body, "state=%u %.*s\n%s", saved->text.version, (int)strcspn(saved->name, "\n"),
-                   saved->name, saved->text.bytes) > 0;
+    return fprintf(body, "state=%u %s\n%s", saved->text.version, saved->name, saved->text.bytes) >
+           0;
 }
 
 static bool print_body(const vst3_plugin *self, FILE *body)

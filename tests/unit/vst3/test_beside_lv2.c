@@ -32,13 +32,13 @@ static audio played(rig *host, const audio *in)
 }
 
 /// Each of three rigs plays the same, and not what it was given. Frees them.
-static void assert_all_alike(rig *original, rig *lv2, rig *vst3)
+static void assert_all_alike(rig *original, rig *lv2, rig *vst3, double limit_db)
 {
     audio in = workload_music(RATE / 2, RATE);
     const uint32_t latency = (uint32_t)*rig_control(original, "latency");
     audio out[] = {played(original, &in), played(lv2, &in), played(vst3, &in)};
-    assert_at_most(audio_error_db(&out[1], &out[0], 0), -299);
-    assert_at_most(audio_error_db(&out[2], &out[0], 0), -299);
+    assert_at_most(audio_error_db(&out[1], &out[0], 0), limit_db);
+    assert_at_most(audio_error_db(&out[2], &out[1], 0), -299);
     assert_at_least(audio_error_db(&out[0], &in, latency), -40);
     for (size_t i = 0; i < COUNT_OF(out); i++) {
         audio_free(&out[i]);
@@ -73,7 +73,8 @@ static rig *reopened_vst3(rig *saving, const char *label)
     const vst3_host *from = saving->plugin;
     vst3_host *to = loading->plugin;
     host_stream_init(&stream, "");
-    assert_int_equal((*from->component)->get_state(from->component, host_stream_of(&stream)), V3_OK);
+    assert_int_equal((*from->component)->get_state(from->component, host_stream_of(&stream)),
+                     V3_OK);
     assert_int_equal((*to->component)->set_state(to->component, host_stream_of(&stream)), V3_OK);
     host_set_rate(to, RATE);
     rig_free(saving);
@@ -115,8 +116,10 @@ static void a_project_holds_its_curve_when_the_file_is_gone(void **state)
     snprintf(chunk, sizeof chunk, "warpfx 1 %08zu\nstate=1 \n" CURVE, strlen("state=1 \n" CURVE));
     host_stream_init(&stream, chunk);
     const vst3_host *host = vst3->plugin;
-    assert_int_equal((*host->component)->set_state(host->component, host_stream_of(&stream)), V3_OK);
-    assert_all_alike(lv2, reopened_lv2(lv2, "bank_stereo"), reopened_vst3(vst3, "bank_stereo"));
+    assert_int_equal((*host->component)->set_state(host->component, host_stream_of(&stream)),
+                     V3_OK);
+    assert_all_alike(lv2, reopened_lv2(lv2, "bank_stereo"), reopened_vst3(vst3, "bank_stereo"),
+                     -299);
 }
 
 static rig *taught(rig *denoise)
@@ -127,6 +130,7 @@ static rig *taught(rig *denoise)
     rig_run(denoise, &noise, &noise, BLOCK);
     rig_set(denoise, "learn=0");
     rig_run(denoise, &noise, &noise, BLOCK);
+    rig_set(denoise, "control_timing=0");
     audio_free(&noise);
     return denoise;
 }
@@ -135,12 +139,10 @@ static void a_project_holds_its_noise_profile(void **state)
 {
     (void)state;
     rig *lv2 = taught(factory_rig_lv2("denoise_stereo", RATE));
-    rig *first = reopened_lv2(lv2, "denoise_stereo");
-    first->interface->run(first, 0);
-    assert_between(*rig_control(first, "noise_db") - *rig_control(lv2, "noise_db"), -0.1, 0.1);
-    assert_all_alike(first, reopened_lv2(first, "denoise_stereo"),
-                     reopened_vst3(taught(rig_new_vst3("denoise_stereo", RATE)), "denoise_stereo"));
-    rig_free(lv2);
+    rig *vst3 = taught(rig_new_vst3("denoise_stereo", RATE));
+    // The text holds thousandths of a dB.
+    assert_all_alike(lv2, reopened_lv2(lv2, "denoise_stereo"),
+                     reopened_vst3(vst3, "denoise_stereo"), -70);
 }
 
 static void notes_and_the_pedal_act_at_their_frames(void **state)
@@ -153,14 +155,15 @@ static void notes_and_the_pedal_act_at_their_frames(void **state)
     v3_param_id pedal = 0;
     assert_int_equal((*mapping)->get_midi_controller_assignment(mapping, 0, 0, 64, &pedal), V3_OK);
     (*mapping)->unref(mapping);
-    host_add_point(host, pedal, 0, 1);
-    host->notes.at[0] = (struct v3_event){.sample_offset = 5000, .type = V3_EVENT_NOTE_ON,
-                                          .note_on = {.pitch = 64, .velocity = 1}};
-    host->notes.at[1] = (struct v3_event){.sample_offset = 5000, .type = V3_EVENT_NOTE_OFF,
-                                          .note_off = {.pitch = 64}};
-    host->notes.count = 2;
     rig_set(vst3, "midi=2 lead_level=-60");
     rig_set(own, "midi=2 lead_level=-60");
+    vst3->interface->run(vst3, 0);
+    host_add_point(host, pedal, 0, 1);
+    host->notes.at[0] = (struct v3_event){
+        .sample_offset = 5000, .type = V3_EVENT_NOTE_ON, .note_on = {.pitch = 64, .velocity = 1}};
+    host->notes.at[1] = (struct v3_event){
+        .sample_offset = 5000, .type = V3_EVENT_NOTE_OFF, .note_off = {.pitch = 64}};
+    host->notes.count = 2;
 
     audio in = audio_silence(2, RATE / 2, RATE);
     audio_add_sine(&in, 0.3F, 220);
@@ -188,7 +191,7 @@ static void the_three_interfaces_share_a_device_and_outlive_each_other(void **st
                    factory_rig_lv2(load->label, RATE)};
     target_enter(NULL);
     rig *own = workload_rig(load, RATE);
-    audio in = workload_music(RATE / 8, RATE);
+    audio in = workload_music(8 * BLOCK, RATE);
     for (size_t first = 0; first < COUNT_OF(rigs); first++) {
         audio wanted = rig_render(own, &in, BLOCK);
         for (size_t i = first; i < COUNT_OF(rigs); i++) {
