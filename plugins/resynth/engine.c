@@ -66,8 +66,10 @@ static resynth_gains first_gains(const resynth_settings *settings, bool is_align
 {
     const bool passes = !is_aligned && settings->keeps_frequencies && settings->keeps_levels &&
                         settings->unison_voices == 1;
-    return (resynth_gains){passes ? settings->mix * settings->voices[0].left : 0, 1 - settings->mix,
-                           settings->gain, settings->chorus};
+    return (resynth_gains){{passes ? settings->mix * settings->voices[0].left : 0},
+                           1 - settings->mix,
+                           settings->gain,
+                           settings->chorus};
 }
 
 uint32_t resynth_reset(void *engine, const float *controls, control_timing timing)
@@ -126,7 +128,7 @@ static void collect(resynth_engine *self)
     overlap_add(self->wet, gpu_queue_collect(self->queue), &self->path.sizes);
     self->gains[0] = self->gains[1];
     self->gains[1] =
-        (resynth_gains){hop->lead_gain, 1 - settings->mix, settings->gain, settings->chorus};
+        (resynth_gains){hop->bypass, 1 - settings->mix, settings->gain, settings->chorus};
     self->notes = hop->notes;
 }
 
@@ -146,6 +148,28 @@ static void step(resynth_engine *self)
     }
 }
 
+/// Adds frames of the present hop to each channel, by a cubic from one frame's infrasound to the
+/// next one's. Its gain is so many times the lead's, less that of the input, which has it already.
+static void add_infrasound(const resynth_engine *self, float *const *sound, uint32_t frames,
+                           float lead_share, float input_share)
+{
+    const resynth_bypass *from = &self->gains[0].bypass, *to = &self->gains[1].bypass;
+    const float first_gain = lead_share * from->lead_gain - input_share * from->input_gain;
+    const float last_gain = lead_share * to->lead_gain - input_share * to->input_gain;
+    const float step = 1 / (float)self->path.sizes.hop_frames;
+    for (uint32_t c = 0; c < self->path.sizes.channels; c++) {
+        const float value = first_gain * from->infrasound.value[c];
+        const float rise = last_gain * to->infrasound.value[c] - value;
+        const float start_bulge = first_gain * from->infrasound.slope[c] - rise;
+        const float end_bulge = rise - last_gain * to->infrasound.slope[c];
+        const int32_t count = value != 0 || rise != 0 ? (int32_t)frames : 0;
+        for (int32_t i = 0, first = (int32_t)self->filled_frames; i < count; i++) {
+            const float x = step * (float)(first + i);
+            sound[c][i] += value + x * (rise + (1 - x) * lerp(start_bulge, end_bulge, x));
+        }
+    }
+}
+
 /// Takes frames of input into the window, and plays as many of the present hop.
 static void exchange(resynth_engine *self, const plugin_block *block, size_t first, uint32_t frames)
 {
@@ -162,13 +186,17 @@ static void exchange(resynth_engine *self, const plugin_block *block, size_t fir
     if (resynth_chorus_is_on(&self->chorus)) {
         for (uint32_t c = 0; c < path->sizes.channels; c++) {
             for (size_t i = 0; i < frames; i++) {
-                voices[c][i] += lerp(from.lead, to.lead, fade[i]) * block->dry[c][first + i];
+                voices[c][i] += lerp(from.bypass.input_gain, to.bypass.input_gain, fade[i]) *
+                                block->dry[c][first + i];
             }
         }
+        add_infrasound(self, voices, frames, 0, 1);
         resynth_chorus_play(&self->chorus, voices, at, frames, &path->sizes);
+        add_infrasound(self, voices, frames, 1, 0);
     } else {
-        from.dry += from.lead;
-        to.dry += to.lead;
+        add_infrasound(self, voices, frames, 1, 1);
+        from.dry += from.bypass.input_gain;
+        to.dry += to.bypass.input_gain;
     }
     for (uint32_t c = 0; c < path->sizes.channels; c++) {
         const float *dry = block->dry[c] + first, *wet = voices[c];

@@ -14,7 +14,7 @@
 
 /// All that the output side knows of a hop's settings.
 typedef struct {
-    float lead; ///< Of the input, where it stands in for the lead voice
+    resynth_bypass bypass;
     float dry, output;
     resynth_chorus_settings chorus;
 } resynth_gains;

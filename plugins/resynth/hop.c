@@ -45,8 +45,9 @@ void resynth_intake_step(resynth_intake *self, resynth_hop *hop, bool is_watched
     hop->unison = self->unison;
     hop->lead_is_input = lead_changes_nothing(self, settings, hop_seconds);
 
-    bool needed =
-        hold_may_sound(self, settings, hop_seconds) || !hop->lead_is_input || settings->tunes;
+    const bool has_chorus = settings->chorus.voices > 1 && settings->chorus.humanise > 0;
+    bool needed = hold_may_sound(self, settings, hop_seconds) || !hop->lead_is_input ||
+                  settings->tunes || has_chorus; // Its copies must leave out the infrasound
     for (uint32_t i = 1; i < RESYNTH_VOICE_COUNT; i++) {
         needed = needed || resynth_voice_is_on(&settings->voices[i]);
     }

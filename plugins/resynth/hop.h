@@ -9,6 +9,14 @@
 #include "plugins/resynth/synthesis/job.h"
 #include "plugins/resynth/voices/unison.h"
 
+/// What the output gets beside the job.
+typedef struct {
+    float input_gain; ///< Where the input stands in for the lead voice
+    float lead_gain;  ///< The infrasound's
+    resynth_infrasound infrasound;
+} resynth_bypass;
+
+// NOLINTNEXTLINE(*.Padding): the members are in the order of the stages
 typedef struct {
     // From the intake
     resynth_settings settings;
@@ -24,7 +32,7 @@ typedef struct {
     float bin_powers[RESYNTH_MAX_BINS]; ///< Only if it ran ahead of the hop before
 
     // From the voices, for the output side
-    float lead_gain; ///< Of the input, where it stands in
+    resynth_bypass bypass;
     resynth_display_notes notes;
 } resynth_hop;
 

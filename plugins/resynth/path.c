@@ -44,6 +44,7 @@ static bool init_frames(resynth_path *self, uint32_t bins)
 
 bool resynth_path_init(resynth_path *self, const resynth_sizes *longest, const gpu_queue *queue)
 {
+    self->period = SIMD_SELECT(resynth_period_cpu);
     self->emit = SIMD_SELECT(resynth_emit_cpu);
     self->max_oscillators = resynth_path_max_oscillators(longest);
     self->steady_room =
@@ -159,6 +160,20 @@ static void analyse(void *path, uint32_t thread, gpu_step *step)
     }
 }
 
+static void look_for_solo(const resynth_path *self, resynth_hop *hop, const resynth_solo *previous)
+{
+    const resynth_settings *settings = &hop->settings;
+    resynth_frame *frame = &hop->frame;
+    if (!settings->moves_formants || settings->frequency_shift != 0 || settings->stretch != 0 ||
+        frame->selection.is_limited || frame->spectrum.peaks.count == 0) {
+        resynth_solo_clear(&frame->solo);
+        return;
+    }
+    const resynth_period period =
+        self->period->find(&hop->input, resynth_solo_expects(previous), &self->sizes);
+    resynth_find_solo(&frame->solo, &frame->spectrum, period, previous, &self->sizes);
+}
+
 static void track(void *path, uint32_t thread, gpu_step *step)
 {
     resynth_path *self = path;
@@ -176,6 +191,7 @@ static void track(void *path, uint32_t thread, gpu_step *step)
     }
     resynth_track_partials(&spectrum->peaks, &previous->spectrum, &self->sizes);
     finish_frame(&hop->frame, previous, &hop->settings, &self->sizes);
+    look_for_solo(self, hop, &previous->solo);
 }
 
 static void transform_live(resynth_path *self)
@@ -228,7 +244,12 @@ static void fill_layer(resynth_path *self, resynth_builder *builder, uint32_t la
         const resynth_voice_settings *settings = &context.settings->voices[i];
         const resynth_shift *shift = &branch->voices.at[i].shift;
         assert(!shift->is_sounding || shift->count == context.frame->spectrum.peaks.count);
-        if (shift->is_sounding && layer == TRANSIENT_LAYER) {
+        const resynth_remap *remap = &branch->voices.at[i].remap;
+        if (remap->count > 0) {
+            if (layer == STEADY_LAYER) {
+                self->emit->moves(&builder->oscillators, &context, remap, settings);
+            }
+        } else if (shift->is_sounding && layer == TRANSIENT_LAYER) {
             self->emit->transients(&builder->oscillators, &self->transients, shift, settings);
         } else if (shift->is_sounding) {
             self->emit->peaks(&builder->oscillators, &context, shift, settings);
@@ -269,7 +290,11 @@ static void sound(void *path, uint32_t thread, gpu_step *step)
     fill_layer(self, &hop->builder, HELD_LAYER, settings->mix * sqrtf(self->hold.share));
     assert(hop->builder.oscillators.count <= self->max_oscillators);
     step->size = resynth_builder_finish(&hop->builder);
-    hop->lead_gain = hop->lead_is_input ? live_gain * settings->voices[0].left : 0;
+    const float lead_gain = live_gain * settings->voices[0].left;
+    hop->bypass = (resynth_bypass){hop->lead_is_input ? lead_gain : 0, lead_gain};
+    if (hop->needs_frame) {
+        hop->bypass.infrasound = hop->frame.spectrum.infrasound;
+    }
     hop->notes = resynth_read_notes(self);
 }
 

@@ -19,6 +19,7 @@ typedef struct {
 // NOLINTNEXTLINE(*.Padding): what different threads write lies apart
 typedef struct {
     resynth_sizes sizes;
+    const resynth_period_loops *period;
     const resynth_emit_loops *emit;
     uint32_t max_oscillators;
     uint32_t steady_room;        ///< A job's oscillators, less those that transients can take

@@ -5,6 +5,8 @@
 
 #include "gpu/dialect.h"
 
+#include <math.h>
+
 #define RESYNTH_QUARTER_TURN 0x40000000U
 
 /// Turns as a phase, or a frequency in turns a frame as a step.
@@ -12,6 +14,12 @@ static inline uint32_t resynth_fixed(float turns)
 {
     const float fixed = (turns - ROUND_FLOAT(turns)) * 0x1p32F;
     return (uint32_t)(int32_t)(fixed < 0x1p31F ? fixed : -0x1p31F);
+}
+
+/// That of a complex number. Any library's doubles round to the same floats.
+static inline uint32_t resynth_phase_of(float re, float im)
+{
+    return resynth_fixed((float)(atan2((double)im, (double)re) / (2 * M_PI)));
 }
 
 /// The step between the bins of a transform.

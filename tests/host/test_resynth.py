@@ -93,7 +93,7 @@ def test_music_shifted_up_and_back_is_close_to_the_original():
     music = harness.music(2, 6) / 2
     back = play(play(music, pitch=5), pitch=-5)
     errors = [spectrogram_error_db(lambda _: back, music, frames) for frames in (4096, 256)]
-    assert errors[0] < -16 and errors[1] < -6, errors
+    assert errors[0] < -18 and errors[1] < -7.5, errors
 
 
 def test_pitch_reaches_two_octaves_in_every_window():
@@ -455,9 +455,21 @@ def test_mono_sounds_like_one_side_of_stereo():
         assert not np.any(both[:, 1])
 
 
-def test_an_offset_stays_an_offset():
-    got = play(0.1 + 0.1 * sine(440), pitch=5)
-    assert_near(got[MIDDLE].reshape(10, -1).mean(axis=1), 0.1, 0.001)
+def test_an_offset_and_a_rumble_pass_once_and_unchanged():
+    low = 0.1 + 0.05 * sine(6)
+    harmonies = dict(harmony_1_level=0, harmony_2_level=0, harmony_3_level=0)
+    for controls in (dict(pitch=5), harmonies, dict(pitch=-7, formant="on", **harmonies),
+                     dict(formant_shift=-12), dict(voices=7), dict(voices=8, humanise=50)):
+        got = play(low + harmonics(330, SAW), **controls)
+        assert power_db(lines(got - low)[:20], lines(low)) < -50, controls
+
+
+def test_a_surround_file_is_shifted_in_pairs_of_speakers():
+    music = harness.music(2, 1)
+    got = play(np.c_[music, music[::-1], music[:, ::-1]], pitch=3)
+    pair = play(music, pitch=3)
+    assert harness.error_db(got[:, [0, 1, 5, 4]], np.c_[pair, pair]) < -100
+    assert harness.error_db(got[:, 3], play(music[::-1, 1], pitch=3)) < -100
 
 
 if __name__ == "__main__":

@@ -31,6 +31,12 @@ uint32_t speakers_of_ogg(int channels)
     return channels == 5 ? 0x37 : channels == 6 ? 0x3F : speakers_of_flac(channels);
 }
 
+uint32_t speakers_right_of(uint32_t speaker)
+{
+    const uint32_t level_lefts = 0x251, top_lefts = 0x9000; // A top centre lies between its two
+    return (speaker & level_lefts) << 1 | (speaker & top_lefts) << 2;
+}
+
 bool speakers_are_unusual(uint32_t speakers, int channels)
 {
     return speakers != 0 && (channels > 2 || speakers != speakers_of_flac(channels));

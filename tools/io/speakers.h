@@ -21,6 +21,9 @@ uint32_t speakers_of_flac(int channels);
 /// The only layout that Vorbis and Opus have for this many channels, or 0.
 uint32_t speakers_of_ogg(int channels);
 
+/// The right speaker that mirrors a left one, or 0.
+uint32_t speakers_right_of(uint32_t speaker);
+
 /// False for no speakers, and for plain mono and stereo.
 bool speakers_are_unusual(uint32_t speakers, int channels);
 

@@ -3,6 +3,7 @@
 #include "common/plugin/port_text.h"
 #include "common/util.h"
 #include "gpu/queue.h"
+#include "tools/io/speakers.h"
 #include "tools/report.h"
 
 #include <math.h>
@@ -77,11 +78,37 @@ static bool init_unit(render_stage *stage, const effect_request *effect, stage_u
     return true;
 }
 
+/// Those of a surround file that is to be shifted in pairs, or else 0.
+static uint32_t speakers_to_pair(const effect_request *effect, const stage_input *input)
+{
+    const audio_format *file = &input->source->reader->format;
+    const uint32_t speakers = file->speakers ? file->speakers : speakers_of_flac(file->channels);
+    const bool is_surround = input->channels > 2 && (int)input->channels == file->channels &&
+                             __builtin_popcount(speakers) == file->channels;
+    const bool may_pair = effect->variants[0] && effect->variants[1] &&
+                          effect->variants[1]->category == PLUGIN_CATEGORY_PITCH;
+    return is_surround && may_pair ? speakers : 0;
+}
+
+/// Gives each unit its channels, and returns the number of units.
+static uint32_t pair_speakers(stage_unit *units, uint32_t speakers)
+{
+    uint32_t count = 0;
+    for (uint32_t left = speakers; left; count++) {
+        const uint32_t speaker = left & -left, partner = speakers_right_of(speaker) & left;
+        units[count].rows[0] = (uint32_t)__builtin_popcount(speakers & (speaker - 1));
+        units[count].rows[1] = (uint32_t)__builtin_popcount(speakers & (MAX(partner, speaker) - 1));
+        left &= ~(speaker | partner);
+    }
+    return count;
+}
+
 bool stage_init(render_stage *stage, const effect_request *effect, const stage_input *input)
 {
     const uint32_t channels = input->channels;
-    const plugin_class *plugin = stage->plugin = effect_variant(effect, channels);
-    const uint32_t most = plugin->channels == 1 ? BLOCK_MAX_CHANNELS : plugin->channels;
+    const uint32_t speakers = speakers_to_pair(effect, input);
+    const plugin_class *plugin = stage->plugin = effect_variant(effect, speakers ? 2 : channels);
+    const uint32_t most = plugin->channels == 1 || speakers ? BLOCK_MAX_CHANNELS : plugin->channels;
     if (channels > most) {
         return report_error("%s takes at most %u channels, not %u", plugin->label, most, channels);
     }
@@ -96,8 +123,15 @@ bool stage_init(render_stage *stage, const effect_request *effect, const stage_i
         !open_side_chain(stage, effect->side_chain_path)) {
         return false;
     }
-    stage->unit_count = plugin->channels == 1 ? channels : 1;
-    stage->units = allocate_or_exit(stage->unit_count, sizeof *stage->units);
+    stage->units = allocate_or_exit(channels, sizeof *stage->units);
+    for (uint32_t i = 0; i < channels; i++) {
+        stage->units[i].rows[0] = i;
+        stage->units[i].rows[1] = (i + 1) % channels;
+    }
+    stage->has_pairs = speakers != 0;
+    stage->unit_count = stage->has_pairs        ? pair_speakers(stage->units, speakers)
+                        : plugin->channels == 1 ? channels
+                                                : 1;
     if (input->tempo != 0 && tempo_suits(&stage->timeline) &&
         !tempo_init(&stage->tempo, input->tempo, input->source,
                     (uint32_t[]){channels, stage_output_channels(stage)})) {
@@ -135,7 +169,8 @@ bool stage_may_ring(const render_stage *stage)
 
 uint32_t stage_output_channels(const render_stage *stage)
 {
-    return stage->unit_count * stage->ports.audio_outputs;
+    return stage->has_pairs ? stage->input.channels
+                            : stage->unit_count * stage->ports.audio_outputs;
 }
 
 /// A stretch of an input block, and of the block for its output.
@@ -149,20 +184,26 @@ static float *row_for(const render_stage *stage, uint32_t unit, const plugin_por
                       const stage_piece *piece)
 {
     const uint32_t channels = stage->plugin->channels;
+    const uint32_t *rows = stage->units[unit].rows;
     if (port->info->kind == PORT_AUDIO_OUT) {
-        return block_row(&piece->output, unit * stage->ports.audio_outputs + port->slot);
+        return block_row(&piece->output, stage->has_pairs
+                                             ? rows[port->slot]
+                                             : unit * stage->ports.audio_outputs + port->slot);
     }
     return port->slot < channels
-               ? block_row(&piece->input, (unit * channels + port->slot) % piece->input.channels)
+               ? block_row(&piece->input, rows[port->slot] % piece->input.channels)
                : block_row(&stage->side, (port->slot - channels) % stage->side.channels);
 }
 
 static void run_unit(render_stage *stage, uint32_t unit, const stage_piece *piece)
 {
     plugin_instance *instance = stage->units[unit].instance;
+    const uint32_t *rows = stage->units[unit].rows;
     for (uint32_t i = 0; i < stage->ports.audio_inputs + stage->ports.audio_outputs; i++) {
         const plugin_port *port = &stage->ports.at[i];
-        const bool is_dropped = port->info->kind == PORT_AUDIO_OUT && !piece->output.samples;
+        const bool is_spare = stage->has_pairs && port->slot == 1 && rows[0] == rows[1];
+        const bool is_dropped =
+            port->info->kind == PORT_AUDIO_OUT && (is_spare || !piece->output.samples);
         instance_connect(instance, i,
                          is_dropped ? NULL : row_for(stage, unit, port, piece) + piece->offset);
     }
@@ -282,7 +323,8 @@ void stage_print_meters(const render_stage *stage, FILE *stream)
 {
     for (uint32_t unit = 0; unit < stage->unit_count; unit++) {
         fputs(stage->plugin->label, stream);
-        fprintf(stream, stage->unit_count > 1 ? ", channel %u\n" : "\n", unit + 1);
+        fprintf(stream, stage->unit_count > 1 ? ", channel %u\n" : "\n",
+                stage->units[unit].rows[0] + 1);
         for (uint32_t i = 0; i < stage->ports.count; i++) {
             const port_info *port = stage->ports.at[i].info;
             const float value = stage->units[unit].readings[stage->ports.at[i].slot];

@@ -1,4 +1,5 @@
-// One plugin of the chain, with its latency removed. A mono plugin runs once for each channel.
+// One plugin of the chain, with its latency removed. A mono plugin runs once for each channel, and
+// a pitch shifter once for each pair of speakers, since it would smear what they share.
 #ifndef WARPFX_TOOLS_RENDER_STAGE_H
 #define WARPFX_TOOLS_RENDER_STAGE_H
 
@@ -9,6 +10,7 @@
 
 typedef struct {
     plugin_instance *instance;
+    uint32_t rows[PLUGIN_MAX_CHANNELS]; ///< The input's channels that it takes
     float controls[PLUGIN_MAX_CONTROLS];
     float readings[PLUGIN_MAX_CONTROLS]; ///< The controls when the input ended
 } stage_unit;
@@ -28,6 +30,7 @@ typedef struct {
     plugin_ports ports;
     stage_unit *units;
     uint32_t unit_count;
+    bool has_pairs; ///< Each unit takes a left and a right speaker, or one speaker on both sides
     control_timeline timeline;
     signal_source side_chain;
     signal_block side;    ///< Silent if there is no side-chain

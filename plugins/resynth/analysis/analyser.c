@@ -69,6 +69,28 @@ static void sum_powers(resynth_peaks *peaks)
     peaks->total_power = quad_sum(total);
 }
 
+/// Takes the main lobes of the lowest peaks out of the bins. A click leaves more in such a peak.
+static void take_infrasound(resynth_spectrum *spectrum, const resynth_sizes *sizes)
+{
+    resynth_peaks *peaks = &spectrum->peaks;
+    const float frames = (float)sizes->window_frames, highest = RESYNTH_INFRASOUND_HZ / sizes->rate;
+    const float radians = 2 * (float)M_PI * (float)sizes->hop_frames / frames;
+    const int32_t end = (int32_t)(highest * frames + RESYNTH_MAIN_LOBE_BINS) + 1;
+    stereo_bin value = {0}, slope = {0};
+    for (size_t i = 0; i < peaks->count && peaks->frequency[i] < highest; i++) {
+        peaks->power[i] = 0;
+        peaks->flags[i] = 0;
+        for (int32_t k = peaks->first[i]; k < peaks->end[i]; k++) {
+            const stereo_bin taken = k < end ? spectrum->bins[k] : (stereo_bin){0};
+            value += taken;
+            slope += (float)k * radians * stereo_bin_times_i(taken);
+            spectrum->bins[k] -= taken;
+            peaks->power[i] += RESYNTH_POWER_SCALE * stereo_bin_power(spectrum->bins[k]);
+        }
+    }
+    spectrum->infrasound = (resynth_infrasound){{value[0], value[2]}, {slope[0], slope[2]}};
+}
+
 void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
                      const resynth_peaks *previous, const resynth_sizes *sizes)
 {
@@ -83,14 +105,8 @@ void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const r
     self->leakage->keep_apart(self->power, previous, sizes);
     self->loops->fit(self, spectrum, sizes);
     self->leakage->adopt_side_lobes(&spectrum->peaks, sizes);
+    take_infrasound(spectrum, sizes);
     sum_powers(&spectrum->peaks);
     resynth_find_onset(spectrum, input, sizes);
     self->leakage->unmix(spectrum, sizes);
-}
-
-float resynth_window_at(float time)
-{
-    const double radians = 2 * M_PI * (double)time;
-    return RESYNTH_WINDOW_0 + RESYNTH_WINDOW_1 * (float)cos(radians) +
-           RESYNTH_WINDOW_2 * (float)cos(2 * radians);
 }

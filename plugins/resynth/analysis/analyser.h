@@ -6,12 +6,7 @@
 #include "common/dsp/fft.h"
 #include "plugins/resynth/analysis/input.h"
 #include "plugins/resynth/analysis/leakage.h"
-
-/// The window is a sum of three cosines. These weights give a narrow main lobe, and side lobes that
-/// start at -56 dB and fall by 18 dB an octave.
-#define RESYNTH_WINDOW_0 0.4243F
-#define RESYNTH_WINDOW_1 0.5F
-#define RESYNTH_WINDOW_2 0.0757F
+#include "plugins/resynth/analysis/window.h"
 
 enum {
     RESYNTH_WINDOW_REACH = 4 ///< Each windowed bin is made from this many plain bins on either side
@@ -54,8 +49,5 @@ void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const r
 /// Partial tracking: a peak continues the one that held its frequency a hop ago.
 void resynth_track_partials(resynth_peaks *peaks, const resynth_spectrum *previous,
                             const resynth_sizes *sizes);
-
-/// The window's value, where `time` runs from -0.5 to 0.5.
-float resynth_window_at(float time);
 
 #endif

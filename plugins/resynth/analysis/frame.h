@@ -6,11 +6,13 @@
 
 #include "plugins/resynth/analysis/notes.h"
 #include "plugins/resynth/analysis/selection.h"
+#include "plugins/resynth/analysis/solo.h"
 
 typedef struct {
     resynth_spectrum spectrum;
     resynth_notes notes;
     resynth_selection selection;
+    resynth_solo solo; ///< Looked for only while formants are moved
 } resynth_frame;
 
 /// Makes it a frame of silence, on which no later frame depends.
@@ -19,6 +21,7 @@ static inline void resynth_frame_clear(resynth_frame *self)
     resynth_spectrum_clear(&self->spectrum);
     self->notes.count = self->notes.loudest = 0;
     self->selection.is_limited = false;
+    resynth_solo_clear(&self->solo);
 }
 
 #endif

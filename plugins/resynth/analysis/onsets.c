@@ -1,52 +1,41 @@
 // A tenth of the peaks of steady noise look sudden, but at a real onset whole bands do. So peaks
-// count only where most of their neighbours agree, as in Roebel, "A new approach to transient
-// processing in the phase vocoder" (DAFx, 2003). The spectrum gives the onset's time roughly. The
-// input's own energy then gives it to a few samples, and the same in every frame that sees it.
+// count only where most of the amplitude around them agrees, as in Roebel, "A new approach to
+// transient processing in the phase vocoder" (DAFx, 2003). The spectrum gives the onset's time
+// roughly. The input's own energy then gives it to a few samples, and the same in every frame that
+// sees it.
 #include "plugins/resynth/analysis/onsets.h"
 
 #include "common/util.h"
 
-static const float MAJORITY = 0.7F;      // Of the bins around a peak
+static const float MAJORITY = 0.6F;      // Of the amplitude around a peak
 static const float QUIET_ENERGY = 0.01F; // Of the loudest block's; rises below it are noise
 
 enum {
-    VOTING_BINS = 32, // On either side
-    HOP_BLOCKS = 32,  // Energy is measured in so many blocks to a hop
+    VOTERS = 6,      // Peaks on either side
+    HOP_BLOCKS = 32, // Energy is measured in so many blocks to a hop
     RISE_BLOCKS = 4,
     BLOCKS = 4 * HOP_BLOCKS + RISE_BLOCKS // The first hop is only the past of the three searched
 };
 
-/// The sudden bins below this one, given those below each peak.
-static int32_t sudden_below(const resynth_spectrum *spectrum, const uint16_t *sums, int32_t bin)
+static void take_vote(resynth_peaks *peaks)
 {
-    const uint16_t i = spectrum->peak_of_bin[bin];
-    return sums[i] + (spectrum->peaks.flags[i] ? bin - spectrum->peaks.first[i] : 0);
-}
-
-static void take_vote(resynth_spectrum *spectrum, int32_t bins)
-{
-    resynth_peaks *peaks = &spectrum->peaks;
     const size_t count = peaks->count;
-    uint16_t sums[RESYNTH_PEAK_ROOM];
-    resynth_marks loses;
+    float votes[RESYNTH_PEAK_ROOM + 2 * VOTERS];
+    resynth_marks marks;
+    memset(votes, 0, VOTERS * sizeof(float));
     for (size_t i = 0; i < count; i++) {
-        loses[i] = peaks->flags[i] != 0;
-        sums[i] = (uint16_t)(loses[i] * (peaks->end[i] - peaks->first[i]));
+        const float side = peaks->flags[i] ? 1 - MAJORITY : -MAJORITY;
+        votes[VOTERS + i] =
+            side * sqrtf(peaks->power[i] * (float)(peaks->end[i] - peaks->first[i]));
+        marks[i] = peaks->flags[i] != 0;
     }
-    for (size_t i = 0, sum = 0; i < count; i++) {
-        const uint16_t own = sums[i];
-        sums[i] = (uint16_t)sum;
-        sum += own;
-    }
-    for (size_t i = 0; resynth_seek_mark(loses, &i, count); i++) {
-        const int32_t low = MAX(peaks->first[i] - VOTING_BINS, 0);
-        const int32_t high = MIN(peaks->end[i] + VOTING_BINS, bins - 1);
-        const int32_t sudden =
-            sudden_below(spectrum, sums, high) - sudden_below(spectrum, sums, low);
-        loses[i] = (float)sudden < MAJORITY * (float)(high - low);
-    }
-    for (size_t i = 0; i < count; i++) {
-        peaks->flags[i] = loses[i] ? 0 : peaks->flags[i];
+    memset(votes + VOTERS + count, 0, VOTERS * sizeof(float));
+    for (size_t i = 0; resynth_seek_mark(marks, &i, count); i++) {
+        simd_quad sum = {votes[i + 2 * VOTERS]};
+        for (size_t j = 0; j < 2 * VOTERS; j += 4) {
+            sum += quad_load(votes + i + j);
+        }
+        peaks->flags[i] = quad_sum(sum) > 0 ? peaks->flags[i] : 0;
     }
 }
 
@@ -104,7 +93,7 @@ static int32_t steepest_rise(const float energies[BLOCKS])
 void resynth_find_onset(resynth_spectrum *spectrum, const resynth_input *input,
                         const resynth_sizes *sizes)
 {
-    take_vote(spectrum, (int32_t)sizes->bins);
+    take_vote(&spectrum->peaks);
     spectrum->peaks.onset_frames = 0;
     float start_frames = 0;
     if (!estimate_start(&spectrum->peaks, &start_frames)) {

@@ -26,11 +26,6 @@ static const float STARTING_SLOPE = 0.65F;
 static const float STARTING_DURATION = 0.008F;
 static const float START_DEVIATIONS = 2; // A sound starts so far before the centre of its energy
 
-/// A sine's squared amplitude, over the power of its bins.
-static const float POWER_SCALE =
-    1 / (RESYNTH_WINDOW_0 * RESYNTH_WINDOW_0 +
-         (RESYNTH_WINDOW_1 * RESYNTH_WINDOW_1 + RESYNTH_WINDOW_2 * RESYNTH_WINDOW_2) / 2);
-
 /// What is summed over a peak's bins: inner products, where y is (k - peak bin) X - D.
 enum {
     XX,
@@ -203,7 +198,7 @@ SIMD_INLINE peak_fits solve(const simd_f32 sum[SUMS])
     const simd_f32 residual = simd_sqrt(simd_max(unexplained, zero) + a_im * a_im);
     const simd_i32 is_trusted = residual < TRUSTED_RESIDUAL;
     return (peak_fits){
-        .power = POWER_SCALE * sum[XX],
+        .power = RESYNTH_POWER_SCALE * sum[XX],
         .bins_from_peak_bin = a_re - simd_select(is_trusted, b_re * t_re - b_im * t_im, zero),
         .chirp = simd_select(is_trusted, within(b_re, FASTEST_CHIRP), zero),
         .slope = -a_im,

@@ -15,8 +15,17 @@ enum {
     RESYNTH_PEAK_ROOM = RESYNTH_MAX_PEAKS + SIMD_MAX_LANES ///< For a last, partial vector
 };
 
+/// Lower peaks have no pitch.
+#define RESYNTH_INFRASOUND_HZ 18.0F
+
 /// Weaker peaks are silence.
 #define RESYNTH_SILENT_POWER 1e-18F
+
+/// A peak whose fit leaves less is taken for a sine, and not for noise.
+#define RESYNTH_CLEAN_RESIDUAL 0.15F
+
+/// One that leaves more is too wide for a harmonic.
+#define RESYNTH_CLICK_RESIDUAL 2.0F
 
 /// A peak's flags.
 enum {
@@ -57,11 +66,17 @@ static inline bool resynth_seek_mark(const uint8_t *marks, size_t *index, size_t
     return found;
 }
 
+/// What the lowest peaks held. It has no pitch, so no voice sounds it, and the output gets it once.
+typedef struct {
+    float value[2], slope[2]; ///< For each channel at the centre; the slope is the change in a hop
+} resynth_infrasound;
+
 typedef struct {
     resynth_peaks peaks;   ///< Silence has none, and then the rest means nothing
     stereo_bin *bins;      ///< Complex amplitudes, with a margin to spare on both sides
     uint16_t *peak_of_bin; ///< An index into `peaks`
-    bool is_held;          ///< It comes from freeze or blur, so its phases are not the input's
+    resynth_infrasound infrasound;
+    bool is_held; ///< It comes from freeze or blur, so its phases are not the input's
 } resynth_spectrum;
 
 /// False if memory is short; release it all the same.
@@ -86,6 +101,7 @@ static inline void resynth_spectrum_clear(resynth_spectrum *self)
 {
     self->peaks.count = 0;
     self->peaks.top_power = self->peaks.total_power = 0;
+    self->infrasound = (resynth_infrasound){0};
 }
 
 #endif

@@ -128,6 +128,20 @@ static void join_points(float *curve, const resynth_points *points, float bin_kh
         }
         first = end;
     }
+    for (; first < bins; first++) {
+        curve[first] = points->levels[points->count - 1];
+    }
+}
+
+/// A solo voice's bands hold its harmonics even where they move too fast to form peaks.
+static void take_harmonics(resynth_points *points, const resynth_solo *solo, float rate)
+{
+    points->count = solo->harmonics;
+    for (uint32_t i = 0; i < points->count; i++) {
+        points->khz[i] = (float)(i + 1) * solo->fundamental * (rate / 1000);
+        points->levels[i] = resynth_log2(solo->power[i + 1]) / 2;
+        points->is_harmonic[i] = true;
+    }
 }
 
 void resynth_envelope_follow(resynth_envelope *self, const resynth_frame *frame,
@@ -135,15 +149,21 @@ void resynth_envelope_follow(resynth_envelope *self, const resynth_frame *frame,
 {
     const resynth_spectrum *spectrum = &frame->spectrum;
     const resynth_note *note = &frame->notes.at[frame->notes.loudest];
+    const bool is_voiced = frame->solo.voicing == RESYNTH_VOICED;
     const bool is_solo =
-        frame->notes.count && note->power > SOLO_POWER * spectrum->peaks.total_power;
-    const float widest_hz = MIN(WIDEST_SPAN_HZ, WIDEST_SPAN * sizes->rate);
-    const float span_hz = is_solo
-                              ? CLAMP(note->fundamental * sizes->rate, NARROWEST_SPAN_HZ, widest_hz)
-                              : CHORD_SPAN_HZ;
+        is_voiced || (frame->notes.count && note->power > SOLO_POWER * spectrum->peaks.total_power);
     const float bin_width = 1 / (float)sizes->window_frames;
     resynth_points *points = &self->points;
-    find_points(points, frame, MAX(span_hz / sizes->rate, NARROWEST_SPAN_BINS * bin_width), sizes);
+    if (is_voiced) {
+        take_harmonics(points, &frame->solo, sizes->rate);
+    } else {
+        const float widest_hz = MIN(WIDEST_SPAN_HZ, WIDEST_SPAN * sizes->rate);
+        const float span_hz =
+            is_solo ? CLAMP(note->fundamental * sizes->rate, NARROWEST_SPAN_HZ, widest_hz)
+                    : CHORD_SPAN_HZ;
+        find_points(points, frame, MAX(span_hz / sizes->rate, NARROWEST_SPAN_BINS * bin_width),
+                    sizes);
+    }
     fill_holes(points);
     soften_cliffs(points, 1, is_solo);
     soften_cliffs(points, -1, is_solo);

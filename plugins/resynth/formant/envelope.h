@@ -2,11 +2,10 @@
 #ifndef WARPFX_PLUGINS_RESYNTH_FORMANT_ENVELOPE_H
 #define WARPFX_PLUGINS_RESYNTH_FORMANT_ENVELOPE_H
 
+#include "common/dsp/scalar.h"
+#include "common/util.h"
 #include "plugins/resynth/analysis/frame.h"
 #include "plugins/resynth/formant/tracker.h"
-
-/// A peak that fits a sine better is taken for a harmonic.
-#define RESYNTH_CLEAN_RESIDUAL 0.15F
 
 typedef struct {
     float levels[RESYNTH_MAX_BINS]; ///< For each bin, log2 of an amplitude
@@ -25,5 +24,14 @@ static inline void resynth_envelope_forget(resynth_envelope *self)
 
 void resynth_envelope_follow(resynth_envelope *self, const resynth_frame *frame,
                              const resynth_sizes *sizes);
+
+/// The level at a frequency.
+static inline float resynth_envelope_at(const resynth_envelope *self, float frequency,
+                                        const resynth_sizes *sizes)
+{
+    const float place = MIN(frequency * (float)sizes->window_frames, (float)(sizes->bins - 2));
+    const uint32_t k = (uint32_t)place;
+    return lerp(self->levels[k], self->levels[k + 1], place - (float)k);
+}
 
 #endif

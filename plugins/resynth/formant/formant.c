@@ -9,7 +9,6 @@ static const float DEEPEST_CUT = 7;     // 42 dB, as a level
 static const float HIGHEST_CHANGE = 11; // 66 dB
 static const float NOISE_BOOST = 10;    // 20 dB, as a gain: the most for a peak that may be noise
 static const float CLEAR_POWER = 1000;  // One that stands 30 dB over its edges may rise further
-static const float CLICK_RESIDUAL = 2;  // A transient that is wider is no harmonic
 static const float CLICK_BOOST = 3;     // 10 dB; more makes a pop where a sound is cut
 
 /// The levels at these frequencies, each times `frames` bins.
@@ -40,7 +39,8 @@ static void find_limits(float *restrict limits, const resynth_spectrum *spectrum
             1 + RESYNTH_CLEAN_RESIDUAL * RESYNTH_CLEAN_RESIDUAL / (residual * residual + 1e-4F);
         const float stands_out =
             sqrtf(peaks->power[i] / (CLEAR_POWER * limits[i] + RESYNTH_SILENT_POWER));
-        const float widest = peaks->flags[i] & RESYNTH_TRANSIENT ? CLICK_RESIDUAL : INFINITY;
+        const float widest =
+            peaks->flags[i] & RESYNTH_TRANSIENT ? RESYNTH_CLICK_RESIDUAL : INFINITY;
         limits[i] = residual > widest ? CLICK_BOOST : NOISE_BOOST * MAX(fits, stands_out);
     }
 }

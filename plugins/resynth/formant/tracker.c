@@ -139,6 +139,7 @@ void resynth_tracker_follow(resynth_tracker *self, const resynth_points *points)
     const resynth_model_fit *best = candidate.cost < current.cost ? &candidate : &current;
     const float doubt = best->variance / (TRUSTED_ERROR * TRUSTED_ERROR);
     self->model = best->model;
+    self->variance = best->variance;
     self->trust = 1 / (1 + doubt * doubt);
     if (!isfinite(best->cost)) { // Absurd levels made it overflow
         resynth_tracker_forget(self);

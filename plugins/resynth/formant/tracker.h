@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const resynth_model_loops *loops;
     resynth_model model;
+    float variance;          ///< Of the harmonics' levels around it
     float trust;             ///< From 0 to 1: how well it explains the harmonics
     float low_khz, high_khz; ///< Its curve is flat outside these
     uint32_t turn;           ///< Counts the hops

@@ -3,15 +3,18 @@
 #define WARPFX_PLUGINS_RESYNTH_SYNTHESIS_EMIT_H
 
 #include "plugins/resynth/analysis/transients.h"
+#include "plugins/resynth/formant/remap.h"
 #include "plugins/resynth/synthesis/job.h"
 #include "plugins/resynth/transform/shift.h"
 
-/// Both append at most an oscillator for each bin, and scribble on up to SIMD_MAX_LANES more.
+/// Each appends an oscillator for each bin that sounds, and scribbles on up to SIMD_MAX_LANES more.
 typedef struct {
     void (*peaks)(resynth_oscillators *to, const resynth_context *context,
                   const resynth_shift *shift, const resynth_voice_settings *settings);
     void (*transients)(resynth_oscillators *to, const resynth_transients *transients,
                        const resynth_shift *shift, const resynth_voice_settings *settings);
+    void (*moves)(resynth_oscillators *to, const resynth_context *context,
+                  const resynth_remap *remap, const resynth_voice_settings *settings);
 } resynth_emit_loops;
 
 SIMD_DECLARE(resynth_emit_loops, resynth_emit_cpu);

@@ -101,27 +101,33 @@ SIMD_INLINE void write_groups(writer *self, const stereo_bin *bins, const groups
     }
 }
 
-static void group_peaks(groups *restrict to, const resynth_peaks *peaks, const resynth_shift *shift,
-                        size_t first, size_t count, const resynth_sizes *sizes)
+/// Adds a chirp rate to a group that has its phase.
+SIMD_INLINE void bend(groups *restrict to, size_t g, float chirp, resynth_sizes sizes)
 {
-    const float frames = (float)sizes->window_frames, hop = (float)sizes->hop_frames;
-    const float lag = SMOOTHED_TURNS * frames * frames, radians_per_chirp = (float)M_PI * hop * hop;
+    const float frames = (float)sizes.window_frames, hop = (float)sizes.hop_frames;
     const float hops_per_radian = frames / (2 * (float)M_PI * hop);
-    const uint32_t bin_step = resynth_bin_step(sizes->window_frames);
+    const float unlimited = (float)M_PI * hop * hop * chirp;
+    const float radians = CLAMP(unlimited, -MOST_BEND_RADIANS, MOST_BEND_RADIANS);
+    to->accumulator[g].phase -= resynth_fixed(SMOOTHED_TURNS * frames * frames * chirp);
+    to->bend_im[g] = radians * (hops_per_radian * hops_per_radian);
+    to->bend_re[g] = -0.5F * OVERLAP_SQUARED_HOPS * radians * to->bend_im[g];
+}
+
+static void group_peaks(groups *restrict to, const resynth_peaks *peaks, const resynth_shift *shift,
+                        size_t first, size_t count, resynth_sizes sizes)
+{
+    const uint32_t bin_step = resynth_bin_step(sizes.window_frames);
     for (size_t g = 0, i = first; g < round_up(count, SIMD_LANES); g++, i++) {
-        const float unlimited = radians_per_chirp * shift->chirp[i], gain = shift->gain[i];
-        const float radians = CLAMP(unlimited, -MOST_BEND_RADIANS, MOST_BEND_RADIANS);
+        const float gain = shift->gain[i];
         to->first[g] = peaks->first[i];
         to->count[g] = peaks->end[i] - peaks->first[i];
-        to->accumulator[g].phase =
-            peaks->phase[i] + shift->phase[i] - resynth_fixed(lag * shift->chirp[i]);
+        to->accumulator[g].phase = peaks->phase[i] + shift->phase[i];
         to->accumulator[g].step =
             (uint32_t)peaks->first[i] * bin_step + peaks->step[i] + shift->step[i];
         to->detune[g].phase = shift->detune_phase[i];
         to->detune[g].step = shift->detune_step[i];
         to->gain[g] = peaks->flags[i] & RESYNTH_TRANSIENT ? 0 : gain;
-        to->bend_im[g] = radians * (hops_per_radian * hops_per_radian);
-        to->bend_re[g] = -0.5F * OVERLAP_SQUARED_HOPS * radians * to->bend_im[g];
+        bend(to, g, shift->chirp[i], sizes);
     }
 }
 
@@ -133,7 +139,7 @@ static void emit_peaks(resynth_oscillators *to, const resynth_context *context,
     for (size_t first = 0; first < peaks->count; first += BATCH) {
         const size_t count = MIN(peaks->count - first, BATCH);
         _Alignas(SIMD_BYTES) groups batch;
-        group_peaks(&batch, peaks, shift, first, count, context->sizes);
+        group_peaks(&batch, peaks, shift, first, count, *context->sizes);
         write_groups(&out, context->frame->spectrum.bins, &batch, count);
     }
     to->count = out.to.count;
@@ -161,4 +167,26 @@ static void emit_transients(resynth_oscillators *to, const resynth_transients *t
     to->count = out.to.count;
 }
 
-const resynth_emit_loops SIMD_NAME(resynth_emit_cpu) = {emit_peaks, emit_transients};
+static void emit_moves(resynth_oscillators *to, const resynth_context *context,
+                       const resynth_remap *remap, const resynth_voice_settings *settings)
+{
+    writer out = writer_for(to, settings, context->sizes->window_frames);
+    groups batch = {0};
+    for (size_t first = 0; first < remap->count; first += BATCH) {
+        const size_t count = MIN(remap->count - first, BATCH);
+        for (size_t g = 0; g < count; g++) {
+            const resynth_move *move = &remap->moves[first + g];
+            batch.first[g] = move->first;
+            batch.count[g] = move->end - move->first;
+            batch.accumulator[g] = (resynth_accumulator){
+                move->phase, (uint32_t)move->first * out.bin_step + move->step};
+            batch.detune[g] = (resynth_accumulator){move->detune_phase, move->detune_step};
+            batch.gain[g] = move->gain;
+            bend(&batch, g, move->chirp, *context->sizes);
+        }
+        write_groups(&out, context->frame->spectrum.bins, &batch, count);
+    }
+    to->count = out.to.count;
+}
+
+const resynth_emit_loops SIMD_NAME(resynth_emit_cpu) = {emit_peaks, emit_transients, emit_moves};

@@ -10,9 +10,7 @@ static const float MOST_DETUNE_BINS = 0.7F; // Sines that are farther apart beat
 /// How far one value is ahead of another.
 static uint32_t lead_of(stereo_bin ahead, stereo_bin behind)
 {
-    const double radians = atan2((double)quad_sum(ahead * stereo_bin_times_i(behind)),
-                                 (double)quad_sum(ahead * behind));
-    return resynth_fixed((float)(radians / (2 * M_PI)));
+    return resynth_phase_of(quad_sum(ahead * behind), quad_sum(ahead * stereo_bin_times_i(behind)));
 }
 
 void resynth_keep_quadrature(resynth_shift *held_shift, const resynth_context *held,

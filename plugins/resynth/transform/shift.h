@@ -11,8 +11,11 @@ enum {
 /// Once the lead leaves frequencies alone, it takes this long to be in phase with the input.
 #define RESYNTH_REST_SECONDS 0.8F
 
-/// Lower peaks have no pitch, and stay where they are.
-#define RESYNTH_INFRASOUND_HZ 18.0F
+/// What one unit of detune adds to the step of this frequency.
+static inline uint32_t resynth_detune_step(float frequency, const resynth_settings *settings)
+{
+    return resynth_fixed(frequency * (settings->detune / RESYNTH_DETUNE_UNITS));
+}
 
 /// Where a voice is to go in one frame.
 typedef struct {
@@ -28,9 +31,6 @@ typedef struct {
     float gain[RESYNTH_PEAK_ROOM];
     uint32_t phase[RESYNTH_PEAK_ROOM], step[RESYNTH_PEAK_ROOM]; ///< Added to those of its bins
     uint32_t detune_phase[RESYNTH_PEAK_ROOM], detune_step[RESYNTH_PEAK_ROOM]; ///< For each unit
-
-    /// The previous frame's, half a hop on
-    uint32_t midway_phase[RESYNTH_PEAK_ROOM], midway_detune_phase[RESYNTH_PEAK_ROOM];
     uint32_t count;
     bool is_sounding;  ///< If not, the rest means nothing
     bool was_sounding; ///< In the previous frame

@@ -14,6 +14,21 @@
 static const float CEILING_EDGE = 0.02F; // Partials fade out over this part of the ceiling
 static const float FLOOR_EDGE_HZ = 10;   // and on their way to negative frequencies
 
+/// Where the phases of the frame before have come by half a hop.
+typedef struct {
+    uint32_t phase[RESYNTH_PEAK_ROOM], detune_phase[RESYNTH_PEAK_ROOM];
+} midway_phases;
+
+static void go_midway(midway_phases *restrict midway, const resynth_shift *restrict self,
+                      uint32_t half_hop)
+{
+    midway->phase[0] = midway->detune_phase[0] = 0;
+    for (size_t i = 0; self->is_sounding && i < self->count; i++) {
+        midway->phase[i] = self->phase[i] + half_hop * self->step[i];
+        midway->detune_phase[i] = self->detune_phase[i] + half_hop * self->detune_step[i];
+    }
+}
+
 /// Gives each peak its frequency, and fades out those that leave the audible range.
 static void move(resynth_shift *restrict self, const resynth_targets *restrict targets,
                  const resynth_frame *restrict frame, const resynth_context *context)
@@ -31,7 +46,7 @@ static void move(resynth_shift *restrict self, const resynth_targets *restrict t
         const float room = MIN(below_ceiling, at_floor + frequency * floor_slope);
         self->frequency[i] = frequency;
         self->step[i] = resynth_fixed((ratio - 1) * peaks->frequency[i] + settings.frequency_shift);
-        self->detune_step[i] = resynth_fixed(frequency * (settings.detune / RESYNTH_DETUNE_UNITS));
+        self->detune_step[i] = resynth_detune_step(frequency, &settings);
         self->chirp[i] = (ratio * targets->kept_chirp - 1) * peaks->chirp[i];
         self->gain[i] = frame->selection.is_kept[i] ? CLAMP(room, 0.0F, 1.0F) : 0.0F;
     }
@@ -39,41 +54,30 @@ static void move(resynth_shift *restrict self, const resynth_targets *restrict t
 
 /// Sums each phase over the hop, with the mean of the steps at its two ends.
 static void advance(resynth_shift *restrict self, const resynth_peaks *restrict peaks,
-                    uint32_t half_hop)
+                    const midway_phases *restrict midway, uint32_t half_hop)
 {
-    const uint32_t kept = self->was_sounding ? UINT32_MAX : 0,
-                   onset_frames = (uint32_t)peaks->onset_frames;
+    const uint32_t onset_frames = (uint32_t)peaks->onset_frames;
+    const uint16_t kept = self->was_sounding ? UINT16_MAX : 0;
     for (size_t i = 0; i < peaks->count; i++) {
-        self->phase[i] = self->midway_phase[peaks->predecessor[i]];
-        self->detune_phase[i] = self->midway_detune_phase[peaks->predecessor[i]];
+        self->phase[i] = midway->phase[peaks->predecessor[i] & kept];
+        self->detune_phase[i] = midway->detune_phase[peaks->predecessor[i] & kept];
     }
     for (size_t i = 0, count = peaks->count; i < count; i++) {
-        const uint32_t summed = (self->phase[i] & kept) + half_hop * self->step[i];
+        const uint32_t summed = self->phase[i] + half_hop * self->step[i];
         self->phase[i] =
             peaks->flags[i] & RESYNTH_STARTING ? -self->step[i] * onset_frames : summed;
-        self->detune_phase[i] = (self->detune_phase[i] & kept) + half_hop * self->detune_step[i];
+        self->detune_phase[i] += half_hop * self->detune_step[i];
     }
 }
 
-/// Where the phases of the frame before have come by half a hop.
-static void go_midway(resynth_shift *self, uint32_t half_hop)
+/// What is left in such a peak must stay in phase with the infrasound that the engine passes.
+static void leave_infrasound(resynth_shift *self, const resynth_peaks *peaks, float rate)
 {
-    for (size_t i = 0; i < self->count; i++) {
-        self->midway_phase[i] = self->phase[i] + half_hop * self->step[i];
-        self->midway_detune_phase[i] = self->detune_phase[i] + half_hop * self->detune_step[i];
-    }
-}
-
-/// An offset or a rumble has no pitch, and would only start to wobble.
-static void leave_infrasound(resynth_shift *self, const resynth_frame *frame, float rate)
-{
-    const resynth_peaks *peaks = &frame->spectrum.peaks;
     for (size_t i = 0; i < peaks->count && peaks->frequency[i] < RESYNTH_INFRASOUND_HZ / rate;
          i++) {
         self->phase[i] = self->step[i] = self->detune_phase[i] = self->detune_step[i] = 0;
         self->frequency[i] = peaks->frequency[i];
         self->chirp[i] = 0;
-        self->gain[i] = (float)frame->selection.is_kept[i];
     }
 }
 
@@ -94,17 +98,18 @@ static void step(resynth_shift *self, const resynth_targets *targets,
     const resynth_peaks *peaks = &context->frame->spectrum.peaks;
     assert(peaks->count > 0);
     const uint32_t half_hop = context->sizes->hop_frames / 2;
-    go_midway(self, half_hop);
+    midway_phases midway;
+    go_midway(&midway, self, half_hop);
     self->was_sounding = self->is_sounding;
     self->is_sounding = true;
     self->count = peaks->count;
 
     move(self, targets, context->frame, context);
-    advance(self, peaks, half_hop);
+    advance(self, peaks, &midway, half_hop);
     if (!targets->rests && !context->frame->spectrum.is_held) {
         SIMD_NAME(resynth_phase_lock).neighbours(self, context);
     }
-    leave_infrasound(self, context->frame, context->sizes->rate);
+    leave_infrasound(self, peaks, context->sizes->rate);
     if (targets->rests) {
         come_to_rest(self, context->sizes);
     } else if (settings->frequency_shift == 0 && settings->stretch == 0) {

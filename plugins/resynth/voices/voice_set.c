@@ -8,11 +8,17 @@ void resynth_voice_set_init(resynth_voice_set *self)
     resynth_formants_init(&self->formants);
 }
 
+static void silence(resynth_voice *voice)
+{
+    voice->shift.is_sounding = false;
+    resynth_remap_reset(&voice->remap);
+}
+
 void resynth_voice_set_reset(resynth_voice_set *self)
 {
     resynth_formants_reset(&self->formants);
     for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
-        self->at[i].shift.is_sounding = false;
+        silence(&self->at[i]);
     }
 }
 
@@ -37,12 +43,15 @@ void resynth_voice_set_step(resynth_voice_set *self, const resynth_context *cont
     for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
         resynth_voice *voice = &self->at[i];
         if ((i == 0 && skips_lead) || !resynth_voice_is_on(&settings->voices[i])) {
-            voice->shift.is_sounding = false;
+            silence(voice);
             continue;
         }
         const float formant_ratio = resynth_tuner_aim(&self->tuner, &self->targets, context, i);
         self->loops->step(&voice->shift, &self->targets, context);
-        if (settings->moves_formants) {
+        const resynth_remap_request request = {
+            &self->formants.envelope, &self->targets, &voice->shift, formant_ratio, i,
+            most_bins / count};
+        if (!resynth_remap_step(&voice->remap, &request, context) && settings->moves_formants) {
             resynth_formants_move(&self->formants, &voice->shift, context, formant_ratio);
         }
         for (size_t peak = 0; is_thinned && peak < voice->shift.count; peak++) {

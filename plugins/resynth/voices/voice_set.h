@@ -3,10 +3,12 @@
 #define WARPFX_PLUGINS_RESYNTH_VOICES_VOICE_SET_H
 
 #include "plugins/resynth/formant/formant.h"
+#include "plugins/resynth/formant/remap.h"
 #include "plugins/resynth/voices/tuner.h"
 
 typedef struct {
     resynth_shift shift;
+    resynth_remap remap; ///< For a solo voice whose formants are moved
 } resynth_voice;
 
 typedef struct {
