@@ -41,8 +41,8 @@ struct gpu_queue {
     bool is_built;        ///< The next step
     gpu_step *unbuilt;    ///< It waits for this queue's turn
     gpu_step *unfinished; ///< The dispatcher has its job
-    uint32_t blocks;      ///< That have ended since the pending job was submitted
-    uint32_t step_blocks; ///< How many the job before was pending for
+    uint32_t blocks;      ///< That have ended since the latest submit
+    uint32_t step_blocks; ///< How many the step before lasted
     uint32_t turn;        ///< This queue's place within a step, out of 2^32
 };
 
@@ -252,6 +252,7 @@ void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size)
     if (!has_stages) {
         step->size = size ? *size : (gpu_job_size){0};
     }
+    queue->step_blocks = queue->blocks;
     queue->blocks = 0;
     if (queue->lag > 0) {
         gpu_offline_submit(queue->offline, step, is_first, queue->dispatcher.selected);
@@ -309,7 +310,6 @@ const void *gpu_queue_collect(gpu_queue *queue)
         return output;
     }
     finish_job(queue);
-    queue->step_blocks = queue->blocks;
     return step->output;
 }
 
@@ -340,16 +340,27 @@ backend_status gpu_queue_status(const gpu_queue *queue)
 }
 
 /// The CPU's job is done in one of the blocks between two steps, and each queue picks another.
-static void take_turn(gpu_queue *queue)
+static uint64_t job_block(const gpu_queue *queue)
 {
     const uint64_t blocks_between = MAX(queue->step_blocks, 1) - 1;
-    const uint64_t own_block = 1 + (blocks_between * queue->turn >> 32);
+    return 1 + (blocks_between * queue->turn >> 32);
+}
+
+static void take_turn(gpu_queue *queue)
+{
     if (queue->blocks >= build_block(queue)) {
         build_late(queue);
     }
-    if (gpu_queue_pending(queue) && queue->blocks++ == own_block && !queue->dispatcher.job.client) {
+    if (queue->blocks++ == job_block(queue) && !queue->dispatcher.job.client) {
         finish_job(queue);
     }
+}
+
+bool gpu_queue_has_turn(const gpu_queue *queue)
+{
+    const gpu_client *client = queue->dispatcher.job.client;
+    return gpu_queue_pending(queue) && queue->blocks > job_block(queue) && !queue->unbuilt &&
+           (!queue->unfinished || (client && client->slot == GPU_SLOT_DONE));
 }
 
 backend_status gpu_queue_end_block(gpu_queue *queue)

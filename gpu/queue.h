@@ -82,6 +82,10 @@ void gpu_queue_submit(gpu_queue *queue, const gpu_job_size *size);
 /// Whether a job is due: it was submitted `lag` jobs before the latest, and is not yet collected.
 bool gpu_queue_pending(const gpu_queue *queue);
 
+/// Whether the job that is due is done, and this queue's turn within the step has come. An engine
+/// that has much to do with a result collects it then, so that instances don't all peak at once.
+bool gpu_queue_has_turn(const gpu_queue *queue);
+
 /// Whether the session works for this queue: it has its job, or is starting a device.
 bool gpu_queue_engages_session(const gpu_queue *queue);
 

@@ -37,6 +37,8 @@ typedef struct {
         int32_t span_filled;
         int32_t since_search;
         int64_t span_position;
+        flac_plan plan;    ///< Of the last job,
+        size_t plan_bytes; ///< until the tally has them
         flacsize_tally tally;
         int32_t stereo_mode, order; ///< Of the latest frame
         uint32_t all_magnitudes;
@@ -101,18 +103,26 @@ static void build(meter *self)
            flac_pcm_bytes(&self->stream.format, self->count.span_filled));
 }
 
+static void weigh_frames(meter *self)
+{
+    self->count.plan = flac_coder_collect(&self->coder, self->queue);
+    for (flac_frame frame = {0}; flac_next_frame(&self->stream, &self->count.plan, &frame);) {
+        self->count.plan_bytes += flac_coder_pack(&self->coder, &self->stream, &frame, NULL);
+    }
+}
+
 /// Counts the frames of the last job, if there is one.
 static void collect(meter *self)
 {
-    if (gpu_queue_pending(self->queue) == 0) {
+    if (gpu_queue_pending(self->queue)) {
+        weigh_frames(self);
+    }
+    if (self->count.plan_bytes == 0) {
         return;
     }
-    const flac_plan plan = flac_coder_collect(&self->coder, self->queue);
-    size_t bytes = 0;
-    for (flac_frame frame = {0}; flac_next_frame(&self->stream, &plan, &frame);) {
-        bytes += flac_coder_pack(&self->coder, &self->stream, &frame, NULL);
-    }
-    flacsize_tally_add(&self->count.tally, &self->stream, &plan, bytes);
+    flacsize_tally_add(&self->count.tally, &self->stream, &self->count.plan,
+                       self->count.plan_bytes);
+    self->count.plan_bytes = 0;
     const flac_subframe *latest = self->coder.writer->subframes;
     self->count.stereo_mode = latest->stereo_mode;
     self->count.order = MAX(latest[0].order, latest[self->channels - 1].order);
@@ -263,6 +273,9 @@ void flacsize_process(void *engine, const plugin_block *block)
     }
     note_used_bits(self, length);
     gpu_queue_end_block(self->queue);
+    if (gpu_queue_has_turn(self->queue)) {
+        weigh_frames(self);
+    }
 }
 
 backend_status flacsize_report(void *engine, float *controls)

@@ -30,6 +30,8 @@ static const struct {
     {"Choir", RESYNTH, "backend=1 voices=12 humanise=100 formant=1 harmony_2_level=0"},
     {"Blur", RESYNTH, "backend=1 blur=2"},
     {"64 voices", RESYNTH, "backend=1 voices=64"},
+    {"The heaviest", RESYNTH,
+     "backend=1 pitch=7 voices=64 window=2 blur=0.2 formant=1 snap=100 " HARMONIES},
 };
 
 static void press_keys(rig *plugin, uint32_t frame)

@@ -40,22 +40,28 @@ probe *probe_new(const gpu_program *program, uint32_t seed)
     return probe_new_with(program, seed, &keys[seed % 2], 0);
 }
 
-probe *probe_new_with(const gpu_program *program, uint32_t seed, const uint32_t *key,
-                      size_t padding_bytes)
+gpu_queue_spec probe_spec(probe *self, const gpu_program *program, size_t padding_bytes)
 {
-    probe *self = must(malloc(sizeof *self));
-    *self = (probe){.key = key, .rounds = 1, .submit_seed = seed, .collect_seed = seed};
-    self->queue = must(gpu_queue_new(&(gpu_queue_spec){
+    return (gpu_queue_spec){
         .program = program,
         .context = self,
-        .constants = key,
-        .constants_bytes = sizeof *key,
+        .constants = self->key,
+        .constants_bytes = sizeof *self->key,
         .input_bytes = sizeof(probe_input),
         .output_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
         .scratch_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
         .jobs_per_second = 9,
         .hooks.engine = self,
-    }));
+    };
+}
+
+probe *probe_new_with(const gpu_program *program, uint32_t seed, const uint32_t *key,
+                      size_t padding_bytes)
+{
+    probe *self = must(malloc(sizeof *self));
+    *self = (probe){.key = key, .rounds = 1, .submit_seed = seed, .collect_seed = seed};
+    const gpu_queue_spec spec = probe_spec(self, program, padding_bytes);
+    self->queue = must(gpu_queue_new(&spec));
     return self;
 }
 

@@ -22,6 +22,9 @@ probe *probe_new(const gpu_program *program, uint32_t seed);
 probe *probe_new_with(const gpu_program *program, uint32_t seed, const uint32_t *key,
                       size_t padding_bytes);
 
+/// What its queue is made from.
+gpu_queue_spec probe_spec(probe *self, const gpu_program *program, size_t padding_bytes);
+
 /// A probe whose back end is the target's, by name.
 probe *probe_new_on(const test_target *target, const gpu_program *program, uint32_t seed);
 

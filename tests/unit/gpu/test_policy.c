@@ -116,6 +116,23 @@ static void a_heavy_mix_wants_the_gpu_within_a_tenth_of_a_second(void **state)
     }
 }
 
+static void a_short_file_starts_no_gpu_but_uses_one_that_a_long_file_has(void **state)
+{
+    (void)state;
+    gpu_policy threads[4];
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        threads[i] = policy_alone();
+        threads[i].is_patient = true;
+    }
+    for (size_t i = 1; i < COUNT_OF(threads); i++) {
+        play(&threads[i], 500, 1e6F, 50e3F);
+        assert_false(threads[i].wants_gpu);
+    }
+    play(&threads[1], 250, 1e6F, 50e3F);
+    play(&threads[0], 1, 1e6F, 50e3F);
+    assert_true(threads[1].wants_gpu && threads[0].wants_gpu);
+}
+
 static void heavy_settings_do_not_reopen_a_lost_trial(void **state)
 {
     (void)state;
@@ -161,6 +178,7 @@ int main(void)
         cmocka_unit_test(an_interrupted_first_job_hardly_moves_the_estimate),
         cmocka_unit_test(a_gpu_that_was_busy_gets_another_chance),
         cmocka_unit_test(a_heavy_mix_wants_the_gpu_within_a_tenth_of_a_second),
+        cmocka_unit_test(a_short_file_starts_no_gpu_but_uses_one_that_a_long_file_has),
         cmocka_unit_test(heavy_settings_do_not_reopen_a_lost_trial),
         cmocka_unit_test(a_slow_device_gets_under_a_tenth_of_the_jobs_and_is_forgiven),
     };
