@@ -26,12 +26,14 @@ typedef struct {
 /// With lag, all of these may run on other threads, and long after the engine has submitted the
 /// step. So each keeps to state of its own, and to what the engine has left at the step's place.
 typedef struct {
-    void *engine; ///< With NULL, the queue never lags
+    void *engine;
     gpu_build_stage build[GPU_MAX_BUILD_STAGES];
 
     /// For jobs that depend on the result before, and whose program has `cpu_parts`: takes what it
     /// needs from the `last` step, which is NULL at first, and completes the `next` one's input.
     void (*carry)(void *engine, const gpu_step *last, const gpu_step *next);
+
+    bool may_lag; ///< The engine is ready for that
 } gpu_step_hooks;
 
 #endif

@@ -72,7 +72,8 @@ void gpu_policy_saw_cpu(gpu_policy *policy, float work, float cost_ns)
         policy->heavy_ns += spent_ns;
     } else {
         policy->wants_gpu =
-            (float)atomic_fetch_add(policy->shared_heavy_ns, (int64_t)spent_ns) + spent_ns >= FIRST_PRICE_NS;
+            (float)atomic_fetch_add(policy->shared_heavy_ns, (int64_t)spent_ns) + spent_ns >=
+            FIRST_PRICE_NS;
     }
 }
 

@@ -5,8 +5,11 @@
 //                            ^               ^          |
 //   controls -> schedule -> weights          dynamics <-+
 //
+// Offline, the Filter Bank builds its jobs many steps ahead. Only carry() then touches the
+// dynamics, and on another thread.
+//
 // Once the input has been silent for longer than any filter is long, jobs are withheld. Envelopes
-// and meters go on without the queue, so all outputs are the same as with it.
+// and meters go on without them, so all outputs are the same as with them.
 //
 // Precision Zero has a path of its own, in cascade/zero.h; only its meters work in steps.
 // design/timing.h explains steps, ticks and tiers, and job/format.h the job.
@@ -24,8 +27,13 @@
 #include "plugins/bank/multirate/interpolation.h"
 #include "plugins/bank/multirate/split.h"
 
-#include <assert.h>
 #include <stdlib.h>
+
+/// What carry() needs of a step.
+typedef struct {
+    dynamics_plan plan;
+    float heard[BANK_CHANNELS][TREE_MAX_FRAMES]; ///< By a relative threshold, as it came in
+} step_record;
 
 typedef struct {
     bank_cpu cpu;
@@ -38,8 +46,8 @@ typedef struct {
     const band_set *sliders; ///< Or the splitter's octaves, or the curve's rows
     bool is_metering;        ///< By the Filter Bank's switch; the others, while they are watched
     gpu_queue *queue;
-    const bank_job *job;   ///< The last step's; NULL before the first
-    bank_job withheld;     ///< A copy of it if the queue never got it, and so reuses its memory
+    step_record *records;  ///< One for each of its places
+    bool was_sounding;     ///< The step that was collected last had a job
     uint32_t steady_steps; ///< How many in a row have submitted a steady one
 
     bank_decimation decimation;
@@ -60,16 +68,34 @@ typedef struct {
     curve_taps curve_taps;
 } bank_engine;
 
-static const band_set *dynamic_bands(const bank_engine *self)
+static const band_set *dynamic_bands(const bank_engine *self, dynamics_mode mode)
 {
-    return self->dynamics.mode.on ? &self->sets[self->dynamics.mode.resolution] : NULL;
+    return mode.on ? &self->sets[mode.resolution] : NULL;
 }
 
-static const float *curve_band_gains(const bank_engine *self)
+static const float *curve_band_gains(const bank_engine *self, dynamics_mode mode)
 {
-    return self->weights.curve && self->dynamics.mode.on
-               ? self->curve.band_gains[self->dynamics.mode.resolution]
-               : NULL;
+    return self->weights.curve && mode.on ? self->curve.band_gains[mode.resolution] : NULL;
+}
+
+static uint32_t lag_frames(const bank_engine *self)
+{
+    return self->is_zero ? 0 : gpu_queue_lag(self->queue) * self->timing.step_frames;
+}
+
+/// Brings the envelopes from one job to the next.
+static void carry(void *engine, const gpu_step *last, const gpu_step *next)
+{
+    bank_engine *self = engine;
+    const step_record *record = &self->records[next->place];
+    dynamics_adopt(&self->dynamics, &record->plan);
+    if (last) {
+        const tick_audio heard = {self->channels, self->timing.step_frames,
+                                  .in = {record->heard[0], record->heard[1]}};
+        reference_hear(&self->dynamics.reference, &heard);
+        dynamics_collect(&self->dynamics, self->cpu.envelopes, last->input, last->output);
+    }
+    dynamics_submit(&self->dynamics, next->input);
 }
 
 /// The timing must be that of the longest precision, which sizes every buffer.
@@ -84,11 +110,18 @@ static bool take_memory(bank_engine *self)
         curve_taps_init(&self->curve_taps, &self->cpu) &&
         decimation_init(&self->decimation, longest, inputs) &&
         interpolation_init(&self->interpolation, longest, self->channels, outputs)) {
-        const gpu_queue_spec spec =
-            bank_queue_spec(&self->cpu, self->tables, longest, self->channels);
+        gpu_queue_spec spec = bank_queue_spec(&self->cpu, self->tables, longest, self->channels);
+        // The others' outputs read the input and the schedule, which don't reach back that far
+        spec.hooks =
+            (gpu_step_hooks){self, .carry = carry, .may_lag = self->kind == BANK_EQUALISER};
         self->queue = gpu_queue_new(&spec);
     }
-    return self->queue != NULL;
+    if (!self->queue) {
+        return false;
+    }
+    self->records = alloc_zeroed(gpu_queue_places(self->queue), sizeof *self->records);
+    self->listen.wishes = alloc_zeroed(lag_frames(self) + 1, sizeof(bool));
+    return self->records && self->listen.wishes;
 }
 
 void *bank_new(bank_kind kind, uint32_t channels, double rate)
@@ -116,6 +149,8 @@ void bank_free(void *engine)
     gpu_queue_free(self->queue);
     zero_free(self->zero);
     bank_cpu_release(&self->cpu);
+    free(self->records);
+    free(self->listen.wishes);
     tables_release(self->tables);
     curve_taps_release(&self->curve_taps);
     decimation_release(&self->decimation);
@@ -155,13 +190,14 @@ static void reset_weights(bank_engine *self, const bank_settings *settings)
         curve_taps_reset(curve, &self->curve, self->sliders, &self->timing, &settings->glides);
         self->sliders = &curve->rows;
     }
-    weights_reset(&self->weights, settings->dynamics.mode.on, curve);
+    weights_reset(&self->weights, &settings->dynamics, curve);
 }
 
 uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
 {
     bank_engine *self = engine;
     const bank_precision precision = (bank_precision)controls[BANK_PRECISION];
+    gpu_queue_clear(self->queue);
     self->timing = bank_timing_for(self->timing.rate, precision);
     self->is_zero = precision == BANK_ZERO;
     self->sets =
@@ -175,15 +211,14 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
     self->channels_used =
         self->kind == BANK_EQUALISER ? (bank_channels)controls[BANK_CHANNELS_USED] : BANK_BOTH;
     self->now = 0;
-    self->job = NULL;
+    self->was_sounding = false;
     self->steady_steps = 0;
-    gpu_queue_clear(self->queue);
     decimation_reset(&self->decimation);
     interpolation_reset(&self->interpolation, &self->timing);
 
     const bank_settings settings = take_controls(self, controls);
     meters_reset(&self->meters, &self->timing);
-    listen_reset(&self->listen, self->timing.rate);
+    listen_reset(&self->listen, self->timing.rate, lag_frames(self));
     if (self->is_zero) {
         zero_reset(self->zero, controls, &self->curve);
         return 0;
@@ -192,7 +227,7 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
     dynamics_reset(&self->dynamics, &self->timing, &settings.dynamics);
     reset_weights(self, &settings);
     vocoder_reset(&self->vocoder, self->timing.rate);
-    return self->timing.latency_frames;
+    return self->timing.latency_frames + lag_frames(self);
 }
 
 void bank_configure(void *engine, const float *controls)
@@ -213,8 +248,9 @@ static bool build(bank_engine *self, bank_job *job)
     const bank_timing *timing = &self->timing;
     job->ticks = timing->ticks;
     job->channels = self->channels;
-    weights_build(&self->weights, &self->dynamics, &self->schedule,
+    weights_build(&self->weights, &self->schedule,
                   bank_job_start(timing, self->now) >> timing->last_tier, job);
+    const dynamics_mode mode = self->weights.dynamics.settings.mode;
     if (self->kind == BANK_SPLITTER) {
         split_gains(job);
     }
@@ -225,10 +261,10 @@ static bool build(bank_engine *self, bank_job *job)
         .main = self->decimation.trees,
         .side_chain = self->decimation.trees + (self->decimation.inputs - self->channels),
         .sliders = self->sliders,
-        .dynamic = dynamic_bands(self),
+        .dynamic = dynamic_bands(self, mode),
         .meters = self->is_metering ? &self->tables->meters : NULL,
         .slider_taps = self->weights.curve ? self->curve_taps.taps : NULL,
-        .band_gains = curve_band_gains(self),
+        .band_gains = curve_band_gains(self, mode),
         .taps_serial = self->weights.curve ? self->curve_taps.serial : 0,
     };
     const bool sounds = decimation_step(&self->decimation, timing, self->now, self->is_metering);
@@ -263,11 +299,12 @@ static void finish_vocoding(bank_engine *self, uint32_t frame)
 }
 
 /// Turns a job's result into the audio of the coming step.
-static void interpolate(bank_engine *self, const bank_result *result)
+static void interpolate(bank_engine *self, const bank_job *job, const bank_result *result)
 {
     const bank_timing *timing = &self->timing;
-    const uint32_t start = bank_job_start(timing, self->now - timing->step_frames);
-    interpolation_take(&self->interpolation, &self->sets[0], self->job, result, start);
+    const uint32_t start =
+        bank_job_start(timing, self->now - lag_frames(self) - timing->step_frames);
+    interpolation_take(&self->interpolation, &self->sets[0], job, result, start);
     if (self->kind == BANK_SPLITTER) {
         interpolation_keep_apart(&self->interpolation, timing, &self->sets[0], start);
         split_finish(&self->interpolation, self->sets[0].bands, self->decimation.trees,
@@ -283,55 +320,42 @@ static void interpolate(bank_engine *self, const bank_result *result)
 static void collect(bank_engine *self)
 {
     static const float no_power[BANK_SLIDER_SLOTS];
-    const bank_job *job = self->job;
-    const bank_result *result = job != &self->withheld ? gpu_queue_collect(self->queue) : NULL;
+    const bank_job *job = gpu_queue_due_step(self->queue)->input;
+    const bank_result *result = gpu_queue_collect(self->queue);
     if (result) {
-        interpolate(self, result);
+        interpolate(self, job, result);
+    } else if (self->was_sounding) {
+        interpolation_reset(&self->interpolation, &self->timing);
     }
-    dynamics_collect(&self->dynamics, self->cpu.envelopes, job, result);
+    self->was_sounding = result != NULL;
     meters_update(&self->meters, result ? result->meter_power : no_power, job->first_meter,
                   job->end_meter);
 }
 
-/// The queue never sees a job whose audio is all 0.
-static void submit(bank_engine *self, bank_job *job, bool sounds)
-{
-    dynamics_submit(&self->dynamics, job);
-    if (sounds) {
-        const gpu_job_size size = bank_job_size(job);
-        gpu_queue_submit(self->queue, &size);
-    } else {
-        if (self->job != &self->withheld) {
-            interpolation_reset(&self->interpolation, &self->timing);
-        }
-        self->withheld = *job;
-    }
-    self->job = sounds ? job : &self->withheld;
-    self->steady_steps =
-        sounds && job->steady ? MIN(self->steady_steps + 1, self->timing.span_steps) : 0;
-}
-
 /// A relative threshold hears the step that has just come in, a lookahead before the detectors.
-static void hear_step(bank_engine *self)
+static void record_step(bank_engine *self)
 {
+    step_record *record = &self->records[gpu_queue_next_place(self->queue)];
     const octave_tree *heard = self->decimation.trees + (self->decimation.inputs - self->channels);
-    tick_audio audio = {self->channels, self->timing.step_frames};
+    const uint32_t frames = self->timing.step_frames;
+    record->plan = self->weights.dynamics;
     for (uint32_t channel = 0; channel < self->channels; channel++) {
-        audio.in[channel] = ring_at(&heard[channel].tiers[0], self->now - audio.frames);
+        ring_read(&heard[channel].tiers[0], self->now - frames, record->heard[channel], frames);
     }
-    reference_hear(&self->dynamics.reference, &audio);
 }
 
 static void step(bank_engine *self)
 {
     bank_job *job = gpu_queue_input(self->queue);
-    assert(job != self->job);
     const bool sounds = build(self, job);
-    if (self->job) {
-        hear_step(self);
+    const gpu_job_size size = sounds ? bank_job_size(job) : (gpu_job_size){0};
+    self->steady_steps =
+        sounds && job->steady ? MIN(self->steady_steps + 1, self->timing.span_steps) : 0;
+    record_step(self);
+    if (gpu_queue_pending(self->queue)) {
         collect(self);
     }
-    submit(self, job, sounds);
+    gpu_queue_submit(self->queue, &size);
 }
 
 /// Takes the block's frames from `done` on, up to the end of the step. Returns how many.
@@ -453,12 +477,12 @@ void bank_display(void *engine, void *display)
     const response_source source = {
         .cpu = &self->cpu,
         .sliders = self->sliders,
-        .dynamic = dynamic_bands(self),
+        .dynamic = dynamic_bands(self, self->dynamics.mode),
         .dynamics = &self->dynamics,
         .gains = &self->weights.latest,
         .channels = self->channels,
         .slider_taps = self->weights.curve ? self->curve_taps.taps : NULL,
-        .band_gains = curve_band_gains(self),
+        .band_gains = curve_band_gains(self, self->dynamics.mode),
     };
     response_draw_gains(&source, shown);
     if (self->is_zero) {

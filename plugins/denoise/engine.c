@@ -9,6 +9,7 @@
 //
 //   output = input - depth * sum of (1 - gain) * band
 //
+// Offline, jobs are built many steps ahead, and carry() follows the noise on another thread.
 // No job runs once the input has been silent for longer than any filter is long.
 #include "plugins/denoise/engine.h"
 
@@ -33,6 +34,17 @@ static const float OPENING_MS = 1, CLOSING_MS = 10, SMOOTHING_MS = 1;
 static const float NEIGHBOURHOOD_WIDTHS = 4.76F; // The bandwidth that `nearby` averages over
 static const float THIRD_WIDTH = 0.2308F;        // Of a third of an octave, over its centre
 
+enum {
+    LESSON_END_STEPS = 3 // carry() ends a lesson within so many steps of its last one
+};
+
+/// What carry() needs of a step, and what it finds.
+typedef struct {
+    dynamics_mode mode;
+    bool is_silent;
+    float noise_db;
+} step_record;
+
 typedef struct {
     bank_cpu cpu;
     uint32_t channels;
@@ -42,11 +54,16 @@ typedef struct {
     const bank_tables *tables;
     const band_set *bands;
     gpu_queue *queue;
-    const bank_job *job; ///< The last step's; NULL if it had none
+    step_record *records;  ///< One for each of its places
+    bool was_sounding;     ///< The step that was collected last had a job
+    uint32_t lesson_steps; ///< For so many more, carry() may change the profile
+    float noise_db;
 
     bank_decimation decimation;
     bank_interpolation interpolation;
     bank_schedule schedule;
+
+    // carry()'s
     bank_hearing hearing;
     noise_estimate noise;
     dynamics_mode mode; ///< For the audio of the last job
@@ -56,8 +73,9 @@ typedef struct {
     bool knows_noise;
     float noise_power[BARK_BANDS];
     float shares[BARK_BANDS]; ///< Of each detector's reading, that of the band's own width
-    float noise_db;
 } denoise_engine;
+
+static void carry(void *engine, const gpu_step *last, const gpu_step *next);
 
 void *denoise_new(const plugin_class *plugin, double rate)
 {
@@ -71,11 +89,14 @@ void *denoise_new(const plugin_class *plugin, double rate)
     if (self->tables && bank_cpu_init(&self->cpu, self->tables) &&
         decimation_init(&self->decimation, &self->timing, channels) &&
         interpolation_init(&self->interpolation, &self->timing, channels, channels)) {
-        const gpu_queue_spec spec =
-            bank_queue_spec(&self->cpu, self->tables, &self->timing, channels);
+        gpu_queue_spec spec = bank_queue_spec(&self->cpu, self->tables, &self->timing, channels);
+        spec.hooks = (gpu_step_hooks){self, .carry = carry, .may_lag = true};
         self->queue = gpu_queue_new(&spec);
     }
-    if (!self->queue) {
+    if (self->queue) {
+        self->records = alloc_zeroed(gpu_queue_places(self->queue), sizeof *self->records);
+    }
+    if (!self->records) {
         denoise_free(self);
         return NULL;
     }
@@ -86,6 +107,7 @@ void denoise_free(void *engine)
 {
     denoise_engine *self = engine;
     gpu_queue_free(self->queue);
+    free(self->records);
     bank_cpu_release(&self->cpu);
     tables_release(self->tables);
     decimation_release(&self->decimation);
@@ -142,19 +164,25 @@ static void tune_suppressor(denoise_engine *self)
     }
 }
 
+static uint32_t lag_frames(const denoise_engine *self)
+{
+    return gpu_queue_lag(self->queue) * self->timing.step_frames;
+}
+
 uint32_t denoise_reset(void *engine, const float *controls, control_timing timing)
 {
     denoise_engine *self = engine;
     const bank_precision precision = (bank_precision)controls[DENOISE_PRECISION];
+    gpu_queue_clear(self->queue);
     self->timing = bark_timing_for(self->timing.rate, precision);
     self->bands = &self->tables->sets[precision][1];
     self->now = 0;
-    self->job = NULL;
+    self->was_sounding = false;
+    self->lesson_steps = LESSON_END_STEPS;
     self->knows_noise = false;
     self->noise_db = DENOISE_SILENCE_DB;
     self->envelopes = (bank_envelopes){0};
     self->hearing = hearing_start(&self->timing);
-    gpu_queue_clear(self->queue);
     decimation_reset(&self->decimation);
     interpolation_reset(&self->interpolation, &self->timing);
     noise_reset(&self->noise, &self->timing);
@@ -164,7 +192,7 @@ uint32_t denoise_reset(void *engine, const float *controls, control_timing timin
     const bank_settings settings = wanted_settings(self);
     self->mode = settings.dynamics.mode;
     schedule_reset(&self->schedule, &settings, schedule_lead_ticks(&self->timing, timing));
-    return self->timing.latency_frames;
+    return self->timing.latency_frames + lag_frames(self);
 }
 
 /// Fills in all of the next job that needs no result.
@@ -191,32 +219,14 @@ static void build(denoise_engine *self, bank_job *job, uint32_t tick)
     builder_fill(&request, job);
 }
 
-static void collect(denoise_engine *self)
-{
-    static const float no_power[BARK_BANDS];
-    const float *power = no_power;
-    if (self->job) {
-        const bank_result *result = gpu_queue_collect(self->queue);
-        const uint32_t start = bank_job_start(&self->timing, self->now - self->timing.step_frames);
-        interpolation_take(&self->interpolation, self->bands, self->job, result, start);
-        interpolation_sum(&self->interpolation, &self->timing, start);
-        self->envelopes = result->envelopes;
-        power = result->mean_power;
-    }
-    const bool had_profile = self->noise.profile.bands > 0;
-    noise_update(&self->noise, power, &self->hearing, !self->mode.on);
-    if (had_profile != (self->noise.profile.bands > 0)) {
-        follow_controls(self);
-    }
-}
-
 static float power_to_db(float power)
 {
     const float db = fast_power_to_db(power + BANK_NO_POWER);
     return CLAMP(db, (float)DENOISE_SILENCE_DB, (float)DENOISE_LOUDEST_DB);
 }
 
-static void read_noise(denoise_engine *self)
+/// Returns its level.
+static float read_noise(denoise_engine *self)
 {
     self->knows_noise =
         noise_read(&self->noise, self->mode.relative_to == BANK_NOISE_FLOOR, self->noise_power);
@@ -224,12 +234,24 @@ static void read_noise(denoise_engine *self)
     for (size_t band = 0; band < self->noise.bands && self->knows_noise; band++) {
         sum += self->noise_power[band] * self->shares[band];
     }
-    self->noise_db = power_to_db(sum);
+    return power_to_db(sum);
 }
 
-/// Until the noise is known, every band is shut.
-static void submit(denoise_engine *self, bank_job *job)
+/// Brings the envelopes and the noise from one job to the next. Until the noise is known, every
+/// band is shut.
+static void carry(void *engine, const gpu_step *last, const gpu_step *next)
 {
+    static const bank_result silence;
+    denoise_engine *self = engine;
+    step_record *record = &self->records[next->place];
+    const bank_result *result = last && last->output ? last->output : &silence;
+    hearing_step(&self->hearing, record->is_silent);
+    noise_update(&self->noise, result->mean_power, &self->hearing, !self->mode.on);
+    self->envelopes = result->envelopes;
+    self->mode = record->mode;
+    record->noise_db = read_noise(self);
+
+    bank_job *job = next->input;
     const float known = self->knows_noise ? 1 : 0;
     for (size_t band = 0; band < BARK_BANDS; band++) {
         job->reference.scale[band] = known / (self->noise_power[band] + BANK_NO_POWER);
@@ -237,30 +259,55 @@ static void submit(denoise_engine *self, bank_job *job)
     job->computer = self->computer;
     job->suppressor = self->suppressor;
     job->envelopes = self->envelopes;
-    const gpu_job_size size = bank_job_size(job);
-    gpu_queue_submit(self->queue, &size);
+}
+
+static void collect(denoise_engine *self)
+{
+    const bank_timing *timing = &self->timing;
+    const gpu_step *due = gpu_queue_due_step(self->queue);
+    const bank_result *result = gpu_queue_collect(self->queue);
+    if (result) {
+        const uint32_t start =
+            bank_job_start(timing, self->now - lag_frames(self) - timing->step_frames);
+        interpolation_take(&self->interpolation, self->bands, due->input, result, start);
+        interpolation_sum(&self->interpolation, timing, start);
+    } else if (self->was_sounding) {
+        interpolation_reset(&self->interpolation, timing);
+    }
+    self->was_sounding = result != NULL;
+    self->noise_db = self->records[due->place].noise_db;
+}
+
+/// A first profile changes the settings, so no step runs ahead while one may come.
+static void watch_lesson(denoise_engine *self, bool is_learning)
+{
+    self->lesson_steps = is_learning ? LESSON_END_STEPS : self->lesson_steps;
+    if (self->lesson_steps > 0) {
+        self->lesson_steps--;
+        gpu_queue_catch_up(self->queue);
+        follow_controls(self);
+    }
 }
 
 static void step(denoise_engine *self)
 {
     const bank_timing *timing = &self->timing;
     const uint32_t tick = bank_job_start(timing, self->now) >> timing->last_tier;
-    const bool sounds = decimation_step(&self->decimation, timing, self->now, false);
-    hearing_step(&self->hearing, self->decimation.silent_frames > 0);
-    bank_job *job = sounds ? gpu_queue_input(self->queue) : NULL;
-    if (job) {
+    const dynamics_mode mode =
+        schedule_at(&self->schedule, tick + timing->ticks / 2)->dynamics.mode;
+    bank_job *job = gpu_queue_input(self->queue);
+    gpu_job_size size = {0};
+    if (decimation_step(&self->decimation, timing, self->now, false)) {
         build(self, job, tick);
+        size = bank_job_size(job);
     }
-    collect(self);
-    self->mode = schedule_at(&self->schedule, tick + timing->ticks / 2)->dynamics.mode;
-    read_noise(self);
-    if (job) {
-        submit(self, job);
-    } else if (self->job) {
-        interpolation_reset(&self->interpolation, timing);
-        self->envelopes = (bank_envelopes){0};
+    self->records[gpu_queue_next_place(self->queue)] =
+        (step_record){mode, self->decimation.silent_frames > 0};
+    if (gpu_queue_pending(self->queue)) {
+        collect(self);
     }
-    self->job = job;
+    gpu_queue_submit(self->queue, &size);
+    watch_lesson(self, !mode.on);
 }
 
 void denoise_process(void *engine, const plugin_block *block)
@@ -314,6 +361,7 @@ void denoise_display(void *engine, void *display)
 void denoise_apply(void *engine, const void *profile)
 {
     denoise_engine *self = engine;
+    gpu_queue_catch_up(self->queue);
     noise_set_profile(&self->noise, profile);
     self->noise.has_learnt = false;
     follow_controls(self);

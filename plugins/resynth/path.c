@@ -300,5 +300,5 @@ static void sound(void *path, uint32_t thread, gpu_step *step)
 
 gpu_step_hooks resynth_path_stages(resynth_path *self)
 {
-    return (gpu_step_hooks){self, {{analyse}, {track, true}, {sound, true}}};
+    return (gpu_step_hooks){self, {{analyse}, {track, true}, {sound, true}}, .may_lag = true};
 }

@@ -11,6 +11,9 @@ EFFECTS = (
     "resynth --set pitch=-5 --automate enabled=0.4:1,0.41:0,0.7:0,0.71:1",
     "resynth --set pitch=3 --set align_dry=off --set mix=50 --then resynth",
     "bank --set resolution=24 --set dynamics=2 --automate threshold=0:0,1:-50",
+    "bank --preset=De-esser --automate listen=0.5:0,0.51:1,0.7:1,0.71:0",
+    "denoise --learn 0:0.5",
+    "denoise --automate learn=0:1,0.5:1,0.51:0",
 )
 
 

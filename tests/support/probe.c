@@ -51,7 +51,7 @@ gpu_queue_spec probe_spec(probe *self, const gpu_program *program, size_t paddin
         .output_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
         .scratch_bytes = PROBE_MAX_VALUES * sizeof(uint32_t) + padding_bytes,
         .jobs_per_second = 9,
-        .hooks.engine = self,
+        .hooks = {self, .may_lag = true},
     };
 }
 

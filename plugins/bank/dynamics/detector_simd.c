@@ -140,8 +140,8 @@ static void measure_detector(bank_cpu *cpu, const bank_job *job, const bank_dete
     }
     const size_t channel_bits = job->channels - 1;
     for (size_t part = 0; part < parts; part++) {
-        float *to =
-            cpu->powers.at[part & channel_bits][part >> channel_bits] + detector->first_band;
+        float *to = cpu->scratch->powers.at[part & channel_bits][part >> channel_bits] +
+                    detector->first_band;
         for (size_t band = 0; band < detector->bands; band++) {
             to[band] = powers[band][part];
         }

@@ -4,16 +4,7 @@
 
 #include <assert.h>
 
-void dynamics_reset(dynamics_state *self, const bank_timing *timing,
-                    const dynamics_settings *settings)
-{
-    reference_reset(&self->reference, timing);
-    self->followed_ticks = 0;
-    memset(self->mean_power, 0, sizeof self->mean_power);
-    dynamics_start(self, settings);
-}
-
-void dynamics_start(dynamics_state *self, const dynamics_settings *settings)
+static void start(dynamics_state *self, const dynamics_settings *settings)
 {
     self->mode = settings->mode;
     self->computer = settings->computer;
@@ -26,6 +17,23 @@ void dynamics_start(dynamics_state *self, const dynamics_settings *settings)
                 self->envelopes.earlier_gain[channel][band] = gain;
         }
     }
+}
+
+void dynamics_reset(dynamics_state *self, const bank_timing *timing,
+                    const dynamics_settings *settings)
+{
+    reference_reset(&self->reference, timing);
+    self->followed_ticks = 0;
+    memset(self->mean_power, 0, sizeof self->mean_power);
+    start(self, settings);
+}
+
+void dynamics_adopt(dynamics_state *self, const dynamics_plan *plan)
+{
+    if (plan->starts) {
+        start(self, &plan->settings);
+    }
+    self->computer = plan->settings.computer;
 }
 
 void dynamics_collect(dynamics_state *self, const bank_envelope_loops *loops, const bank_job *job,

@@ -6,6 +6,12 @@
 #include "plugins/bank/dynamics/reference.h"
 #include "plugins/bank/job/job.h"
 
+/// The dynamics that a job is built for. Offline, that runs many steps ahead of the envelopes.
+typedef struct {
+    dynamics_settings settings;
+    bool starts; ///< They are other than those of the job before
+} dynamics_plan;
+
 typedef struct {
     dynamics_mode mode; ///< It lags behind the settings while other dynamics fade out
     bank_gain_computer computer;
@@ -17,12 +23,13 @@ typedef struct {
     float mean_power[BANK_BAND_SLOTS]; ///< Over them
 } dynamics_state;
 
-/// Forgets all audio, and starts with these settings.
+/// Forgets all audio, and starts with these settings. Every envelope is as after a long silence: a
+/// gate is shut.
 void dynamics_reset(dynamics_state *self, const bank_timing *timing,
                     const dynamics_settings *settings);
 
-/// Takes up these settings, with every envelope as after a long silence: a gate is shut.
-void dynamics_start(dynamics_state *self, const dynamics_settings *settings);
+/// Takes up the next job's plan.
+void dynamics_adopt(dynamics_state *self, const dynamics_plan *plan);
 
 /// Ends a step, and takes the envelopes from the last job's result. A job that was withheld has
 /// none, and they move on as they would in silence.

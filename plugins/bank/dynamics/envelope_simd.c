@@ -19,7 +19,7 @@ static void average(const bank_cpu *cpu, const bank_job *job, size_t first, size
         simd_f32 sum = {0};
         for (uint32_t channel = 0; channel < job->channels; channel++) {
             for (uint32_t tick = 0; tick < job->ticks; tick++) {
-                sum += simd_load(cpu->powers.at[channel][tick] + first + slot);
+                sum += simd_load(cpu->scratch->powers.at[channel][tick] + first + slot);
             }
         }
         simd_store(mean + slot, sum * share);
@@ -98,7 +98,7 @@ static void weigh(bank_cpu *cpu, const bank_job *job, float (*gain)[BANK_BAND_SL
         scale[band] *= bank_band_gain(job, band);
     }
     for (uint32_t channel = 0; channel < job->channels; channel++) {
-        float *restrict weights = cpu->weights[channel][knot];
+        float *restrict weights = cpu->scratch->weights[channel][knot];
         for (size_t band = 0; band < job->bands; band++) {
             weights[band] = bank_weight(gains, gain[channel][band], scale[band]);
         }
@@ -127,7 +127,8 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
     weigh(cpu, job, envelopes->earlier_gain, 0);
     weigh(cpu, job, envelopes->gain, 1);
     for (uint32_t tick = 0; tick < job->ticks; tick++) {
-        const float *const powers[] = {cpu->powers.at[0][tick], cpu->powers.at[1][tick]};
+        const float *const powers[] = {cpu->scratch->powers.at[0][tick],
+                                       cpu->scratch->powers.at[1][tick]};
         remember_gains(job, tick, envelopes);
         if (job->suppresses) {
             suppress_tick(job, powers[0], powers[job->channels - 1], envelopes);

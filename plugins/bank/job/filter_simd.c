@@ -45,7 +45,7 @@ static void sum_bands(bank_cpu *cpu, const bank_job *job, const bank_filter *fil
     for (size_t i = 0; i < BANK_MAX_KNOTS; i++) {
         const size_t knot = MIN(i, bank_knots(job) - 1);
         sliders[i] = job->gains[knot].slider_weights + filter->slider_rows.first_band;
-        dynamic[i] = cpu->weights[channel][knot] + filter->dynamic_rows.first_band;
+        dynamic[i] = cpu->scratch->weights[channel][knot] + filter->dynamic_rows.first_band;
         memset(cpu->half_taps[i], 0, round_up(filter->half_taps, BANK_COLUMNS) * sizeof(float));
     }
     float *taps = (float *)cpu->half_taps;
@@ -143,7 +143,7 @@ static bool are_linked(const bank_cpu *cpu, const bank_job *job)
     uint32_t differ = 0;
     for (size_t knot = 0; knot < bank_knots(job); knot++) {
         for (size_t band = 0; band < job->bands; band++) {
-            differ |= cpu->weights[0][knot][band] != cpu->weights[1][knot][band];
+            differ |= cpu->scratch->weights[0][knot][band] != cpu->scratch->weights[1][knot][band];
         }
     }
     return !differ;

@@ -2,18 +2,70 @@
 
 #include "plugins/bank/job/builder.h"
 
+#include <stdlib.h>
+
 extern const gpu_code bank_code;
 
 enum {
     MOVING_COST = 2 * BANK_TICK_KNOTS // A filter for each knot, none of them by transforms
 };
 
-void bank_job_run(void *context, const void *input, void *output)
+static bank_cpu *cpu_for(void *context, const gpu_cpu_job *job)
 {
     bank_cpu *cpu = context;
-    cpu->detectors->measure(cpu, input);
-    cpu->envelopes->follow(cpu, input, output);
-    cpu->filters->filter(cpu, input, output);
+    cpu->scratch = job->scratch;
+    return cpu;
+}
+
+static void measure(void *context, const gpu_cpu_job *job)
+{
+    bank_cpu *cpu = cpu_for(context, job);
+    cpu->detectors->measure(cpu, job->input);
+}
+
+static void follow(void *context, const gpu_cpu_job *job)
+{
+    bank_cpu *cpu = cpu_for(context, job);
+    cpu->envelopes->follow(cpu, job->input, job->output);
+}
+
+static void filter(void *context, const gpu_cpu_job *job)
+{
+    bank_cpu *cpu = cpu_for(context, job);
+    cpu->filters->filter(cpu, job->input, job->output);
+}
+
+void bank_job_run(void *context, const void *input, void *output)
+{
+    const gpu_cpu_job job = {input, &((bank_cpu *)context)->own_scratch, output};
+    measure(context, &job);
+    follow(context, &job);
+    filter(context, &job);
+}
+
+static bool init_cpu(bank_cpu *cpu, const float *constants)
+{
+    cpu->constants = constants;
+    cpu->detectors = SIMD_SELECT(bank_detectors);
+    cpu->envelopes = SIMD_SELECT(bank_envelope);
+    cpu->filters = SIMD_SELECT(bank_filters);
+    return overlap_save_plans_init(&cpu->plans);
+}
+
+static void context_free(void *context)
+{
+    bank_cpu_release(context);
+    free(context);
+}
+
+static void *context_new(const void *context)
+{
+    bank_cpu *cpu = alloc_zeroed(1, sizeof *cpu);
+    if (cpu && !init_cpu(cpu, ((const bank_cpu *)context)->constants)) {
+        context_free(cpu);
+        return NULL;
+    }
+    return cpu;
 }
 
 static const gpu_program program = {
@@ -22,15 +74,15 @@ static const gpu_program program = {
                {"bank_suppress", BANK_SUPPRESSOR_SLOTS},
                {"bank_follow_and_filter", BANK_THREADS}},
     .run_on_cpu = bank_job_run,
+    .context_new = context_new,
+    .context_free = context_free,
+    .cpu_parts = {measure, follow, filter},
+    .cpu_scratch_bytes = sizeof(bank_scratch),
 };
 
 bool bank_cpu_init(bank_cpu *cpu, const bank_tables *tables)
 {
-    cpu->constants = tables->constants;
-    cpu->detectors = SIMD_SELECT(bank_detectors);
-    cpu->envelopes = SIMD_SELECT(bank_envelope);
-    cpu->filters = SIMD_SELECT(bank_filters);
-    return overlap_save_plans_init(&cpu->plans);
+    return init_cpu(cpu, tables->constants);
 }
 
 void bank_cpu_release(bank_cpu *cpu)

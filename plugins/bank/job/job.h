@@ -11,12 +11,12 @@
 typedef struct bank_cpu bank_cpu;
 
 typedef struct {
-    /// Fills the CPU's `powers`.
+    /// Fills the scratch's `powers`.
     void (*measure)(bank_cpu *cpu, const bank_job *job);
 } bank_detector_loops;
 
 typedef struct {
-    /// Fills the CPU's `weights`, and the result's meters and envelopes.
+    /// Fills the scratch's `weights`, and the result's meters and envelopes.
     void (*follow)(bank_cpu *cpu, const bank_job *job, bank_result *result);
 
     /// Moves the envelopes on as the job would if all its powers were 0.
@@ -62,11 +62,17 @@ typedef struct {
     uint32_t audio_at, half_length;
 } polyphase_audio;
 
+/// What a job's stages hand on.
+typedef struct {
+    bank_powers powers;
+    float weights[BANK_CHANNELS][BANK_MAX_KNOTS][BANK_BAND_SLOTS]; ///< Of the dynamic bands
+} bank_scratch;
+
 /// The queue's context: the CPU's tables and workspace. It needs the alignment of alloc_zeroed().
 struct bank_cpu {
     steady_filter steady[BANK_MAX_FILTERS];
-    bank_powers powers;
-    float weights[BANK_CHANNELS][BANK_MAX_KNOTS][BANK_BAND_SLOTS];      ///< Of the dynamic bands
+    bank_scratch own_scratch;
+    bank_scratch *scratch;                                              ///< That of the job in hand
     float half_taps[BANK_MAX_KNOTS][BANK_MAX_HALF_TAPS + BANK_COLUMNS]; ///< Of one filter
     /// Its audio, forward and backward.
     float both_ways[2][TREE_MAX_FRAMES + BANK_MAX_HALF_TAPS + BANK_COLUMNS];

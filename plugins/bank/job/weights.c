@@ -2,10 +2,11 @@
 
 #include "common/util.h"
 
-void weights_reset(weight_state *state, bool has_dynamics, curve_taps *curve)
+void weights_reset(weight_state *state, const dynamics_settings *dynamics, curve_taps *curve)
 {
     state->curve = curve;
-    state->fade_ticks[0] = state->fade_ticks[1] = has_dynamics ? GLIDE_TICKS : 0;
+    state->dynamics = (dynamics_plan){*dynamics};
+    state->fade_ticks[0] = state->fade_ticks[1] = dynamics->mode.on ? GLIDE_TICKS : 0;
     state->latest = (bank_gains){.dry = 1};
 }
 
@@ -43,14 +44,16 @@ static bool fade_is(const weight_state *state, uint32_t ticks)
 }
 
 /// Takes up other dynamics once those in use have faded out. Returns whether they should fade in.
-static bool update_dynamics(const weight_state *state, dynamics_state *dynamics,
-                            const bank_schedule *schedule, uint32_t middle_tick)
+static bool update_dynamics(weight_state *state, const bank_schedule *schedule,
+                            uint32_t middle_tick)
 {
+    dynamics_settings *dynamics = &state->dynamics.settings;
     // Looking half a fade ahead centres the fade on the change.
     const dynamics_settings *wanted =
         &schedule_at(schedule, middle_tick + GLIDE_TICKS / 2 - 1)->dynamics;
-    if (fade_is(state, 0) && !dynamics_same_mode(dynamics->mode, wanted->mode)) {
-        dynamics_start(dynamics, wanted);
+    state->dynamics.starts = fade_is(state, 0) && !dynamics_same_mode(dynamics->mode, wanted->mode);
+    if (state->dynamics.starts) {
+        *dynamics = *wanted;
     }
     const dynamics_settings *now = &schedule_at(schedule, middle_tick)->dynamics;
     if (dynamics_same_mode(dynamics->mode, now->mode)) {
@@ -59,10 +62,10 @@ static bool update_dynamics(const weight_state *state, dynamics_state *dynamics,
     return dynamics->mode.on && dynamics_same_mode(dynamics->mode, wanted->mode);
 }
 
-void weights_build(weight_state *state, dynamics_state *dynamics, const bank_schedule *schedule,
-                   uint32_t tick, bank_job *job)
+void weights_build(weight_state *state, const bank_schedule *schedule, uint32_t tick, bank_job *job)
 {
-    const bool rising = update_dynamics(state, dynamics, schedule, tick + job->ticks / 2);
+    const bool rising = update_dynamics(state, schedule, tick + job->ticks / 2);
+    const dynamics_mode mode = state->dynamics.settings.mode;
     const bank_glides last = schedule_glides(schedule, tick + job->ticks);
     const bool curve_moves = state->curve && curve_taps_update(state->curve, &last);
     const bool resting = !curve_moves && fade_is(state, rising ? GLIDE_TICKS : 0) &&
@@ -79,12 +82,12 @@ void weights_build(weight_state *state, dynamics_state *dynamics, const bank_sch
         }
         const bank_glides glides = schedule_glides(schedule, tick + knot - 1);
         const float fade = fade_at(fades[knot > 0]);
-        write_gains(dynamics->mode.vocoding, fade, &glides, &job->gains[knot]);
+        write_gains(mode.vocoding, fade, &glides, &job->gains[knot]);
         if (state->curve) { // A job shares two knots with each neighbour
             const float share = ((float)knot - 1) / (float)(job->ticks - 1);
             use_curve(state->curve, fade, curve_moves ? CLAMP(share, 0, 1) : 1, &job->gains[knot]);
         }
     }
     state->latest = job->gains[bank_knots(job) - 1];
-    job->steady = resting && !dynamics->mode.on;
+    job->steady = resting && !mode.on;
 }

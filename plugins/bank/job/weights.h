@@ -21,15 +21,16 @@
 typedef struct {
     /// How far the dynamics have faded in at the last two knots, up to GLIDE_TICKS.
     uint32_t fade_ticks[2];
-    curve_taps *curve; ///< NULL if there is none
-    bank_gains latest; ///< For the display
+    dynamics_plan dynamics; ///< Of the latest job
+    curve_taps *curve;      ///< NULL if there is none
+    bank_gains latest;      ///< For the display
 } weight_state;
 
-void weights_reset(weight_state *state, bool has_dynamics, curve_taps *curve);
+void weights_reset(weight_state *state, const dynamics_settings *dynamics, curve_taps *curve);
 
 /// Writes the gains of the job that starts at `tick`, whose `ticks` must be set, and brings the
-/// dynamics to the settings of that time.
-void weights_build(weight_state *state, dynamics_state *dynamics, const bank_schedule *schedule,
-                   uint32_t tick, bank_job *job);
+/// dynamics' plan to the settings of that time.
+void weights_build(weight_state *state, const bank_schedule *schedule, uint32_t tick,
+                   bank_job *job);
 
 #endif

@@ -6,7 +6,9 @@ enum {
     RATE = 48000,
     THREADS = 4,
     BLOCK = 1000,
-    BLOCKS = 40,
+    BLOCKS = 64,
+    SILENCE_FROM_BLOCK = 24,
+    SILENT_BLOCKS = 16,
     BLOCKS_BETWEEN_CHANGES = 8,
     MOST_LATENCY_BLOCKS = 64
 };
@@ -95,6 +97,9 @@ static void every_plugin_gives_the_same_samples_as_live(void **state)
     (void)state;
     target_enter(NULL);
     audio in = workload_music((BLOCKS + MOST_LATENCY_BLOCKS) * BLOCK, RATE);
+    for (uint32_t c = 0; c < in.channels; c++) { // Long enough for jobs to be withheld
+        memset(in.at[c] + SILENCE_FROM_BLOCK * BLOCK, 0, sizeof(float[SILENT_BLOCKS][BLOCK]));
+    }
     uint32_t compared = 0;
     for (size_t i = 0; plugin_bundle[i]; i++) {
         for (uint64_t seed = 0; seed < (lags(plugin_bundle[i]) ? 5 : 0); seed++, compared++) {
@@ -110,7 +115,7 @@ static void every_plugin_gives_the_same_samples_as_live(void **state)
             audio_free(&offline);
         }
     }
-    assert_at_least(compared, 10);
+    assert_at_least(compared, 30);
     audio_free(&in);
 }
 
