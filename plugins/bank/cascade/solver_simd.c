@@ -48,7 +48,7 @@ SIMD_INLINE void eliminate(float *vector, const float *step, size_t pivot, size_
 
 static void linearise(bell_solver *self, const float *gains_db)
 {
-    float up[SOLVER_MAX_POINTS], down[SOLVER_MAX_POINTS];
+    float up[SOLVER_MAX_POINTS] = {0}, down[SOLVER_MAX_POINTS] = {0};
     const size_t points = find_gains(self, up, down, gains_db);
     const size_t count = self->count, stride = self->stride;
     float *matrix = self->inverse;

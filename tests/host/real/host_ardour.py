@@ -174,6 +174,26 @@ def test_a_midi_track_plays_harmonies_beside_a_singer():
 
 
 @ardour.retried
+def test_the_duck_starts_within_5_ms_of_the_kick():
+    """The bass is in quadrature, so each frame shows its level."""
+    seconds = np.arange(2 * RATE) / RATE
+    bass = 0.2 * np.sin(2 * np.pi * 82 * seconds[:, None] + [0, np.pi / 2])
+    since = np.maximum(seconds - 1, 0)
+    turns = 50 * since + 2 - 2 * np.exp(-50 * since)
+    kick = 0.8 * np.exp(-12 * since) * np.sin(2 * np.pi * turns)
+    session = ardour.Session(gap_frames=RATE // 4)
+    place = session.add_track(bass, np.c_[kick, kick], type="LV2",
+                              id=uri("vocoder_stereo"),
+                              preset="Kick Through Bass")
+    session.save()
+    levels = np.hypot(*session.export()[place].T)[RATE // 2:-RATE // 4]
+    gains_db = 20 * np.log10(levels / 0.2)
+    late_ms = 1000 * np.argmax(gains_db < -1) / RATE - 500
+    print(f"# 1 dB down after {late_ms:.1f} ms")
+    assert 0 <= late_ms <= 5 and gains_db.min() < -10
+
+
+@ardour.retried
 def test_flac_size_predicts_the_file_that_libsndfile_writes():
     session = ardour.Session(gap_frames=0)
     session.add_track(music("flacsize_stereo", 8), id=uri("flacsize_stereo"), type="LV2")
