@@ -12,15 +12,20 @@ enum {
 };
 
 typedef struct {
-    bank_settings settings;
-    uint32_t age; ///< Ticks since the glides changed, up to GLIDE_TICKS
+    uint16_t version; ///< Of the settings
+    uint16_t age;     ///< Ticks since the glides changed, up to GLIDE_TICKS
 } schedule_entry;
 
 typedef struct {
-    schedule_entry next;
+    struct {
+        bank_settings settings;
+        schedule_entry entry;
+        bool is_new;
+    } next;
     uint32_t lead_ticks;
     float weights[GLIDE_TICKS];
     schedule_entry past[SCHEDULE_TICKS];
+    bank_settings versions[SCHEDULE_TICKS]; ///< A ring; only a tick with a change adds to it
 } bank_schedule;
 
 /// As if the settings had always been these. From now on, a change acts on the audio that came in

@@ -218,7 +218,7 @@ static const char *parse_other(parser *self, line_scanner *line)
     rest = *line;
     const bool is_broken_filter = scanner_take(&rest, "Filter") && !scanner_take(&rest, "Settings");
     return self->is_in_heading && !is_broken_filter ? NULL
-                                                    : "expected Preamp:, Filter: or GraphicEQ:";
+                                                    : "expected a Preamp, Filter or GraphicEQ line";
 }
 
 static const char *parse_line(parser *self, line_scanner *line)

@@ -136,6 +136,8 @@ static void pack_tiers(bank_tables *tables, band_set *set, const bank_timing *ti
     }
 }
 
+/// Every other tier's rows go to the tier above. Overlap-save costs little more for a filter of twice
+/// the length, so at rest two octaves then cost as much as one.
 static void pack_sliders(bank_tables *tables, band_set *set, const bank_timing *timing)
 {
     set->per_octave = 3;
@@ -143,6 +145,7 @@ static void pack_sliders(bank_tables *tables, band_set *set, const bank_timing *
     band_shape shapes[BANK_SLIDER_ROWS] = {0};
     for (uint32_t row = 0; row < set->bands; row++) {
         shapes[row] = band_for_slider_row(timing, row);
+        shapes[row].tier -= shapes[row].tier < timing->depth ? shapes[row].tier % 2 : 0;
     }
     pack_tiers(tables, set, timing, shapes);
 }

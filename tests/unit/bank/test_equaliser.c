@@ -316,7 +316,8 @@ static void a_jump_that_acts_at_once_is_half_heard_within_70_ms(void **state)
     }
 }
 
-/// Sliders at rest take short cuts, which idle dynamics don't.
+/// Sliders at rest take short cuts, which idle dynamics don't. Half their bands also lie on another
+/// tier, so the two differ by the tree's ripple.
 static void sliders_that_stop_and_start_sound_as_under_idle_dynamics(void **state)
 {
     (void)state;
@@ -340,7 +341,7 @@ static void sliders_that_stop_and_start_sound_as_under_idle_dynamics(void **stat
             }
             rig_free(plugin);
         }
-        assert_at_most(audio_error_db(&out[0], &out[1], 0), -120);
+        assert_at_most(audio_error_db(&out[0], &out[1], 0), -110);
         audio_free(&in);
         audio_free(&out[0]);
         audio_free(&out[1]);
