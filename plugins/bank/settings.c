@@ -6,8 +6,8 @@
 #include "plugins/bank/design/bands.h"
 
 // In dB a third. A slider's label is up to 1% off its centre, and a steeper slope would leave the
-// gain untrue at one of them.
-static const float STEEPEST_SLOPE_DB = 3;
+// gain untrue at one of them. It would also move a stored setting's octaves by over 0.3 dB.
+static const float STEEPEST_SLOPE_DB = 2.5F;
 
 static void set_equaliser(bank_glides *glides, const float *controls, double rate)
 {

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""The vocoder and its Vocode presets on a voice: one made of formulas, and any speech in CORPUS."""
+"""The vocoder on a voice made of formulas, and on any speech in CORPUS."""
 
 import os
 from pathlib import Path
@@ -19,7 +19,9 @@ def saw(hz, frames):
 
 
 def band(samples, *edges_hz, kind="bandpass"):
-    sections = signal.butter(4, np.squeeze(edges_hz), kind, fs=RATE, output="sos")
+    sections = signal.butter(
+        4, np.squeeze(edges_hz), kind, fs=RATE, output="sos"
+    )
     return signal.sosfilt(sections, samples)
 
 
@@ -27,62 +29,110 @@ def made_voice():
     """Syllables of an "s", a vowel and a pause, a tenth of a second each."""
     frames = RATE // 10
     hiss = band(np.random.default_rng(1).normal(0, 0.05, frames), 5000, 9000)
-    parts = [(hiss, band(saw(hz, frames), 0.6 * formant_hz, 1.4 * formant_hz), 0 * hiss)
-             for hz, formant_hz in zip((120, 150, 110, 170) * 2, (700, 400, 1200) * 3)]
+    parts = [
+        (
+            hiss,
+            band(saw(hz, frames), 0.6 * formant_hz, 1.4 * formant_hz),
+            0 * hiss,
+        )
+        for hz, formant_hz in zip(
+            (120, 150, 110, 170) * 2, (700, 400, 1200) * 3
+        )
+    ]
     return (np.array(parts) * signal.windows.tukey(frames, 0.3)).ravel()
 
 
 def recorded_voices():
-    for path in sorted(Path(os.environ.get("CORPUS") or "no corpus").glob("*speech*.flac")):
+    for path in sorted(
+        Path(os.environ.get("CORPUS") or "no corpus").glob("*speech*.flac")
+    ):
         samples, rate = soundfile.read(path, always_2d=True)
-        yield signal.resample_poly(samples[:5 * rate, 0], RATE, rate)
+        yield signal.resample_poly(samples[: 5 * rate, 0], RATE, rate)
 
 
 def vocode(carrier, voice, *options):
     side_chain = write("voice.wav", np.c_[voice, voice])
-    return harness.render("vocoder", np.c_[carrier, carrier], "--sidechain", side_chain,
-                          *options)[:len(voice), 0]
+    return harness.render(
+        "vocoder", np.c_[carrier, carrier], "--sidechain", side_chain, *options
+    )[: len(voice), 0]
 
 
 def k_weighted(samples):
     """ITU-R BS.1770, at 48 kHz."""
-    return signal.sosfilt([[1.53512486, -2.69169619, 1.19839281, 1, -1.69065929, 0.73248077],
-                           [1, -2, 1, 1, -1.99004745, 0.99007225]], samples)
+    return signal.sosfilt(
+        [
+            [1.53512486, -2.69169619, 1.19839281, 1, -1.69065929, 0.73248077],
+            [1, -2, 1, 1, -1.99004745, 0.99007225],
+        ],
+        samples,
+    )
 
 
 def stoi(clean, heard):
-    """Taal, Hendriks, Heusdens and Jensen, "An algorithm for intelligibility prediction of
-    time-frequency weighted noisy speech" (2011)."""
-    hz, _, spectra = signal.stft(signal.resample_poly([clean, heard], 10000, RATE, axis=1), 10000,
-                                 nperseg=256, nfft=512)
+    """Taal, Hendriks, Heusdens and Jensen, "An algorithm for intelligibility
+    prediction of time-frequency weighted noisy speech" (2011)."""
+    hz, _, spectra = signal.stft(
+        signal.resample_poly([clean, heard], 10000, RATE, axis=1),
+        10000,
+        nperseg=256,
+        nfft=512,
+    )
     powers = np.abs(spectra) ** 2
     powers = powers[..., powers[0].sum(0) > powers[0].sum(0).max() / 1e4]
-    edges = np.searchsorted(hz + hz[1] / 2, 150 * 2 ** ((np.arange(16) - 0.5) / 3))
+    edges = np.searchsorted(
+        hz + hz[1] / 2, 150 * 2 ** ((np.arange(16) - 0.5) / 3)
+    )
     thirds = np.sqrt(np.add.reduceat(powers, edges, axis=1)[:, :-1])
     x, y = np.lib.stride_tricks.sliding_window_view(thirds, 30, axis=-1)
 
     def unit(rows):
         return rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-30)
+
     x, y = unit(x), np.minimum(unit(y), unit(x) * (1 + 10 ** (15 / 20)))
-    return np.mean(np.sum(unit(x - x.mean(-1)[..., None]) * unit(y - y.mean(-1)[..., None]), -1))
+    return np.mean(
+        np.sum(
+            unit(x - x.mean(-1)[..., None]) * unit(y - y.mean(-1)[..., None]),
+            -1,
+        )
+    )
 
 
 def test_the_default_and_every_preset_have_no_latency():
-    for options in [(), *(("--preset", name) for name in harness.presets("vocoder_stereo"))]:
+    for options in [
+        (),
+        *(("--preset", name) for name in harness.presets("vocoder_stereo")),
+    ]:
         silence = write("silence.wav", np.zeros((RATE // 100, 2)))
-        assert harness.latency("vocoder_stereo", "--sidechain", silence, *options) == 0, options
+        assert (
+            harness.latency("vocoder_stereo", "--sidechain", silence, *options)
+            == 0
+        ), options
 
 
 def test_a_vocode_preset_is_as_loud_as_the_voice_for_any_carrier():
     for voice in [made_voice(), *recorded_voices()]:
         tone = saw(110, len(voice))
-        carriers = [5 * tone, tone / 20, band(tone, 800, kind="lowpass"),
-                    np.random.default_rng(2).normal(0, 0.003, len(voice))]
+        carriers = [
+            5 * tone,
+            tone / 20,
+            band(tone, 800, kind="lowpass"),
+            np.random.default_rng(2).normal(0, 0.003, len(voice)),
+        ]
         for preset in VOCODE_PRESETS:
-            outputs = [vocode(carrier, voice, "--preset", preset) for carrier in carriers]
-            errors_db = np.array([level_db(weigh(out)) - level_db(weigh(voice))
-                                  for out in outputs for weigh in (np.array, k_weighted)])
-            print(f"# {preset}: {errors_db.min():+.1f} to {errors_db.max():+.1f} dB")
+            outputs = [
+                vocode(carrier, voice, "--preset", preset)
+                for carrier in carriers
+            ]
+            errors_db = np.array(
+                [
+                    level_db(weigh(out)) - level_db(weigh(voice))
+                    for out in outputs
+                    for weigh in (np.array, k_weighted)
+                ]
+            )
+            print(
+                f"# {preset}: within {np.abs(errors_db).max():.1f} dB"
+            )
             assert np.abs(errors_db).max() < 3, (preset, errors_db)
 
 
@@ -91,8 +141,15 @@ def test_speech_is_intelligible():
     if not voices:
         raise harness.Skip("CORPUS has no speech")
     for voice in voices:
-        settings = [(), ("--set", "resolution=12"), ("--preset", "Clear Speech")]
-        scores = [stoi(voice, vocode(saw(110, len(voice)), voice, *own)) for own in settings]
+        settings = [
+            (),
+            ("--set", "resolution=12"),
+            ("--preset", "Clear Speech"),
+        ]
+        scores = [
+            stoi(voice, vocode(saw(110, len(voice)), voice, *own))
+            for own in settings
+        ]
         print("# STOI:", np.round(scores, 3))
         assert min(scores) >= 0.8
 
@@ -100,23 +157,37 @@ def test_speech_is_intelligible():
 def test_unvoiced_lets_consonants_through_a_dull_carrier():
     voice = made_voice()
     carrier = band(saw(110, len(voice)), 800, kind="lowpass")
-    for percent, least_db, most_db in (0, -200, -40), (30, -11.5, -9.5), (100, -1, 1):
+    for percent, least_db, most_db in (
+        (0, -200, -40),
+        (30, -11.5, -9.5),
+        (100, -1, 1),
+    ):
         out = vocode(carrier, voice, "--set", f"unvoiced={percent}")
-        hiss_db = level_db(band(out, 5000, 9000)) - level_db(band(voice, 5000, 9000))
+        hiss_db = level_db(band(out, 5000, 9000)) - level_db(
+            band(voice, 5000, 9000)
+        )
         assert least_db < hiss_db < most_db, (percent, hiss_db)
 
 
 def test_giant_lowers_a_vowel_and_slow_choir_holds_it():
     noise = np.random.default_rng(3).normal(0, 0.1, (2, 2 * RATE))
     vowel = band(noise[0], 1800, 2200) * (np.arange(2 * RATE) < RATE)
-    robot, giant, choir = (vocode(noise[1], vowel, "--preset", name)
-                           for name in ("Classic Robot", "Giant", "Slow Choir"))
+    robot, giant, choir = (
+        vocode(noise[1], vowel, "--preset", name)
+        for name in ("Classic Robot", "Giant", "Slow Choir")
+    )
     hz, powers = signal.welch(giant, RATE)
     assert abs(12 * np.log2(np.average(hz, weights=powers) / 2000) + 5) < 0.5
 
     def after_db(out):
-        return level_db(out[RATE * 12 // 10:RATE * 13 // 10]) - level_db(out[RATE // 2:RATE])
-    assert after_db(robot) < -50 and after_db(choir) > -10, (after_db(robot), after_db(choir))
+        return level_db(out[RATE * 12 // 10:RATE * 13 // 10]) - level_db(
+            out[RATE // 2:RATE]
+        )
+
+    assert after_db(robot) < -50 and after_db(choir) > -10, (
+        after_db(robot),
+        after_db(choir),
+    )
 
 
 harness.main(globals())

@@ -136,8 +136,8 @@ static void pack_tiers(bank_tables *tables, band_set *set, const bank_timing *ti
     }
 }
 
-/// Every other tier's rows go to the tier above. Overlap-save costs little more for a filter of twice
-/// the length, so at rest two octaves then cost as much as one.
+/// Every other tier's rows go to the tier above. Overlap-save costs little more for a filter of
+/// twice the length, so at rest two octaves then cost as much as one.
 static void pack_sliders(bank_tables *tables, band_set *set, const bank_timing *timing)
 {
     set->per_octave = 3;
