@@ -12,7 +12,7 @@ import numpy as np
 import soundfile
 
 RATE = 48000
-FRAMES = 1 << 18
+FRAMES = 1 << 20
 SLIDERS = ("20 25 31 40 50 63 80 100 125 160 200 250 315 400 500 630 800 1000 1250 1600 2000 2500 "
            "3150 4000 5000 6300 8000 10000 12500 16000 20000").split()
 CENTRES_HZ = 1000 * 10 ** (np.arange(-17, 14) / 10)
@@ -34,14 +34,14 @@ def warpfx(samples, *arguments):
 
 
 def response(label, **settings):
-    """The zero-phase gain of each output at HZ."""
+    """The complex gain of each output at HZ."""
     impulse = np.zeros(FRAMES)
     impulse[FRAMES // 2] = 1 / 16
     options = [f"--set={symbol}={value}" for symbol, value in settings.items()]
     with tempfile.TemporaryDirectory() as folder:
         warpfx(impulse, "render", label, "-", f"{folder}/out.wav", *options)
         out = np.roll(soundfile.read(f"{folder}/out.wav", always_2d=True)[0], FRAMES // 2, axis=0)
-    return 16 * np.fft.rfft(out, axis=0)[BINS].real
+    return 16 * np.fft.rfft(out, axis=0)[BINS]
 
 
 def decibels(gain):
@@ -60,10 +60,10 @@ def figure(rows):
 
 
 def plot_sliders():
-    whole, axes = figure(3)
+    whole, axes = figure(4)
     wanted_db = np.where(np.arange(31) % 2, -18, 18)
     sliders = {f"band_{name}": db for name, db in zip(SLIDERS, wanted_db)}
-    for each, precision in zip(axes, ("Short", "Normal", "Full")):
+    for each, precision in zip(axes, ("Zero", "Short", "Normal", "Full")):
         each.plot(HZ, decibels(response("bank_mono", precision=precision, **sliders)))
         each.plot(CENTRES_HZ, wanted_db, "k.")
         each.set(title=precision, ylim=(-21, 21), yticks=[-18, 0, 18])

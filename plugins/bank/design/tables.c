@@ -186,7 +186,7 @@ static void pack_bark(bank_tables *tables, double rate, bank_precision precision
         detecting[band] = bark_for_detecting(&timing, band);
     }
     sliders->per_octave = 3;
-    pack_tiers(tables, sliders, &timing, NULL);
+    pack_tiers(tables, sliders, &timing, filtering);
     pack_tiers(tables, set, &timing, filtering);
     set->detectors = (detector_set){.bands = set->bands, .lead_frames = bark_lead_frames(&timing)};
     group_detectors(tables, &set->detectors, &timing, detecting, 0);

@@ -1,0 +1,69 @@
+// What engine.c and steps.c share.
+#ifndef WARPFX_PLUGINS_BANK_ENGINE_STATE_H
+#define WARPFX_PLUGINS_BANK_ENGINE_STATE_H
+
+#include "plugins/bank/cascade/zero.h"
+#include "plugins/bank/channels.h"
+#include "plugins/bank/display/meters.h"
+#include "plugins/bank/display/response.h"
+#include "plugins/bank/job/job.h"
+#include "plugins/bank/job/weights.h"
+#include "plugins/bank/listen.h"
+#include "plugins/bank/multirate/decimation.h"
+#include "plugins/bank/multirate/interpolation.h"
+
+/// What steps_carry() needs of a step.
+typedef struct {
+    dynamics_plan plan;
+    float heard[BANK_CHANNELS][TREE_MAX_FRAMES]; ///< By a relative threshold, as it came in
+} step_record;
+
+typedef struct {
+    bank_cpu cpu;
+    bank_kind kind;
+    uint32_t channels;
+    uint32_t now; ///< Frames taken in
+    bank_timing timing;
+    const bank_tables *tables;
+    const band_set *sets;    ///< At this precision, by resolution
+    const band_set *sliders; ///< Or the splitter's octaves, or the curve's rows
+    bool is_metering;        ///< By the Filter Bank's switch; the others, while they are watched
+    gpu_queue *queue;
+    step_record *records;  ///< One for each of its places
+    bool was_sounding;     ///< The step that was collected last had a job
+    uint32_t steady_steps; ///< How many in a row have submitted a steady one
+
+    bank_decimation decimation;
+    bank_interpolation interpolation;
+    response_tables response;
+    bank_schedule schedule;
+    weight_state weights;
+    dynamics_state dynamics;
+    bank_meters meters;
+    vocoder_output vocoder;
+    bank_channels channels_used;
+    bank_listen listen;
+    zero_path *zero; ///< NULL if the plugin lacks that precision
+    bool is_zero;
+
+    const curve_design *wanted_curve; ///< NULL until the first is applied
+    curve_design curve;               ///< In use since the last reset
+    curve_taps curve_taps;
+} bank_engine;
+
+static inline const band_set *dynamic_bands(const bank_engine *self, dynamics_mode mode)
+{
+    return mode.on ? &self->sets[mode.resolution] : NULL;
+}
+
+static inline const float *curve_band_gains(const bank_engine *self, dynamics_mode mode)
+{
+    return self->weights.curve && mode.on ? self->curve.band_gains[mode.resolution] : NULL;
+}
+
+static inline uint32_t lag_frames(const bank_engine *self)
+{
+    return self->is_zero ? 0 : gpu_queue_lag(self->queue) * self->timing.step_frames;
+}
+
+#endif

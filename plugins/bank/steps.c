@@ -1,0 +1,218 @@
+// The linear-phase signal path. A block's frames are traded for those of a finished step, and each
+// time that a step is full, step() moves everything on by one:
+//
+//   input -> decimation -> builder -> the job: measure, follow, filter -> interpolation -> output
+//                            ^               ^          |
+//   controls -> schedule -> weights          dynamics <-+
+//
+// Offline, the Filter Bank builds its jobs many steps ahead. Only steps_carry() then touches the
+// dynamics, and on another thread.
+//
+// Once the input has been silent for longer than any filter is long, jobs are withheld. Envelopes
+// and meters go on without them, so all outputs are the same as with them.
+//
+// design/timing.h explains steps, ticks and tiers, and job/format.h the job.
+#include "plugins/bank/steps.h"
+
+#include "plugins/bank/job/builder.h"
+#include "plugins/bank/multirate/split.h"
+
+void steps_carry(void *engine, const gpu_step *last, const gpu_step *next)
+{
+    bank_engine *self = engine;
+    const step_record *record = &self->records[next->place];
+    dynamics_adopt(&self->dynamics, &record->plan);
+    if (last) {
+        const tick_audio heard = {self->channels, self->timing.step_frames,
+                                  .in = {record->heard[0], record->heard[1]}};
+        reference_hear(&self->dynamics.reference, &heard);
+        dynamics_collect(&self->dynamics, self->cpu.envelopes, last->input, last->output);
+    }
+    dynamics_submit(&self->dynamics, next->input);
+}
+
+/// Fills in all of the next job but its envelopes. Returns false if all its audio is 0; such a job
+/// has only its gains and counts.
+static bool build(bank_engine *self, bank_job *job)
+{
+    const bank_timing *timing = &self->timing;
+    job->ticks = timing->ticks;
+    job->channels = self->channels;
+    weights_build(&self->weights, &self->schedule,
+                  bank_job_start(timing, self->now) >> timing->last_tier, job);
+    const dynamics_mode mode = self->weights.dynamics.settings.mode;
+    if (self->kind == BANK_SPLITTER) {
+        split_gains(job);
+    }
+    const builder_request request = {
+        .timing = timing,
+        .now = self->now,
+        .steady_steps = self->steady_steps,
+        .main = self->decimation.trees,
+        .side_chain = self->decimation.trees + (self->decimation.inputs - self->channels),
+        .sliders = self->sliders,
+        .dynamic = dynamic_bands(self, mode),
+        .meters = self->is_metering ? &self->tables->meters : NULL,
+        .slider_taps = self->weights.curve ? self->curve_taps.taps : NULL,
+        .band_gains = curve_band_gains(self, mode),
+        .taps_serial = self->weights.curve ? self->curve_taps.serial : 0,
+    };
+    const bool sounds = decimation_step(&self->decimation, timing, self->now, self->is_metering);
+    (sounds ? builder_fill : builder_fill_silent)(&request, job);
+    return sounds;
+}
+
+/// For the coming step, which came in from `frame` on.
+static void finish_vocoding(bank_engine *self, uint32_t frame)
+{
+    const uint32_t tick_frames = self->timing.tick_frames;
+    float inputs[2 * BANK_CHANNELS][TREE_MAX_FRAMES / BANK_MAX_TICKS];
+    const float *const side_chain[] = {inputs[2], inputs[3]};
+    vocoder_gains knots[BANK_TICK_KNOTS];
+    for (uint32_t first = 0; first < self->timing.step_frames; first += tick_frames) {
+        for (uint32_t k = 0; k < BANK_TICK_KNOTS; k++) {
+            knots[k] =
+                schedule_glides(&self->schedule, (frame + first) / tick_frames + k - 1).vocoder;
+        }
+        for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+            ring_read(&self->decimation.trees[i].tiers[0], frame + first, inputs[i], tick_frames);
+        }
+        float *const *steps = self->interpolation.steps;
+        const tick_audio audio = {BANK_CHANNELS,
+                                  tick_frames,
+                                  0,
+                                  tick_frames,
+                                  {inputs[0], inputs[1]},
+                                  {steps[0] + first, steps[1] + first}};
+        vocoder_finish(&self->vocoder, &audio, side_chain, knots);
+    }
+}
+
+/// Turns a job's result into the audio of the coming step.
+static void interpolate(bank_engine *self, const bank_job *job, const bank_result *result)
+{
+    const bank_timing *timing = &self->timing;
+    const uint32_t start =
+        bank_job_start(timing, self->now - lag_frames(self) - timing->step_frames);
+    interpolation_take(&self->interpolation, &self->sets[0], job, result, start);
+    if (self->kind == BANK_SPLITTER) {
+        interpolation_keep_apart(&self->interpolation, timing, &self->sets[0], start);
+        split_finish(&self->interpolation, self->sets[0].bands, self->decimation.trees,
+                     start - timing->interpolation_frames, timing, &self->schedule);
+    } else {
+        interpolation_sum(&self->interpolation, timing, start);
+    }
+    if (self->kind == BANK_VOCODER) {
+        finish_vocoding(self, start - timing->interpolation_frames);
+    }
+}
+
+static void collect(bank_engine *self)
+{
+    static const float no_power[BANK_SLIDER_SLOTS];
+    const bank_job *job = gpu_queue_due_step(self->queue)->input;
+    const bank_result *result = gpu_queue_collect(self->queue);
+    if (result) {
+        interpolate(self, job, result);
+    } else if (self->was_sounding) {
+        interpolation_reset(&self->interpolation, &self->timing);
+    }
+    self->was_sounding = result != NULL;
+    meters_update(&self->meters, result ? result->meter_power : no_power, job->first_meter,
+                  job->end_meter);
+}
+
+/// A relative threshold hears the step that has just come in, a lookahead before the detectors.
+static void record_step(bank_engine *self)
+{
+    step_record *record = &self->records[gpu_queue_next_place(self->queue)];
+    const octave_tree *heard = self->decimation.trees + (self->decimation.inputs - self->channels);
+    const uint32_t frames = self->timing.step_frames;
+    record->plan = self->weights.dynamics;
+    for (uint32_t channel = 0; channel < self->channels; channel++) {
+        ring_read(&heard[channel].tiers[0], self->now - frames, record->heard[channel], frames);
+    }
+}
+
+static void step(bank_engine *self)
+{
+    bank_job *job = gpu_queue_input(self->queue);
+    const bool sounds = build(self, job);
+    const gpu_job_size size = sounds ? bank_job_size(job) : (gpu_job_size){0};
+    self->steady_steps =
+        sounds && job->steady ? MIN(self->steady_steps + 1, self->timing.span_steps) : 0;
+    record_step(self);
+    if (gpu_queue_pending(self->queue)) {
+        collect(self);
+    }
+    gpu_queue_submit(self->queue, &size);
+}
+
+/// Takes the block's frames from `done` on, up to the end of the step. Returns how many.
+static uint32_t take_input(bank_engine *self, const plugin_block *block, uint32_t done)
+{
+    const uint32_t step_frames = self->timing.step_frames;
+    const uint32_t frames =
+        MIN(block->frames - done, step_frames - (self->now & (step_frames - 1)));
+    decimation_write(&self->decimation, self->now, block->in, done, frames);
+    self->now += frames;
+    return frames;
+}
+
+void steps_process(bank_engine *self, const plugin_block *block)
+{
+    const uint32_t step_frames = self->timing.step_frames;
+    gpu_queue_set_offline(self->queue, block->offline);
+    for (uint32_t done = 0; done < block->frames;) {
+        const uint32_t start = self->now, into_step = start & (step_frames - 1);
+        const uint32_t frames = take_input(self, block, done);
+        interpolation_read(&self->interpolation, into_step, block->out, done, frames);
+        schedule_pass(&self->schedule, &self->timing, start, frames);
+        done += frames;
+        if (into_step + frames == step_frames) {
+            step(self);
+        }
+    }
+    gpu_queue_end_block(self->queue);
+}
+
+/// At Zero, a step is a job with no filters, and the CPU does it at once.
+static void meter_step(bank_engine *self)
+{
+    static const band_set no_bands;
+    const builder_request request = {
+        .timing = &self->timing,
+        .now = self->now,
+        .main = self->decimation.trees,
+        .side_chain = self->decimation.trees + (self->decimation.inputs - self->channels),
+        .sliders = &no_bands,
+        .meters = &self->tables->meters,
+    };
+    bank_job *job = gpu_queue_input(self->queue);
+    job->ticks = self->timing.ticks;
+    job->channels = self->channels;
+    bank_result result;
+    if (decimation_step(&self->decimation, &self->timing, self->now, true)) {
+        builder_fill(&request, job);
+        bank_job_run(&self->cpu, job, &result);
+    } else {
+        builder_fill_silent(&request, job);
+        memset(result.meter_power, 0, sizeof result.meter_power);
+    }
+    meters_update(&self->meters, result.meter_power, job->first_meter, job->end_meter);
+}
+
+void steps_meter(bank_engine *self, const plugin_block *block)
+{
+    if (!self->is_metering && self->now != 0) { // The meters will start afresh
+        self->now = 0;
+        decimation_reset(&self->decimation);
+        meters_reset(&self->meters, &self->timing);
+    }
+    for (uint32_t done = 0; done < block->frames && self->is_metering;) {
+        done += take_input(self, block, done);
+        if ((self->now & (self->timing.step_frames - 1)) == 0) {
+            meter_step(self);
+        }
+    }
+}
