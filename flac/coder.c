@@ -1,6 +1,7 @@
 #include "flac/coder.h"
 
 #include "common/util.h"
+#include "flac/boundaries.h"
 
 #include <stdlib.h>
 
@@ -10,8 +11,14 @@ _Static_assert(sizeof(flac_job) <= FLAC_PCM_OFFSET, "the audio follows the head"
 
 static void run_on_cpu(void *context, const void *input, void *output)
 {
-    const flac_coder *coder = context;
-    coder->search_loops->run(coder->workspace, input, output);
+    flac_coder *coder = context;
+    const flac_job *job = input;
+    const uint8_t *pcm = (const uint8_t *)input + FLAC_PCM_OFFSET;
+    if (job->level.grid_length > 0) {
+        flac_search_boundaries(coder, job, pcm, output);
+    } else {
+        coder->search_loops->run(coder->workspace, job, pcm, output);
+    }
 }
 
 static const gpu_program program = {

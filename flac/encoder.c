@@ -52,7 +52,7 @@ static flac_status note_status(flac_encoder *encoder, flac_status status)
 static int32_t chunk_length(const flac_stream *stream, int64_t expected_length)
 {
     const int32_t span = stream->level.span_length;
-    const int32_t spans = CHUNK_SAMPLES / stream->format.channels / span;
+    const int32_t spans = MAX(CHUNK_SAMPLES / stream->format.channels / span, 1);
     return span * (expected_length > 0 ? (int32_t)MIN(spans, expected_length / span + 1) : spans);
 }
 
@@ -114,7 +114,7 @@ int32_t flac_encoder_chunk_length(const flac_encoder *encoder)
 static flac_job_memory most_memory(const flac_level *level)
 {
     flac_stream stream = {{.bits = FLAC_MAX_BITS}, *level};
-    stream.level.splits += level->splits > 0; // the rate may have lowered it
+    stream.level.splits = level->splits > 0 ? FLAC_MAX_SPLITS : 0; // the rate may have lowered it
     flac_job_memory most = {0};
     for (int32_t channels = 1; channels <= FLAC_MAX_CHANNELS; channels++) {
         stream.format.channels = channels;

@@ -3,7 +3,11 @@
 #include "common/util.h"
 
 enum {
-    SUBSET_RATE = 48000 // above this, the streamable subset allows any order
+    SUBSET_RATE = 48000, // above this, the streamable subset allows any order
+
+    // A grid half as wide gains under 0.04%, in over twice the time.
+    SHORT_GRID = 768,
+    LONG_GRID = 2048
 };
 
 // clang-format off
@@ -34,16 +38,20 @@ flac_settings flac_settings_at_level(int32_t level)
 /// What the highest level makes of a high rate, of -e and of --lax.
 static void extend_highest_level(flac_level *level, int32_t rate, const flac_settings *settings)
 {
-    if (settings->is_exhaustive) {
-        level->splits++;
-    }
     if (settings->is_lax) {
         level->max_order = FLAC_MAX_ORDER;
     } else if (rate > SUBSET_RATE) {
         level->max_order = FLAC_DEVICE_ORDER; // 32 gained 0.03% at 96 kHz, and takes longer
     }
-    level->splits -=
-        rate > SUBSET_RATE; // the shortest blocks then last as long as at the usual rates
+    if (settings->block_length == FLAC_AS_LEVEL && (settings->is_exhaustive || settings->is_lax)) {
+        const bool is_long = settings->is_lax || rate > SUBSET_RATE;
+        level->longest_block = is_long ? FLAC_MAX_BLOCK : FLAC_SUBSET_BLOCK;
+        level->grid_length = is_long ? LONG_GRID : SHORT_GRID;
+        level->span_length = FLAC_FREE_SPAN;
+        level->splits = 0;
+    } else if (rate > SUBSET_RATE) {
+        level->splits--; // the shortest blocks then last as long as at the usual rates
+    }
 }
 
 static void apply_overrides(flac_level *level, const flac_settings *settings)
@@ -103,6 +111,9 @@ flac_status flac_stream_from_settings(flac_stream *stream, flac_format format,
     }
     apply_overrides(level, settings);
     choose_predictors(level, settings);
+    if (level->grid_length == 0) {
+        level->longest_block = level->span_length;
+    }
     if (format.channels != 2) {
         level->stereo_effort = FLAC_STEREO_NEVER;
     }

@@ -105,7 +105,7 @@ static uint8_t crc8(const uint8_t *bytes, size_t count)
 size_t flac_write_frame_header(const flac_stream *stream, const flac_frame *frame,
                                uint8_t to[FLAC_MAX_HEADER_BYTES])
 {
-    const bool variable = stream->level.splits > 0;
+    const bool variable = flac_place_length(&stream->level) < stream->level.span_length;
     const header_field length = length_field(frame->subframes->length);
     const header_field rate = rate_field(stream->format.rate);
     const int32_t stereo_mode = frame->subframes->stereo_mode;

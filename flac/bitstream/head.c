@@ -90,7 +90,7 @@ static void append_coding(flac_bytes *to, const flac_head *head, int64_t length)
     flac_bytes_append(to, FLAC_MARKER, FLAC_MARKER_BYTES);
     append_block_header(to, FLAC_BLOCK_STREAMINFO, FLAC_STREAMINFO_BYTES);
     flac_bytes_append_number(to, (uint64_t)flac_place_length(&head->stream.level), 2);
-    flac_bytes_append_number(to, (uint64_t)head->stream.level.span_length, 2);
+    flac_bytes_append_number(to, (uint64_t)head->stream.level.longest_block, 2);
     flac_bytes_append_number(to, head->least_frame_bytes, 3);
     flac_bytes_append_number(to, head->most_frame_bytes, 3);
     flac_bytes_append_number(to,

@@ -24,15 +24,17 @@ SIMD_INLINE void count_quotients(uint32_t *restrict to, const uint32_t *restrict
     memcpy(to, sums, parameters * sizeof *sums);
 }
 
-/// A partition's least bits, above its parameter in the low five.
+/// A partition's least bits, above its parameter in the low five. Without conditions, the loop
+/// becomes vectors.
 SIMD_INLINE uint32_t cheapest_parameter(const uint32_t *quotients, uint32_t count,
                                         uint32_t parameters)
 {
     uint32_t least = UINT32_MAX;
 #pragma GCC unroll 1
     for (uint32_t k = 0; k < parameters; k++) {
-        const uint32_t bits = quotients[k] + count * (k + 1) + (k > FLAC_MAX_SHORT_RICE);
-        least = MIN(least, k == parameters - 1 ? UINT32_MAX : bits << 5 | k); // that is the escape
+        const uint32_t bits = quotients[k] + count * (k + 1) + (k + 17) / 32; // from 15 on, a fifth
+        const uint32_t if_escape = 0 - (k + 1) / parameters;
+        least = MIN(least, bits << 5 | k | if_escape);
     }
     return least;
 }

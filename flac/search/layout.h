@@ -2,7 +2,8 @@
 //
 // The audio is cut into spans of the level's length, of which only the last may be short. A span
 // becomes one frame, or at level 9 the cheapest set of its halves, quarters and so on. These blocks
-// are numbered as a heap: 1 is the span, and block b has the halves 2b and 2b + 1.
+// are numbered as a heap: 1 is the span, and block b has the halves 2b and 2b + 1. With free
+// boundaries (flac/boundaries.h), a span is far longer, and holds frames of any number of places.
 #ifndef WARPFX_FLAC_SEARCH_LAYOUT_H
 #define WARPFX_FLAC_SEARCH_LAYOUT_H
 
@@ -10,9 +11,11 @@
 
 enum {
     FLAC_LANES = 64, ///< A group's threads, and the most lanes that a block is cut into
-    FLAC_MAX_SPLITS = 5,
-    FLAC_PCM_OFFSET = 64, ///< The audio follows the flac_job here
-    FLAC_PCM_SLACK = 64   ///< Bytes after the audio, which is read in vectors and written in words
+    FLAC_MAX_SPLITS = 3,
+    FLAC_FREE_SPAN = 1 << 16,
+    FLAC_FREE_PLACE_LENGTH = FLAC_LANES, ///< So that all lanes are equal
+    FLAC_PCM_OFFSET = 128,               ///< The audio follows the flac_job here
+    FLAC_PCM_SLACK = 64 ///< Bytes after the audio, which is read in vectors and written in words
 };
 
 typedef enum {
@@ -37,6 +40,9 @@ typedef struct {
     int32_t least_exact_order, most_exact_order;
 
     int32_t first_pass_order; ///< Of its least squares
+
+    int32_t longest_block;
+    int32_t grid_length; ///< Where free boundaries are first tried; 0 without them
 } flac_level;
 
 /// The input's head. The audio is interleaved, each sample in the fewest bytes that hold it, signed
@@ -84,7 +90,7 @@ GPU_INLINE int32_t flac_job_signals(const flac_job *job)
 /// frame is in the place where it starts.
 GPU_INLINE int32_t flac_place_length(const flac_level *level)
 {
-    return level->span_length >> level->splits;
+    return level->grid_length > 0 ? FLAC_FREE_PLACE_LENGTH : level->span_length >> level->splits;
 }
 
 GPU_INLINE int32_t flac_job_places(const flac_job *job)

@@ -11,7 +11,7 @@ typedef struct {
     size_t workspace_bytes;
 
     /// Does a whole job. The workspace starts on a cache line, and as zeros. Real-time safe.
-    void (*run)(void *workspace, const void *input, void *output);
+    void (*run)(void *workspace, const flac_job *job, const uint8_t *pcm, flac_subframe *output);
 } flac_search_loops;
 
 SIMD_DECLARE(flac_search_loops, flac_search);

@@ -128,17 +128,14 @@ static void refine_block(workspace *space, const flac_job *job, int32_t span, in
     }
 }
 
-static void run(void *memory, const void *input, void *output)
+static void run(void *memory, const flac_job *job, const uint8_t *pcm, flac_subframe *output)
 {
     workspace *space = memory;
-    const flac_job *job = input;
     for (int32_t span = 0; span < flac_job_spans(job); span++) {
         const flac_extent whole = flac_block_extent(job, span, 1);
         const ptrdiff_t skipped = (ptrdiff_t)whole.start * job->channels;
-        flac_unpack(&space->channels,
-                    (const uint8_t *)input + FLAC_PCM_OFFSET +
-                        skipped * flac_sample_bytes(job->bits),
-                    whole.length, job->channels, job->bits);
+        flac_unpack(&space->channels, pcm + skipped * flac_sample_bytes(job->bits), whole.length,
+                    job->channels, job->bits);
         for (int32_t block = 1; block <= flac_job_blocks(job); block++) {
             analyse_block(space, job, span, block);
         }

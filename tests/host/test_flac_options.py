@@ -214,6 +214,36 @@ def test_the_searchs_settings_show_in_the_frames():
     assert sizes[0] > sizes[1] > sizes[2]
 
 
+def frame_bytes(program, options, path):
+    return len(frames_of(output_of(*program, *options.split(), "-c", path)))
+
+
+def test_level_9_wins_on_clipped_audio_and_more_so_with_more_time():
+    music = np.resize(harness.music(2, 4), (250000, 2))
+    for gain in 1, 8, 60:
+        loud = np.clip(music * gain / abs(music).max(), -1, 0.99997)
+        path = write("in.wav", loud, "PCM_16")
+        plain, exhaustive, lax = (
+            frame_bytes((WARPFX, "flac"), options, path)
+            for options in ("-9", "-9e", "-9 --lax"))
+        theirs = frame_bytes([FLAC], "-8 -r8", path)
+        assert exhaustive < 0.999 * plain and max(plain, lax) < theirs, gain
+        assert gain > 1 or lax < 0.995 * plain
+
+
+def test_free_boundaries_keep_to_the_subset_on_any_threads():
+    wav(frames=300001)
+    run(WARPFX, "flac", "-9eVj1", "-o", "one.flac", "in.wav")
+    run(WARPFX, "flac", "-9ej3", "in.wav")
+    assert Path("one.flac").read_bytes() == Path("in.flac").read_bytes()
+    assert np.array_equal(decoded("in.flac"), integers(300001))
+    frames = run(FLAC, "-sac", "in.flac").stdout
+    lengths = set(map(int, re.findall(r"blocksize=(\d+)", frames)))
+    assert len(lengths) > 4 and max(lengths) <= 4608
+    assert field("max-blocksize", "in.flac") == "4608"
+    assert max(map(int, re.findall(r"\sorder=(\d+)", frames))) <= 12
+
+
 def chunk(name, body, order="<"):
     return name + struct.pack(order + "I", len(body)) + body + bytes(
         len(body) % 2)

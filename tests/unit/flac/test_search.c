@@ -124,11 +124,26 @@ typedef struct {
 
 static const flac_writer *writer; ///< Of the latest coder
 
+/// Level 9 with --lax, or else with -e.
+static flac_stream freely_cut(flac_format format, bool is_lax)
+{
+    flac_settings settings = flac_settings_at_level(FLAC_MAX_LEVEL);
+    settings.is_lax = is_lax;
+    settings.is_exhaustive = !is_lax;
+    flac_stream stream;
+    assert_int_equal(flac_stream_from_settings(&stream, format, &settings), FLAC_OK);
+    return stream;
+}
+
 static void init_coder(test_coder *self)
 {
     const flac_stream largest =
         flac_stream_at_level((flac_format){48000, FLAC_MAX_CHANNELS, 32}, FLAC_MAX_LEVEL);
-    self->queue = must(flac_coder_init(&self->coder, flac_job_needs(&largest, MOST_LENGTH), 0));
+    flac_job_memory memory = flac_job_needs(&largest, MOST_LENGTH);
+    const flac_stream finest = freely_cut(largest.format, true);
+    memory.output_bytes =
+        MAX(memory.output_bytes, flac_job_needs(&finest, MOST_LENGTH).output_bytes);
+    self->queue = must(flac_coder_init(&self->coder, memory, 0));
     writer = self->coder.writer;
 }
 
@@ -198,6 +213,23 @@ static void frames_are_legal_and_the_same_bytes_everywhere(void **state)
         }
         assert_int_equal(gpu_queue_status(coder.queue).active,
                          ((const test_target *)*state)->backend);
+        free(in);
+    }
+    release_coder(&coder);
+}
+
+static void freely_cut_frames_are_legal_and_the_same_bytes_everywhere(void **state)
+{
+    (void)state;
+    static uint64_t first_hashes[4 * SOUND_COUNT];
+    test_coder coder;
+    init_coder(&coder);
+    for (uint64_t seed = 0; seed < COUNT_OF(first_hashes); seed++) {
+        take *in = random_take(seed);
+        in->stream = freely_cut(in->stream.format, seed % 2 == 0);
+        const uint64_t got = hash(coded, encode(&coder, in, coded));
+        first_hashes[seed] = first_hashes[seed] == 0 ? got : first_hashes[seed];
+        assert_int_equal(got, first_hashes[seed]);
         free(in);
     }
     release_coder(&coder);
@@ -288,6 +320,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_are_legal_and_the_same_bytes_everywhere),
+        cmocka_unit_test(freely_cut_frames_are_legal_and_the_same_bytes_everywhere),
         cmocka_unit_test(level_5_finds_what_the_plain_search_finds),
         cmocka_unit_test(higher_levels_make_smaller_frames),
         cmocka_unit_test(level_9_packs_a_loud_pure_tone_tightly),
