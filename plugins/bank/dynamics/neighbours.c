@@ -17,18 +17,21 @@
 
 static const float RECENT_MS = 22;
 static const float LEAST_SHARE = 1e-10F; // Of all the power; no level counts as lower
-static const double LOWEST_HZ = 170;     // Further down, a bass note is as wide as a resonance
+
+// The lower a note, the more it is as wide as a resonance. The bar rises, and at last none counts.
+static const double BASS_HZ = 650, BASS_BAR_DB_PER_OCTAVE = 0.43, LOWEST_HZ = 220;
 
 // These were fitted together, to music with and without bells of +12 dB and Q 8 to 25.
 static const float MEMORY_MS = 4000;
-static const float ROUGH_DB = 3.7F;        // The RMS excess at which a moment counts an eighth
+static const float ROUGH_DB = 4.8F;        // The RMS excess at which a moment counts an eighth
+static const float MOST_RISE_DB = 4.8F;    // A moment counts as no further over the mean
 static const float PRIOR_SECONDS = 0.002F; // Of a flat spectrum, with which the means begin
-static const float OWN_WEIGHT = 0.12F, SIDE_WEIGHT = 0.22F; // Of the excess, beside the opened one
-static const float BAR_DB = 2.25F, BAR_PER_SPREAD = 0.3F;
-static const float DOUBT_DB = 0.45F; // So far over the bar, it is sure
+static const float OWN_WEIGHT = 0.125F, SIDE_WEIGHT = 0.26F; // Of the excess, beside the opened one
+static const float BAR_DB = 2.8F, BAR_PER_SPREAD = 0.23F;
+static const float DOUBT_DB = 0.4F; // So far over the bar, it is sure
 
 // The mean of the levels hides part of a resonance's height, and so do the partials around it.
-static const float HEIGHT_PER_OWN = 1.3F, HEIGHT_PER_OPENED = 1.7F, HEIGHT_PER_SPREAD = 2;
+static const float HEIGHT_PER_OWN = 1.2F, HEIGHT_PER_OPENED = 1.5F, HEIGHT_PER_SPREAD = 2;
 static const float HIGHEST_DB = 60;
 
 enum {
@@ -39,9 +42,11 @@ enum {
 void neighbours_reset(band_neighbours *self, uint32_t bands, uint32_t per_octave,
                       float step_seconds)
 {
-    *self = (band_neighbours){bands, MAX(per_octave / 2, 2), 0, step_seconds};
-    while (bank_centre_hz(per_octave, self->lowest_band) < LOWEST_HZ) {
-        self->lowest_band++;
+    *self = (band_neighbours){bands, MAX(per_octave / 2, 2), step_seconds};
+    for (uint32_t band = 0; band < bands; band++) {
+        const double hz = bank_centre_hz(per_octave, band);
+        const double bass_db = BASS_BAR_DB_PER_OCTAVE * fmax(log2(BASS_HZ / hz), 0);
+        self->bar_db[band] = hz < LOWEST_HZ ? INFINITY : BAR_DB + (float)bass_db;
     }
 }
 
@@ -142,8 +147,9 @@ static void remember(band_neighbours *self, const float *excess_db)
         const float rough = roughness[band], added = self->step_seconds / (rough * rough * rough);
         self->seconds[band] = self->seconds[band] * kept + added;
         const float part = added / (self->seconds[band] + PRIOR_SECONDS);
-        self->lasting_db[band] = lerp(self->lasting_db[band], excess_db[band], part);
-        self->opened_db[band] = lerp(self->opened_db[band], opened_db[band], part);
+        self->lasting_db[band] +=
+            part * MIN(excess_db[band] - self->lasting_db[band], MOST_RISE_DB);
+        self->opened_db[band] += part * MIN(opened_db[band] - self->opened_db[band], MOST_RISE_DB);
     }
 }
 
@@ -166,12 +172,10 @@ void neighbours_compare_over_time(band_neighbours *self, const float *power, flo
         const float opened_db = self->opened_db[band] - around_db[band];
         const float evidence_db = opened_db + OWN_WEIGHT * own_db[band] +
                                   SIDE_WEIGHT * (own_db[band - 1] + own_db[band + 1]);
-        const float sureness = (evidence_db - BAR_DB - BAR_PER_SPREAD * spread_db[band]) / DOUBT_DB;
+        const float bar_db = self->bar_db[band] + BAR_PER_SPREAD * spread_db[band];
+        const float sureness = (evidence_db - bar_db) / DOUBT_DB;
         const float height_db = HEIGHT_PER_OWN * own_db[band] + HEIGHT_PER_OPENED * opened_db +
                                 HEIGHT_PER_SPREAD * spread_db[band];
         ratios[band] = db_to_ratio(CLAMP(sureness, 0, 1) * height_db);
-    }
-    for (size_t band = 0; band < self->lowest_band; band++) {
-        ratios[band] = 1;
     }
 }

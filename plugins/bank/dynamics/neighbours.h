@@ -6,9 +6,9 @@
 
 typedef struct {
     uint32_t bands;
-    uint32_t reach;       ///< Bands to each side, from which on they don't count
-    uint32_t lowest_band; ///< That can hold a resonance
+    uint32_t reach; ///< Bands to each side, from which on they don't count
     float step_seconds;
+    float bar_db[BANK_BAND_SLOTS]; ///< The least evidence of a resonance
     float recent[BANK_BAND_SLOTS]; ///< The mean power of the last moments
 
     /// The means over time of the excess and of its opening, and how much has gone into them.

@@ -12,6 +12,9 @@ static const float NOISE_MARGIN = 8;
 static const float NOISE_RISE_DB_PER_SECOND = 1;
 static const float FIRST_SECONDS = 1, FIRST_MOST_NOISE = 1e-4F;
 
+// All bands count as no less than this share of the loudness, which keeps the pauses still.
+static const float PAUSE_SHARE = 0.02F;
+
 static const double DETECTOR_BANDWIDTH = 0.8; // The least, over one over its half length
 
 void reference_reset(reference_tracker *self, const bank_timing *timing)
@@ -54,7 +57,7 @@ void reference_hear(reference_tracker *self, const tick_audio *audio)
         self->step_sounds =
             self->step_sounds || !all_zero(audio->in[channel], audio->frames * sizeof(float));
     }
-    if (self->mode.relative_to == BANK_LOUDNESS) {
+    if (self->mode.relative_to == BANK_LOUDNESS || self->mode.relative_to == BANK_ALL_BANDS) {
         loudness_hear(&self->loudness, audio);
     }
 }
@@ -63,6 +66,15 @@ static void set_band(reference_tracker *self, size_t band, float power)
 {
     self->powers[band] = power;
     self->bands.scale[band] = power > 0 ? 1 / (power + BANK_NO_POWER) : 0;
+}
+
+static float sum_bands(const reference_tracker *self, const float *power)
+{
+    float sum = 0;
+    for (size_t band = 0; band < self->band_count; band++) {
+        sum += power[band];
+    }
+    return sum;
 }
 
 static void follow_floor(reference_tracker *self, const float *power)
@@ -75,12 +87,11 @@ static void follow_floor(reference_tracker *self, const float *power)
 static void discount_noise(reference_tracker *self)
 {
     const noise_floor *floor = &self->floor;
-    float sum = 0;
-    for (size_t band = 0; band < self->band_count; band++) {
-        sum += floor->power[band];
-    }
+    const float sum = sum_bands(self, floor->power);
     if (sum == 0) {
-        memset(self->bands.scale, 0, sizeof self->bands.scale);
+        for (size_t band = 0; band < self->band_count; band++) {
+            self->bands.offset[band] = -NOISE_MARGIN * FIRST_MOST_NOISE * self->bands.scale[band];
+        }
         return;
     }
     const float rise = db_to_gain(2 * NOISE_RISE_DB_PER_SECOND * floor->step_seconds);
@@ -96,8 +107,12 @@ static void discount_noise(reference_tracker *self)
 static void follow_loudness(reference_tracker *self, const float *power)
 {
     loudness_end_step(&self->loudness, !self->step_sounds);
+    float level = self->loudness.power;
+    if (self->mode.relative_to == BANK_ALL_BANDS) {
+        level = power ? sum_bands(self, power) + PAUSE_SHARE * level : 0;
+    }
     for (size_t band = 0; band < self->band_count; band++) {
-        set_band(self, band, self->loudness.power);
+        set_band(self, band, level);
     }
     if (self->mode.ducking) {
         follow_floor(self, power);
@@ -123,7 +138,7 @@ static void follow_neighbours(reference_tracker *self, const float *power)
 void reference_end_step(reference_tracker *self, const float *power)
 {
     hearing_step(&self->hearing, !self->step_sounds);
-    if (self->mode.relative_to == BANK_LOUDNESS) {
+    if (self->mode.relative_to == BANK_LOUDNESS || self->mode.relative_to == BANK_ALL_BANDS) {
         follow_loudness(self, power);
     } else if (self->mode.relative_to == BANK_NOISE_FLOOR) {
         follow_floor(self, power);
