@@ -1,6 +1,9 @@
 // Each gesture with a real pointer and keyboard on an X server, and what it does to the ports.
 #include "common/util.h"
+#include "plugins/bank/display.h"
+#include "plugins/bank/ports.h"
 #include "tests/support/check.h"
+#include "tests/support/rig_lv2.h"
 #include "tests/windows/hand.h"
 
 #define assert_port(self, symbol, value)                                                           \
@@ -85,6 +88,23 @@ static void the_threshold_line_is_dragged_and_tilted(void **state)
     hand_drag(self, left_handle, 0, -3 * 3.5 * per_db);
     assert_port(self, "tilt", -3);
     assert_int_equal(self->window->touches, 2);
+}
+
+static void a_relative_threshold_is_dragged_where_it_acts(void **state)
+{
+    hand *self = *state;
+    host_sets(self, "dynamics=2 threshold=-10");
+    hand_pick(self, "relative_to", BANK_LOUDNESS);
+    assert_port(self, "relative_to", BANK_LOUDNESS);
+    hand_play(self, 0.1F, 1000, 2);
+    const bank_display_data *shown =
+        (const void *)((const display_frame *)(rig_lv2_received(self->window->plugin) + 1))->display;
+    const double line_db = (double)shown->reference_db[BANK_THIRDS / 2] - 10;
+    assert_between(line_db, -36, -28);
+    hand_drag(self, dot_at(self, "band_630", 1 + line_db / 45), 0, -16 * half_scale(self) / 45);
+    assert_port(self, "threshold", 6);
+    hand_choose(self, "listen", 1);
+    assert_port(self, "listen", 1);
 }
 
 static void a_zoomed_scale_moves_sliders_finely_and_hides_none(void **state)
@@ -341,6 +361,7 @@ int main(void)
         test_with(bank, a_dot_moves_alone_and_from_where_it_was),
         test_with(bank, a_stroke_from_empty_space_draws_and_is_one_undo_step),
         test_with(bank, the_threshold_line_is_dragged_and_tilted),
+        test_with(bank, a_relative_threshold_is_dragged_where_it_acts),
         test_with(bank, a_zoomed_scale_moves_sliders_finely_and_hides_none),
         test_with(bank, ctrl_z_is_ours_only_under_the_pointer),
         test_with(bank, automation_makes_no_undo_step_and_survives_one),

@@ -1,22 +1,32 @@
 #include "plugins/bank/ui/dynamics.h"
 
 #include "common/ui/widgets.h"
+#include "plugins/bank/cascade/dynamic_eq.h"
 
 enum {
     LINE_REACH = 5,
     HANDLE_REACH = 8,
     HANDLE_SIZE = 5,
-    DEAD_ZONE = 2,
-    FINEST_AT_ZERO = 6 // Bands an octave
+    DEAD_ZONE = 2
 };
 
 static const double HANDLE_OCTAVES = 3.5; // From 1 kHz, which puts both between two sliders
 
+/// What the threshold is relative to. It runs straight between the centres of the thirds.
+static double reference_db(const ui_window *ui, double octaves)
+{
+    const float *thirds_db = ((const bank_display_data *)ui->frame->display)->reference_db;
+    const double place = CLAMP(3 * (octaves - BANK_PLOT_LOWEST_OCTAVE) - 0.5, 0, BANK_THIRDS - 1);
+    const uint32_t below = MIN((uint32_t)place, BANK_THIRDS - 2);
+    return (double)lerp(thirds_db[below], thirds_db[below + 1], (float)(place - below));
+}
+
 static double threshold_y(const ui_window *ui, double x)
 {
     const double octaves = bank_plot_octaves_at(bank_graph_plot(ui), x);
-    return bank_plot_level_y(bank_graph_plot(ui), (double)ui->values[BANK_THRESHOLD] +
-                                                      octaves * (double)ui->values[BANK_TILT]);
+    const double threshold_db =
+        (double)ui->values[BANK_THRESHOLD] + octaves * (double)ui->values[BANK_TILT];
+    return bank_plot_level_y(bank_graph_plot(ui), reference_db(ui, octaves) + threshold_db);
 }
 
 static bool is_line_hovered(const ui_window *ui)
@@ -34,8 +44,8 @@ void bank_describe_dynamics(const ui_window *ui, bank_scene *scene, bank_backdro
     if (display) {
         bank_scene_set_gains(scene, display->gains_db, display->gain_count, display->per_octave);
     }
-    if (ui->values[BANK_PRECISION] == BANK_ZERO && ui->values[BANK_RESOLUTION] > FINEST_AT_ZERO) {
-        backdrop->remark = "At Zero the bands stay at 1/6 octave";
+    if (ui->values[BANK_PRECISION] == BANK_ZERO && ui->values[BANK_RESOLUTION] > DYNAMIC_EQ_FINEST) {
+        backdrop->remark = "At Zero, any finer resolution acts as 1/6 octave";
     }
     ui_trace *line = &scene->threshold;
     line->count = BANK_THIRDS;

@@ -23,6 +23,15 @@ static const port_info options[] = {
     {.name = "Peak hold", .comment = "Keeps the fine spectrum's highest output, and names its peaks",
         .flags = PORT_TOGGLE, .maximum = 1},
 };
+
+static const ui_panel panels[] = {
+    {"Filters", {{BANK_PRECISION, .width = 74}, {BANK_CHANNELS_USED, .width = 80}, {BANK_GAIN},
+        {BANK_METERS, .width = 54}}},
+    {"Dynamics", {{BANK_MODE, "Mode", .width = 80}, {BANK_RESOLUTION}, {BANK_LISTEN, .width = 76}}},
+    {"Threshold", {{BANK_RELATIVE_TO, .width = 118}, {BANK_THRESHOLD, "Level"}, {BANK_TILT}}},
+    {"Action", {{BANK_RATIO, .width = 56}, {BANK_RANGE, .width = 56}, {BANK_ATTACK, .width = 56},
+        {BANK_RELEASE, .width = 56}, {BANK_LINK, "Link", .width = 56}}},
+};
 // clang-format on
 
 static void describe(const ui_window *ui, bank_scene *scene, bank_backdrop *backdrop)
@@ -43,6 +52,9 @@ static void describe(const ui_window *ui, bank_scene *scene, bank_backdrop *back
     }
     bank_describe_spectrum(ui, scene, backdrop);
     bank_describe_dynamics(ui, scene, backdrop);
+    if (ui->values[BANK_LISTEN] > 0) {
+        backdrop->remark = "You hear only what is removed";
+    }
 }
 
 static void draw_overlay(ui_window *ui, cairo_t *cr)
@@ -71,23 +83,6 @@ static void add_toolbar(ui_window *ui, ui_rect row)
 static void lay_out(ui_window *ui)
 {
     static const bank_graph_content content = {describe, draw_overlay, overlay_fingerprint};
-    static const ui_panel panels[] = {
-        {"Filters",
-         {{BANK_PRECISION, .width = 74},
-          {BANK_CHANNELS_USED, .width = 80},
-          {BANK_GAIN},
-          {BANK_METERS, .width = 54}}},
-        {"Dynamics",
-         {{BANK_MODE, "Mode", .width = 80},
-          {BANK_RESOLUTION},
-          {BANK_THRESHOLD},
-          {BANK_TILT},
-          {BANK_RATIO},
-          {BANK_RANGE},
-          {BANK_ATTACK},
-          {BANK_RELEASE},
-          {BANK_LINK, "Link"}}},
-    };
     ui_rect area = ui_add_frame(ui);
     ui_add_panels(ui, ui_cut_panel_row(&area), panels, COUNT_OF(panels));
     add_toolbar(ui, ui_inset(ui_cut_bottom(&area, TOOLBAR_HEIGHT), BANK_GRAPH_MARGIN + 1, 0));
@@ -115,8 +110,9 @@ static void control_changed(ui_window *ui, uint32_t control)
 
 static bool has_no_effect(const float *values, uint32_t control)
 {
-    return !bank_uses_threshold(values) && control >= BANK_RESOLUTION && control <= BANK_LINK &&
-           control != BANK_MODE;
+    const bool is_for_dynamics = (control >= BANK_RESOLUTION && control <= BANK_LINK) ||
+                                 control == BANK_RELATIVE_TO;
+    return !bank_uses_threshold(values) && is_for_dynamics && control != BANK_MODE;
 }
 
 static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *data)
@@ -135,7 +131,7 @@ static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const vo
 const ui_view bank_view = {
     .title = "Filter Bank",
     .accent = UI_AMBER,
-    .width = 1160,
+    .width = 1200,
     .height = 640,
     .controls = bank_controls,
     .control_count = BANK_CONTROL_COUNT,

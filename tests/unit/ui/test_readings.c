@@ -48,6 +48,26 @@ static void peak_hold_names_a_howl_after_it_has_gone(void **state)
     desk_free(self);
 }
 
+static void the_graph_says_where_a_choice_is_not_heard_as_it_reads(void **state)
+{
+    (void)state;
+    desk *self = desk_new("bank_mono", 1);
+    const bank_backdrop *backdrop = &((const bank_graph *)self->ui->state)->backdrop;
+    desk_set(self, "dynamics", BANK_DYNAMICS_COMPRESS);
+    desk_set(self, "resolution", 24);
+    desk_wait(self, 1);
+    assert_null(backdrop->remark);
+    desk_set(self, "precision", BANK_ZERO);
+    play_tone(self, 0.1F, 1000);
+    desk_wait(self, 1);
+    assert_int_equal(((const bank_display_data *)self->ui->display)->per_octave, 6);
+    assert_non_null(strstr(backdrop->remark, "1/6 octave"));
+    desk_set(self, "listen", 1);
+    desk_wait(self, 1);
+    assert_non_null(strstr(backdrop->remark, "removed"));
+    desk_free(self);
+}
+
 /// The mean height of the sung line at the newest end of the contour.
 static double sung_y(desk *self)
 {
@@ -125,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pointer_reads_frequency_note_and_levels),
         cmocka_unit_test(peak_hold_names_a_howl_after_it_has_gone),
+        cmocka_unit_test(the_graph_says_where_a_choice_is_not_heard_as_it_reads),
         cmocka_unit_test(a_singer_sees_a_fifth_of_a_semitone_at_any_pitch),
         cmocka_unit_test(text_of_any_bytes_is_drawn_and_fits),
     };
