@@ -31,6 +31,7 @@ typedef struct {
 } display_spectrum;
 
 typedef struct {
+    uint32_t instance; ///< Numbers the plugins of a process, from 1
     float rate;
     float seconds;                          ///< The audio since the previous frame
     float output_peak[PLUGIN_MAX_CHANNELS]; ///< Of the main outputs in that time; 1 is full scale

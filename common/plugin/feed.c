@@ -3,11 +3,13 @@
 #include "common/util.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 bool feed_init(display_feed *self, const plugin_class *plugin, double rate)
 {
+    static atomic_uint instances;
     const bool is_equaliser = plugin->category == PLUGIN_CATEGORY_EQ;
-    *self = (display_feed){rate, plugin->channels,
+    *self = (display_feed){rate, plugin->channels, ++instances,
                            .analyser = is_equaliser ? analyser_new(plugin->channels, rate) : NULL};
     return self->analyser || !is_equaliser;
 }
@@ -61,6 +63,7 @@ bool feed_is_due(const display_feed *self)
 
 void feed_take(display_feed *self, display_frame *frame)
 {
+    frame->instance = self->instance;
     frame->rate = (float)self->rate;
     frame->seconds = (float)((double)self->unsent_frames / self->rate);
     memcpy(frame->output_peak, self->output_peak, sizeof frame->output_peak);

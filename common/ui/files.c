@@ -70,6 +70,7 @@ static void open_folder(ui_window *ui, const ui_widget *owner, const char *path)
     ui_menu *menu = ui_menu_new(1 + (uint32_t)MAX(count, 0), choose);
     if (menu) {
         memcpy(menu->title, folder, sizeof folder);
+        menu->takes_all_room = true;
         memcpy(menu->rows[0].name, PARENT, sizeof PARENT);
         menu->rows[0].remark = count < 0 ? "This folder can't be read" : "The folder above";
         menu->row_count = 1;

@@ -14,7 +14,7 @@ enum {
     COPY_WIDTH = 72,
     ENABLED_WIDTH = 100,
     METER_WIDTH = 150,
-    PRESETS_WIDTH = 190,
+    PRESETS_WIDTH = 210,
     BUTTON_GAP = 2
 };
 

@@ -43,6 +43,17 @@ bool ui_can_redo(const ui_window *ui)
     return ui->sides[ui->side].done_count < ui->sides[ui->side].change_count;
 }
 
+uint32_t ui_last_preset(const ui_window *ui)
+{
+    const ui_side *side = &ui->sides[ui->side];
+    for (uint32_t step = side->done_count; step-- > 0;) {
+        if (side->changes[step].preset) {
+            return side->changes[step].preset;
+        }
+    }
+    return 0;
+}
+
 void ui_undo(ui_window *ui)
 {
     ui_end_gesture(ui);
@@ -88,7 +99,7 @@ void ui_copy_side(ui_window *ui)
 {
     ui_side *other = &ui->sides[!ui->side];
     const bool had_sound = other->has_sound;
-    ui_change change = {.before = other->sound};
+    ui_change change = {.before = other->sound, .preset = ui_last_preset(ui)};
     store(ui, other);
     change.after = other->sound;
     if (had_sound) {

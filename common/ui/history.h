@@ -11,6 +11,9 @@ bool ui_is_sound_control(const ui_window *ui, uint32_t control);
 bool ui_can_undo(const ui_window *ui);
 bool ui_can_redo(const ui_window *ui);
 
+/// The preset of the latest undo step that loaded one, counted from 1; or 0.
+uint32_t ui_last_preset(const ui_window *ui);
+
 /// These set only the controls that the gesture changed.
 void ui_undo(ui_window *ui);
 void ui_redo(ui_window *ui);

@@ -3,9 +3,9 @@
 #include <string.h>
 
 typedef struct {
-    uint32_t instance; ///< 0 in a free place
-    uint64_t age;
+    uint64_t closing; ///< Counts from 1; 0 in a free place
     const ui_view *view;
+    uint32_t instance;
     ui_side sides[2];
     uint32_t side;
     float options[UI_MAX_CONTROLS - UI_PAGE];
@@ -26,10 +26,10 @@ void ui_memory_keep(const ui_window *ui)
             place = other;
             break;
         }
-        place = other->age < place->age ? other : place;
+        place = other->closing < place->closing ? other : place;
     }
     place->instance = ui->frame->instance;
-    place->age = ++closings;
+    place->closing = ++closings;
     place->view = ui->view;
     place->side = ui->side;
     memcpy(place->sides, ui->sides, sizeof place->sides);

@@ -102,10 +102,11 @@ void ui_menu_open(ui_window *ui, const ui_widget *owner, ui_menu *menu, ui_rect 
     const double below = ui_bottom(room) - ui_bottom(button) - MARGIN;
     const double above = button.y - MARGIN - room.y;
     const double chrome = 2 * UI_POPUP_PADDING + (menu->title[0] ? TITLE_HEIGHT : 0);
-    menu->shown_count =
-        MIN(menu->row_count, (uint32_t)((MAX(below, above) - chrome) / UI_MENU_ROW_HEIGHT));
+    const uint32_t most_rows = (uint32_t)((MAX(below, above) - chrome) / UI_MENU_ROW_HEIGHT);
+    menu->shown_count = MIN(menu->row_count, most_rows);
     menu->first_shown = (uint32_t)MAX(menu->marked + 1 - (int)menu->shown_count, 0);
-    const double height = chrome + menu->shown_count * UI_MENU_ROW_HEIGHT;
+    const double height =
+        chrome + (menu->takes_all_room ? most_rows : menu->shown_count) * UI_MENU_ROW_HEIGHT;
     width = MIN(width, room.width);
     const ui_rect rect = {MIN(button.x, ui_right(room) - width),
                           height <= below ? ui_bottom(button) + MARGIN : button.y - MARGIN - height,

@@ -22,6 +22,7 @@ typedef void ui_menu_choose(ui_window *ui, const ui_widget *owner, const ui_menu
 struct ui_menu {
     ui_menu_choose *choose;
     char title[PATH_MAX]; ///< Empty for none
+    bool takes_all_room;  ///< So that one which leads to another stays in its place
     int marked, pointed;  ///< Rows, or -1
     uint32_t first_shown, shown_count, row_count;
     ui_menu_row rows[];

@@ -28,24 +28,37 @@ static int find_present(const ui_window *ui)
     return -1;
 }
 
+short_text ui_preset_title(const ui_window *ui)
+{
+    const int present = find_present(ui);
+    if (present >= 0) {
+        return ui->presets.at[present].name;
+    }
+    short_text title = {"Presets"};
+    if (ui_last_preset(ui)) {
+        snprintf(title.text, sizeof title.text, "%.40s, changed",
+                 ui->presets.at[ui_last_preset(ui) - 1].name.text);
+    }
+    return title;
+}
+
 static uint64_t fingerprint(const ui_window *ui, const ui_widget *widget)
 {
     (void)widget;
-    return (uint64_t)find_present(ui);
+    return ui_hash_text(0, ui_preset_title(ui).text);
 }
 
 static void draw(ui_window *ui, const ui_widget *widget, cairo_t *cr)
 {
-    const int present = find_present(ui);
-    ui_draw_menu_button(ui, widget, cr, widget->rect,
-                        present < 0 ? widget->label : ui->presets.at[present].name.text,
-                        present < 0 ? UI_DIM_TEXT : UI_TEXT);
+    ui_draw_menu_button(ui, widget, cr, widget->rect, ui_preset_title(ui).text,
+                        find_present(ui) < 0 ? UI_DIM_TEXT : UI_TEXT);
 }
 
 static void choose(ui_window *ui, const ui_widget *owner, const ui_menu *menu, uint32_t row)
 {
     (void)owner, (void)menu;
     ui_set_all(ui, ui->presets.at[row].values);
+    ui->gesture.change.preset = row + 1;
 }
 
 static void press(ui_window *ui, const ui_widget *widget, ui_pointer pointer)

@@ -39,6 +39,7 @@ static double step_near(const port_info *port, double value, bool fine)
     const double range = (double)(port->maximum - port->minimum);
     double step = round_step(port->flags & PORT_LOGARITHMIC ? value * LOGARITHMIC_STEP
                                                             : range / STEPS_IN_RANGE);
+    step = port->unit == UNIT_DB ? MIN(step, 1) : step;
     step = fine ? pow(10, floor(log10(step / 4))) : step;
     return MAX(step, port->flags & PORT_INTEGER ? 1 : 0.01);
 }

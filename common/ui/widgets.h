@@ -27,6 +27,9 @@ extern const ui_widget_type ui_caption; ///< Only the label, set to the right
 extern const ui_widget_type ui_preset_menu;
 extern const ui_widget_type ui_output_meter;
 
+/// What the menu of presets reads: the one that is in effect, or the one that has been changed.
+short_text ui_preset_title(const ui_window *ui);
+
 // These are for the plugin's state beyond its ports.
 extern const ui_widget_type ui_state_file;  ///< Names the file, or shows the label; opens a menu
 extern const ui_widget_type ui_state_clear; ///< A button

@@ -1,5 +1,6 @@
 #include "common/ui/window.h"
 
+#include "common/ui/memory.h"
 #include "common/util.h"
 
 #include <assert.h>
@@ -128,6 +129,7 @@ void ui_window_free(ui_window *ui)
 {
     if (ui) {
         remove_widgets(ui);
+        ui_memory_keep(ui);
         if (ui->request.is_open) {
             ui->host.watch(ui->host.handle, &(display_request){0});
         }
@@ -199,6 +201,9 @@ void ui_window_hear_frame(ui_window *ui, const display_frame *frame, size_t byte
 {
     if (bytes != sizeof *frame + ui->view->display_bytes) {
         return;
+    }
+    if (!ui->display) {
+        ui_memory_restore(ui, frame->instance);
     }
     if (ui->view->frame_arriving) {
         ui->view->frame_arriving(ui, frame);

@@ -141,6 +141,7 @@ typedef struct {
 /// What one gesture did to the sound. What it left alone is the same in both.
 typedef struct {
     ui_sound before, after;
+    uint32_t preset; ///< That it loaded, counted from 1; or 0
 } ui_change;
 
 /// A or B.

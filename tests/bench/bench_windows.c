@@ -1,4 +1,5 @@
-// What an open window costs at 30 frames a second, in the host and in an X server with no GPU.
+// What an open window costs at 30 frames a second: in the host's thread for windows, in an X server
+// with no GPU, and in the plugin, which has the display to fill.
 #include "common/util.h"
 #include "interfaces/lv2/messages.h"
 #include "tests/support/check.h"
@@ -18,7 +19,7 @@ enum {
 };
 
 typedef struct {
-    double host_percent, server_percent;
+    double host_percent, server_percent, plugin_percent;
 } cost;
 
 static double seconds_on(clockid_t clock)
@@ -38,18 +39,26 @@ static cost measure(scene wanted, const audio *in, float scale, clockid_t server
     hand *user = hand_new(wanted.label, scale);
     stage *window = user->window;
     rig_set(window->plugin, wanted.settings);
+    rig *other = factory_rig_lv2(wanted.label, RATE);
+    rig_set(other, "backend=1");
+    rig_set(other, wanted.settings);
     if (wanted.clicked) {
         hand_click(user, wanted.clicked);
     }
-    double host_seconds = 0, server_start = 0;
+    double host_seconds = 0, server_start = 0, plugin_seconds = 0;
     for (uint32_t frame = 0; frame < UNSEEN_FRAMES + WARM_FRAMES + TIMED_FRAMES; frame++) {
         const audio block = audio_part(in, frame * BLOCK, BLOCK);
+        const double run_start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
         stage_run(window, &block);
+        const double run_end = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+        audio unwatched = rig_render(other, &block, BLOCK);
+        plugin_seconds += run_end - run_start - (seconds_on(CLOCK_THREAD_CPUTIME_ID) - run_end);
+        audio_free(&unwatched);
         if (frame < UNSEEN_FRAMES) {
             continue;
         }
         if (frame == UNSEEN_FRAMES + WARM_FRAMES) {
-            host_seconds = 0;
+            host_seconds = plugin_seconds = 0;
             server_start = seconds_on(server_clock);
         }
         const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
@@ -58,8 +67,9 @@ static cost measure(scene wanted, const audio *in, float scale, clockid_t server
         clock_sleep_ns(1000000000 / DISPLAY_FRAMES_PER_SECOND);
     }
     const double percent = 100.0 * DISPLAY_FRAMES_PER_SECOND / TIMED_FRAMES;
-    const cost spent = {percent * host_seconds,
-                        percent * (seconds_on(server_clock) - server_start)};
+    const cost spent = {percent * host_seconds, percent * (seconds_on(server_clock) - server_start),
+                        percent * plugin_seconds};
+    rig_free(other);
     hand_free(user);
     return spent;
 }
@@ -75,6 +85,8 @@ int main(void)
         {"bank_stereo", "dynamics=2 threshold=-50 resolution=3"},
         {"bank_stereo", "dynamics=2 threshold=-60 resolution=24"},
         {"bank_stereo", "dynamics=1 threshold=-50 resolution=24"},
+        {"bank_stereo", "dynamics=2 relative_to=2 threshold=0 resolution=24", "Peak hold"},
+        {"denoise_stereo", "mode=1"},
         {"vocoder_stereo", "resolution=24"},
         {"split_stereo", ""},
         {"flacsize_stereo", ""},
@@ -84,16 +96,17 @@ int main(void)
     audio music = audio_read(clip, 2, 10), silence = audio_silence(2, music.frames, RATE);
     clockid_t server = 0;
     clock_getcpuclockid(stage_start_server(), &server);
-    printf("%% of a core, host + Xvfb%61s%15s\n", "zoom 1", "zoom 2");
+    printf("%% of a core, host + Xvfb%67s%15s%9s\n", "zoom 1", "zoom 2", "plugin");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const cost plain = measure(cases[i], &music, 1, server);
         const cost large = measure(cases[i], &music, 2, server);
-        printf("%-16s %-44s %-10s %5.2f + %4.2f   %5.2f + %4.2f\n", cases[i].label,
+        printf("%-16s %-50s %-10s %5.2f + %4.2f   %5.2f + %4.2f %8.2f\n", cases[i].label,
                cases[i].settings, cases[i].clicked ? cases[i].clicked : "", plain.host_percent,
-               plain.server_percent, large.host_percent, large.server_percent);
+               plain.server_percent, large.host_percent, large.server_percent,
+               plain.plugin_percent);
     }
     const cost idle = measure((scene){"bank_stereo", ""}, &silence, 1, server);
-    printf("%-16s %-55s %5.2f + %4.2f\n", "bank_stereo", "in silence", idle.host_percent,
+    printf("%-16s %-61s %5.2f + %4.2f\n", "bank_stereo", "in silence", idle.host_percent,
            idle.server_percent);
     audio_free(&music);
     audio_free(&silence);

@@ -42,6 +42,14 @@ hand *hand_new(const char *label, float scale)
     return self;
 }
 
+void hand_reopen(hand *self)
+{
+    rig *plugin = self->window->plugin;
+    stage_close(self->window);
+    self->window = stage_open(plugin, self->twin->ui->plugin.label, (float)self->scale);
+    settle(self);
+}
+
 void hand_free(hand *self)
 {
     rig *plugin = self->window->plugin;

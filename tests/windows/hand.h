@@ -18,6 +18,9 @@ typedef struct {
 hand *hand_new(const char *label, float scale);
 void hand_free(hand *self);
 
+/// Closes the window and opens another one, for the same plugin.
+void hand_reopen(hand *self);
+
 /// The place of a widget, as desk_find() knows it. The hand turns to its page first.
 ui_rect hand_find(hand *self, const char *name);
 

@@ -98,7 +98,8 @@ static void a_relative_threshold_is_dragged_where_it_acts(void **state)
     assert_port(self, "relative_to", BANK_LOUDNESS);
     hand_play(self, 0.1F, 1000, 2);
     const bank_display_data *shown =
-        (const void *)((const display_frame *)(rig_lv2_received(self->window->plugin) + 1))->display;
+        (const void *)((const display_frame *)(rig_lv2_received(self->window->plugin) + 1))
+            ->display;
     const double line_db = (double)shown->reference_db[BANK_THIRDS / 2] - 10;
     assert_between(line_db, -36, -28);
     hand_drag(self, dot_at(self, "band_630", 1 + line_db / 45), 0, -16 * half_scale(self) / 45);
@@ -178,6 +179,25 @@ static void a_and_b_are_compared_and_copied(void **state)
     assert_port(self, "gain", 3);
     hand_click(self, "Undo");
     assert_port(self, "gain", -5);
+}
+
+static void a_closed_window_remembers_its_sides_its_steps_and_its_scale(void **state)
+{
+    hand *self = *state;
+    hand_play(self, 0, 0, 0.1);
+    hand_drag(self, ui_centre(hand_find(self, "gain")), 0, -50);
+    hand_click(self, "B");
+    hand_drag(self, ui_centre(hand_find(self, "gain")), 0, 25);
+    hand_choose(self, "Scale", 3);
+    hand_reopen(self);
+    hand_play(self, 0, 0, 0.1);
+    assert_port(self, "gain", 6);
+    hand_click(self, "A");
+    assert_port(self, "gain", 12);
+    hand_click(self, "Undo");
+    assert_port(self, "gain", 0);
+    hand_drag(self, dot_at(self, "band_1000", 0), 0, -half_scale(self));
+    assert_port(self, "band_1000", 3);
 }
 
 static void a_preset_is_loaded_and_undone(void **state)
@@ -366,6 +386,7 @@ int main(void)
         test_with(bank, ctrl_z_is_ours_only_under_the_pointer),
         test_with(bank, automation_makes_no_undo_step_and_survives_one),
         test_with(bank, a_and_b_are_compared_and_copied),
+        test_with(bank, a_closed_window_remembers_its_sides_its_steps_and_its_scale),
         test_with(bank, a_preset_is_loaded_and_undone),
         test_with(bank, a_held_key_or_button_solos_the_band_under_the_pointer),
         test_with(bank, the_clip_mark_stays_until_it_is_clicked),

@@ -110,8 +110,8 @@ static void control_changed(ui_window *ui, uint32_t control)
 
 static bool has_no_effect(const float *values, uint32_t control)
 {
-    const bool is_for_dynamics = (control >= BANK_RESOLUTION && control <= BANK_LINK) ||
-                                 control == BANK_RELATIVE_TO;
+    const bool is_for_dynamics =
+        (control >= BANK_RESOLUTION && control <= BANK_LINK) || control == BANK_RELATIVE_TO;
     return !bank_uses_threshold(values) && is_for_dynamics && control != BANK_MODE;
 }
 

@@ -31,7 +31,8 @@ static void lay_out(ui_window *ui)
     static const ui_panel modes[] = {
         {"Vocode",
          {{VOCODER_FORMANT, "Formant"}, {VOCODER_UNVOICED}, {VOCODER_LEVEL_FROM}, {VOCODER_GAIN}}},
-        {"Duck", {{VOCODER_RELATIVE_TO, .width = 110}, {BANK_THRESHOLD}, {BANK_RATIO}, {BANK_RANGE}}},
+        {"Duck",
+         {{VOCODER_RELATIVE_TO, .width = 110}, {BANK_THRESHOLD}, {BANK_RATIO}, {BANK_RANGE}}},
     };
     static const ui_panel common[] = {
         {"Bands", {{BANK_MODE}, {BANK_RESOLUTION}, {BANK_PRECISION}, {BANK_TILT}}},
@@ -50,7 +51,8 @@ static bool has_no_effect(const float *values, uint32_t control)
     return bank_uses_threshold(values)
                ? control == VOCODER_FORMANT || control == VOCODER_GAIN ||
                      control == VOCODER_UNVOICED || control == VOCODER_LEVEL_FROM
-               : control == BANK_THRESHOLD || control == BANK_RATIO || control == BANK_RANGE || control == VOCODER_RELATIVE_TO;
+               : control == BANK_THRESHOLD || control == BANK_RATIO || control == BANK_RANGE ||
+                     control == VOCODER_RELATIVE_TO;
 }
 
 static void draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)

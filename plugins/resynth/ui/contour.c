@@ -297,8 +297,12 @@ static void draw_needle(ui_window *ui, const ui_widget *widget, cairo_t *cr)
     const ui_colour colour = fabs(cents) <= IN_TUNE_CENTS ? UI_GREEN : UI_AMBER;
     const double x = ui_centre(scale).x + CLAMP(cents, -NEEDLE_CENTS, NEEDLE_CENTS) * per_cent;
     ui_fill_box(cr, ui_around((ui_point){x, ui_centre(scale).y}, 4, scale.height), colour);
-    ui_text(cr, words, (ui_font){UI_NORMAL_TEXT, colour}, "%.0f cents %s", fabs(cents),
-            cents < 0 ? "flat" : "sharp");
+    const ui_font font = {UI_NORMAL_TEXT, colour};
+    if (fabs(cents) <= 1) {
+        ui_text(cr, words, font, "In tune");
+    } else {
+        ui_text(cr, words, font, "%.0f cents %s", fabs(cents), cents < 0 ? "flat" : "sharp");
+    }
 }
 
 void resynth_contour_add(ui_window *ui, ui_rect rect, bool shows_harmonies)

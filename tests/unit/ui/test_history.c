@@ -1,6 +1,7 @@
 // Undo, redo and presets, in every window.
 #include "common/ui/history.h"
 #include "common/ui/menu.h"
+#include "common/ui/widgets.h"
 #include "tests/support/check.h"
 #include "tests/unit/ui/desk.h"
 
@@ -122,6 +123,20 @@ static void the_menu_loads_each_preset_and_then_marks_it(void **state)
     }
 }
 
+static void a_changed_preset_keeps_its_name_until_it_is_undone(void **state)
+{
+    (void)state;
+    desk *self = desk_new("resynth_mono", 1);
+    desk_pick(self, "Presets", "Natural Tune");
+    assert_string_equal(ui_preset_title(self->ui).text, "Natural Tune");
+    desk_pick(self, "scale", "Minor");
+    assert_string_equal(ui_preset_title(self->ui).text, "Natural Tune, changed");
+    ui_undo(self->ui);
+    ui_undo(self->ui);
+    assert_string_equal(ui_preset_title(self->ui).text, "Presets");
+    desk_free(self);
+}
+
 static void a_double_click_in_a_menu_leaves_the_graph_under_it_alone(void **state)
 {
     (void)state;
@@ -142,6 +157,7 @@ int main(void)
         cmocka_unit_test(undo_and_redo_retrace_any_gestures),
         cmocka_unit_test(the_oldest_steps_go_first_and_a_new_one_ends_redo),
         cmocka_unit_test(the_menu_loads_each_preset_and_then_marks_it),
+        cmocka_unit_test(a_changed_preset_keeps_its_name_until_it_is_undone),
         cmocka_unit_test(a_double_click_in_a_menu_leaves_the_graph_under_it_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
