@@ -151,6 +151,7 @@ def test_the_cure_leaves_a_whole_file_as_it_is():
 def test_a_few_stray_bytes_are_left_out_and_named():
     done = convert(wav(fmt(), data(size=PCM.nbytes - 40)))
     assert CURE in done.stderr and len(read("out.wav")) == len(PCM) - 10
+    assert run(WARPFX, "flac", "-w", "input", check=False).returncode == 1
 
 
 def test_channels_in_any_order_reach_their_speakers():

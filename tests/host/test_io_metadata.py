@@ -123,6 +123,12 @@ def test_ogg_holds_each_value_and_each_picture_as_flac_does():
         assert "Band" in got and got.split()[:40] == wanted.split()[:40]
 
 
+def test_the_comment_that_sox_gives_an_aiff_file_is_a_tag():
+    run("sox", plain_wav(), "--comment", "Take 3", "in.aiff")
+    assert to_flac(Path("in.aiff").read_bytes()) == ""
+    assert flac_tags() == {"COMMENT": "Take 3"}
+
+
 def test_id3_frames_keep_their_names():
     frames = [(b"TXXX", b"\3MusicBrainz Album Id\0abc"), (b"TOPE", b"\3Them")]
     convert(wav(fmt(), data(), chunk(b"id3 ", id3(4, *frames))), "out.mp3")

@@ -50,6 +50,21 @@ static void take_format(audio_container *container, const uint8_t *body)
     }
 }
 
+/// Each has a time, a marker and a text. False if any belongs to a marker, which needs the chunk.
+static bool take_comments(audio_container *container, const uint8_t *body, size_t bytes)
+{
+    bool took_all = true;
+    for (size_t at = 2, length = 0; at + 8 <= bytes; at += 8 + round_up(length, 2)) {
+        length = MIN(number_at(body + at + 6, 2, true), bytes - at - 8);
+        if (number_at(body + at + 4, 2, true) == 0) {
+            metadata_add_tag(&container->plain_tags, "COMMENT", body + at + 8, length);
+        } else {
+            took_all = false;
+        }
+    }
+    return took_all;
+}
+
 static bool take(audio_container *container, const container_chunk *chunk, const uint8_t *body)
 {
     const char *tag = metadata_translate(chunk->name, TAG_AIFF, TAG_VORBIS);
@@ -57,6 +72,8 @@ static bool take(audio_container *container, const container_chunk *chunk, const
         metadata_add_tag(&container->plain_tags, tag, body, (size_t)chunk->bytes);
     } else if (strcmp(chunk->name, "COMM") == 0) {
         take_format(container, body);
+    } else if (strcmp(chunk->name, "COMT") == 0) {
+        return take_comments(container, body, (size_t)chunk->bytes);
     } else if (strcmp(chunk->name, "CHAN") == 0) {
         return speakers_read_layout(&container->order, body, (size_t)chunk->bytes);
     } else if (strcmp(chunk->name, "SSND") == 0) {

@@ -211,7 +211,8 @@ static bool read_rest(audio_container *self)
             break;
         }
     }
-    if (input_file_reaches(file, offset + 1) && !self->is_open_ended) {
+    self->has_stray_bytes = input_file_reaches(file, offset + 1) && !self->is_open_ended;
+    if (self->has_stray_bytes) {
         report_error("%s ends with bytes that are no chunk; they are left out, unless "
                      "--ignore-chunk-sizes makes audio of them",
                      file->path);
