@@ -158,6 +158,20 @@ def test_a_folder_is_mirrored_and_a_bad_file_stops_no_other():
     assert done.stderr.count("\n") == 1 and not os.path.exists("none")
 
 
+def test_in_a_mixed_folder_each_option_goes_to_the_types_that_take_it():
+    names = [write(f"a.{kind}", music(2, 1), None) for kind in ("wav", "mp3")]
+    run(WARPFX, "render", "bank", "-o", "out", *names, "--bits", 24,
+        "--bitrate", 64)
+    assert soundfile.info("out/a.wav").subtype == "PCM_24"
+    assert 8000 < os.path.getsize("out/a.mp3") < 9000
+
+
+def test_o_may_name_the_output_of_one_file():
+    source = write("in.wav", music(2, 0.1))
+    run(WARPFX, "render", "bank", source, "-o", "out.wav")
+    assert np.array_equal(read("out.wav"), read(source))
+
+
 def test_a_terminal_gets_one_bar_for_a_folder():
     screen, terminal = pty.openpty()
     names = [write(f"{n}.wav", music(2, 0.5)) for n in range(3)]

@@ -214,7 +214,8 @@ static bool commit(flac_task *task, encoding *self)
     const audio_reader *reader = task->source->reader;
     const bool has_losses =
         !self->has_foreign_metadata &&
-        (metadata_report_losses(&reader->metadata, task->file->output, FLAC_HOLDS) || (reader->container && reader->container->has_stray_bytes));
+        (metadata_report_losses(&reader->metadata, task->file->output, FLAC_HOLDS) ||
+         (reader->container && reader->container->has_stray_bytes));
     if (task->outcome.is_kept || (has_losses && task->request->fails_on_warnings)) {
         return task->outcome.is_kept;
     }

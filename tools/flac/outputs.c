@@ -19,8 +19,7 @@ static bool is_standard_stream(const char *path)
 /// What the user asks to decode to, or NULL.
 static const file_type *wanted_type(const flac_request *request, const char *path)
 {
-    const char *dot = path ? strrchr(basename(path), '.') : NULL;
-    const file_type *named = dot ? file_type_named(dot + 1) : NULL;
+    const file_type *named = path ? file_type_of_path(path) : NULL;
     return request->is_raw             ? file_type_named("raw")
            : request->decodes_to_aiff  ? file_type_named("aiff")
            : request->decodes_to_w64   ? file_type_named("w64")

@@ -75,9 +75,9 @@ struct audio_container {
     int64_t outer_end;         ///< Where the head says that the file ends
     int64_t stated_elsewhere;  ///< The audio's length in another chunk than its own
 
-    bool is_open_ended; ///< The audio may end before or after `audio_end`
-    bool is_settled;    ///< `audio_end` is right, and what follows it has been read
-    bool is_late;       ///< The caller has the metadata, so nothing can be added
+    bool is_open_ended;   ///< The audio may end before or after `audio_end`
+    bool is_settled;      ///< `audio_end` is right, and what follows it has been read
+    bool is_late;         ///< The caller has the metadata, so nothing can be added
     bool has_stray_bytes; ///< At its end, which has been reported
     int64_t start, metadata_bytes;
 };

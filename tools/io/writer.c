@@ -45,6 +45,12 @@ const file_type *file_type_named(const char *extension)
     return NULL;
 }
 
+const file_type *file_type_of_path(const char *path)
+{
+    const char *dot = strrchr(basename(path), '.');
+    return dot ? file_type_named(dot + 1) : NULL;
+}
+
 bool file_type_is_flac(const file_type *type)
 {
     return !type->container && !type->codec;

@@ -16,6 +16,9 @@ typedef struct {
 /// The type with this extension in any letter case, or NULL.
 const file_type *file_type_named(const char *extension);
 
+/// The type that a path's extension names, or NULL.
+const file_type *file_type_of_path(const char *path);
+
 #define FILE_TYPE_LIST "wav, flac, aif, aiff, caf, w64, au, raw, ogg, opus and mp3"
 
 bool file_type_is_flac(const file_type *type);

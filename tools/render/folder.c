@@ -5,7 +5,6 @@
 #include "tools/report.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char *const AUDIO_EXTENSIONS[] = {"wav",  "wave", "bwf", "rf64", "w64",  "aif", "aiff",
                                                "aifc", "caf",  "au",  "snd",  "flac", "oga", "ogg",
@@ -51,11 +50,7 @@ static bool check_effects(const render_request *request)
 /// NULL keeps the input's. WAV stands in for a type that we don't write, as it holds any samples.
 static const char *output_extension(const render_request *request, const char *input)
 {
-    const char *dot = strrchr(basename(input), '.');
-    if (request->type) {
-        return request->type->extension;
-    }
-    return dot && file_type_named(dot + 1) ? NULL : "wav";
+    return request->type ? request->type->extension : file_type_of_path(input) ? NULL : "wav";
 }
 
 bool folder_render(render_request *request)

@@ -40,6 +40,9 @@ static bool choose_format(writer_spec *spec, const render_chain *chain, const ch
         spec->format.bits = asks_floats ? 32 : request->bits;
     }
     writer_fit_samples(spec);
+    if (request->output_folder && !request->type) { // Each option is for the types that take it
+        return true;
+    }
     if (spec->type->codec ? request->bits != 0
                           : asks_floats && spec->format.kind != SAMPLES_FLOAT) {
         return report_error("cannot write %s: its type does not hold these --bits; .wav does",

@@ -144,7 +144,7 @@ static bool take_operand(render_request *request, char *operand)
 }
 
 /// One that is for the whole chain.
-static bool take_chain_option(render_request *request, int option, const char *value)
+static bool take_chain_option(render_request *request, int option, char *value)
 {
     switch (option) {
     case 'b':
@@ -261,8 +261,20 @@ static bool complete_effects(render_request *request)
     return readers <= 1 || report_error("only one of the inputs can be standard input");
 }
 
-static bool check_operands(const render_request *request)
+/// Other programs take -o for the output file, and nobody wants a folder named out.wav.
+static bool names_output_file(const render_request *request)
 {
+    const char *output = request->output_folder;
+    return output && request->operand_count == 1 && !batch_is_folder(request->operands[0]) &&
+           !batch_is_folder(output) && (is_standard_input(output) || file_type_of_path(output));
+}
+
+static bool check_operands(render_request *request)
+{
+    if (names_output_file(request)) {
+        request->operands[request->operand_count++] = request->output_folder;
+        request->output_folder = NULL;
+    }
     if (request->operand_count < (request->output_folder ? 1 : 2)) {
         return report_error(
             "render takes LABEL IN OUT, or LABEL -o DIR IN...; see 'warpfx render --help'");

@@ -39,7 +39,7 @@ typedef struct {
     unsigned effect_count;
     char **operands; ///< IN and OUT; or with an output folder, the inputs
     int operand_count;
-    const char *output_folder;
+    char *output_folder;
     const file_type *type; ///< NULL if the output's name tells
     int bits;              ///< 0 keeps the input's sample format
     int kbps, threads;     ///< 0 unless given

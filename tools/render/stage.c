@@ -110,7 +110,8 @@ bool stage_init(render_stage *stage, const effect_request *effect, const stage_i
     const plugin_class *plugin = stage->plugin = effect_variant(effect, speakers ? 2 : channels);
     const uint32_t most = plugin->channels == 1 || speakers ? BLOCK_MAX_CHANNELS : plugin->channels;
     if (channels > most) {
-        return report_error("%s takes at most %u channels, not %u", plugin->label, most, channels);
+        return report_error("%s: %s takes at most %u channels, not %u", input->source->reader->path,
+                            plugin->label, most, channels);
     }
     const audio_format *file = &input->source->reader->format;
     stage->input = *input;
