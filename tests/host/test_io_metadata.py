@@ -169,6 +169,14 @@ def test_an_info_list_is_read_whole_and_gives_way_to_id3():
     assert tags("out.flac")[:2] == ["ARTIST=Björk", "ARTIST=Guest"]
 
 
+def test_two_huge_sets_of_tags_are_merged_in_bounded_time_and_memory():
+    listed = chunk(b"LIST", b"INFO" + chunk(b"INAM", b"a" * 14000) * 1000)
+    tag = chunk(b"id3 ", id3(4, (b"TIT2", b"\3" + b"b\0" * 300000)))
+    Path("in.wav").write_bytes(wav(fmt(), listed, tag, data()))
+    assert "a second TITLE" in run(WARPFX, "flac", "--backend=cpu", "in.wav",
+                                   preexec_fn=harness.limits()).stderr
+
+
 def test_a_wav_file_keeps_its_chunks_and_other_types_name_them():
     kept = [(b"bext", bytes(range(201)) * 3), (b"iXML", b"<BWFXML/>"),
             (b"smpl", struct.pack("<15I", *range(15))),

@@ -9,8 +9,8 @@
 #include <strings.h>
 
 enum {
-    LONGEST_LIST = 300,     // Of names in a message
-    MOST_POORER_TAGS = 1000 // Each is compared with all the others
+    LONGEST_LIST = 300,       // Of names in a message
+    MOST_COMPARED_TAGS = 1000 // Of each of two sets
 };
 
 /// Where two rows share a name, the first is the one to translate by.
@@ -161,12 +161,12 @@ static void copy_tag(flac_metadata *to, const char *tag)
 
 void metadata_fill_gaps(audio_metadata *metadata, audio_metadata *poorer)
 {
-    const size_t own_count = metadata->flac.tags.count;
+    const size_t own_count = MIN(metadata->flac.tags.count, MOST_COMPARED_TAGS);
     for (size_t i = 0; i < poorer->flac.tags.count; i++) {
         const char *tag = poorer->flac.tags.at[i].data;
         const char *value = tag + name_length(tag) + 1;
-        bool has_name = i >= MOST_POORER_TAGS && own_count > 0, has_value = false;
-        for (size_t own = 0; i < MOST_POORER_TAGS && own < own_count; own++) {
+        bool has_name = i >= MOST_COMPARED_TAGS && own_count > 0, has_value = false;
+        for (size_t own = 0; i < MOST_COMPARED_TAGS && own < own_count; own++) {
             const char *other = metadata->flac.tags.at[own].data;
             if (compare_names(tag, other) == 0) { // Either may be cut short, or join several
                 const char *text = other + MIN(name_length(other) + 1, strlen(other));
