@@ -140,11 +140,11 @@ static void a_headphone_curve_is_followed_at_every_precision(void **state)
         const char *settings;
         double from_hz, graph_db, filters_db;
     } cases[] = {
-        {"precision=0", 200, 0.15, 0.1},
-        {"precision=1", 80, 0.15, 0.02},
-        {"precision=2", 20, 0.15, 0.02},
-        {"precision=3", 20, 0.4, 0.01},
-        {"precision=1 dynamics=2 range=0 resolution=24", 80, 1, 1},
+        {"precision=0", 200, 0.03, 0.01},
+        {"precision=1", 80, 0.03, 0.01},
+        {"precision=2", 20, 0.03, 0.01},
+        {"precision=3", 20, 0.2, 0.01},
+        {"precision=1 dynamics=2 range=0 resolution=24", 80, 0.3, 0.3},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const double rate = STUDIO_RATES[i % COUNT_OF(STUDIO_RATES)];
