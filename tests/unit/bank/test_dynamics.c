@@ -182,7 +182,7 @@ static void moving_gains_make_no_aliases(void **state)
         rig_free(plugin);
     }
     print_message("%.1f dB\n", worst_db);
-    assert_at_most(worst_db, -70);
+    assert_at_most(worst_db, -75);
 }
 
 static void a_tone_near_half_the_rate_does_not_beat_with_its_image(void **state)
@@ -202,7 +202,7 @@ static void a_tone_near_half_the_rate_does_not_beat_with_its_image(void **state)
         rig_free(plugin);
     }
     print_message("%.1f dB\n", worst_db);
-    assert_at_most(worst_db, -70);
+    assert_at_most(worst_db, -75);
 }
 
 static void a_steep_gate_that_barely_opens_makes_no_images(void **state)
@@ -219,7 +219,7 @@ static void a_steep_gate_that_barely_opens_makes_no_images(void **state)
         rig_free(plugin);
     }
     print_message("%.1f dB\n", worst_db);
-    assert_at_most(worst_db, -70);
+    assert_at_most(worst_db, -75);
 }
 
 int main(void)

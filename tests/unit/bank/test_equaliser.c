@@ -63,7 +63,7 @@ static void sliders_tell_the_truth(void **state)
         print_message("%.0f Hz: %.3f dB at Full, %.3f dB at Normal\n", STUDIO_RATES[i], full_db,
                       normal_db);
         assert_at_most(full_db, 0.1);
-        assert_at_most(normal_db, 0.5);
+        assert_at_most(normal_db, 0.1);
     }
     for (size_t i = 0; i < COUNT_OF(ODD_RATES); i++) {
         assert_at_most(worst_slider_error_db(ODD_RATES[i], "precision=2", 0, 1), 0.1);
@@ -242,7 +242,7 @@ static void a_sine_comes_out_with_no_aliases(void **state)
         rig_free(plugin);
     }
     print_message("%.1f dB\n", worst_db);
-    assert_at_most(worst_db, -90);
+    assert_at_most(worst_db, -98);
 }
 
 static void an_impulse_is_symmetric_about_the_reported_latency(void **state)

@@ -33,7 +33,7 @@ static void the_outputs_sum_to_the_input_also_while_they_merge(void **state)
         worst_db = fmax(worst_db, sum_error_db(rate, "precision=1"));
     }
     print_message("%.1f dB\n", worst_db);
-    assert_at_most(worst_db, -125);
+    assert_at_most(worst_db, -135);
 }
 
 /// `outputs` says where each octave should come out.
