@@ -103,7 +103,7 @@ const port_info resynth_controls[RESYNTH_CONTROL_COUNT] = {
     [RESYNTH_FREEWHEELING] = PLUGIN_FREEWHEEL_PORT,
 
     [RESYNTH_RETUNE] = {"retune", "Retune",
-        "How slowly the correction follows; from 80 ms it leaves vibrato and scoops", "Snap",
+        "How slowly the correction follows; from 60 ms it leaves vibrato and scoops", "Snap",
         .unit = UNIT_MS, .flags = PORT_OPTIONAL, .maximum = 400},
     NOTE(0, "c", "C"), NOTE(1, "c_sharp", "C#"), NOTE(2, "d", "D"), NOTE(3, "d_sharp", "D#"),
     NOTE(4, "e", "E"), NOTE(5, "f", "F"), NOTE(6, "f_sharp", "F#"), NOTE(7, "g", "G"),

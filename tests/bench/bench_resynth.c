@@ -23,7 +23,7 @@ static const struct {
     {"One voice, Fine", RESYNTH, "backend=1 pitch=5 window=2"},
     {"With formants", RESYNTH, "backend=1 pitch=5 formant=1"},
     {"Three harmonies", RESYNTH, "backend=1 pitch=-5 formant=1 snap=100 " HARMONIES},
-    {"Natural Tune", RESYNTH, "backend=1 snap=100 retune=90 formant=1"},
+    {"Natural Tune", RESYNTH, "backend=1 snap=100 retune=60 formant=1"},
     {"Eight keys", RESYNTH, "backend=1 midi=2 formant=1", .holds_keys = true},
     {"Live Octaver", RESYNTH, "backend=1 window=0 align_dry=0 harmony_1_level=0 harmony_2_level=0"},
     {"Doubler", RESYNTH, "backend=1 voices=2 humanise=100"},

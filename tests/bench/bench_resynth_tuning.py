@@ -32,8 +32,7 @@ def voices():
 
 
 def scores(sung, natural, hard):
-    held = singing.tuning_scores(sung, singing.contour(natural))
-    return (*([np.nan] * 2 if held is None else held),
+    return (*singing.tuning_scores(sung, singing.contour(natural)),
             np.nanmean(singing.cents_off(singing.contour(hard))))
 
 

@@ -90,20 +90,23 @@ def contour(samples, low=43, high=84):
                                            -1e-9)
     pitch = 69 + 12 * np.log2(RATE / (best + np.clip(offset, -1, 1)) / 440)
     power = np.sum(frames ** 2, 1)
-    return np.where((top > 0.85) & (power > 1e-3 * power.max()), pitch, np.nan)
+    is_clear = (top > 0.85) & (top > before) & (power > 1e-3 * power.max())
+    return np.where(is_clear, pitch, np.nan)
 
 
-def held_notes(pitches):
-    """Slices of the ticks in which a singer holds a note for 0.25 s or more:
-    its mean over a cycle of vibrato moves by under 2 semitones a second."""
+def centre_of(pitches):
+    """The mean over a cycle of vibrato, and NaN where that has a gap."""
     cycle = round(0.18 * TICKS_A_SECOND)
-    centre = np.convolve(pitches, np.full(cycle, 1 / cycle), "same")
+    return np.convolve(np.pad(pitches, cycle, constant_values=np.nan),
+                       np.full(cycle, 1 / cycle), "same")[cycle:-cycle]
+
+
+def held_ticks(pitches):
+    """Whether the centre moves by under 2 semitones a second."""
+    centre = centre_of(pitches)
     drift = np.abs(np.roll(centre, 5) - np.roll(centre, -5)) / 10
-    runs = ndimage.find_objects(ndimage.label(drift < 2 / TICKS_A_SECOND)[0])
-    notes = [slice(run.start - cycle // 2, run.stop + cycle // 2)
-             for run, in runs]
-    return [note for note in notes
-            if note.stop - note.start >= 0.25 * TICKS_A_SECOND]
+    leaps = np.abs(pitches - np.roll(pitches, 1)) > 1  # Errors of contour()
+    return (drift < 2 / TICKS_A_SECOND) & (centre_of(1.0 * leaps) == 0)
 
 
 def cents_off(pitches):
@@ -112,17 +115,15 @@ def cents_off(pitches):
 
 
 def tuning_scores(sung, tuned):
-    """Means over the held notes of two contours, in cents: how far a note's
-    centre is from a semitone, and how much its shape has changed."""
-    scores = []
-    for note in held_notes(sung):
-        weights = np.hanning(note.stop - note.start) * np.isfinite(tuned[note])
-        got = np.nan_to_num(tuned[note])
-        change = got - sung[note]
-        change -= np.average(change, weights=weights)
-        scores.append((cents_off(np.average(got, weights=weights)),
-                       100 * np.average(change ** 2, weights=weights) ** 0.5))
-    return np.mean(scores, 0) if scores else None
+    """Means where a note is held, in cents: how far its centre is from a
+    semitone, and how much vibrato and scoop it has lost or gained."""
+    held = held_ticks(sung)
+    change = np.where(np.abs(tuned - sung) < 2, tuned - sung, np.nan)
+    held &= np.isfinite(centre_of(change))
+    if not held.any():
+        return np.full(2, np.nan)
+    return np.array([cents_off(centre_of(tuned)[held]).mean(),
+                     100 * np.abs(change - centre_of(change))[held].mean()])
 
 
 def levels_db(samples, seconds=0.05):

@@ -141,7 +141,7 @@ def test_a_choir_has_the_melody_and_the_octave_below():
             got = play(samples, "Choir", formant="off", **{muted: -60})
             claim(name, shift_of(samples, got) - wanted, -0.25, 0.25)
         got = play(stereo(samples), "Choir")
-        claim(name + " level", level_db(got) - level_db(samples), -3, 3)
+        claim(name + " level", level_db(got) - level_db(samples), -4, 2)
         claim(name + " width", np.corrcoef(got.T)[0, 1], 0.2, 0.95)
 
 
@@ -163,7 +163,7 @@ def test_frozen_pad_holds_the_first_note_and_not_the_rumble_before_it():
         samples *= 0.1 / np.abs(samples).max()
         levels, pitches = levels_db(samples), contour(samples)
         is_note = np.isfinite(pitches) & (levels > levels.max() - 18)
-        first = pitches[is_note][:TICKS_A_SECOND // 2]
+        first = pitches[is_note][:TICKS_A_SECOND * 3 // 4]
         held = play(samples + rumble, "Frozen Pad")[-RATE // 2:]
         held = signal.sosfilt(signal.butter(4, 60, "high", fs=RATE,
                                             output="sos"), held)

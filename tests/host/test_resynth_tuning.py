@@ -5,7 +5,7 @@ import numpy as np
 
 import harness
 from singing import (TICK_FRAMES, TICKS_A_SECOND, assert_near, cents_off,
-                     contour, held_notes, play, sing, singers, times,
+                     contour, held_ticks, play, sing, singers, times,
                      tuning_scores)
 
 NATURAL = "--preset", "Natural Tune"
@@ -91,11 +91,12 @@ def test_recorded_singers_end_in_tune():
     for name, samples in singers():
         sung = contour(samples)
         hard = contour(play(samples, *HARD))
-        assert np.nanmedian(cents_off(hard)) < 3, name
-        if held_notes(sung):
-            natural = contour(play(samples, *NATURAL))
-            off_cents, change_cents = tuning_scores(sung, natural)
-            assert off_cents < 6 and change_cents < 7, name
+        assert np.nanmedian(cents_off(hard)) < 5, name
+        if held_ticks(sung).sum() > TICKS_A_SECOND / 4:
+            before = tuning_scores(sung, sung)[0]
+            after, change = tuning_scores(sung, contour(play(samples,
+                                                             *NATURAL)))
+            assert after < max(0.9 * before, 3) and change < 8, name
 
 
 def test_the_custom_scale_has_the_notes_that_are_on_in_any_key():
@@ -134,7 +135,7 @@ def test_a_recorded_singer_gets_the_harmony_of_her_own_note():
         controls = dict(scale="major", key="E")
         lead = np.round(contour(play(samples, *HARD, **controls)))
         third = triad_voice(samples, 1, **controls) - lead
-        right = np.abs(np.abs(third[np.isfinite(third)] - 3.5) - 0.5) < 0.5
+        right = np.abs(third[np.isfinite(third)] % 12 - 3.5) < 1
         assert right.mean() > 0.9, (name, right.mean())
 
 

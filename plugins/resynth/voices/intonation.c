@@ -17,18 +17,21 @@ static const float SWING_SECONDS = 0.19F;      // Most of a cycle of the slowest
 static const float HALF_CYCLE_SECONDS = 0.14F; // More than half of one
 static const float CROSSING = 0.28F;    // Of its range in that time, is on each side of the centre
 static const float WIDEST_SWING = 1.9F; // From peak to peak; a whole tone is melody
-static const float STEP_SEMITONES = 0.86F; // Between the deepest vibrato and a semitone
-static const float BEYOND_VIBRATO = 0.6F;  // A step also overtops a known vibrato by this much
-static const float YOUNG_SECONDS = 0.28F;  // By then a vibrato has shown its depth
-static const float HYSTERESIS = 0.06F;     // A note within 45 cents always wins
+static const float STEP_SEMITONES = 0.84F; // Between the deepest vibrato and a semitone
+static const float STEP_SECONDS = 0.05F;   // The analysis window spreads a step over so long
+static const float BEYOND_VIBRATO = 0.65F; // A step also overtops a known vibrato by this much
+static const float YOUNG_SECONDS = 0.29F;  // By then a vibrato has shown its depth
+static const float HYSTERESIS = 0.04F;     // A note within 45 cents always wins
 
-/// The slowest vibrato is at most `depth` times as deep as the range that it covers in this time.
-static const struct {
-    float seconds, depth;
-} CRESTS[] = {{0.075F, 2.3F}, {0.12F, 1}};
+static const float FASTEST_SLIDE = 46; // In semitones a second; what comes after a leap is new
 
-// So soon after a change of target, and without a vibrato, a larger error is a scoop.
-static const float SCOOP_SECONDS = 0.15F, SCOOP_SEMITONES = 0.2F, FAINTEST_VIBRATO = 0.1F;
+// The slowest vibrato is at most so many times as deep as the range that it covers in this time.
+static const float CREST_DEPTH = 2.3F, CREST_SECONDS = 0.075F;
+
+// A scoop is an error beyond this, and beyond so many depths of the vibrato. It is over in a while.
+static const float SCOOP_SEMITONES = 0.35F, SCOOP_DEPTHS = 1.6F, SCOOP_SECONDS = 0.2F;
+
+static const float IGNORED_VIBRATO = 0.75F; // Not all, since the centre has errors too
 
 void resynth_intonation_reset(resynth_intonation *self, float pitch,
                               const resynth_intonation_rules *rules)
@@ -84,6 +87,9 @@ static float swing_depth(const resynth_intonation *self, float hop_seconds)
 
 static void follow_centre(resynth_intonation *self, float pitch, float hop_seconds)
 {
+    if (fabsf(pitch - self->pitch) > FASTEST_SLIDE * hop_seconds) {
+        self->known_hops = 0;
+    }
     self->newest = (self->newest + 1) % RESYNTH_INTONATION_HOPS;
     self->known_hops = MIN(self->known_hops + 1, RESYNTH_INTONATION_HOPS);
     self->pitches[self->newest] = self->pitch = pitch;
@@ -101,10 +107,14 @@ static void follow_centre(resynth_intonation *self, float pitch, float hop_secon
     self->vibrato = pitch - self->centre - self->skew;
 }
 
+/// A step leaves the pitch of a moment ago, or under a vibrato the mean of the note.
 static void follow_steps(resynth_intonation *self, float hop_seconds)
 {
     self->melodic_seconds = MAX(self->melodic_seconds - hop_seconds, 0);
-    if (fabsf(self->pitch - self->mean) > MAX(STEP_SEMITONES, self->depth + BEYOND_VIBRATO)) {
+    const float before =
+        remembered(self, self->pitches, hops_back(self, STEP_SECONDS, hop_seconds) - 1);
+    if (fabsf(self->pitch - before) > STEP_SEMITONES + 2 * self->depth ||
+        fabsf(self->pitch - self->mean) > MAX(STEP_SEMITONES, self->depth + BEYOND_VIBRATO)) {
         if (self->age_seconds > YOUNG_SECONDS) {
             self->melodic_seconds = SWING_SECONDS;
         }
@@ -126,15 +136,11 @@ static bool is_nearer(int32_t note, int32_t other, float pitch)
 /// Whether the pitch has stayed at this note as no swing of a vibrato around the target could.
 static bool has_settled(const resynth_intonation *self, int32_t note, float hop_seconds)
 {
-    for (size_t i = 0; i < COUNT_OF(CRESTS); i++) {
-        const span lately = span_of(self, self->pitches, CRESTS[i].seconds, hop_seconds);
-        const float depth = CRESTS[i].depth * (lately.highest - lately.lowest);
-        if (is_nearer(note, self->target, lately.highest - depth) &&
-            is_nearer(note, self->target, lately.lowest + depth)) {
-            return true;
-        }
-    }
-    return false;
+    const span lately = span_of(self, self->pitches, CREST_SECONDS, hop_seconds);
+    const float depth = CREST_DEPTH * (lately.highest - lately.lowest);
+    return (float)self->known_hops * hop_seconds >= CREST_SECONDS &&
+           is_nearer(note, self->target, lately.highest - depth) &&
+           is_nearer(note, self->target, lately.lowest + depth);
 }
 
 static int32_t next_target(resynth_intonation *self, const resynth_intonation_rules *rules)
@@ -155,16 +161,17 @@ static int32_t next_target(resynth_intonation *self, const resynth_intonation_ru
     return stays ? self->target : by_centre;
 }
 
-/// A one-pole filter of the error. A slow one waits out the large errors of a scoop. It leaves out
-/// only half of a vibrato, since the centre has errors too.
+/// A one-pole filter of the error. A slow one also leaves out the vibrato, and waits out a scoop.
 static void correct(resynth_intonation *self, const resynth_intonation_rules *rules)
 {
     const float kept = resynth_kept_vibrato(rules->retune_seconds);
-    const float error = (float)self->target - self->pitch + kept * self->vibrato / 2;
-    const bool may_scoop = self->target_seconds < SCOOP_SECONDS &&
-                           (self->depth < FAINTEST_VIBRATO || self->age_seconds < SCOOP_SECONDS);
-    const float size = may_scoop ? error * error / (SCOOP_SEMITONES * SCOOP_SEMITONES) : 0;
-    const float seconds = rules->retune_seconds * (1 + kept * size * size);
+    const float off = (float)self->target - self->pitch;
+    const float error = off + kept * IGNORED_VIBRATO * self->vibrato;
+    const float scoop = self->target_seconds < SCOOP_SECONDS
+                            ? off / (SCOOP_SEMITONES + SCOOP_DEPTHS * self->depth)
+                            : 0;
+    const float steep = scoop * scoop * (scoop * scoop);
+    const float seconds = rules->retune_seconds * (1 + kept * steep * steep);
     self->correction =
         error + (self->correction - error) * seconds / (seconds + rules->hop_seconds);
     self->target_seconds += rules->hop_seconds;
@@ -179,7 +186,7 @@ void resynth_intonation_step(resynth_intonation *self, float pitch,
     if (target != self->target) {
         self->target = target;
         self->mean = self->centre;
-        self->correction = self->target_seconds = self->doubt_seconds = 0;
+        self->target_seconds = self->doubt_seconds = 0;
     }
     correct(self, rules);
 }

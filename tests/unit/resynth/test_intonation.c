@@ -80,6 +80,42 @@ static void plain_steps_are_followed_at_once(void **state)
     }
 }
 
+static void steps_that_glide_are_followed_within_60_ms(void **state)
+{
+    (void)state;
+    uint64_t seed = 3;
+    for (int trial = 0; trial < TRIALS / 10; trial++) {
+        const resynth_intonation_rules rules = random_rules(&seed);
+        const float off = (float)random_between(&seed, -0.45, 0.45);
+        const float glide = rules.hop_seconds / (float)random_between(&seed, 0.02, 0.045);
+        int32_t key = MIDDLE_C;
+        float pitch = (float)key + off;
+        resynth_intonation note;
+        resynth_intonation_reset(&note, pitch, &rules);
+        for (int step = 0; step < 10; step++, key += random_next(&seed) % 2 ? 1 : -1) {
+            const int hops = (int)((float)random_between(&seed, 0.3, 0.5) / rules.hop_seconds);
+            for (int hop = 0; hop < hops; hop++) {
+                pitch = CLAMP((float)key + off, pitch - glide, pitch + glide);
+                resynth_intonation_step(&note, pitch, &rules);
+                assert_true((float)hop * rules.hop_seconds < 0.06F || note.target == key);
+            }
+        }
+    }
+}
+
+static void the_stray_pitches_of_a_consonant_are_no_vibrato(void **state)
+{
+    (void)state;
+    static const float start[] = {60.1F, 59.2F, 59.7F, 59, 59.5F, 59.8F};
+    const resynth_intonation_rules rules = {0.005F, CHROMATIC, 0};
+    resynth_intonation note;
+    resynth_intonation_reset(&note, start[0], &rules);
+    for (size_t hop = 0; hop < COUNT_OF(start); hop++) {
+        resynth_intonation_step(&note, start[hop], &rules);
+    }
+    assert_int_equal(note.target, MIDDLE_C);
+}
+
 /// Returns the longest time for which the target was not the note of the melody.
 static double longest_miss(const double *melody, size_t count, double seconds, double depth)
 {
@@ -138,6 +174,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_vibrato_changes_the_target_of_a_note_that_is_0_3_s_old),
         cmocka_unit_test(plain_steps_are_followed_at_once),
+        cmocka_unit_test(steps_that_glide_are_followed_within_60_ms),
+        cmocka_unit_test(the_stray_pitches_of_a_consonant_are_no_vibrato),
         cmocka_unit_test(quick_ornaments_are_no_vibrato),
         cmocka_unit_test(short_steps_and_steps_under_a_vibrato_are_followed_within_a_cycle),
         cmocka_unit_test(whole_intervals_give_the_thirds_fifths_and_sixths_of_a_scale),
