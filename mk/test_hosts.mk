@@ -6,7 +6,7 @@
 PACKAGES += $(if $(filter test-hosts,$(MAKECMDGOALS)),ardour jackd2 jalv lv2file locales \
                  gstreamer1.0-tools gstreamer1.0-plugins-good gstreamer1.0-plugins-bad \
                  pipewire-bin python3-pip) \
-            $(if $(filter bench,$(MAKECMDGOALS)),time) \
+            $(if $(filter bench,$(MAKECMDGOALS)),time python3-pip) \
             $(if $(filter test-install deb,$(MAKECMDGOALS)),dpkg-dev git man-db) \
             $(if $(filter test-builds,$(MAKECMDGOALS)),clang gcc-aarch64-linux-gnu \
                  libc6-dev-arm64-cross qemu-user)
@@ -22,9 +22,11 @@ PEDALBOARD := $(BUILD)/python/pedalboard
 $(PEDALBOARD): | $(FIRST)
 	/usr/bin/python3 -m pip install --quiet --no-deps --target $(@D) 'pedalboard>=0.9.6'
 
+bench: $(if $(filter %pedalboard.py,$(SCRIPT_BENCHES)),$(PEDALBOARD))
+bench test-hosts: TEST_ENVIRONMENT += PYTHONPATH=$(CURDIR)/tests/host:$(abspath $(BUILD)/python)
+
 test-hosts: all $(CLIP) $(PEDALBOARD)
-	$(TEST_ENVIRONMENT) PYTHONPATH=$(CURDIR)/tests/host:$(abspath $(dir $(PEDALBOARD))) \
-	    tests/run $(call named,tests/host/real,host_*.py)
+	$(TEST_ENVIRONMENT) tests/run $(call named,tests/host/real,host_*.py)
 
 test-install: deb $(CLIP)
 	$(TEST_ENVIRONMENT) tests/run tests/host/install.py

@@ -1,6 +1,9 @@
 -- One step of host_ardour.py, in Ardour's own Lua shell. The step and the tracks are in plan.lua.
 local plan = dofile("plan.lua")
 
+-- Ardour 9 crashes on nil here, and Ardour 7 takes nothing else.
+local NO_GROUP = plan.ardour_version >= 9 and ARDOUR.RouteGroup() or nil
+
 local function track_named(name)
   return Session:route_by_name(name):to_track()
 end
@@ -35,8 +38,8 @@ local function place_region(track, region_id, start)
 end
 
 local function add_track(name, channels, region_id, start)
-  Session:new_audio_track(channels, channels, nil, 1, name, ARDOUR.PresentationInfo.max_order,
-    ARDOUR.TrackMode.Normal, false)
+  Session:new_audio_track(channels, channels, NO_GROUP, 1, name,
+    ARDOUR.PresentationInfo.max_order, ARDOUR.TrackMode.Normal, false)
   local track = track_named(name)
   track:set_strict_io(true)
   for channel = 0, track:output():n_ports():n_audio() - 1 do
@@ -59,7 +62,7 @@ end
 local function add_keys(entry, track, processor)
   local midi, name = ARDOUR.DataType("midi"), entry.name .. " keys"
   Session:new_midi_track(ARDOUR.ChanCount(midi, 1), ARDOUR.ChanCount(midi, 1), true,
-    ARDOUR.PluginInfo(), nil, nil, 1, name, ARDOUR.PresentationInfo.max_order,
+    ARDOUR.PluginInfo(), nil, NO_GROUP, 1, name, ARDOUR.PresentationInfo.max_order,
     ARDOUR.TrackMode.Normal, false)
   place_region(track_named(name), entry.keys_region, entry.start)
   track:add_sidechain(processor)
@@ -159,6 +162,7 @@ end
 AudioEngine:set_backend("None (Dummy)", "", "")
 AudioEngine:set_buffer_size(256)
 steps[plan.step]()
+io.stderr:write("work done\n") -- An abort loses what waits in stdout
 collectgarbage()
 close_session()
 print("step finished")

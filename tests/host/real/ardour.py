@@ -39,6 +39,11 @@ def run_tool(name, *arguments):
         raise Crash(hang) from None
 
 
+def cancelled_itself(done):
+    """Ardour 9.8's tools abort as they stop their own threads, also with no plugin."""
+    return "exception not rethrown" in done.stderr
+
+
 def retried(test):
     """Ardour 7.3's tools corrupt their own heap in about one run of five, with any plugin. Only
     such a crash is tried again; one that we cause ends every attempt."""
@@ -84,11 +89,14 @@ class Session:
 
     def step(self, name):
         Path("plan.lua").write_text("return " + lua(dict(
+            ardour_version=int(re.search(r"\d+", program("lua"))[0]),
             step=name, folder=str(self.folder), rate=RATE, frames=self.frames, tracks=self.tracks)))
         done = run_tool("lua", Path(__file__).with_name("ardour.lua"))
-        if done.returncode < 0 and "step finished" not in done.stdout:
+        finished = "step finished" in done.stdout or (cancelled_itself(done) and
+                                                      "work done" in done.stderr)
+        if done.returncode < 0 and not finished:
             raise Crash(done)
-        assert "step finished" in done.stdout, done
+        assert finished, done
         return done.stdout
 
     def add_element(self, section, tag, **attributes):
@@ -152,12 +160,12 @@ class Session:
             Path("export.wav").unlink(missing_ok=True)
             done = run_tool("export", "-b", "float", "-o", os.path.abspath("export.wav"),
                             self.folder, "session")
-            if done.returncode >= 0:
+            if done.returncode >= 0 or cancelled_itself(done):
                 break
             print(f"# the exporter died of signal {-done.returncode}")
-        assert done.returncode == 0, done
+        assert done.returncode == 0 or cancelled_itself(done), done
         samples = harness.read("export.wav")
-        assert len(samples) == self.frames, done
+        assert abs(len(samples) - self.frames) < 16, (len(samples), done)  # Ardour 9 rounds
         return samples
 
     def bounce(self):

@@ -1,8 +1,10 @@
 #!/usr/bin/python3
 """Every plugin in Ardour: added, set from a preset or automated, saved, reopened and exported."""
 
+import gzip
 import math
 import os
+import xml.etree.ElementTree as xml
 
 import numpy as np
 from scipy import signal
@@ -35,13 +37,13 @@ def automation(kind, label, symbol, points):
     return {"control": name + " (dB)" * (kind == "LADSPA"), "points": points}
 
 
-def add(session, label, samples, *options, kind="LV2", lead_ins=(0,), **plugin):
+def add(session, label, samples, *options, kind="LV2", lead_ins=(0,), lead=None, **plugin):
     """Adds a track. Returns its place in the export, and each result of `warpfx render` that it
     may be: after any of these lengths of silence, and with the side-chain on time or late."""
     latency = harness.latency(label, *options)
     side_chain = music(label, 0.5)[::-1] if harness.family(label) == "vocoder" else None
-    place = session.add_track(samples, side_chain, latency, id=plugin_id(kind, label), type=kind,
-                              **plugin)
+    place = session.add_track(samples, side_chain, lead or latency, id=plugin_id(kind, label),
+                              type=kind, **plugin)
 
     def results():
         for lead_in in lead_ins:
@@ -191,6 +193,20 @@ def test_the_duck_starts_within_5_ms_of_the_kick():
     late_ms = 1000 * np.argmax(gains_db < -1) / RATE - 500
     print(f"# 1 dB down after {late_ms:.1f} ms")
     assert 0 <= late_ms <= 5 and gains_db.min() < -10
+
+
+@ardour.retried
+def test_a_project_that_was_saved_with_0_2_0_opens_whole():
+    """Ardour 7.3 saved it with these tracks, whose audio is made again here."""
+    project = gzip.decompress((harness.SOURCE / "tests/host/real/saved_0.2.0.ardour.gz").read_bytes())
+    stored = [[f"--set={port.get('symbol')}={port.get('value')}" for port in plugin.iter("Port")]
+              for plugin in xml.fromstring(project).iter("lv2")] + [["--set=pitch=7"]]
+    labels = "resynth_stereo", "bank_mono", "vocoder_stereo", "resynth_mono"
+    session = ardour.Session(gap_frames=RATE)
+    tracks = [(label, *add(session, label, music(label, 1.5), *options, lead_ins=LEAD_INS,
+                           lead=RATE // 4)) for label, options in zip(labels, stored, strict=True)]
+    session.save = lambda: (session.folder / "session.ardour").write_bytes(project)
+    check_export(session, tracks, -100)
 
 
 @ardour.retried
