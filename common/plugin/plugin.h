@@ -126,7 +126,7 @@ typedef struct {
 
     /// Audio thread. Fills the struct of `display_bytes` that the window shows, about 30 times a
     /// second, and changes nothing.
-    void (*display)(void *engine, void *display);
+    void (*display)(const void *engine, void *display);
     size_t display_bytes;
 
     /// Audio thread; NULL if the engine takes no MIDI. The message is due at the next frame that

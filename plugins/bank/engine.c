@@ -194,7 +194,7 @@ backend_status bank_report(void *engine, float *controls)
                          : gpu_queue_status(self->queue);
 }
 
-void bank_display(void *engine, void *display)
+void bank_display(const void *engine, void *display)
 {
     const bank_engine *self = engine;
     bank_display_data *shown = display;

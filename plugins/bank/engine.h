@@ -11,7 +11,7 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing);
 void bank_configure(void *engine, const float *controls);
 void bank_process(void *engine, const plugin_block *block);
 backend_status bank_report(void *engine, float *controls);
-void bank_display(void *engine, void *display);
+void bank_display(const void *engine, void *display);
 
 /// These two are plugin_state's. The value is a bank_curve.
 void bank_apply_curve(void *engine, const void *curve);

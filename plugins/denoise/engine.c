@@ -337,7 +337,7 @@ backend_status denoise_report(void *engine, float *controls)
     return gpu_queue_status(self->queue);
 }
 
-void denoise_display(void *engine, void *display)
+void denoise_display(const void *engine, void *display)
 {
     const denoise_engine *self = engine;
     const noise_estimate *noise = &self->noise;

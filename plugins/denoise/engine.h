@@ -11,7 +11,7 @@ uint32_t denoise_reset(void *engine, const float *controls, control_timing timin
 void denoise_configure(void *engine, const float *controls);
 void denoise_process(void *engine, const plugin_block *block);
 backend_status denoise_report(void *engine, float *controls);
-void denoise_display(void *engine, void *display);
+void denoise_display(const void *engine, void *display);
 
 void denoise_apply(void *engine, const void *profile);
 bool denoise_capture(void *engine, void *profile);

@@ -306,7 +306,7 @@ static bool uses_bit(uint32_t magnitudes, int32_t bits, int32_t from_top)
     return from_top == 0 ? magnitudes != 0 : (magnitudes >> (bits - 1 - from_top) & 1) != 0;
 }
 
-void flacsize_display(void *engine, void *memory)
+void flacsize_display(const void *engine, void *memory)
 {
     const meter *self = engine;
     flacsize_display_data *shown = memory;

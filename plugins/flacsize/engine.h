@@ -11,6 +11,6 @@ uint32_t flacsize_reset(void *engine, const float *controls, control_timing timi
 void flacsize_configure(void *engine, const float *controls);
 void flacsize_process(void *engine, const plugin_block *block);
 backend_status flacsize_report(void *engine, float *controls);
-void flacsize_display(void *engine, void *memory);
+void flacsize_display(const void *engine, void *memory);
 
 #endif

@@ -76,12 +76,12 @@ resynth_display_notes resynth_read_notes(const resynth_path *path)
     return notes;
 }
 
-void resynth_display_fill(void *engine, void *display)
+void resynth_display(const void *engine, void *display)
 {
     const resynth_path *path = &((const resynth_engine *)engine)->path;
     const resynth_spectrum *live = &path->live.frame->spectrum;
-    resynth_display *shown = display;
-    *shown = (resynth_display){.notes = resynth_read_notes(path)};
+    resynth_display_data *shown = display;
+    *shown = (resynth_display_data){.notes = resynth_read_notes(path)};
     const float per_channel = 1 / (float)path->sizes.channels, held = path->hold.share;
     offer_peaks(&shown->in, live, NULL, per_channel, path->sizes.rate);
     if (path->hop->lead_is_input) {

@@ -31,6 +31,6 @@ typedef struct {
     resynth_display_notes notes;
     resynth_display_partials in;
     resynth_display_partials out; ///< Of the lead voice and the harmonies, before unison and mix
-} resynth_display;
+} resynth_display_data;
 
 #endif

@@ -43,6 +43,6 @@ void resynth_configure(void *engine, const float *controls);
 void resynth_midi(void *engine, midi_message message);
 void resynth_process(void *engine, const plugin_block *block);
 backend_status resynth_report(void *engine, float *controls);
-void resynth_display_fill(void *engine, void *display);
+void resynth_display(const void *engine, void *display);
 
 #endif

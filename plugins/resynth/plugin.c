@@ -19,8 +19,8 @@ static const plugin_engine engine = {
     .midi = resynth_midi,
     .process = resynth_process,
     .report = resynth_report,
-    .display = resynth_display_fill,
-    .display_bytes = sizeof(resynth_display),
+    .display = resynth_display,
+    .display_bytes = sizeof(resynth_display_data),
     .tail_seconds = tail_seconds,
 };
 

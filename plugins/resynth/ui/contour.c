@@ -77,7 +77,7 @@ static void follow_voice(resynth_contour *self, const resynth_display_notes *not
 void resynth_contour_frame_arriving(ui_window *ui, const display_frame *frame)
 {
     resynth_contour *self = &resynth_state_of(ui)->contour;
-    const resynth_display_notes *notes = &((const resynth_display *)frame->display)->notes;
+    const resynth_display_notes *notes = &((const resynth_display_data *)frame->display)->notes;
     for (long step = resynth_steps_in(frame); step > 0; step--) {
         if (!isnan(note_in(notes, SUNG))) {
             self->frames_to_rest = PAUSE_FRAMES;

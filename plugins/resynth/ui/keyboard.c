@@ -20,7 +20,7 @@ static bool is_in_scale(const ui_window *ui, int note)
 
 static bool is_target(const ui_window *ui, int note)
 {
-    const resynth_display *display = ui->display;
+    const resynth_display_data *display = ui->display;
     const float target = display ? display->notes.target_note : 0;
     return target > 0 && lrintf(MIN(target, 999)) % NOTES_IN_OCTAVE == note;
 }

@@ -212,7 +212,7 @@ static bool is_visible(const resynth_display_partials *partials)
 void resynth_roll_frame_arriving(ui_window *ui, const display_frame *frame)
 {
     resynth_roll *roll = &resynth_state_of(ui)->roll;
-    const resynth_display *now = (const void *)frame->display;
+    const resynth_display_data *now = (const void *)frame->display;
     for (long step = resynth_steps_in(frame); step > 0; step--) {
         if (is_visible(&now->in) || is_visible(&now->out)) {
             roll->columns_to_clear = ROLL_COLUMNS;
@@ -248,7 +248,7 @@ static void draw_spectrum(cairo_t *cr, ui_rect area, const resynth_display_parti
 void resynth_roll_draw_inline(cairo_t *cr, ui_rect area, const float *values, const void *display)
 {
     (void)values;
-    const resynth_display *now = display;
+    const resynth_display_data *now = display;
     ui_fill_box(cr, (ui_rect){0, area.height / 2, area.width, 1}, UI_LINE);
     draw_spectrum(cr, area, &now->in, false, UI_BLUE);
     draw_spectrum(cr, area, &now->out, true, UI_VIOLET);

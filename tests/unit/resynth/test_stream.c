@@ -113,7 +113,7 @@ static audio play_in_blocks(rig *plugin, const audio *in, uint32_t block_frames,
         rig_set(plugin, first < in->frames / 3 ? "" : EVERYTHING "partials=50");
         rig_run(plugin, &in_part, &out_part, block_frames);
         if (is_watched) {
-            instance_display(plugin->plugin, &(resynth_display){0});
+            instance_display(plugin->plugin, &(resynth_display_data){0});
         }
     }
     return out;
@@ -253,7 +253,7 @@ static void the_display_lists_the_strongest_partials_in_and_out(void **state)
     for (int octaves = 0; octaves < 2; octaves++) {
         rig *plugin =
             start(octaves ? "resynth_mono" : "resynth_stereo", 48000, octaves ? "pitch=12" : "");
-        resynth_display shown;
+        resynth_display_data shown;
         instance_display(plugin->plugin, &shown); // From now on it is watched
         audio out = rig_render(plugin, &in, 1000);
         instance_display(plugin->plugin, &shown);
