@@ -29,7 +29,6 @@ typedef struct {
 
     // From the analysis
     resynth_frame frame;
-    float bin_powers[RESYNTH_MAX_BINS]; ///< Only if it ran ahead of the hop before
 
     // From the voices, for the output side
     resynth_bypass bypass;

@@ -7,6 +7,7 @@
 #include "plugins/resynth/path.h"
 
 #include "common/util.h"
+#include "plugins/resynth/analysis/separation.h"
 #include "plugins/resynth/transform/quadrature.h"
 
 #include <assert.h>
@@ -64,7 +65,8 @@ bool resynth_path_init(resynth_path *self, const resynth_sizes *longest, const g
     for (uint32_t i = 0; ok && i < self->threads; i++) {
         ok = resynth_analyser_init(&self->analysers[i], longest);
     }
-    return ok && resynth_transients_init(&self->transients, longest);
+    return ok && resynth_tone_finder_init(&self->tone_finder) &&
+           resynth_transients_init(&self->transients, longest);
 }
 
 void resynth_path_release(resynth_path *self)
@@ -78,6 +80,7 @@ void resynth_path_release(resynth_path *self)
     resynth_spectrum_release(&self->held_frames[0].spectrum);
     resynth_spectrum_release(&self->held_frames[1].spectrum);
     resynth_spectrum_release(&self->silence.spectrum);
+    resynth_tone_finder_release(&self->tone_finder);
     resynth_transients_release(&self->transients);
     free(self->analysers);
     free(self->hops);
@@ -110,6 +113,7 @@ void resynth_path_reset(resynth_path *self, const resynth_settings *settings)
         resynth_analyser_reset(&self->analysers[i], sizes);
     }
     resynth_transients_reset(&self->transients, sizes);
+    resynth_tone_finder_reset(&self->tone_finder, sizes);
     resynth_hold_reset(&self->hold);
     branch_reset(&self->live, &self->silence);
     branch_reset(&self->held, &self->silence);
@@ -130,33 +134,25 @@ static resynth_context context_of(const resynth_path *self, const resynth_branch
     return (resynth_context){branch->frame, &self->hop->settings, &self->sizes};
 }
 
-/// Adds the notes and the selection to a frame's new spectrum.
+/// Adds the notes, the noisiness and the selection to a frame's new spectrum.
 static void finish_frame(resynth_frame *frame, const resynth_frame *previous,
                          const resynth_settings *settings, const resynth_sizes *sizes)
 {
     assert(resynth_spectrum_is_valid(&frame->spectrum, &previous->spectrum, sizes));
     resynth_find_notes(&frame->notes, &frame->spectrum, &previous->notes, sizes);
+    frame->noisiness = resynth_find_noisiness(&frame->spectrum.peaks, &previous->noisiness, sizes);
     resynth_select_peaks(&frame->selection, &frame->spectrum.peaks, &previous->selection,
                          settings->partials);
 }
 
-/// On several threads, the frame before is not there yet. It seldom changes a spectrum, so this
-/// stage goes ahead without it, and the next one checks.
 static void analyse(void *path, uint32_t thread, gpu_step *step)
 {
     resynth_path *self = path;
     resynth_hop *hop = &self->hops[step->place];
-    resynth_analyser *analyser = &self->analysers[thread];
-    const bool runs_ahead = self->threads > 1;
-    const resynth_frame *previous = runs_ahead ? &self->silence : self->previous;
-    if (!hop->gets_frame) {
+    if (hop->gets_frame) {
+        resynth_analyse(&self->analysers[thread], &hop->frame.spectrum, &hop->input, &self->sizes);
+    } else {
         resynth_frame_clear(&hop->frame);
-        return;
-    }
-    resynth_analyse(analyser, &hop->frame.spectrum, &hop->input, &previous->spectrum.peaks,
-                    &self->sizes);
-    if (runs_ahead) {
-        memcpy(hop->bin_powers, analyser->power, self->sizes.bins * sizeof(float));
     }
 }
 
@@ -165,7 +161,7 @@ static void look_for_solo(const resynth_path *self, resynth_hop *hop, const resy
     const resynth_settings *settings = &hop->settings;
     resynth_frame *frame = &hop->frame;
     if (!settings->moves_formants || settings->frequency_shift != 0 || settings->stretch != 0 ||
-        frame->selection.is_limited || frame->spectrum.peaks.count == 0) {
+        frame->spectrum.peaks.count > settings->partials || frame->spectrum.peaks.count == 0) {
         resynth_solo_clear(&frame->solo);
         return;
     }
@@ -185,13 +181,21 @@ static void track(void *path, uint32_t thread, gpu_step *step)
     if (!hop->gets_frame) {
         return;
     }
-    if (self->threads > 1 &&
-        analyser->leakage->keep_apart(hop->bin_powers, &previous->spectrum.peaks, &self->sizes)) {
-        resynth_analyse(analyser, spectrum, &hop->input, &previous->spectrum.peaks, &self->sizes);
+    look_for_solo(self, hop, &previous->solo);
+    if (previous->spectrum.peaks.count == 0) {
+        resynth_tone_finder_forget(&self->tone_finder);
+    }
+    if (hop->needs_frame && spectrum->peaks.count > 0) {
+        resynth_tone_finder_step(&self->tone_finder, &hop->input, &self->sizes);
+        if (hop->frame.solo.voicing == RESYNTH_NOT_SOLO) {
+            resynth_separate(spectrum, &self->tone_finder.tones, &self->sizes);
+        }
+    }
+    if (spectrum->peaks.count > 0) {
+        analyser->leakage->unmix(spectrum, &self->sizes);
     }
     resynth_track_partials(&spectrum->peaks, &previous->spectrum, &self->sizes);
     finish_frame(&hop->frame, previous, &hop->settings, &self->sizes);
-    look_for_solo(self, hop, &previous->solo);
 }
 
 static void transform_live(resynth_path *self)

@@ -5,6 +5,7 @@
 #define WARPFX_PLUGINS_RESYNTH_PATH_H
 
 #include "plugins/resynth/analysis/analyser.h"
+#include "plugins/resynth/analysis/tones.h"
 #include "plugins/resynth/hop.h"
 #include "plugins/resynth/synthesis/emit.h"
 #include "plugins/resynth/transform/hold.h"
@@ -30,7 +31,9 @@ typedef struct {
     uint32_t places, threads;
     resynth_frame silence;
 
-    const resynth_frame *previous; ///< The tracking stage's
+    // The tracking stage's
+    const resynth_frame *previous;
+    resynth_tone_finder tone_finder;
 
     // The voices' stage's
     resynth_branch live, held; ///< For the input, and for freeze and blur

@@ -12,9 +12,10 @@ enum {
 typedef struct {
     float rate;
     uint32_t channels;
-    uint32_t window_frames; ///< Both are powers of two
+    uint32_t window_frames; ///< All are powers of two
     uint32_t hop_frames;
-    uint32_t bins; ///< Those that are analysed: all, up to about 48 kHz
+    uint32_t long_frames; ///< Of the long window: that of Fine, ending where the usual one does
+    uint32_t bins;        ///< Those that are analysed: all, up to about 48 kHz
 } resynth_sizes;
 
 static inline resynth_sizes resynth_sizes_for(double rate, uint32_t channels, resynth_window window)
@@ -27,6 +28,7 @@ static inline resynth_sizes resynth_sizes_for(double rate, uint32_t channels, re
         .channels = channels,
         .window_frames = frames,
         .hop_frames = (uint32_t)ldexp(window == RESYNTH_LIVE ? 128 : 256, octaves),
+        .long_frames = frames << (RESYNTH_FINE - window),
         .bins = octaves > 0 ? frames_at_48k : frames / 2,
     };
 }

@@ -33,6 +33,17 @@ static inline float quad_sum(simd_quad x)
     return x[0] + x[1] + x[2] + x[3];
 }
 
+/// The sum of each of four.
+static inline simd_quad quad_sums(const simd_quad x[4])
+{
+    const simd_quad low = __builtin_shufflevector(x[0], x[1], 0, 1, 4, 5) +
+                          __builtin_shufflevector(x[0], x[1], 2, 3, 6, 7);
+    const simd_quad high = __builtin_shufflevector(x[2], x[3], 0, 1, 4, 5) +
+                           __builtin_shufflevector(x[2], x[3], 2, 3, 6, 7);
+    return __builtin_shufflevector(low, high, 0, 2, 4, 6) +
+           __builtin_shufflevector(low, high, 1, 3, 5, 7);
+}
+
 /// Of both channels.
 static inline float stereo_bin_power(stereo_bin x)
 {

@@ -27,18 +27,28 @@ void resynth_analyser_reset(resynth_analyser *self, const resynth_sizes *sizes)
 
 /// Time 0 is the window's centre, and a sine's bins add up to its amplitude. Beyond both ends lie
 /// their mirror images.
-static void transform_channel(resynth_analyser *self, const resynth_input *input, uint32_t channel)
+static void transform_channel(resynth_analyser *self, const float *samples, uint32_t channel)
 {
     const fft_planes plain = self->plain[channel];
     const uint32_t half = self->transform.frames / 2;
-    self->transform.loops->forward(&self->transform, plain, input->samples[channel], half,
-                                   1 / (float)half);
+    self->transform.loops->forward(&self->transform, plain, samples, half, 1 / (float)half);
     for (ptrdiff_t k = 1; k <= RESYNTH_WINDOW_REACH; k++) {
         plain.re[-k] = plain.re[k];
         plain.im[-k] = -plain.im[k];
         plain.re[half + k] = plain.re[half - k];
         plain.im[half + k] = -plain.im[half - k];
     }
+}
+
+static uint16_t nearest_of_three(const resynth_peaks *peaks, uint16_t middle, float frequency)
+{
+    uint16_t best = middle;
+    for (uint32_t i = MAX(middle, 1U) - 1; i < MIN(middle + 2U, peaks->count); i++) {
+        if (fabsf(peaks->frequency[i] - frequency) < fabsf(peaks->frequency[best] - frequency)) {
+            best = (uint16_t)i;
+        }
+    }
+    return best;
 }
 
 void resynth_track_partials(resynth_peaks *peaks, const resynth_spectrum *previous,
@@ -53,20 +63,12 @@ void resynth_track_partials(resynth_peaks *peaks, const resynth_spectrum *previo
     for (size_t i = 0; i < peaks->count; i++) {
         peaks->predecessor[i] = previous->peak_of_bin[peaks->predecessor[i]];
     }
-}
-
-/// Finds the top and total powers, and leaves no power in the rest of the last four peaks.
-static void sum_powers(resynth_peaks *peaks)
-{
-    simd_quad top = {0}, total = {0};
-    memset(peaks->power + peaks->count, 0, sizeof(simd_quad));
-    for (size_t i = 0; i < peaks->count; i += 4) {
-        const simd_quad power = quad_load(peaks->power + i);
-        top = quad_select(power > top, power, top);
-        total += power;
+    for (size_t i = 0; i < peaks->tones_end; i++) { // Tones can be closer than a bin
+        if (peaks->flags[i] & RESYNTH_TONE) {
+            peaks->predecessor[i] =
+                nearest_of_three(&previous->peaks, peaks->predecessor[i], peaks->frequency[i]);
+        }
     }
-    peaks->top_power = fmaxf(fmaxf(top[0], top[1]), fmaxf(top[2], top[3]));
-    peaks->total_power = quad_sum(total);
 }
 
 /// Takes the main lobes of the lowest peaks out of the bins. A click leaves more in such a peak.
@@ -91,22 +93,28 @@ static void take_infrasound(resynth_spectrum *spectrum, const resynth_sizes *siz
     spectrum->infrasound = (resynth_infrasound){{value[0], value[2]}, {slope[0], slope[2]}};
 }
 
-void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
-                     const resynth_peaks *previous, const resynth_sizes *sizes)
+void resynth_fit_peaks(resynth_analyser *self, resynth_spectrum *spectrum,
+                       const float *const *samples, const resynth_sizes *sizes)
 {
+    for (uint32_t c = 0; c < sizes->channels; c++) {
+        transform_channel(self, samples[c], c);
+    }
+    self->loops->filter(self, spectrum, sizes);
+    self->loops->fit(self, spectrum, sizes);
+}
+
+void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
+                     const resynth_sizes *sizes)
+{
+    memset(spectrum->peaks.step, 0, spectrum->peaks.tones_end * sizeof(uint32_t));
+    spectrum->peaks.tones_end = 0;
     if (input->silent_frames == sizes->window_frames) {
         resynth_spectrum_clear(spectrum);
         return;
     }
-    for (uint32_t c = 0; c < sizes->channels; c++) {
-        transform_channel(self, input, c);
-    }
-    self->loops->filter(self, spectrum, sizes);
-    self->leakage->keep_apart(self->power, previous, sizes);
-    self->loops->fit(self, spectrum, sizes);
+    resynth_fit_peaks(self, spectrum, input->samples, sizes);
     self->leakage->adopt_side_lobes(&spectrum->peaks, sizes);
     take_infrasound(spectrum, sizes);
-    sum_powers(&spectrum->peaks);
+    resynth_sum_powers(&spectrum->peaks);
     resynth_find_onset(spectrum, input, sizes);
-    self->leakage->unmix(spectrum, sizes);
 }

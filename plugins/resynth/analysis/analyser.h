@@ -41,10 +41,13 @@ void resynth_analyser_release(resynth_analyser *self);
 
 void resynth_analyser_reset(resynth_analyser *self, const resynth_sizes *sizes);
 
-/// All but the predecessors. The `previous` peaks matter only if leakage's keep_apart() finds a
-/// pair.
+/// Only the bins and the peaks of a window of each channel, with nothing mended.
+void resynth_fit_peaks(resynth_analyser *self, resynth_spectrum *spectrum,
+                       const float *const *samples, const resynth_sizes *sizes);
+
+/// All that one window can tell; no predecessors and no tones.
 void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
-                     const resynth_peaks *previous, const resynth_sizes *sizes);
+                     const resynth_sizes *sizes);
 
 /// Partial tracking: a peak continues the one that held its frequency a hop ago.
 void resynth_track_partials(resynth_peaks *peaks, const resynth_spectrum *previous,

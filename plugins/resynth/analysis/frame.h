@@ -4,6 +4,7 @@
 #ifndef WARPFX_PLUGINS_RESYNTH_ANALYSIS_FRAME_H
 #define WARPFX_PLUGINS_RESYNTH_ANALYSIS_FRAME_H
 
+#include "plugins/resynth/analysis/noisiness.h"
 #include "plugins/resynth/analysis/notes.h"
 #include "plugins/resynth/analysis/selection.h"
 #include "plugins/resynth/analysis/solo.h"
@@ -12,6 +13,7 @@ typedef struct {
     resynth_spectrum spectrum;
     resynth_notes notes;
     resynth_selection selection;
+    resynth_noisiness noisiness;
     resynth_solo solo; ///< Looked for only while formants are moved
 } resynth_frame;
 
@@ -21,6 +23,7 @@ static inline void resynth_frame_clear(resynth_frame *self)
     resynth_spectrum_clear(&self->spectrum);
     self->notes.count = self->notes.loudest = 0;
     self->selection.is_limited = false;
+    self->noisiness = (resynth_noisiness){0};
     resynth_solo_clear(&self->solo);
 }
 

@@ -5,10 +5,11 @@
 
 #include <stdlib.h>
 
-/// A full line starts again with a copy of its last window, which must not reach one that is kept.
+/// A full line starts again with a copy of its last long window, which must not reach one that is
+/// kept.
 static uint32_t line_frames(const resynth_history *self, const resynth_sizes *sizes)
 {
-    return 2 * sizes->window_frames + self->windows * sizes->hop_frames;
+    return 2 * sizes->long_frames + self->windows * sizes->hop_frames;
 }
 
 bool resynth_history_init(resynth_history *self, const resynth_sizes *longest, uint32_t windows)
@@ -27,9 +28,10 @@ void resynth_history_release(resynth_history *self)
 
 void resynth_history_reset(resynth_history *self, const resynth_sizes *sizes)
 {
-    self->end = self->silent_frames = sizes->window_frames;
+    self->end = sizes->long_frames;
+    self->silent_frames = sizes->window_frames;
     for (size_t c = 0; c < COUNT_OF(self->lines); c++) {
-        memset(self->lines[c], 0, sizes->window_frames * sizeof(float));
+        memset(self->lines[c], 0, sizes->long_frames * sizeof(float));
     }
 }
 
@@ -50,16 +52,16 @@ static float hop_power(const resynth_history *self, const resynth_sizes *sizes)
 
 resynth_input resynth_history_step(resynth_history *self, const resynth_sizes *sizes)
 {
-    const uint32_t window = sizes->window_frames;
+    const uint32_t window = sizes->window_frames, past = sizes->long_frames;
     const float power = hop_power(self, sizes);
     self->silent_frames =
         power < RESYNTH_SILENT_POWER ? MIN(self->silent_frames + sizes->hop_frames, window) : 0;
     self->end += sizes->hop_frames;
     if (self->end == line_frames(self, sizes)) {
         for (size_t c = 0; c < COUNT_OF(self->lines); c++) {
-            memcpy(self->lines[c], self->lines[c] + self->end - window, window * sizeof(float));
+            memcpy(self->lines[c], self->lines[c] + self->end - past, past * sizeof(float));
         }
-        self->end = window;
+        self->end = past;
     }
     const uint32_t first = self->end - window;
     return (resynth_input){

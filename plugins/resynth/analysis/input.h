@@ -5,7 +5,7 @@
 #include "plugins/resynth/sizes.h"
 
 typedef struct {
-    const float *samples[2]; ///< A window for each channel
+    const float *samples[2]; ///< A window for each channel, after the rest of the long one
     float power;             ///< The mean square of the latest hop, summed over the channels
     uint32_t silent_frames;  ///< How long there has been nothing at all, up to a window
 } resynth_input;

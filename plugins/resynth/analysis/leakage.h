@@ -5,11 +5,6 @@
 #include "plugins/resynth/analysis/spectrum.h"
 
 typedef struct {
-    /// Sines two or three bins apart merge whenever they are in phase. Where two peaks of the frame
-    /// before now share a flat top, this cuts the valley between them into `power` again.
-    /// Returns whether it has changed a power.
-    bool (*keep_apart)(float *power, const resynth_peaks *before, const resynth_sizes *sizes);
-
     /// A sine's side lobes can form a peak of their own. This makes it move with the sine.
     void (*adopt_side_lobes)(resynth_peaks *peaks, const resynth_sizes *sizes);
 

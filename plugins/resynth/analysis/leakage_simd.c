@@ -5,12 +5,6 @@
 #include "common/simd/vector.h"
 #include "common/util.h"
 
-static const float PAIR_POWER = 0.005F; // Of the whole; weaker pairs are often noise
-static const float PAIR_SLOPE = 0.3F;   // Steeper peaks are no steady sines
-static const float NEAREST_BINS = 1.9F; // Closer sines can't be told apart
-static const float FARTHEST_BINS = 3;   // and farther ones never merge
-static const float FLAT_BULGE = 1.5F;   // The middle of a single sine stands higher over its flanks
-
 static const float SIDE_LOBE_POWER = 1e-5F; // Of the sine's; just above the window's side lobes
 static const float SIDE_LOBE_BINS = 5;      // A weak peak is a side lobe if it is this near,
 static const float SIDE_LOBE_RESIDUAL = 2;  // or if it fits this badly
@@ -20,37 +14,6 @@ static const float UNMIXED_RESIDUAL = 1.5F;
 static const float LOBE_BINS = 2.05F;  // Half the width of a sine's main lobe
 static const float CLEAR_BINS = 3.05F; // An edge this far from both sines cuts only side lobes
 static const float MOST_LEAK = 0.3F;   // Keeps the two equations apart
-
-/// The power of the weaker of peaks i and i + 1.
-static float lesser_power(const resynth_peaks *peaks, size_t i)
-{
-    return MIN(peaks->power[i], peaks->power[i + 1]);
-}
-
-static bool keep_apart(float *power, const resynth_peaks *before, const resynth_sizes *sizes)
-{
-    const float frames = (float)sizes->window_frames, weakest = PAIR_POWER * before->total_power;
-    const size_t pairs = MAX(before->count, 2) - 2;
-    resynth_marks marks;
-    for (size_t i = 0; i < pairs; i++) {
-        marks[i] = lesser_power(before, i) > weakest;
-    }
-    bool has_cut = false;
-    for (size_t i = 0; resynth_seek_mark(marks, &i, pairs); i++) {
-        const float low = frames * before->frequency[i], high = frames * before->frequency[i + 1];
-        if (high - low > FARTHEST_BINS || high - low < NEAREST_BINS ||
-            MAX(fabsf(before->slope[i]), fabsf(before->slope[i + 1])) > PAIR_SLOPE) {
-            continue;
-        }
-        const uint32_t edge = (uint32_t)((low + high) / 2) + 1;
-        const float middle = (power[edge - 1] + power[edge]) / 2;
-        if (middle < FLAT_BULGE * fminf(power[lrintf(low)], power[lrintf(high)])) {
-            power[edge] = 0;
-            has_cut = true;
-        }
-    }
-    return has_cut;
-}
 
 /// In proportion to the power of this neighbour's side lobes at the edge; 0 if they can't be the
 /// peak.
@@ -134,7 +97,7 @@ static void unmix(resynth_spectrum *spectrum, const resynth_sizes *sizes)
             simd_load_i32(peaks->flags + i) | simd_load_i32(peaks->flags + i + 1);
         const simd_i32 needs_mending = ((simd_min(below, above) > CLEAR_BINS) | (power > weakest)) &
                                        (residual <= UNMIXED_RESIDUAL) &
-                                       ((flags & (int)RESYNTH_TRANSIENT) == 0);
+                                       ((flags & (RESYNTH_TRANSIENT | RESYNTH_TONE)) == 0);
         for (uint32_t left = simd_first_mask_bits(needs_mending, pairs - i); left;
              left &= left - 1) {
             const int lane = __builtin_ctz(left);
@@ -143,4 +106,4 @@ static void unmix(resynth_spectrum *spectrum, const resynth_sizes *sizes)
     }
 }
 
-const resynth_leakage_loops SIMD_NAME(resynth_leakage_cpu) = {keep_apart, adopt_side_lobes, unmix};
+const resynth_leakage_loops SIMD_NAME(resynth_leakage_cpu) = {adopt_side_lobes, unmix};

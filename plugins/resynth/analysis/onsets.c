@@ -12,6 +12,7 @@ static const float QUIET_ENERGY = 0.01F; // Of the loudest block's; rises below 
 
 enum {
     VOTERS = 6,      // Peaks on either side
+    WIDE_BINS = 14,  // Noise has few peaks so wide, and they need no vote
     HOP_BLOCKS = 32, // Energy is measured in so many blocks to a hop
     RISE_BLOCKS = 4,
     BLOCKS = 4 * HOP_BLOCKS + RISE_BLOCKS // The first hop is only the past of the three searched
@@ -27,7 +28,8 @@ static void take_vote(resynth_peaks *peaks)
         const float side = peaks->flags[i] ? 1 - MAJORITY : -MAJORITY;
         votes[VOTERS + i] =
             side * sqrtf(peaks->power[i] * (float)(peaks->end[i] - peaks->first[i]));
-        marks[i] = peaks->flags[i] != 0;
+        marks[i] = (uint8_t)((int)(peaks->flags[i] != 0) &
+                             (int)(peaks->end[i] - peaks->first[i] < WIDE_BINS));
     }
     memset(votes + VOTERS + count, 0, VOTERS * sizeof(float));
     for (size_t i = 0; resynth_seek_mark(marks, &i, count); i++) {

@@ -99,7 +99,7 @@ static bool has_low_harmonics(const resynth_solo *self, float total_power)
 }
 
 /// The part of a low band's power that is in peaks at its harmonic, as a mean over those bands.
-/// Noise may lie between them, but clean sines there are an accompaniment, and count against it.
+/// Noise may lie between them. Clean sines there are an accompaniment, as is any sound below them.
 static float share_in_tune(const resynth_solo *self, const resynth_peaks *peaks)
 {
     float in_tune[TUNED_HARMONICS + 1] = {0}, total[TUNED_HARMONICS + 1] = {0};
@@ -120,8 +120,8 @@ static float share_in_tune(const resynth_solo *self, const resynth_peaks *peaks)
     for (size_t n = 1; n <= TUNED_HARMONICS; n++) {
         sum += in_tune[n] / (total[n] + RESYNTH_SILENT_POWER);
     }
-    return sum / TUNED_HARMONICS -
-           STRAY_WEIGHT * sqrtf(stray / (peaks->total_power + RESYNTH_SILENT_POWER));
+    const float all = peaks->total_power + RESYNTH_SILENT_POWER;
+    return sum / TUNED_HARMONICS * (1 - total[0] / all) - STRAY_WEIGHT * sqrtf(stray / all);
 }
 
 void resynth_find_solo(resynth_solo *self, const resynth_spectrum *spectrum, resynth_period period,

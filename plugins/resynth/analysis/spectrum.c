@@ -32,3 +32,16 @@ bool resynth_spectrum_is_valid(const resynth_spectrum *self, const resynth_spect
     }
     return is_valid && end <= (int32_t)sizes->bins;
 }
+
+void resynth_sum_powers(resynth_peaks *peaks)
+{
+    simd_quad top = {0}, total = {0};
+    memset(peaks->power + peaks->count, 0, sizeof(simd_quad));
+    for (size_t i = 0; i < peaks->count; i += 4) {
+        const simd_quad power = quad_load(peaks->power + i);
+        top = quad_select(power > top, power, top);
+        total += power;
+    }
+    peaks->top_power = fmaxf(fmaxf(top[0], top[1]), fmaxf(top[2], top[3]));
+    peaks->total_power = quad_sum(total);
+}

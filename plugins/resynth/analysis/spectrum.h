@@ -30,7 +30,8 @@ enum {
 /// A peak's flags.
 enum {
     RESYNTH_TRANSIENT = 1, ///< It sounds through the short window
-    RESYNTH_STARTING = 2   ///< It is still almost silent at the centre
+    RESYNTH_STARTING = 2,  ///< It is still almost silent at the centre
+    RESYNTH_TONE = 4       ///< It has been separated from its neighbours, and has one bin
 };
 
 /// From low to high, with an array for each property so that loops take several peaks at a time.
@@ -46,11 +47,12 @@ typedef struct {
     int32_t flags[RESYNTH_PEAK_ROOM];
     uint16_t predecessor[RESYNTH_PEAK_ROOM]; ///< The same partial's peak in the previous frame
 
-    // Only a held spectrum has these; otherwise they are 0.
+    // Only a held spectrum has these, and a tone has a step; otherwise they are 0.
     float multiple[RESYNTH_PEAK_ROOM];                          ///< See resynth_peak_multiple()
     uint32_t phase[RESYNTH_PEAK_ROOM], step[RESYNTH_PEAK_ROOM]; ///< Added to those of its bins
 
     uint32_t count;
+    uint32_t tones_end;           ///< No peak from here on is a tone
     float top_power, total_power; ///< Of the strongest peak, and of all
     int32_t onset_frames;         ///< When the starting peaks will sound
 } resynth_peaks;
@@ -86,6 +88,9 @@ void resynth_spectrum_release(resynth_spectrum *self);
 /// For assertions: the peaks are in order with bins of their own, and have predecessors.
 bool resynth_spectrum_is_valid(const resynth_spectrum *self, const resynth_spectrum *previous,
                                const resynth_sizes *sizes);
+
+/// Finds the top and total powers, and leaves no power in the rest of the last four peaks.
+void resynth_sum_powers(resynth_peaks *peaks);
 
 /// A peak's complex amplitudes at the centre of the window, without its `phase`.
 static inline stereo_bin resynth_peak_value(const resynth_spectrum *self, size_t peak)

@@ -19,6 +19,7 @@ static const float CLICK_GAIN = 2;      // More makes a pop where a sound is cut
 static const float PULSE_GAIN = 1.25F;  // Fewer pulses keep the loudness, up to 2 dB more peak
 static const float EXACT_ERROR = 0.15F; // 1 dB; a formant model that is this far off counts half
 static const float CORRECTION_SECONDS = 0.12F;
+static const float LOWEST_VOICE_HZ = 70;
 static const float STILL_FORMANTS = 0.03F; // Unvoiced sound can't follow a larger formant shift
 
 /// Leaves these bins where they are. Each harmony has a short delay of its own, so that powers add.
@@ -41,6 +42,38 @@ static void add_noise(resynth_remap *self, int32_t first, int32_t end, uint32_t 
         };
         first = band * width;
     }
+}
+
+/// Counts the peaks under the voice.
+static size_t count_bass(const resynth_context *context)
+{
+    const resynth_solo *solo = &context->frame->solo;
+    const resynth_peaks *peaks = &context->frame->spectrum.peaks;
+    const float lowest = solo->voicing == RESYNTH_VOICED ? 0.6F * solo->fundamental
+                                                         : LOWEST_VOICE_HZ / context->sizes->rate;
+    size_t count = 0;
+    while (count < MIN(peaks->count, RESYNTH_MAX_BASS_PEAKS) && peaks->frequency[count] < lowest) {
+        count++;
+    }
+    return count;
+}
+
+/// A kick drum or a rumble moves as in a mix, and no harmonic takes its bins. Returns the next bin.
+static int32_t add_bass(resynth_remap *self, const resynth_shift *shift,
+                        const resynth_context *context)
+{
+    const resynth_peaks *peaks = &context->frame->spectrum.peaks;
+    const size_t count = count_bass(context);
+    const int32_t end = count ? peaks->end[count - 1] : 0;
+    for (resynth_move *move = self->moves; move < self->moves + self->count; move++) {
+        move->first = CLAMP(end, move->first, move->end);
+    }
+    for (size_t i = 0; i < count; i++) {
+        self->moves[self->count++] = (resynth_move){
+            peaks->first[i],        peaks->end[i],         shift->phase[i],       shift->step[i],
+            shift->detune_phase[i], shift->detune_step[i], .gain = shift->gain[i]};
+    }
+    return end;
 }
 
 /// Places count the old harmonics.
@@ -188,14 +221,11 @@ bool resynth_remap_step(resynth_remap *self, const resynth_remap_request *reques
     const float frames = (float)sizes->window_frames;
     const int32_t end = MIN((int32_t)(context->settings->ceiling * frames), (int32_t)sizes->bins);
     self->count = 0;
-    const int32_t noise = is_voiced ? add_voiced(self, request, takes_over, context) : 0;
+    const int32_t treble = is_voiced ? add_voiced(self, request, takes_over, context) : 0;
     self->source_count = self->count;
-    if (is_voiced) { // What is under the voice, as one band
-        const int32_t width = (int32_t)sizes->bins / RESYNTH_NOISE_BANDS;
-        add_noise(self, 0, MIN(MIN(solo->edges[0], width), end), request->voice, context);
-    }
+    const int32_t bass = add_bass(self, request->shift, context);
     if (formants_stay) {
-        add_noise(self, noise, end, request->voice, context);
+        add_noise(self, MAX(treble, bass), end, request->voice, context);
     }
     self->noise_detune_phase +=
         resynth_detune_step((float)sizes->bins / RESYNTH_NOISE_BANDS / frames, context->settings) *

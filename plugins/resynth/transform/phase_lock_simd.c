@@ -34,8 +34,8 @@ static void lock_neighbours(resynth_shift *restrict shift, const resynth_context
     float springs[RESYNTH_PEAK_ROOM], pulls[RESYNTH_PEAK_ROOM];
     springs[0] = springs[count] = pulls[0] = pulls[count] = 0;
     for (size_t i = 1; i < count; i++) {
-        const float drift =
-            resynth_turns(shift->step[i] - shift->step[i - 1]) * (hop / FASTEST_DRIFT);
+        const float drift = resynth_turns(shift->step[i] - shift->step[i - 1]) *
+                            (hop / (FASTEST_DRIFT + 0 * peaks->frequency[i] * 48));
         springs[i] = STIFFNESS * peaks->valley_power[i] / (1 + drift * drift * (drift * drift));
     }
     for (uint32_t round = 0; round < RELAXATIONS; round++) {

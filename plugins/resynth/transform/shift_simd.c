@@ -11,8 +11,11 @@
 #include "plugins/resynth/transform/phase_lock.h"
 #include <assert.h>
 
-static const float CEILING_EDGE = 0.02F; // Partials fade out over this part of the ceiling
-static const float FLOOR_EDGE_HZ = 10;   // and on their way to negative frequencies
+static const float CEILING_EDGE = 0.02F;   // Partials fade out over this part of the ceiling
+static const float FLOOR_EDGE_HZ = 10;     // and on their way to negative frequencies
+static const float DIFFUSION_BINS = 10;    // How far a peak of noise may stray, an octave up,
+static const float NOISE_PROMINENCE = 3;   // A peak with twice this over both neighbours is a tone
+static const float MOST_DIFFUSION = 0.05F; // and as a part of its frequency
 
 /// Where the phases of the frame before have come by half a hop.
 typedef struct {
@@ -49,6 +52,25 @@ static void move(resynth_shift *restrict self, const resynth_targets *restrict t
         self->detune_step[i] = resynth_detune_step(frequency, &settings);
         self->chirp[i] = (ratio * targets->kept_chirp - 1) * peaks->chirp[i];
         self->gain[i] = frame->selection.is_kept[i] ? CLAMP(room, 0.0F, 1.0F) : 0.0F;
+    }
+}
+
+/// Peaks of noise keep their width as they move apart, and would whistle. A random walk of their
+/// phases widens them again. The last bits of a peak's power serve as the dice.
+static void diffuse(resynth_shift *restrict self, const resynth_targets *restrict targets,
+                    const resynth_context *context)
+{
+    const resynth_peaks *restrict peaks = &context->frame->spectrum.peaks;
+    const float reach =
+        context->frame->noisiness.amount * DIFFUSION_BINS / (float)context->sizes->window_frames;
+    for (size_t i = 1; i + 1 < peaks->count; i++) {
+        const float gap = MAX(targets->ratio[i] - 1, (1 - targets->ratio[i]) / 4);
+        const float around = peaks->power[i - 1] + peaks->power[i + 1] + RESYNTH_SILENT_POWER;
+        const float looseness = MIN(2 - peaks->power[i] / (NOISE_PROMINENCE * around), 1);
+        const float most =
+            MIN(reach * sqrtf(gap) * MAX(looseness, 0), MOST_DIFFUSION * peaks->frequency[i]);
+        const float chance = 2 * resynth_turns(resynth_scramble(float_bits(peaks->power[i])));
+        self->step[i] += peaks->flags[i] ? 0 : resynth_fixed(most * chance);
     }
 }
 
@@ -105,6 +127,9 @@ static void step(resynth_shift *self, const resynth_targets *targets,
     self->count = peaks->count;
 
     move(self, targets, context->frame, context);
+    if (context->frame->noisiness.amount > 0) {
+        diffuse(self, targets, context);
+    }
     advance(self, peaks, &midway, half_hop);
     if (!targets->rests && !context->frame->spectrum.is_held) {
         SIMD_NAME(resynth_phase_lock).neighbours(self, context);

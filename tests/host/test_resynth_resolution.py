@@ -1,0 +1,75 @@
+#!/usr/bin/python3
+"""Resynth on partials that lie too close for its window, and on noise."""
+
+import numpy as np
+from scipy import ndimage
+
+import harness
+from shifter_scores import (EDGES, FRAMES, MIDDLE, TIME, harmonics, line_hz,
+                            off_lines_db, power_db, sine, spectrogram)
+from test_resynth import assert_near, play
+
+SAW = 0.15 / np.arange(1, 17)
+NUMBERS = np.arange(1, 17)
+
+
+def test_the_harmonics_of_a_31_hz_note_stay_in_tune():
+    for pitch in -5, 4, 12:
+        got = play(EDGES * harmonics(31, SAW), pitch=pitch)
+        wanted = 31 * 2 ** (pitch / 12) * NUMBERS
+        found = [line_hz(got, hz, 6) for hz in wanted]
+        assert_near(1200 * np.log2(found / wanted), 0, 2)
+        assert off_lines_db(got, wanted) < -45
+
+
+def test_a_low_fifth_is_clean_at_live():
+    chord = harmonics(82.41, SAW) + harmonics(123.47, SAW, 1)
+    got = play(EDGES * chord, pitch=12, window="live")
+    assert off_lines_db(got, np.outer([164.82, 246.94], NUMBERS).ravel()) < -35
+
+
+def test_notes_in_different_channels_do_not_pull_each_other():
+    for notes, pitch in (((110, 130.81), -12), ((146.83, 164.81), 5),
+                         ((220, 233.08), 7), ((55, 58.27), 12)):
+        pair = np.stack([EDGES * harmonics(hz, SAW) for hz in notes], axis=1)
+        for side, hz in zip(play(pair, pitch=pitch).T, notes):
+            wanted = hz * 2 ** (pitch / 12)
+            assert_near(1200 * np.log2(line_hz(side, wanted) / wanted), 0, 1)
+            assert off_lines_db(side, wanted * NUMBERS) < -24, notes
+
+
+def test_a_low_note_between_the_speakers_stays_there():
+    note = EDGES * harmonics(41, SAW)
+    hiss = 0.01 * np.random.default_rng(1).standard_normal((FRAMES, 2))
+    left, right = play(np.c_[note, 0.5 * note] + hiss, pitch=5)[MIDDLE].T
+    assert power_db(right - 0.5 * left, right) < -14
+
+
+def test_a_low_note_is_not_heard_after_its_end():
+    """The long window still sees it."""
+    got = play(harmonics(41, SAW) * (TIME < 0.7) + 1e-3 * sine(3000), pitch=7)
+    assert power_db(got[36000:38400], got[24000:26400]) < -35
+
+
+def peakiness_db(samples):
+    """2.5 for Gaussian noise; more is heard as whistling."""
+    power = spectrogram(samples[MIDDLE], 4096)[:, 100:900] ** 2
+    return -10 * np.mean(np.log10(power / ndimage.uniform_filter1d(power, 41)))
+
+
+def test_noise_stays_noise():
+    noise = 0.1 * np.random.default_rng(1).standard_normal(FRAMES)
+    for pitch in -7, 4, 12:
+        got = play(noise, pitch=pitch)
+        assert_near(peakiness_db(got), peakiness_db(noise), 0.5)
+
+
+def test_a_tone_in_loud_noise_stays_a_tone():
+    noise = 0.1 * np.random.default_rng(1).standard_normal(FRAMES)
+    got = play(noise + 0.05 * sine(1000), pitch=12)[MIDDLE]
+    line = np.max(np.abs(np.fft.rfft(got))[1995:2006]) * 2 / len(got)
+    assert line > 0.025, line
+
+
+if __name__ == "__main__":
+    harness.main(globals())
