@@ -1,5 +1,6 @@
-// clip OUT.flac: synthesises the piece that the demo and the tests play. It has plucked chords,
-// a bass, a lead with vibrato and drums, so that there are tones, glides, attacks and noise.
+// clip OUT.flac NOISY.flac: synthesises the piece that the demo and the tests play. It has plucked
+// chords, a bass, a lead with vibrato and drums, so that there are tones, glides, attacks and
+// noise. The second file has it under hiss and hum, which are alone for its first second.
 #include <sndfile.h>
 
 #include <err.h>
@@ -56,26 +57,52 @@ static void play_note(const instrument *voice, int step, int midi_note, double p
     }
 }
 
-static void play_drums(int step)
+static double noise(void)
 {
     static uint32_t seed = 1;
+    seed = seed * 1664525 + 1013904223;
+    return seed * 0x1p-31 - 1;
+}
+
+static void play_drums(int step)
+{
     for (int i = 0; i < STEP_FRAMES; i++) {
         const double seconds = (double)i / RATE;
-        seed = seed * 1664525 + 1013904223;
-        const double noise = seed * 0x1p-31 - 1;
+        const double hiss = noise();
         const double kick = sin(2 * M_PI * (50 * seconds + 2 * (1 - exp(-40 * seconds))));
-        const double drum = step % 4 == 0 ? 0.3 * kick : step % 4 == 2 ? 0.15 * noise : 0;
+        const double drum = step % 4 == 0 ? 0.3 * kick : step % 4 == 2 ? 0.15 * hiss : 0;
         add_sample(step * STEP_FRAMES + i, drum * exp(-28 * seconds), 0);
-        add_sample(step * STEP_FRAMES + i, 0.05 * noise * exp(-70 * seconds), 0.5);
+        add_sample(step * STEP_FRAMES + i, 0.05 * hiss * exp(-70 * seconds), 0.5);
     }
+}
+
+static void write_flac(const char *path, const float *samples, sf_count_t count)
+{
+    SF_INFO format = {0, RATE, 2, SF_FORMAT_FLAC | SF_FORMAT_PCM_16};
+    SNDFILE *file = sf_open(path, SFM_WRITE, &format);
+    if (!file || sf_writef_float(file, samples, count) != count || sf_close(file) != 0) {
+        errx(EXIT_FAILURE, "cannot write %s", path);
+    }
+}
+
+static void write_noisy(const char *path)
+{
+    static float noisy[RATE + FRAMES][2];
+    for (int i = 0; i < RATE + FRAMES; i++) {
+        const double hum = sin(2 * M_PI * 50 * i / RATE) + sin(2 * M_PI * 150 * i / RATE) / 2;
+        for (int c = 0; c < 2; c++) {
+            noisy[i][c] = (float)(0.01 * (hum + noise())) + (i < RATE ? 0 : frames[i - RATE][c]);
+        }
+    }
+    write_flac(path, &noisy[0][0], RATE + FRAMES);
 }
 
 int main(int argc, char **argv)
 {
     static const int chords[BARS][3] = {{57, 60, 64}, {53, 57, 60}, {55, 60, 64}, {55, 59, 62}};
     static const int melody[2 * BARS] = {76, 72, 69, 72, 76, 79, 74, 71};
-    if (argc != 2) {
-        errx(EXIT_FAILURE, "usage: clip OUT.flac");
+    if (argc != 3) {
+        errx(EXIT_FAILURE, "usage: clip OUT.flac NOISY.flac");
     }
     for (int step = 0; step < BARS * STEPS_PER_BAR; step++) {
         const int *chord = chords[step / STEPS_PER_BAR];
@@ -86,10 +113,7 @@ int main(int argc, char **argv)
             play_note(&LEAD, step, melody[step / 4], -0.2);
         }
     }
-    SF_INFO format = {0, RATE, 2, SF_FORMAT_FLAC | SF_FORMAT_PCM_16};
-    SNDFILE *file = sf_open(argv[1], SFM_WRITE, &format);
-    if (!file || sf_writef_float(file, &frames[0][0], FRAMES) != FRAMES || sf_close(file) != 0) {
-        errx(EXIT_FAILURE, "cannot write %s", argv[1]);
-    }
+    write_flac(argv[1], &frames[0][0], FRAMES);
+    write_noisy(argv[2]);
     return EXIT_SUCCESS;
 }

@@ -1,14 +1,15 @@
-# make demo [IN=song.flac]: plays a clip through the three plugins.
+# make demo [IN=song.flac]: does a few of a musician's jobs on a clip.
 
 CLIP := $(BUILD)/demo/clip.flac
+NOISY_CLIP := $(BUILD)/demo/noisy.flac
 
 $(BUILD)/demo/clip: $(call objects,demo/clip.c)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ -lsndfile -lm
 
-$(CLIP): $(BUILD)/demo/clip
-	$(EMULATOR) $< $@
+$(CLIP) $(NOISY_CLIP) &: $(BUILD)/demo/clip
+	$(EMULATOR) $< $(CLIP) $(NOISY_CLIP)
 
 .PHONY: demo
-demo: all $(if $(IN),,$(CLIP))
-	demo/run $(COMMAND) "$${IN:-$(CLIP)}" $(BUILD)/demo
+demo: all $(NOISY_CLIP)
+	demo/run $(COMMAND) "$${IN:-$(CLIP)}" $(NOISY_CLIP) $(BUILD)/demo
