@@ -6,6 +6,7 @@
 // Pieces end where the input line wraps, so the engine reads the line itself, with no copy.
 #include "common/plugin/instance.h"
 
+#include "common/plugin/controls.h"
 #include "common/plugin/feed.h"
 #include "common/plugin/sanitize.h"
 #include "common/simd/simd.h"
@@ -30,7 +31,6 @@ struct plugin_instance {
     backend_status backend;
     state_store *state;
     control_timing host_timing;
-    const float *chosen_timing; ///< In `controls`; NULL if the plugin has no such port
     bool transport_stopped, offline;
 
     display_feed feed;
@@ -38,11 +38,7 @@ struct plugin_instance {
 
     const float *host_in[PLUGIN_MAX_INPUTS];
     float *host_out[PLUGIN_MAX_OUTPUTS];
-    float *host_control[PLUGIN_MAX_CONTROLS];
-    uint8_t input_slots[PLUGIN_MAX_CONTROLS], output_slots[PLUGIN_MAX_CONTROLS];
-    uint32_t input_count, output_count;
-    float sent[PLUGIN_MAX_CONTROLS];     ///< As the host last sent them
-    float controls[PLUGIN_MAX_CONTROLS]; ///< As the engine has them
+    control_set controls;
 
     float *line[PLUGIN_MAX_INPUTS]; ///< Rings of `line_frames`
     uint32_t line_frames, write_at, latency, longest_latency;
@@ -54,22 +50,6 @@ struct plugin_instance {
     uint32_t fade_frames;
     fade_position wet, input_level, output_level;
 };
-
-static void take_defaults(plugin_instance *self)
-{
-    for (uint32_t slot = 0; slot < self->plugin->control_count; slot++) {
-        const port_info *port = &self->plugin->controls[slot];
-        self->sent[slot] = self->controls[slot] = port->initial;
-        if (strcmp(port->symbol, PLUGIN_TIMING_SYMBOL) == 0) {
-            self->chosen_timing = &self->controls[slot];
-        }
-        if (port->kind == PORT_CONTROL_IN) {
-            self->input_slots[self->input_count++] = (uint8_t)slot;
-        } else if (port->kind == PORT_CONTROL_OUT) {
-            self->output_slots[self->output_count++] = (uint8_t)slot;
-        }
-    }
-}
 
 static uint32_t line_length(uint32_t latency)
 {
@@ -121,7 +101,7 @@ plugin_instance *instance_new(const plugin_class *plugin, double rate)
         self->fade_frames = (uint32_t)(FADE_SECONDS * rate);
         self->host_timing = CONTROLS_WITH_AUDIO;
         self->starting = true;
-        take_defaults(self);
+        controls_init(&self->controls, plugin);
     }
     if (!self || !allocate(self, rate) || !feed_init(&self->feed, plugin, rate)) {
         fprintf(stderr, "warpfx: out of memory for %s\n", plugin->label);
@@ -174,14 +154,14 @@ void instance_connect(plugin_instance *self, uint32_t index, float *data)
     } else if (port.info->kind == PORT_AUDIO_OUT) {
         self->host_out[port.slot] = data;
     } else if (port.info->kind == PORT_CONTROL_IN || port.info->kind == PORT_CONTROL_OUT) {
-        self->host_control[port.slot] = data;
+        self->controls.host[port.slot] = data;
     }
 }
 
 void instance_connect_controls(plugin_instance *self, float *controls)
 {
     for (uint32_t slot = 0; slot < self->plugin->control_count; slot++) {
-        self->host_control[slot] = plugin_has_control(self->plugin, slot) ? &controls[slot] : NULL;
+        self->controls.host[slot] = plugin_has_control(self->plugin, slot) ? &controls[slot] : NULL;
     }
 }
 
@@ -193,7 +173,7 @@ void instance_activate(plugin_instance *self)
 static control_timing engine_timing(const plugin_instance *self)
 {
     const control_timing chosen =
-        self->chosen_timing ? (control_timing)*self->chosen_timing : CONTROLS_AUTO;
+        self->controls.timing ? (control_timing)*self->controls.timing : CONTROLS_AUTO;
     return chosen == CONTROLS_AUTO ? self->host_timing : chosen;
 }
 
@@ -214,36 +194,11 @@ void instance_set_offline(plugin_instance *self, bool offline)
     self->offline = offline;
 }
 
-/// Returns whether the engine needs to hear of a change.
-static bool read_controls(plugin_instance *self)
-{
-    bool changed = false;
-    for (uint32_t i = 0; i < self->input_count; i++) {
-        const uint32_t slot = self->input_slots[i];
-        const float *sent = self->host_control[slot];
-        if (!sent || *sent == self->sent[slot]) {
-            continue;
-        }
-        self->sent[slot] = *sent;
-        const port_info *port = &self->plugin->controls[slot];
-        const float value = port_clean(port, self->sent[slot]);
-        if (value != self->controls[slot] && port->flags & PORT_SETS_LATENCY) {
-            self->latency_changing = true;
-        } else if (value != self->controls[slot]) {
-            self->controls[slot] = value;
-            changed = true;
-        }
-    }
-    return changed;
-}
-
 static void restart(plugin_instance *self, fade_position input_level)
 {
-    for (uint32_t i = 0; i < self->input_count; i++) {
-        const uint32_t slot = self->input_slots[i];
-        self->controls[slot] = port_clean(&self->plugin->controls[slot], self->sent[slot]);
-    }
-    self->latency = self->plugin->engine->reset(self->engine, self->controls, engine_timing(self));
+    controls_take_all(&self->controls);
+    self->latency =
+        self->plugin->engine->reset(self->engine, self->controls.values, engine_timing(self));
     assert(self->latency <= self->longest_latency);
     self->line_frames = line_length(self->latency);
     self->write_at = 0;
@@ -251,7 +206,7 @@ static void restart(plugin_instance *self, fade_position input_level)
         memset(self->line[c], 0, self->line_frames * sizeof(float));
     }
     self->starting = self->latency_changing = false;
-    self->wet = self->controls[PLUGIN_ENABLED] > 0 ? self->fade_frames : 0;
+    self->wet = self->controls.values[PLUGIN_ENABLED] > 0 ? self->fade_frames : 0;
     self->input_level = input_level;
     self->output_level = self->fade_frames;
 }
@@ -293,7 +248,7 @@ static void take_input(plugin_instance *self, plugin_block *block, uint32_t offs
 
 static void fade_output(plugin_instance *self, const plugin_block *block)
 {
-    const bool enabled = self->controls[PLUGIN_ENABLED] > 0;
+    const bool enabled = self->controls.values[PLUGIN_ENABLED] > 0;
     const bool audible = !self->latency_changing;
     for (uint32_t i = 0; i < self->ports.audio_outputs; i++) {
         const float *dry = i < self->plugin->channels ? block->dry[i] : NULL;
@@ -357,29 +312,25 @@ static uint32_t run_piece(plugin_instance *self, uint32_t offset, uint32_t frame
 
 static void write_controls(plugin_instance *self)
 {
-    self->backend = self->plugin->engine->report(self->engine, self->controls);
-    self->controls[PLUGIN_LATENCY] = (float)self->latency;
-    self->controls[PLUGIN_ACTIVE_BACKEND] = (float)self->backend.active;
-    self->controls[PLUGIN_GPU_SHARE] = self->backend.gpu_share;
-    for (uint32_t i = 0; i < self->output_count; i++) {
-        const uint32_t slot = self->output_slots[i];
-        if (self->host_control[slot]) {
-            *self->host_control[slot] = self->controls[slot];
-        }
-    }
+    self->backend = self->plugin->engine->report(self->engine, self->controls.values);
+    self->controls.values[PLUGIN_LATENCY] = (float)self->latency;
+    self->controls.values[PLUGIN_ACTIVE_BACKEND] = (float)self->backend.active;
+    self->controls.values[PLUGIN_GPU_SHARE] = self->backend.gpu_share;
+    controls_write(&self->controls);
 }
 
 static void run_to(plugin_instance *self, uint32_t frame)
 {
-    const bool changed = read_controls(self);
+    const control_changes changes = controls_read(&self->controls);
+    self->latency_changing |= changes.of_latency;
     if (self->state) {
         self->latency_changing |= state_store_apply(self->state, self->engine);
     }
     if (self->starting) {
         restart(self, self->fade_frames);
         self->starting = frame == 0; // A host may ask for the latency, then set the controls
-    } else if (changed) {
-        self->plugin->engine->configure(self->engine, self->controls);
+    } else if (changes.of_sound) {
+        self->plugin->engine->configure(self->engine, self->controls.values);
     }
     while (self->done_frames < frame) {
         self->done_frames += run_piece(self, self->done_frames, frame - self->done_frames);
@@ -452,7 +403,7 @@ void instance_display(plugin_instance *self, void *display)
 
 const float *instance_controls(const plugin_instance *self)
 {
-    return self->controls;
+    return self->controls.values;
 }
 
 backend_status instance_backend(const plugin_instance *self)
