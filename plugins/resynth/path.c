@@ -296,7 +296,7 @@ static void sound(void *path, uint32_t thread, gpu_step *step)
     step->size = resynth_builder_finish(&hop->builder);
     const float lead_gain = live_gain * settings->voices[0].left;
     hop->bypass = (resynth_bypass){hop->lead_is_input ? lead_gain : 0, lead_gain};
-    if (hop->needs_frame) {
+    if (hop->needs_frame && !settings->mutes_infrasound) {
         hop->bypass.infrasound = hop->frame.spectrum.infrasound;
     }
     hop->notes = resynth_read_notes(self);

@@ -138,6 +138,7 @@ static void scale_output(resynth_settings *settings, float ratio)
     settings->frequency_shift *= ratio;
     settings->ceiling *= ratio;
     settings->keeps_frequencies = false;
+    settings->mutes_infrasound = ratio < 1;
 }
 
 resynth_settings resynth_settings_now(const resynth_smoother *smoother, const resynth_sizes *sizes)

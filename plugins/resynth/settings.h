@@ -55,6 +55,7 @@ typedef struct {
     float mix, gain;
 
     bool keeps_frequencies; ///< The lead voice leaves every partial where it is
+    bool mutes_infrasound;  ///< It stays where it is, and a faster tempo would make it audible
     bool keeps_levels;      ///< It neither limits them nor moves their formants
 } resynth_settings;
 

@@ -79,6 +79,10 @@ def test_bass_and_treble_keep_their_pitch_and_level():
             assert_near(level_db(steady(got)), level_db(tone(hz)), 0.3)
 
 
+def test_a_rumble_does_not_become_audible():
+    assert level_db(steady(stretch(tone(12), 4))) < level_db(tone(12)) - 20
+
+
 def hits():
     """Each starts at its first frame."""
     time = times(0.15)

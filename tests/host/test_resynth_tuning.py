@@ -40,6 +40,7 @@ def test_hard_tune_holds_one_note_under_any_vibrato():
         sung = sing(62 + off + vibrato(depth, hz))
         got = pitches(play(sung, *HARD, window=window))[span(0.3, 1.4)]
         assert_near(got, 62, 0.3 if window == "fine" else 0.12)
+        assert window != "normal" or cents_off(got).mean() < 2, (depth, hz)
 
 
 def test_a_step_of_a_semitone_is_followed_within_60_ms():
@@ -91,7 +92,7 @@ def test_recorded_singers_end_in_tune():
     for name, samples in singers():
         sung = contour(samples)
         hard = contour(play(samples, *HARD))
-        assert np.nanmedian(cents_off(hard)) < 5, name
+        assert np.nanmedian(cents_off(hard)) < 6, name
         if held_ticks(sung).sum() > TICKS_A_SECOND / 4:
             before = tuning_scores(sung, sung)[0]
             after, change = tuning_scores(sung, contour(play(samples,

@@ -198,10 +198,11 @@ static int32_t add_voiced(resynth_remap *self, const resynth_remap_request *requ
         request->targets
             ->ratio[frame->notes.count ? frame->notes.at[frame->notes.loudest].root : first];
     if (self->source_count > 0) {
-        self->phase += resynth_fixed(ratio * solo->advance);
+        self->phase += resynth_fixed((self->ratio + ratio) / 2 * solo->advance);
     } else {
         self->phase = solo->pulse_phase + (takes_over ? request->shift->phase[first] : 0);
     }
+    self->ratio = ratio;
     return add_harmonics(self, request, ratio, context);
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     float corrections[RESYNTH_MAX_NEW_HARMONICS]; ///< Of their levels, by the formant model
     uint32_t source_count;                        ///< 0 unless the previous frame was voiced
     uint32_t phase, detune_phase;                 ///< Of the new fundamental
+    float ratio;                                  ///< Of that to the old one, in the previous frame
     uint32_t noise_detune_phase;
 } resynth_remap;
 
