@@ -1,6 +1,6 @@
 # The library of the windows. It takes the port tables and the presets, and none of the engines.
 # make test-windows: opens them in real hosts under Xvfb.
-# make screenshots [MUSIC=FILE] [VOICE=FILE]: takes those in docs/images anew.
+# make screenshots [MUSIC=FILE] [VOICE=FILE] [SINGER=FILE]: takes those in docs/images anew.
 
 WINDOWS := $(BUNDLE)/warpfx_ui.so
 WINDOW_OBJECTS := $(call objects,$(UI_SOURCES)) $(BUILD)/obj/plugins/bundle.windows.o
@@ -41,4 +41,4 @@ test-windows: all $(call only,$(SCREEN_TESTS)) $(WHERE)
 
 screenshots: all $(CLIP) $(WHERE)
 	$(TEST_ENVIRONMENT) PYTHONPATH=tests/host tests/windows/screenshots.py \
-	    "$${MUSIC:-$(CLIP)}" "$${VOICE:-$(CLIP)}"
+	    "$${MUSIC:-$(CLIP)}" "$${VOICE:-$(CLIP)}" "$${SINGER:-$(CLIP)}" $(ONLY)

@@ -1,9 +1,9 @@
 // A small scanline rasteriser, for the pictures that change with every frame: translucent
 // rectangles, and a curve with a fill. It writes straight into the pixels behind a cairo context.
 //
-// It is here because cairo misses a window's budget of 3% of a core. The Filter Bank's graph with
-// 240 moving bands costs three times as much with cairo's fill and stroke, even at their fastest
-// settings; docs/performance.md has the figures.
+// It is here because cairo misses a window's budget of 3% of a core. With cairo's fill and stroke
+// at their fastest settings, 30 pictures a second cost 7 to 8% for the Filter Bank's 240 moving
+// bands and 14% for its fine spectrum, against 2.5% for each with this (a busy Zen 5).
 #ifndef WARPFX_COMMON_UI_RASTER_H
 #define WARPFX_COMMON_UI_RASTER_H
 

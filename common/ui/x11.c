@@ -13,10 +13,13 @@
 #include <limits.h>
 #include <math.h>
 
+// Of a core. The X server's and the plugin's work come on top, and all should stay under 3%.
+static const double PAINTING_SHARE = 0.016;
 static const double PLAIN_DPI = 96;
 
 enum {
-    MIN_PAINT_INTERVAL_MS = 25 // A host that calls 60 times a second gets 30 pictures
+    MIN_PAINT_INTERVAL_MS = 25, // A host that calls 60 times a second gets 30 pictures
+    MAX_PAINT_INTERVAL_MS = 100
 };
 
 struct ui_x11 {
@@ -29,6 +32,7 @@ struct ui_x11 {
     ui_x11_keys keys;
     bool is_closed, is_urgent;
     int64_t painted_ms;
+    double affordable_ms; ///< When the pictures so far have been paid for
 };
 
 /// A host may destroy our parent, and with it our window, at any moment. The errors that follow
@@ -247,6 +251,18 @@ static void show_damage(ui_x11 *self)
     self->painted_ms = ui->now_ms;
 }
 
+/// A large or busy window, or a slow machine, gets fewer pictures in place of a higher load.
+static void show_within_budget(ui_x11 *self)
+{
+    const double now_ms = (double)self->ui->now_ms;
+    const int64_t start_ns = clock_thread_ns();
+    ui_window_refresh(self->ui);
+    show_damage(self);
+    const double paid_ms = MAX(self->affordable_ms, now_ms - MAX_PAINT_INTERVAL_MS) +
+                           1e-6 * (double)(clock_thread_ns() - start_ns) / PAINTING_SHARE;
+    self->affordable_ms = MIN(paid_ms, now_ms + MAX_PAINT_INTERVAL_MS - MIN_PAINT_INTERVAL_MS);
+}
+
 bool ui_x11_update(ui_x11 *self)
 {
     ui_input_tick(self->ui, clock_now_ns() / 1000000);
@@ -264,11 +280,11 @@ bool ui_x11_update(ui_x11 *self)
     }
     ui_window *ui = self->ui;
     const bool has_changed = ui->has_news || !cairo_region_is_empty(ui->damage);
-    if (self->is_urgent ||
-        (has_changed && ui->now_ms - self->painted_ms >= MIN_PAINT_INTERVAL_MS)) {
+    const bool is_due = ui->now_ms - self->painted_ms >= MIN_PAINT_INTERVAL_MS &&
+                        (double)ui->now_ms >= self->affordable_ms;
+    if (self->is_urgent || (has_changed && is_due)) {
         self->is_urgent = false;
-        ui_window_refresh(ui);
-        show_damage(self);
+        show_within_budget(self);
     }
     return true;
 }

@@ -14,7 +14,7 @@ enum {
     RATE = 48000,
     BLOCK = RATE / DISPLAY_FRAMES_PER_SECOND,
     UNSEEN_FRAMES = 150, // These give FLAC Size a history
-    WARM_FRAMES = 8,
+    WARM_FRAMES = 15,
     TIMED_FRAMES = 45
 };
 
@@ -46,6 +46,7 @@ static cost measure(scene wanted, const audio *in, float scale, clockid_t server
         hand_click(user, wanted.clicked);
     }
     double host_seconds = 0, server_start = 0, plugin_seconds = 0;
+    int64_t due_ns = 0;
     for (uint32_t frame = 0; frame < UNSEEN_FRAMES + WARM_FRAMES + TIMED_FRAMES; frame++) {
         const audio block = audio_part(in, frame * BLOCK, BLOCK);
         const double run_start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
@@ -64,7 +65,8 @@ static cost measure(scene wanted, const audio *in, float scale, clockid_t server
         const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
         stage_update(window);
         host_seconds += seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
-        clock_sleep_ns(1000000000 / DISPLAY_FRAMES_PER_SECOND);
+        due_ns = MAX(due_ns + 1000000000 / DISPLAY_FRAMES_PER_SECOND, clock_now_ns());
+        clock_sleep_ns(MAX(due_ns - clock_now_ns(), 0));
     }
     const double percent = 100.0 * DISPLAY_FRAMES_PER_SECOND / TIMED_FRAMES;
     const cost spent = {percent * host_seconds, percent * (seconds_on(server_clock) - server_start),
