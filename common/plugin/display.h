@@ -34,7 +34,7 @@ typedef struct {
     uint32_t instance; ///< Numbers the plugins of a process, from 1
     float rate;
     float seconds;                          ///< The audio since the previous frame
-    float output_peak[PLUGIN_MAX_CHANNELS]; ///< Of the main outputs in that time; 1 is full scale
+    float output_peak[PLUGIN_MAX_CHANNELS]; ///< Of all outputs in that time; 1 is full scale
     char note[DISPLAY_NOTE_BYTES];          ///< As in backend_status
     state_note state;                       ///< Empty if the plugin has no state
     display_spectrum input, output;         ///< Only an equaliser fills these

@@ -9,8 +9,9 @@ bool feed_init(display_feed *self, const plugin_class *plugin, double rate)
 {
     static atomic_uint instances;
     const bool is_equaliser = plugin->category == PLUGIN_CATEGORY_EQ;
-    *self = (display_feed){rate, plugin->channels, ++instances,
-                           .analyser = is_equaliser ? analyser_new(plugin->channels, rate) : NULL};
+    *self =
+        (display_feed){rate, plugin->channels, plugin_list_ports(plugin).audio_outputs, ++instances,
+                       .analyser = is_equaliser ? analyser_new(plugin->channels, rate) : NULL};
     return self->analyser || !is_equaliser;
 }
 
@@ -47,12 +48,12 @@ void feed_add_block(display_feed *self, const plugin_block *block)
     self->watched_frames -= block->frames;
     self->unsent_frames += block->frames;
     self->due_in_frames -= block->frames;
-    for (uint32_t c = 0; c < self->channels; c++) {
-        float peak = self->output_peak[c];
+    for (uint32_t output = 0; output < self->outputs; output++) {
+        float peak = self->output_peak[output % self->channels];
         for (uint32_t i = 0; i < block->frames; i++) {
-            peak = MAX(fabsf(block->out[c][i]), peak);
+            peak = MAX(fabsf(block->out[output][i]), peak);
         }
-        self->output_peak[c] = peak;
+        self->output_peak[output % self->channels] = peak;
     }
 }
 

@@ -8,7 +8,7 @@
 
 typedef struct {
     double rate;
-    uint32_t channels, instance;
+    uint32_t channels, outputs, instance;
     int64_t watched_frames; ///< How much longer the window counts as open
     int64_t due_in_frames;
     int64_t unsent_frames;

@@ -55,7 +55,7 @@ def test_sound_design():
         _, top, right, _ = window.place("Page")
         window.drag((right - 40, top + 10))
 
-    shoot("resynth_stereo", "pitch=5 stretch=20 blur=0.5 voices=4", 9, MUSIC, use=turn_the_page,
+    shoot("resynth_stereo", "pitch=5 stretch=20 blur=0.5 voices=4 gain=-3", 9, MUSIC, use=turn_the_page,
           name="design")
 
 
@@ -64,14 +64,14 @@ def test_bank():
         window.click("Load a curve")
         left, top, _, _ = window.place("Load a curve")
         time.sleep(0.5)
-        window.drag((left + 50, top - 380))  # The first file
+        window.drag((left + 50, top - 400))  # The first file
         time.sleep(0.5)
         window.drag((570, 215), (640, 205), (710, 205), (780, 232))
 
     os.mkdir("home")
     os.environ["HOME"] = os.path.abspath("home")
     Path("home/Headphones ParametricEQ.txt").write_text(CURVE)
-    shoot("bank_stereo", "precision=3 dynamics=2 relative_to=1 threshold=-16 tilt=-2 range=6", 3,
+    shoot("bank_stereo", "precision=3 dynamics=2 relative_to=1 threshold=-17 tilt=-2 range=6", 3,
           MUSIC, use=load_and_draw)
 
 

@@ -9,7 +9,7 @@ enum {
     FIRST_CENTRE_NOTE = 62,
     HIGHEST_NOTE = 127,
     PAUSE_FRAMES = 12,  // The gap that is left between phrases
-    OUTSIDE_FRAMES = 3, // A shorter stray note does not move the view
+    OUTSIDE_FRAMES = 4, // Of a steady pitch; a stray note or a creak does not move the view
     POINTS_PER_FRAME = 3,
     LEGEND_HEIGHT = 28,
     AXIS_WIDTH = 40,
@@ -21,6 +21,7 @@ enum {
 _Static_assert(POINTS_PER_FRAME *CONTOUR_FRAMES <= UI_TRACE_MAX_POINTS, "a trace holds it");
 
 static const double TARGET_OPACITY = 0.2;
+static const double STEADY_NOTES = 0.4; // From one frame to the next
 static const double SCROLL_SHARE = 0.3; // Of the way to the new centre, in each frame
 
 /// A line in the picture: the offset of its note in resynth_display_notes.
@@ -63,7 +64,9 @@ static void follow_voice(resynth_contour *self, const resynth_display_notes *not
     }
     const double reach = span_notes(self) / 2 - 1, centre = self->wanted_centre_note;
     const bool is_outside = low < centre - reach || high > centre + reach;
-    self->frames_outside = is_outside ? self->frames_outside + 1 : 0;
+    const double before = note_in(&self->history[CONTOUR_FRAMES - 2], SUNG);
+    const bool is_steady = fabs(note_in(notes, SUNG) - before) < STEADY_NOTES;
+    self->frames_outside = is_outside ? self->frames_outside + is_steady : 0;
     if (self->frames_outside >= OUTSIDE_FRAMES) {
         // It moves no further than it must, which keeps the rest of the phrase in sight.
         const double nearest = CLAMP(centre, high - reach + 1, low + reach - 1);

@@ -68,6 +68,15 @@ static void the_graph_says_where_a_choice_is_not_heard_as_it_reads(void **state)
     desk_free(self);
 }
 
+static void the_splitters_meter_sees_every_output(void **state)
+{
+    (void)state;
+    desk *self = desk_new("split_stereo", 1);
+    play_tone(self, 1.2F, 4000);
+    assert_between(self->ui->meter.highest, 1.15, 1.3);
+    desk_free(self);
+}
+
 /// The mean height of the sung line at the newest end of the contour.
 static double sung_y(desk *self)
 {
@@ -146,6 +155,7 @@ int main(void)
         cmocka_unit_test(the_pointer_reads_frequency_note_and_levels),
         cmocka_unit_test(peak_hold_names_a_howl_after_it_has_gone),
         cmocka_unit_test(the_graph_says_where_a_choice_is_not_heard_as_it_reads),
+        cmocka_unit_test(the_splitters_meter_sees_every_output),
         cmocka_unit_test(a_singer_sees_a_fifth_of_a_semitone_at_any_pitch),
         cmocka_unit_test(text_of_any_bytes_is_drawn_and_fits),
     };
