@@ -23,33 +23,40 @@ static void run_on_cpu(void *context, const void *input, void *output)
 
 static const gpu_program program = {
     .code = &flac_search_code,
-    .stages = {{"flac_first_pass_kernel", FLAC_LANES}, {"flac_refinement_kernel", FLAC_LANES}},
+    .stages = {{"flac_first_pass_kernel", FLAC_LANES},
+               {"flac_refinement_kernel", FLAC_LANES},
+               {"flac_packing_kernel", FLAC_LANES}},
     .run_on_cpu = run_on_cpu,
 };
 
-static flac_job describe_job(const flac_stream *stream, int32_t length)
+/// Level 9's exact search for Rice partitions stays with the writer.
+static flac_job describe_job(const flac_stream *stream, int32_t length, bool is_written)
 {
-    return (flac_job){stream->level, stream->format.channels, stream->format.bits, length};
+    const flac_level *level = &stream->level;
+    const int32_t bits = stream->format.bits;
+    const bool packs = is_written && bits <= FLAC_PACKED_BITS && level->most_exact_order == 0 &&
+                       level->splits == 0 && level->span_length <= FLAC_PACKED_BLOCK;
+    return (flac_job){*level, stream->format.channels, bits, length,
+                      packs ? level->span_length * bits / 32 : 0};
 }
 
-static uint32_t count_analyses(const flac_job *job)
+flac_job_memory flac_job_needs(const flac_stream *stream, int32_t length, bool is_written)
 {
-    return (uint32_t)(flac_job_spans(job) * flac_job_blocks(job) * flac_job_signals(job));
-}
-
-static uint32_t count_subframes(const flac_job *job)
-{
-    return (uint32_t)(flac_job_places(job) * job->channels);
-}
-
-flac_job_memory flac_job_needs(const flac_stream *stream, int32_t length)
-{
-    const flac_job job = describe_job(stream, length);
+    const flac_job job = describe_job(stream, length, is_written);
+    const size_t subframes = (size_t)flac_job_subframes(&job);
     return (flac_job_memory){
         .input_bytes = FLAC_PCM_OFFSET + flac_pcm_bytes(&stream->format, length) + FLAC_PCM_SLACK,
-        .output_bytes = count_subframes(&job) * sizeof(flac_subframe),
-        .scratch_bytes = count_analyses(&job) * sizeof(flac_analysis),
+        .output_bytes =
+            subframes * (sizeof(flac_subframe) + (size_t)job.packed_words * sizeof(uint32_t)),
+        .scratch_bytes = (size_t)flac_job_analyses(&job) * sizeof(flac_analysis) +
+                         subframes * sizeof(flac_subframe),
     };
+}
+
+flac_job_memory flac_job_memory_for_both(flac_job_memory a, flac_job_memory b)
+{
+    return (flac_job_memory){MAX(a.input_bytes, b.input_bytes), MAX(a.output_bytes, b.output_bytes),
+                             MAX(a.scratch_bytes, b.scratch_bytes)};
 }
 
 /// Counts passes over the audio, each of which takes about as long.
@@ -69,11 +76,17 @@ gpu_queue *flac_coder_init(flac_coder *coder, flac_job_memory memory, float jobs
 {
     *coder = (flac_coder){.search_loops = SIMD_SELECT(flac_search),
                           .writer_loops = SIMD_SELECT(flac_writer)};
-    coder->workspace = alloc_zeroed(1, coder->search_loops->workspace_bytes);
-    coder->writer = alloc_zeroed(1, sizeof *coder->writer);
-    if (!coder->workspace || !coder->writer) {
+    // Most of it is for long blocks and many channels, so only a live coder touches it all at once.
+    const size_t writer_bytes = round_up(sizeof *coder->writer, CACHE_LINE_BYTES);
+    const size_t bytes = CACHE_LINE_BYTES + writer_bytes + coder->search_loops->workspace_bytes;
+    uint8_t *start = coder->memory = calloc(1, bytes);
+    if (!start) {
         return NULL;
     }
+    explicit_bzero(start, jobs_per_second > 0 ? bytes : 0);
+    start += -(uintptr_t)start % CACHE_LINE_BYTES;
+    coder->writer = (void *)start;
+    coder->workspace = start + writer_bytes;
     return gpu_queue_new(&(gpu_queue_spec){
         .program = &program,
         .context = coder,
@@ -86,8 +99,7 @@ gpu_queue *flac_coder_init(flac_coder *coder, flac_job_memory memory, float jobs
 
 void flac_coder_release(flac_coder *coder)
 {
-    free(coder->workspace);
-    free(coder->writer);
+    free(coder->memory);
     *coder = (flac_coder){0};
 }
 
@@ -97,16 +109,20 @@ uint8_t *flac_coder_pcm(gpu_queue *queue)
 }
 
 void flac_coder_submit(flac_coder *coder, gpu_queue *queue, const flac_stream *stream,
-                       int64_t position, int32_t length)
+                       int64_t position, int32_t length, bool is_written)
 {
     flac_job *job = gpu_queue_input(queue);
-    *job = describe_job(stream, length);
-    const flac_job_memory memory = flac_job_needs(stream, length);
-    coder->pending = (flac_plan){NULL, flac_coder_pcm(queue), position, length};
+    *job = describe_job(stream, length, is_written);
+    const flac_job_memory memory = flac_job_needs(stream, length, is_written);
+    const uint32_t subframes = (uint32_t)flac_job_subframes(job);
+    coder->pending =
+        (flac_plan){NULL, flac_coder_pcm(queue), position, length, NULL, job->packed_words};
+    coder->pending_subframes = subframes;
     gpu_queue_submit(queue, &(gpu_job_size){
                                 .input_bytes = memory.input_bytes,
                                 .output_bytes = memory.output_bytes,
-                                .groups = {count_analyses(job), count_subframes(job)},
+                                .groups = {(uint32_t)flac_job_analyses(job), subframes,
+                                           job->packed_words > 0 ? subframes : 0},
                                 .work = estimate_ns(job),
                                 .needs_cpu = job->level.span_length > FLAC_SUBSET_BLOCK ||
                                              job->level.max_order > FLAC_DEVICE_ORDER,
@@ -117,6 +133,9 @@ flac_plan flac_coder_collect(flac_coder *coder, gpu_queue *queue)
 {
     flac_plan plan = coder->pending;
     plan.subframes = gpu_queue_collect(queue);
+    if (plan.packed_words > 0) {
+        plan.packed = (const void *)(plan.subframes + coder->pending_subframes);
+    }
     return plan;
 }
 

@@ -8,23 +8,28 @@
 #include "flac/search/search.h"
 #include "gpu/queue.h"
 
-/// The memory that a job takes. The largest of each kind among some jobs is enough for them all.
+/// The memory that a job takes.
 typedef struct {
     size_t input_bytes, output_bytes, scratch_bytes;
 } flac_job_memory;
 
-flac_job_memory flac_job_needs(const flac_stream *stream, int32_t length);
+/// A device also packs a job that `is_written`, as opposed to only counted.
+flac_job_memory flac_job_needs(const flac_stream *stream, int32_t length, bool is_written);
+
+flac_job_memory flac_job_memory_for_both(flac_job_memory a, flac_job_memory b);
 
 typedef struct {
     const flac_search_loops *search_loops;
     void *workspace;   ///< Of the search on the CPU
     flac_plan pending; ///< Its subframes are still to come
+    uint32_t pending_subframes;
     const flac_writer_loops *writer_loops;
     flac_writer *writer;
+    void *memory; ///< Of the workspace and the writer
 } flac_coder;
 
 /// Returns the queue for its jobs, which the caller owns, or NULL if memory is short. The coder
-/// must stay where it is until that queue has been freed.
+/// must stay where it is until that queue has been freed. `jobs_per_second` is 0 unless it is live.
 gpu_queue *flac_coder_init(flac_coder *coder, flac_job_memory memory, float jobs_per_second);
 
 /// Also takes a zeroed coder, and one that failed.
@@ -39,7 +44,7 @@ uint8_t *flac_coder_pcm(gpu_queue *queue);
 /// `position` is where the audio lies in the stream: a whole number of spans. No job may be
 /// pending.
 void flac_coder_submit(flac_coder *coder, gpu_queue *queue, const flac_stream *stream,
-                       int64_t position, int32_t length);
+                       int64_t position, int32_t length, bool is_written);
 
 /// The pending job's result. Its subframes last until the next submit.
 flac_plan flac_coder_collect(flac_coder *coder, gpu_queue *queue);

@@ -6,6 +6,7 @@
 #include "common/util.h"
 #include "flac/bitstream/head.h"
 #include "flac/bitstream/reader.h"
+#include "flac/input.h"
 #include "flac/md5.h"
 #include "flac/turnstile.h"
 
@@ -15,8 +16,7 @@ enum {
     SEGMENT_BYTES = 1 << 19,
     CUT_REACH_BYTES = 1 << 15,  // how far before a segment's end the search for a cut begins
     SHARED_PCM_BYTES = 1 << 22, // what a thread decodes before its turn, at most
-    MOST_FRAME_BYTES = 1 << 24, // as STREAMINFO can state
-    ID3_HEADER_BYTES = 10
+    MOST_FRAME_BYTES = 1 << 24  // as STREAMINFO can state
 };
 
 struct flac_decoder_worker {
@@ -29,14 +29,14 @@ struct flac_decoder_worker {
 };
 
 struct flac_decoder {
-    flac_decoder_spec spec;
     flac_stream_info info;
+    bool checks_md5;
     _Atomic flac_status status;
 
     pthread_mutex_t reading;
-    flac_bytes unread; ///< Read from the source, and in no segment yet
+    flac_input input;
     int64_t segments;
-    bool source_ended, has_last_segment;
+    bool has_last_segment;
 
     flac_turnstile settling, delivering;
     flac_bytes carried;
@@ -57,117 +57,6 @@ static bool note_status(flac_decoder *self, flac_status status)
     return self->status == FLAC_OK;
 }
 
-/// Appends what the source has ready, up to `most` bytes.
-static bool read_some(flac_decoder *self, flac_bytes *to, size_t most)
-{
-    uint8_t *at = flac_bytes_reserve(to, most + FLAC_READ_SLACK);
-    if (!at || self->source_ended) {
-        return note_status(self, at ? FLAC_OK : FLAC_NO_MEMORY);
-    }
-    const ptrdiff_t got = self->spec.read(self->spec.context, at, most);
-    self->source_ended = got <= 0;
-    to->count += (size_t)MAX(got, 0);
-    return note_status(self, got < 0 ? FLAC_CALLBACK_FAILED : FLAC_OK);
-}
-
-/// Reads on until so many bytes are unread, or the source ends. False if there are fewer.
-static bool look_ahead(flac_decoder *self, size_t count)
-{
-    while (self->unread.count < count && !self->source_ended &&
-           read_some(self, &self->unread, count - self->unread.count)) {
-    }
-    return self->unread.count >= count;
-}
-
-static bool require(flac_decoder *self, size_t count)
-{
-    return look_ahead(self, count) || note_status(self, FLAC_CUT_OFF);
-}
-
-static bool skip_id3_tags(flac_decoder *self)
-{
-    while (look_ahead(self, ID3_HEADER_BYTES) && memcmp(self->unread.at, "ID3", 3) == 0) {
-        const uint8_t *header = self->unread.at;
-        size_t bytes = 0;
-        for (int i = 6; i < ID3_HEADER_BYTES; i++) {
-            bytes = bytes << 7 | (header[i] & 0x7FU);
-        }
-        const bool has_footer = (header[5] & 0x10) != 0;
-        bytes += has_footer ? 2 * ID3_HEADER_BYTES : ID3_HEADER_BYTES;
-        self->info.leading_bytes += (int64_t)bytes;
-        for (; bytes > 0; bytes -= self->unread.count, self->unread.count = 0) {
-            if (!require(self, MIN(bytes, SEGMENT_BYTES))) {
-                return false;
-            }
-        }
-    }
-    return self->status == FLAC_OK;
-}
-
-static flac_status take_stream_info(flac_stream_info *info, const uint8_t *body, size_t bytes)
-{
-    if (bytes < FLAC_STREAMINFO_BYTES) {
-        return FLAC_BAD_STREAMINFO;
-    }
-    const uint64_t packed = flac_big_endian(body + 10, 8);
-    info->format = (flac_format){(int32_t)(packed >> 44), (int32_t)(packed >> 41 & 7) + 1,
-                                 (int32_t)(packed >> 36 & 31) + 1};
-    info->length = (int64_t)packed & FLAC_MAX_LENGTH;
-    memcpy(info->md5, body + 18, FLAC_MD5_BYTES);
-    info->has_md5 = !all_zero(info->md5, FLAC_MD5_BYTES);
-    return flac_format_is_valid(&info->format) ? FLAC_OK : FLAC_BAD_STREAMINFO;
-}
-
-static flac_status take_block(flac_stream_info *info, flac_metadata *metadata, flac_block_type type,
-                              const uint8_t *body, size_t bytes)
-{
-    if (info->format.channels == 0) {
-        return type == FLAC_BLOCK_STREAMINFO ? take_stream_info(info, body, bytes)
-                                             : FLAC_BAD_STREAMINFO;
-    }
-    if (type == FLAC_BLOCK_PADDING) {
-        info->padding_bytes = MAX(info->padding_bytes, 0) + (int64_t)bytes;
-    }
-    return flac_metadata_add_block(metadata, type, body, bytes);
-}
-
-static void read_blocks(flac_decoder *self, flac_metadata *metadata)
-{
-    flac_bytes_drop(&self->unread, FLAC_MARKER_BYTES);
-    for (bool is_last = false;
-         !is_last && self->status == FLAC_OK && require(self, FLAC_BLOCK_HEADER_BYTES);) {
-        const uint8_t flags = self->unread.at[0];
-        const size_t bytes = flac_big_endian(self->unread.at + 1, 3);
-        is_last = flags >= FLAC_LAST_BLOCK;
-        if (require(self, FLAC_BLOCK_HEADER_BYTES + bytes)) {
-            flac_metadata unwanted = {0};
-            note_status(self, take_block(&self->info, metadata ? metadata : &unwanted,
-                                         (flac_block_type)(flags % FLAC_LAST_BLOCK),
-                                         self->unread.at + FLAC_BLOCK_HEADER_BYTES, bytes));
-            flac_metadata_release(&unwanted);
-            flac_bytes_drop(&self->unread, FLAC_BLOCK_HEADER_BYTES + bytes);
-        }
-    }
-}
-
-/// A broadcast that was joined late has no head, and its frames state the format.
-static void read_head(flac_decoder *self, flac_metadata *metadata)
-{
-    look_ahead(self, FLAC_MAX_HEADER_BYTES);
-    const flac_bytes *start = &self->unread;
-    flac_frame_header header;
-    if (start->count >= FLAC_MARKER_BYTES &&
-        memcmp(start->at, FLAC_MARKER, FLAC_MARKER_BYTES) == 0) {
-        read_blocks(self, metadata);
-    } else if (start->count > 0 &&
-               flac_read_frame_header(&header, start->at, start->count) == FLAC_OK &&
-               flac_format_is_valid(&header.format)) {
-        self->info.format = header.format;
-    } else {
-        note_status(self, FLAC_NO_STREAM);
-    }
-}
-
 flac_status flac_decoder_new(flac_decoder **decoder, const flac_decoder_spec *spec,
                              flac_metadata *metadata)
 {
@@ -176,17 +65,15 @@ flac_status flac_decoder_new(flac_decoder **decoder, const flac_decoder_spec *sp
         return FLAC_NO_MEMORY;
     }
     *self = (flac_decoder){
-        .spec = *spec,
-        .info.padding_bytes = -1,
+        .input = {spec->read, spec->context},
         .reading = PTHREAD_MUTEX_INITIALIZER,
         .settling = FLAC_TURNSTILE_INITIALIZER,
         .delivering = FLAC_TURNSTILE_INITIALIZER,
         .md5 = FLAC_MD5_INITIALIZER,
     };
-    if (skip_id3_tags(self)) {
-        read_head(self, metadata);
-    }
-    const flac_status status = self->status;
+    flac_input_read_head(&self->input, &self->info, metadata);
+    self->checks_md5 = self->info.has_md5 && !spec->skips_md5;
+    const flac_status status = self->input.status;
     if (status != FLAC_OK) {
         flac_decoder_free(self);
         *decoder = NULL;
@@ -204,7 +91,7 @@ void flac_decoder_free(flac_decoder *decoder)
 {
     if (decoder) {
         release_worker(&decoder->own);
-        free(decoder->unread.at);
+        free(decoder->input.unread.at);
         free(decoder->carried.at);
         free(decoder);
     }
@@ -240,7 +127,7 @@ static void cut_segment(flac_decoder *self, flac_bytes *segment)
         const uint8_t *from = segment->at + segment->count - reach;
         const size_t found = flac_find_frame_header(from, reach, &self->info.format);
         if (found < reach) {
-            flac_bytes_append(&self->unread, from + found, reach - found);
+            flac_bytes_append(&self->input.unread, from + found, reach - found);
             segment->count -= reach - found;
             return;
         }
@@ -256,25 +143,29 @@ static bool take_segment(flac_decoder *self, flac_decoder_worker *worker, bool i
     }
     flac_bytes *segment = &worker->segment;
     segment->count = worker->decoded_bytes = 0;
-    flac_bytes_append(segment, self->unread.at, self->unread.count);
-    self->unread.count = 0;
+    flac_bytes_append(segment, self->input.unread.at, self->input.unread.count);
+    self->input.unread.count = 0;
     const size_t full = segment->count + SEGMENT_BYTES;
-    while (read_some(self, segment, full - segment->count) && is_shared && segment->count < full &&
-           !self->source_ended) {
+    while (flac_input_read(&self->input, segment, full - segment->count) && is_shared &&
+           segment->count < full && !self->input.has_ended) {
     }
-    if (is_shared && !self->source_ended) {
+    if (is_shared && !self->input.has_ended) {
         cut_segment(self, segment);
     }
-    if (!note_status(self, segment->failed || self->unread.failed ? FLAC_NO_MEMORY : FLAC_OK)) {
+    const bool lacks_memory = segment->failed || self->input.unread.failed;
+    if (!note_status(self, lacks_memory ? FLAC_NO_MEMORY : self->input.status)) {
         return false;
     }
     worker->number = self->segments++;
-    worker->is_last = self->has_last_segment = self->source_ended;
+    worker->is_last = self->has_last_segment = self->input.has_ended;
     return true;
 }
 
-static void decode_run(const flac_decoder *self, flac_decoder_worker *worker, size_t enough_bytes)
+/// A worker that `has_turn` to settle can begin to hash.
+static void decode_run(flac_decoder *self, flac_decoder_worker *worker, size_t enough_bytes,
+                       bool has_turn)
 {
+    worker->reader.md5 = has_turn && self->checks_md5 ? &self->md5 : NULL;
     worker->run = flac_reader_decode(&worker->reader, &self->info.format,
                                      worker->segment.at + worker->decoded_bytes,
                                      worker->segment.count - worker->decoded_bytes, enough_bytes);
@@ -326,11 +217,6 @@ static flac_status settle_rest(flac_decoder *self, const flac_decoder_worker *wo
                : FLAC_OK;
 }
 
-static bool checks_md5(const flac_decoder *self)
-{
-    return self->info.has_md5 && !self->spec.skips_md5;
-}
-
 static flac_status check_totals(flac_decoder *self)
 {
     uint8_t md5[FLAC_MD5_BYTES];
@@ -338,7 +224,7 @@ static flac_status check_totals(flac_decoder *self)
     if (self->length < self->info.length) {
         return FLAC_CUT_OFF;
     }
-    return checks_md5(self) && memcmp(md5, self->info.md5, sizeof md5) != 0 ? FLAC_WRONG_MD5
+    return self->checks_md5 && memcmp(md5, self->info.md5, sizeof md5) != 0 ? FLAC_WRONG_MD5
                                                                             : FLAC_OK;
 }
 
@@ -352,8 +238,9 @@ static bool settle_run(flac_decoder *self, flac_decoder_worker *worker)
             note_status(self, FLAC_LONGER_THAN_STATED);
         } else if (self->length > 0 && !flac_frame_follows(&run->first, &self->last_frame)) {
             note_status(self, FLAC_MISSING_FRAME);
-        } else if (checks_md5(self)) {
-            flac_md5_add(&self->md5, worker->reader.pcm.at, worker->reader.pcm.count);
+        } else if (self->checks_md5) {
+            flac_md5_add(&self->md5, worker->reader.pcm.at + run->hashed_bytes,
+                         worker->reader.pcm.count - run->hashed_bytes);
         }
         self->length = length;
         self->last_frame = run->last;
@@ -382,7 +269,7 @@ static bool decode_own_run(flac_decoder *self)
         join_carried(self, worker);
     }
     if (self->status == FLAC_OK) {
-        decode_run(self, worker, 1);
+        decode_run(self, worker, 1, false);
         self->own_has_more = settle_run(self, worker);
         self->own_pcm_read = 0;
     }
@@ -416,11 +303,13 @@ bool flac_decoder_work(flac_decoder *decoder, flac_decoder_worker *worker, flac_
     if (!has_segment) {
         return false;
     }
-    decode_run(decoder, worker, SHARED_PCM_BYTES);
-
-    flac_await_turn(&decoder->settling, worker->number);
-    if (join_carried(decoder, worker)) {
-        decode_run(decoder, worker, SHARED_PCM_BYTES);
+    const bool has_turn = flac_is_turn(&decoder->settling, worker->number);
+    if (!has_turn) {
+        decode_run(decoder, worker, SHARED_PCM_BYTES, false);
+        flac_await_turn(&decoder->settling, worker->number);
+    }
+    if (join_carried(decoder, worker) || has_turn) {
+        decode_run(decoder, worker, SHARED_PCM_BYTES, true);
     }
     for (bool has_more = true; has_more;) {
         const int64_t position = decoder->length;
@@ -434,7 +323,7 @@ bool flac_decoder_work(flac_decoder *decoder, flac_decoder_worker *worker, flac_
             note_status(decoder, FLAC_CALLBACK_FAILED);
         }
         if (has_more) {
-            decode_run(decoder, worker, SHARED_PCM_BYTES);
+            decode_run(decoder, worker, SHARED_PCM_BYTES, true);
         }
     }
     flac_end_turn(&decoder->delivering, worker->number + 1);

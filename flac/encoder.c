@@ -25,6 +25,7 @@ struct flac_encoder {
 
     flac_turnstile hashing, writing;
     flac_md5 md5;
+    flac_md5_ring *ring; ///< If set, it takes the audio in place of `md5`
     flac_head head;
 
     flac_encoder_worker *own_worker; ///< For flac_encoder_write()
@@ -32,11 +33,15 @@ struct flac_encoder {
     int32_t own_length;
 };
 
+typedef struct {
+    int32_t length;
+    size_t bytes;
+} frame_size;
+
 struct flac_encoder_worker {
     gpu_queue *queue;
     flac_coder coder;
-    flac_bytes subframes;           ///< A copy, since the queue's ends with the next submit
-    flac_bytes frames, frame_sizes; ///< Each size is a size_t
+    flac_bytes frames, frame_sizes;
     flac_reader reader;
 };
 
@@ -85,6 +90,7 @@ flac_status flac_encoder_new(flac_encoder **encoder, const flac_encoder_spec *sp
         .hashing = FLAC_TURNSTILE_INITIALIZER,
         .writing = FLAC_TURNSTILE_INITIALIZER,
         .md5 = FLAC_MD5_INITIALIZER,
+        .ring = spec->sink.write ? flac_md5_pool_join(spec->md5_pool) : NULL,
     };
     flac_status status = flac_head_init(&self->head, spec);
     status = status == FLAC_OK ? write_bytes(self, &self->head.bytes) : status;
@@ -96,9 +102,18 @@ flac_status flac_encoder_new(flac_encoder **encoder, const flac_encoder_spec *sp
     return status;
 }
 
+static void leave_pool(flac_encoder *encoder)
+{
+    if (encoder->ring) {
+        encoder->md5 = flac_md5_ring_leave(encoder->ring);
+        encoder->ring = NULL;
+    }
+}
+
 void flac_encoder_free(flac_encoder *encoder)
 {
     if (encoder) {
+        leave_pool(encoder);
         flac_encoder_worker_free(encoder->own_worker);
         flac_head_release(&encoder->head);
         free(encoder);
@@ -113,16 +128,17 @@ int32_t flac_encoder_chunk_length(const flac_encoder *encoder)
 /// Enough for a chunk of any format.
 static flac_job_memory most_memory(const flac_level *level)
 {
-    flac_stream stream = {{.bits = FLAC_MAX_BITS}, *level};
+    flac_stream stream = {.level = *level};
     stream.level.splits = level->splits > 0 ? FLAC_MAX_SPLITS : 0; // the rate may have lowered it
     flac_job_memory most = {0};
     for (int32_t channels = 1; channels <= FLAC_MAX_CHANNELS; channels++) {
         stream.format.channels = channels;
         stream.level.stereo_effort = channels == 2 ? FLAC_STEREO_SEARCH : FLAC_STEREO_NEVER;
-        const flac_job_memory needed = flac_job_needs(&stream, chunk_length(&stream, 0));
-        most.input_bytes = MAX(most.input_bytes, needed.input_bytes);
-        most.output_bytes = MAX(most.output_bytes, needed.output_bytes);
-        most.scratch_bytes = MAX(most.scratch_bytes, needed.scratch_bytes);
+        for (stream.format.bits = FLAC_PACKED_BITS; stream.format.bits <= FLAC_MAX_BITS;
+             stream.format.bits += 8) {
+            most = flac_job_memory_for_both(
+                most, flac_job_needs(&stream, chunk_length(&stream, 0), true));
+        }
     }
     return most;
 }
@@ -134,10 +150,11 @@ flac_encoder_worker *flac_encoder_worker_new(const flac_encoder *encoder, bool s
     if (!worker) {
         return NULL;
     }
-    worker->queue = flac_coder_init(&worker->coder,
-                                    serves_others ? most_memory(&stream->level)
-                                                  : flac_job_needs(stream, encoder->chunk_length),
-                                    0);
+    worker->queue =
+        flac_coder_init(&worker->coder,
+                        serves_others ? most_memory(&stream->level)
+                                      : flac_job_needs(stream, encoder->chunk_length, true),
+                        0);
     if (!worker->queue) {
         flac_encoder_worker_free(worker);
         return NULL;
@@ -152,7 +169,6 @@ void flac_encoder_worker_free(flac_encoder_worker *worker)
         gpu_queue_free(worker->queue);
         flac_coder_release(&worker->coder);
         flac_reader_release(&worker->reader);
-        free(worker->subframes.at);
         free(worker->frames.at);
         free(worker->frame_sizes.at);
         free(worker);
@@ -169,35 +185,33 @@ uint8_t *flac_encoder_worker_pcm(flac_encoder_worker *worker)
     return flac_coder_pcm(worker->queue);
 }
 
-/// The worker's pending chunk, which is empty if there is none. It has no subframes if memory is
-/// short.
-static flac_plan collect(const flac_encoder *encoder, flac_encoder_worker *worker)
-{
-    if (!gpu_queue_pending(worker->queue)) {
-        return (flac_plan){0};
-    }
-    flac_plan chunk = flac_coder_collect(&worker->coder, worker->queue);
-    const size_t bytes = flac_job_needs(&encoder->head.stream, chunk.length).output_bytes;
-    void *copy = flac_bytes_reserve(&worker->subframes, bytes);
-    chunk.subframes = copy ? memcpy(copy, chunk.subframes, bytes) : NULL;
-    return chunk;
-}
-
 static flac_status pack(const flac_encoder *encoder, flac_encoder_worker *worker,
                         const flac_plan *chunk)
 {
     const flac_stream *stream = &encoder->head.stream;
     worker->frames.count = worker->frame_sizes.count = 0;
-    for (flac_frame frame = {0}; chunk->subframes && flac_next_frame(stream, chunk, &frame);) {
+    for (flac_frame frame = {0}; flac_next_frame(stream, chunk, &frame);) {
         const size_t most = flac_pcm_bytes(&stream->format, frame.subframes->length) +
                             FLAC_FRAME_EXCESS_BYTES + FLAC_READ_SLACK;
         uint8_t *to = encoder->sink.write ? flac_bytes_reserve(&worker->frames, most) : NULL;
         const size_t bytes = flac_coder_pack(&worker->coder, stream, &frame, to);
         worker->frames.count += to ? bytes : 0;
-        flac_bytes_append(&worker->frame_sizes, &bytes, sizeof bytes);
+        flac_bytes_append(&worker->frame_sizes, &(frame_size){frame.subframes->length, bytes},
+                          sizeof(frame_size));
     }
-    return !chunk->subframes || worker->frames.failed || worker->frame_sizes.failed ? FLAC_NO_MEMORY
-                                                                                    : FLAC_OK;
+    return worker->frames.failed || worker->frame_sizes.failed ? FLAC_NO_MEMORY : FLAC_OK;
+}
+
+/// Packs the worker's pending chunk, whose subframes end with the next submit. Its length is 0 if
+/// there is none.
+static flac_plan collect(flac_encoder *encoder, flac_encoder_worker *worker)
+{
+    if (!gpu_queue_pending(worker->queue)) {
+        return (flac_plan){0};
+    }
+    const flac_plan chunk = flac_coder_collect(&worker->coder, worker->queue);
+    note_status(encoder, pack(encoder, worker, &chunk));
+    return chunk;
 }
 
 static flac_status verify(const flac_format *format, flac_encoder_worker *worker,
@@ -219,7 +233,7 @@ static flac_status verify(const flac_format *format, flac_encoder_worker *worker
     return compared == pcm_bytes ? FLAC_OK : FLAC_VERIFY_FAILED;
 }
 
-/// Packs, verifies and writes a chunk that has been searched.
+/// Verifies and writes a chunk that has been packed.
 static flac_status write_chunk(flac_encoder *encoder, flac_encoder_worker *worker,
                                const flac_plan *chunk)
 {
@@ -227,14 +241,14 @@ static flac_status write_chunk(flac_encoder *encoder, flac_encoder_worker *worke
         return encoder->status;
     }
     const flac_stream *stream = &encoder->head.stream;
-    if (note_status(encoder, pack(encoder, worker, chunk)) == FLAC_OK && encoder->verifies) {
+    if (encoder->status == FLAC_OK && encoder->verifies) {
         note_status(encoder, verify(&stream->format, worker, chunk));
     }
     flac_await_turn(&encoder->writing, chunk->position);
     if (encoder->status == FLAC_OK) {
-        const size_t *bytes = (const void *)worker->frame_sizes.at;
-        for (flac_frame frame = {0}; flac_next_frame(stream, chunk, &frame);) {
-            flac_head_note_frame(&encoder->head, &frame, *bytes++);
+        const frame_size *sizes = (const void *)worker->frame_sizes.at;
+        for (size_t i = 0; i < worker->frame_sizes.count / sizeof *sizes; i++) {
+            flac_head_note_frame(&encoder->head, sizes[i].length, sizes[i].bytes);
         }
         note_status(encoder, write_bytes(encoder, &worker->frames));
     }
@@ -258,12 +272,17 @@ flac_status flac_encoder_submit(flac_encoder *encoder, flac_encoder_worker *work
     note_status(encoder, position + length > FLAC_MAX_LENGTH ? FLAC_TOO_LONG : FLAC_OK);
     if (encoder->sink.write) {
         flac_await_turn(&encoder->hashing, position);
-        flac_md5_add(&encoder->md5, flac_coder_pcm(worker->queue),
-                     flac_pcm_bytes(&stream->format, length));
+        const uint8_t *pcm = flac_coder_pcm(worker->queue);
+        if (encoder->ring) {
+            flac_md5_ring_add(encoder->ring, pcm, flac_pcm_bytes(&stream->format, length));
+        } else {
+            flac_md5_add(&encoder->md5, pcm, flac_pcm_bytes(&stream->format, length));
+        }
         flac_end_turn(&encoder->hashing, position + length);
     }
     const flac_plan earlier = collect(encoder, worker);
-    flac_coder_submit(&worker->coder, worker->queue, stream, position, length);
+    flac_coder_submit(&worker->coder, worker->queue, stream, position, length,
+                      encoder->sink.write != NULL);
     const flac_status status = write_chunk(encoder, worker, &earlier);
     // A chunk that waits for this thread's own CPU would hold up the writing of all later ones.
     return gpu_queue_status(worker->queue).active == BACKEND_CPU
@@ -305,6 +324,7 @@ static flac_status complete_head(flac_encoder *encoder)
 {
     flac_head *head = &encoder->head;
     const flac_sink *sink = &encoder->sink;
+    leave_pool(encoder);
     flac_md5_finish(&encoder->md5, head->totals.md5);
     if (sink->rewrite_head) {
         flac_head_update(head);

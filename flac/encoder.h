@@ -5,6 +5,7 @@
 #ifndef WARPFX_FLAC_ENCODER_H
 #define WARPFX_FLAC_ENCODER_H
 
+#include "flac/md5_pool.h"
 #include "flac/metadata.h"
 #include "flac/stream.h"
 #include "gpu/queue.h"
@@ -39,11 +40,13 @@ typedef struct {
     flac_sink sink;
     int32_t padding_bytes;           ///< Or FLAC_NO_PADDING
     const flac_seek_plan *seek_plan; ///< NULL for a point every ten seconds
+    flac_md5_pool *md5_pool;         ///< Shared with other encoders, which it outlives; or NULL
     bool verifies;                   ///< Each chunk is decoded and compared before it is written
     bool is_live;                    ///< flac_encoder_write() passes on each span at once
 } flac_encoder_spec;
 
-/// Writes the head, and keeps nothing that the spec points to. `*encoder` is NULL after a failure.
+/// Writes the head, and keeps nothing that the spec points to but the pool. `*encoder` is NULL
+/// after a failure.
 flac_status flac_encoder_new(flac_encoder **encoder, const flac_encoder_spec *spec);
 
 /// Also takes NULL.

@@ -1,9 +1,6 @@
 #include "flac/md5.h"
 
 #include "common/util.h"
-
-typedef uint32_t md5_word __attribute__((aligned(1), may_alias));
-#define MD5_REGISTER "+r"
 #include "flac/md5_rounds.h"
 
 static void add_blocks(flac_md5 *md5, const uint8_t *bytes, size_t blocks)

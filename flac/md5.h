@@ -21,6 +21,13 @@ typedef struct {
         }                                                                                          \
     }
 
+/// Bytes that a hash is still to take.
+typedef struct {
+    flac_md5 *md5;
+    const uint8_t *at;
+    size_t count;
+} flac_md5_backlog;
+
 void flac_md5_add(flac_md5 *md5, const uint8_t *bytes, size_t count);
 
 void flac_md5_finish(flac_md5 *md5, uint8_t digest[FLAC_MD5_BYTES]);

@@ -1,15 +1,23 @@
-// The rounds of MD5 (RFC 1321), for a word or for a vector of words from several messages. The
-// file that includes this one defines `md5_word` first.
+// The rounds of MD5 (RFC 1321), for a word or for a vector of words from several messages. For
+// vectors, the file that includes this one first defines `md5_word` and MD5_REGISTER.
 #ifndef WARPFX_FLAC_MD5_ROUNDS_H
 #define WARPFX_FLAC_MD5_ROUNDS_H
 
 #include "common/simd/simd.h"
 
+#include <stdint.h>
+
+#ifndef MD5_REGISTER
+typedef uint32_t md5_word __attribute__((aligned(1), may_alias));
+#define MD5_REGISTER "+r"
+#endif
+
 /// Stops the compiler from reordering a sum, whose last term is the one that comes late.
 #define MD5_SETTLE(x) __asm__("" : MD5_REGISTER(x))
 
-/// Adds a block of 16 words to the state. Each step waits only for `b`, so all else is added first.
-SIMD_INLINE void md5_add_block(md5_word state[4], const md5_word block[16])
+/// Takes `count` of a block's 64 steps, from `first` on; both are constants. Each step waits only
+/// for `b`, so all else is added first.
+SIMD_INLINE void md5_take_steps(md5_word words[4], const md5_word block[16], int first, int count)
 {
     static const uint32_t sines[64] = {
         0xD76AA478, 0xE8C7B756, 0x242070DB, 0xC1BDCEEE, 0xF57C0FAF, 0x4787C62A, 0xA8304613,
@@ -25,9 +33,9 @@ SIMD_INLINE void md5_add_block(md5_word state[4], const md5_word block[16])
     static const int rotations[4][4] = {
         {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
     static const int first_words[4] = {0, 1, 5, 0}, strides[4] = {1, 5, 3, 7};
-    md5_word a = state[0], b = state[1], c = state[2], d = state[3];
+    md5_word a = words[0], b = words[1], c = words[2], d = words[3];
 #pragma GCC unroll 64
-    for (int step = 0; step < 64; step++) {
+    for (int step = first; step < first + count; step++) {
         const int round = step / 16, rotation = rotations[round][step % 4];
         md5_word sum = a + sines[step] + block[(first_words[round] + strides[round] * step) % 16];
         md5_word early = round == 3 ? ~d : c ^ d;
@@ -46,10 +54,19 @@ SIMD_INLINE void md5_add_block(md5_word state[4], const md5_word block[16])
         c = b;
         b += sum << rotation | sum >> (32 - rotation);
     }
-    state[0] += a;
-    state[1] += b;
-    state[2] += c;
-    state[3] += d;
+    words[0] = a;
+    words[1] = b;
+    words[2] = c;
+    words[3] = d;
+}
+
+SIMD_INLINE void md5_add_block(md5_word state[4], const md5_word block[16])
+{
+    md5_word words[4] = {state[0], state[1], state[2], state[3]};
+    md5_take_steps(words, block, 0, 64);
+    for (int i = 0; i < 4; i++) {
+        state[i] += words[i];
+    }
 }
 
 #endif

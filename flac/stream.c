@@ -142,6 +142,10 @@ bool flac_next_frame(const flac_stream *stream, const flac_plan *plan, flac_fram
         *frame =
             (flac_frame){plan->subframes + place * stream->format.channels,
                          plan->pcm + flac_pcm_bytes(&stream->format, done), plan->position + done};
+        if (plan->packed) {
+            frame->packed = plan->packed + place * stream->format.channels * plan->packed_words;
+            frame->packed_words = plan->packed_words;
+        }
     }
     return done < plan->length;
 }

@@ -39,6 +39,8 @@ typedef struct {
     const flac_subframe *subframes; ///< One for each channel
     const uint8_t *pcm;             ///< Its audio
     int64_t position;               ///< Of its first sample in the stream
+    const uint32_t *packed;         ///< As in the plan, from its first subframe's on
+    int32_t packed_words;
 } flac_frame;
 
 /// What a job found: the subframes for `length` samples from `position` on.
@@ -47,6 +49,11 @@ typedef struct {
     const uint8_t *pcm;
     int64_t position;
     int32_t length;
+
+    /// Room for each subframe's Rice partitions, which a device has filled if it has set the
+    /// subframe's `parameter_bits`. NULL if there is none.
+    const uint32_t *packed;
+    int32_t packed_words;
 } flac_plan;
 
 /// Steps through a plan's frames, from a zeroed `frame`. False after the last. Real-time safe.

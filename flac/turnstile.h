@@ -3,6 +3,7 @@
 #define WARPFX_FLAC_TURNSTILE_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -15,6 +16,14 @@ typedef struct {
     {                                                                                              \
         PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER                                        \
     }
+
+static inline bool flac_is_turn(flac_turnstile *gate, int64_t place)
+{
+    pthread_mutex_lock(&gate->lock);
+    const bool is_turn = gate->next == place;
+    pthread_mutex_unlock(&gate->lock);
+    return is_turn;
+}
 
 static inline void flac_await_turn(flac_turnstile *gate, int64_t place)
 {

@@ -4,6 +4,8 @@
 
 #include "common/simd/vector.h"
 #include "common/util.h"
+#include "flac/md5.h"
+#include "flac/md5_rounds.h"
 
 enum {
     PEEK_BITS = 56,       // at the least, wherever in a byte a word starts
@@ -14,7 +16,8 @@ enum {
 /// A read past the end gives anything, and leaves the position one bit after the end.
 typedef struct {
     const uint8_t *bytes;
-    uint64_t position, end; ///< In bits
+    uint64_t position, end;    ///< In bits
+    flac_md5_backlog *backlog; ///< Hashed on the side. The hash has taken whole blocks.
 } bit_reader;
 
 static inline bool has_overrun(const bit_reader *reader)
@@ -68,39 +71,84 @@ static inline uint64_t take_unary(bit_reader *reader)
 }
 
 /// Finds where Rice codes start, and leaves the bits from there on in a word for each. This is the
-/// only serial part. Returns their count, which falls short at a long code.
-///
+/// only serial part.
+typedef struct {
+    const uint8_t *next;
+    uint64_t word, valid;
+    uint64_t *found;
+    const uint64_t *last; ///< No refill starts after it
+} rice_finder;
+
 /// A constant number of codes comes from each refill, whose address doesn't wait for them (Giesen,
-/// "Reading bits in far too many ways", variant 4).
+/// "Reading bits in far too many ways", variant 4). False at the end, or at a long code.
+SIMD_INLINE bool find_in_refill(rice_finder *self, int64_t parameter, ptrdiff_t codes)
+{
+    const int64_t fixed_bits = codes * (parameter + 1);
+    const int64_t most_zeros = MIN(PEEK_BITS - fixed_bits, MIN(MOST_QUICK_ZEROS, 31 - parameter));
+    self->word |= load_big_endian(self->next) >> self->valid;
+    self->next += (self->valid ^ 63) / 8;
+    self->valid |= PEEK_BITS;
+    int64_t all_zeros = 0;
+    SIMD_UNROLL
+    for (ptrdiff_t i = 0; i < codes; i++) {
+        const uint64_t zeros = simd_leading_zeros_64(self->word);
+        self->found[i] = self->word;
+        self->word = self->word << (parameter + 1) << (zeros & 63);
+        all_zeros += (int64_t)zeros;
+    }
+    if (all_zeros > most_zeros) {
+        return false;
+    }
+    self->valid -= (uint64_t)(fixed_bits + all_zeros);
+    self->found += codes;
+    return self->found <= self->last;
+}
+
+/// MD5 and the finder are each one chain of dependent steps, which leaves most of a core idle. In
+/// turns they take little longer than MD5 alone (function stitching; Gopal and others, 2010).
+SIMD_INLINE bool find_beside_md5(rice_finder *self, int64_t parameter, ptrdiff_t codes,
+                                 flac_md5_backlog *backlog)
+{
+    enum {
+        STEPS_A_REFILL = 8
+    };
+    uint32_t *state = backlog->md5->state;
+    md5_word words[4] = {state[0], state[1], state[2], state[3]};
+    bool goes_on = true;
+    SIMD_UNROLL
+    for (int step = 0; step < 64; step += STEPS_A_REFILL) {
+        md5_take_steps(words, (const md5_word *)backlog->at, step, STEPS_A_REFILL);
+        goes_on = goes_on && find_in_refill(self, parameter, codes);
+    }
+    SIMD_UNROLL
+    for (int i = 0; i < 4; i++) {
+        MD5_SETTLE(words[i]); // a detour through a vector would lengthen the chain
+        state[i] += words[i];
+        MD5_SETTLE(state[i]);
+    }
+    backlog->md5->count += FLAC_MD5_BLOCK_BYTES;
+    backlog->at += FLAC_MD5_BLOCK_BYTES;
+    backlog->count -= FLAC_MD5_BLOCK_BYTES;
+    return goes_on;
+}
+
+/// Returns the count, which falls short at a long code.
 SIMD_INLINE ptrdiff_t find_rice_codes(bit_reader *reader, uint64_t *words, ptrdiff_t wanted,
                                       int64_t parameter, ptrdiff_t codes_a_refill)
 {
-    const int64_t fixed_bits = codes_a_refill * (parameter + 1);
-    const int64_t most_zeros = MIN(PEEK_BITS - fixed_bits, MIN(MOST_QUICK_ZEROS, 31 - parameter));
     const ptrdiff_t safe_refills = (ptrdiff_t)((reader->end + 1 - reader->position) / PEEK_BITS);
     const ptrdiff_t last = MIN(wanted - codes_a_refill, (safe_refills - 1) * codes_a_refill);
-    const uint8_t *next = reader->bytes + reader->position / 8 + PEEK_BITS / 8;
-    uint64_t word = peek(reader), valid = PEEK_BITS - reader->position % 8;
-    ptrdiff_t found = 0;
-    for (; found <= last; found += codes_a_refill) {
-        word |= load_big_endian(next) >> valid;
-        next += (valid ^ 63) / 8;
-        valid |= PEEK_BITS;
-        int64_t all_zeros = 0;
-        SIMD_UNROLL
-        for (ptrdiff_t i = 0; i < codes_a_refill; i++) {
-            const uint64_t zeros = simd_leading_zeros_64(word);
-            words[found + i] = word;
-            word = word << (parameter + 1) << (zeros & 63);
-            all_zeros += (int64_t)zeros;
-        }
-        if (all_zeros > most_zeros) {
-            break;
-        }
-        valid -= (uint64_t)(fixed_bits + all_zeros);
+    rice_finder finder = {reader->bytes + reader->position / 8 + PEEK_BITS / 8, peek(reader),
+                          PEEK_BITS - reader->position % 8, words, words + MAX(last, 0)};
+    bool goes_on = last >= 0;
+    while (goes_on && reader->backlog->count >= FLAC_MD5_BLOCK_BYTES) {
+        goes_on = find_beside_md5(&finder, parameter, codes_a_refill, reader->backlog);
     }
-    reader->position = (uint64_t)(next - reader->bytes) * 8 - valid;
-    return found;
+    while (goes_on) {
+        goes_on = find_in_refill(&finder, parameter, codes_a_refill);
+    }
+    reader->position = (uint64_t)(finder.next - reader->bytes) * 8 - finder.valid;
+    return finder.found - words;
 }
 
 /// Each code lies in its word's upper half, and a float's exponent counts its zeros. Writes whole

@@ -24,7 +24,7 @@ typedef struct {
     uint64_t bits[PIECE_CODES / 2 + SIMD_LANES_F64];
 } code_words;
 
-/// `value` has no more than `bits` bits, which are from 1 to MAX_PUT_BITS.
+/// `value` has no more than `bits` bits, which are up to MAX_PUT_BITS.
 static inline void put(bit_writer *writer, uint64_t value, uint64_t bits)
 {
     writer->pending = writer->pending << bits | value;
@@ -33,6 +33,25 @@ static inline void put(bit_writer *writer, uint64_t value, uint64_t bits)
     memcpy(writer->at, &word, sizeof word);
     writer->at += writer->count / 8;
     writer->count %= 8;
+}
+
+/// Appends the first `bits` of some words, whose top bits come first.
+static inline void put_packed(bit_writer *writer, const uint32_t *restrict words, size_t bits)
+{
+    const size_t whole = bits / 32;
+    if (whole > 0) {
+        put(writer, words[0], 32);
+        uint8_t *restrict to = writer->at;
+        const uint32_t shift = (uint32_t)writer->count;
+        for (size_t i = 1; i < whole; i++) {
+            const uint32_t word =
+                __builtin_bswap32(words[i - 1] << 1 << (31 - shift) | words[i] >> shift);
+            memcpy(to + (i - 1) * sizeof word, &word, sizeof word);
+        }
+        writer->at += (whole - 1) * sizeof *words;
+        writer->pending = words[whole - 1];
+    }
+    put(writer, bits % 32 > 0 ? words[whole] >> (32 - bits % 32) : 0, bits % 32);
 }
 
 static inline void put_signed(bit_writer *writer, int64_t value, uint64_t bits)

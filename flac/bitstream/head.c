@@ -60,17 +60,17 @@ static bool takes_regular_point(flac_head *head, int64_t position)
     return head->point_count < head->point_room && position % head->point_interval == 0;
 }
 
-void flac_head_note_frame(flac_head *head, const flac_frame *frame, size_t bytes)
+void flac_head_note_frame(flac_head *head, int32_t length, size_t bytes)
 {
-    const int32_t length = frame->subframes->length;
-    if (head->point_interval > 0 ? takes_regular_point(head, frame->position)
-                                 : takes_planned_point(head, frame->position + length)) {
+    const int64_t position = head->totals.length;
+    if (head->point_interval > 0 ? takes_regular_point(head, position)
+                                 : takes_planned_point(head, position + length)) {
         head->points[head->point_count++] =
-            (flac_seek_point){frame->position, head->totals.frame_bytes, length};
+            (flac_seek_point){position, head->totals.frame_bytes, length};
     }
-    head->least_frame_bytes = frame->position == 0 ? bytes : MIN(head->least_frame_bytes, bytes);
+    head->least_frame_bytes = position == 0 ? bytes : MIN(head->least_frame_bytes, bytes);
     head->most_frame_bytes = MAX(head->most_frame_bytes, bytes);
-    head->totals.length = frame->position + length;
+    head->totals.length = position + length;
     head->totals.frame_bytes += (int64_t)bytes;
     head->totals.file_bytes += (int64_t)bytes;
 }

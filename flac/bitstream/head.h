@@ -38,7 +38,7 @@ flac_status flac_head_init(flac_head *head, const flac_encoder_spec *spec);
 void flac_head_release(flac_head *head);
 
 /// Takes each frame in turn.
-void flac_head_note_frame(flac_head *head, const flac_frame *frame, size_t bytes);
+void flac_head_note_frame(flac_head *head, int32_t length, size_t bytes);
 
 /// Brings STREAMINFO and the seek table in the bytes up to date.
 void flac_head_update(flac_head *head);

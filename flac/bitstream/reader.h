@@ -5,6 +5,7 @@
 #include "common/simd/simd.h"
 #include "flac/bitstream/frame_header.h"
 #include "flac/bytes.h"
+#include "flac/md5.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,7 @@ typedef struct {
     flac_status status; ///< What is wrong with the next frame; FLAC_CUT_OFF if it needs more bytes
     size_t bytes;
     int64_t length;
+    size_t hashed_bytes;           ///< Of the PCM
     flac_frame_header first, last; ///< Unless the length is 0
 } flac_run;
 
@@ -32,6 +34,7 @@ SIMD_DECLARE(flac_reader_loops, flac_reader);
 /// Start from zeros.
 struct flac_reader {
     flac_bytes pcm; ///< Of the latest run
+    flac_md5 *md5;  ///< If set, it takes as much of the PCM as can be hashed on the side
     flac_bytes samples;
     const flac_reader_loops *loops;
 };

@@ -4,9 +4,8 @@
 #include "flac/bitstream/reader.h"
 
 #include "flac/bitstream/bit_reader.h"
+#include "flac/bitstream/channels.h"
 #include "flac/bitstream/crc.h"
-#include "flac/bitstream/synthesis.h"
-#include "flac/pcm.h"
 
 enum {
     LEAST_SUBFRAMES = 16, // in a batch, if there are that many; they fill the lanes
@@ -18,20 +17,12 @@ enum {
 };
 
 typedef struct {
-    size_t offset; ///< Of its samples, among the reader's
-    int32_t length;
-    int32_t bits, wasted_bits; ///< The first without the second
-    bool has_33_bits;          ///< Its samples are int64_t, and its residuals follow them
-    bool is_predicted;
-    flac_predictor predictor;
-} coded_subframe;
-
-typedef struct {
     flac_reader *reader;
     const flac_format *format;
     coded_subframe subframes[MOST_SUBFRAMES];
     int32_t stereo_modes[MOST_SUBFRAMES]; ///< At each frame's first subframe
     int32_t count;
+    flac_md5_backlog backlog; ///< Of the batches before
 } batch;
 
 static void *samples_of(const flac_reader *reader, const coded_subframe *subframe)
@@ -167,7 +158,7 @@ static bool take_subframe(bit_reader *bits, void *to, coded_subframe *subframe)
 static flac_status take_frame(batch *self, flac_frame_header *header, const uint8_t *frame,
                               size_t count)
 {
-    bit_reader bits = {frame, 8 * header->bytes, 8 * count};
+    bit_reader bits = {frame, 8 * header->bytes, 8 * count, &self->backlog};
     for (int32_t channel = 0; channel < self->format->channels; channel++) {
         coded_subframe *subframe = &self->subframes[self->count + channel];
         const bool is_side = flac_coded_signal(header->stereo_mode, channel) == FLAC_SIGNAL_SIDE;
@@ -221,100 +212,6 @@ static void synthesise_batch(batch *self)
     }
     flac_synthesise(waiting[0], counts[0], false);
     flac_synthesise(waiting[1], counts[1], true);
-}
-
-/// Turns a pair of subframes into left and right, in place. The mode is a constant.
-SIMD_INLINE void restore_pair(uint32_t *restrict a, uint32_t *restrict b,
-                              const coded_subframe pair[2], int32_t stereo_mode)
-{
-    const int32_t length = pair[0].length;
-    const int32_t a_wasted = pair[0].wasted_bits, b_wasted = pair[1].wasted_bits;
-    for (int32_t i = 0; i < length; i++) {
-        const uint32_t first = a[i] << a_wasted, second = b[i] << b_wasted;
-        if (stereo_mode == FLAC_MID_SIDE) {
-            b[i] = first - (uint32_t)((int32_t)second >> 1);
-            a[i] = b[i] + second;
-        } else {
-            a[i] = stereo_mode == FLAC_SIDE_RIGHT ? first + second : first;
-            b[i] = stereo_mode == FLAC_LEFT_SIDE ? first - second : second;
-        }
-    }
-}
-
-/// The same with a side of 33 bits, whose place the narrower channel takes from its start.
-static void restore_wide_pair(void *const channels[2], const coded_subframe pair[2],
-                              int32_t stereo_mode)
-{
-    const int32_t at_side = stereo_mode == FLAC_SIDE_RIGHT ? 0 : 1;
-    for (int32_t i = 0; i < pair[0].length; i++) {
-        uint64_t side = 0;
-        memcpy(&side, (const uint64_t *)channels[at_side] + i, sizeof side);
-        side <<= pair[at_side].wasted_bits;
-        const uint32_t other = ((uint32_t *)channels[!at_side])[i] << pair[!at_side].wasted_bits;
-        const uint32_t right = stereo_mode == FLAC_SIDE_RIGHT  ? other
-                               : stereo_mode == FLAC_LEFT_SIDE ? other - (uint32_t)side
-                                                               : other - (uint32_t)(side >> 1);
-        memcpy((uint32_t *)channels[0] + i, &(uint32_t){right + (uint32_t)side}, sizeof right);
-        memcpy((uint32_t *)channels[1] + i, &right, sizeof right);
-    }
-}
-
-static void restore_channels(void *const channels[], const coded_subframe *subframes,
-                             const flac_format *format, int32_t stereo_mode)
-{
-    if (stereo_mode == FLAC_INDEPENDENT) {
-        for (int32_t channel = 0; channel < format->channels; channel++) {
-            const int32_t wasted_bits = subframes[channel].wasted_bits;
-            for (int32_t i = 0, end = wasted_bits > 0 ? subframes->length : 0; i < end; i++) {
-                ((uint32_t *)channels[channel])[i] <<= wasted_bits;
-            }
-        }
-    } else if (format->bits == 32) {
-        restore_wide_pair(channels, subframes, stereo_mode);
-    } else if (stereo_mode == FLAC_LEFT_SIDE) {
-        restore_pair(channels[0], channels[1], subframes, FLAC_LEFT_SIDE);
-    } else if (stereo_mode == FLAC_SIDE_RIGHT) {
-        restore_pair(channels[0], channels[1], subframes, FLAC_SIDE_RIGHT);
-    } else {
-        restore_pair(channels[0], channels[1], subframes, FLAC_MID_SIDE);
-    }
-}
-
-static bool fits_depth(void *const channels[], const flac_format *format, int32_t length)
-{
-    const uint32_t half_range = 1U << (format->bits - 1);
-    uint32_t raised = 0;
-    for (int32_t channel = 0; channel < format->channels; channel++) {
-        for (int32_t i = 0; i < length; i++) {
-            raised |= ((const uint32_t *)channels[channel])[i] + half_range;
-        }
-    }
-    return raised >> 1 < half_range;
-}
-
-/// Writes whole words, whose rest the next sample or FLAC_PCM_SLACK takes.
-static void interleave(uint8_t *restrict to, void *const channels[], const flac_format *format,
-                       ptrdiff_t length)
-{
-    const int32_t bytes = flac_sample_bytes(format->bits), count = format->channels;
-    const uint32_t *restrict left = channels[0], *restrict right = channels[count - 1];
-    if (count == 2 && bytes == 2) {
-        for (ptrdiff_t i = 0; i < length; i++) {
-            flac_pcm_put(to + 4 * i, (int32_t)((left[i] & 0xFFFF) | right[i] << 16));
-        }
-    } else if (count <= 2) {
-#pragma GCC unroll 4
-        for (ptrdiff_t i = 0; i < length; i++, to += count * bytes) {
-            flac_pcm_put(to, (int32_t)left[i]);
-            flac_pcm_put(to + bytes, (int32_t)right[i]);
-        }
-    } else {
-        for (ptrdiff_t i = 0; i < length; i++) {
-            for (int32_t channel = 0; channel < count; channel++, to += bytes) {
-                flac_pcm_put(to, ((const int32_t *)channels[channel])[i]);
-            }
-        }
-    }
 }
 
 /// Appends the batch's audio to the PCM, and empties the batch.
@@ -374,6 +271,18 @@ static void extend_run(batch *self, flac_run *run, const uint8_t *frames, size_t
     }
 }
 
+static flac_md5_backlog open_backlog(const flac_reader *reader, size_t hashed_bytes)
+{
+    if (!reader->md5 || hashed_bytes == reader->pcm.count) {
+        return (flac_md5_backlog){0};
+    }
+    const uint8_t *at = reader->pcm.at + hashed_bytes;
+    const size_t count = reader->pcm.count - hashed_bytes;
+    const size_t to_block = MIN(count, -reader->md5->count % FLAC_MD5_BLOCK_BYTES);
+    flac_md5_add(reader->md5, at, to_block);
+    return (flac_md5_backlog){reader->md5, at + to_block, count - to_block};
+}
+
 static flac_run decode(flac_reader *reader, const flac_format *format, const uint8_t *frames,
                        size_t count, size_t enough_pcm_bytes)
 {
@@ -381,9 +290,11 @@ static flac_run decode(flac_reader *reader, const flac_format *format, const uin
     reader->pcm.count = reader->samples.count = 0;
     flac_run run = {FLAC_OK};
     while (run.status == FLAC_OK && run.bytes < count && reader->pcm.count < enough_pcm_bytes) {
+        self.backlog = open_backlog(reader, run.hashed_bytes);
         while (run.status == FLAC_OK && run.bytes < count && !is_full(&self)) {
             extend_run(&self, &run, frames, count);
         }
+        run.hashed_bytes = reader->md5 ? reader->pcm.count - self.backlog.count : 0;
         const flac_status status = finish_batch(&self);
         if (status != FLAC_OK) {
             reader->pcm.count = 0;

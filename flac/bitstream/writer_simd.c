@@ -1,4 +1,5 @@
 // A subframe's true residual is computed and counted, which settles its size, and then written.
+// Where a device has done that, its bits are only moved into place.
 #include "flac/bitstream/writer.h"
 
 #include "flac/bitstream/bit_writer.h"
@@ -8,8 +9,7 @@
 #include "flac/unpack.h"
 
 enum {
-    HOPELESS_QUOTIENT = 1 << 18, // worse than verbatim; a block of smaller ones fits 32 bits
-    MISFIT = 3 // a fitting parameter leaves a mean quotient within this factor of 1
+    HOPELESS_QUOTIENT = 1 << 18 // worse than verbatim; a block of smaller ones fits 32 bits
 };
 
 typedef struct {
@@ -40,8 +40,7 @@ static uint32_t sum_quotients(partition part, uint32_t parameter)
 static uint32_t fit_parameter(partition part, uint8_t *parameter, int32_t largest)
 {
     uint32_t quotients = sum_quotients(part, *parameter);
-    const bool is_too_large = *parameter != 0 && quotients < part.count / MISFIT;
-    if (is_too_large || quotients > part.count * MISFIT) {
+    if (flac_parameter_misfits(*parameter, quotients, (uint32_t)part.count)) {
         uint64_t sum = 0;
         for (size_t i = 0; i < part.count; i++) {
             sum += part.zigzag[i];
@@ -75,11 +74,9 @@ static void settle_size(const flac_writer *space, flac_subframe *subframe, uint8
     }
 }
 
-static void put_residual(bit_writer *writer, const flac_writer *space,
-                         const flac_subframe *subframe, const uint8_t *rice)
+static void put_partitions(bit_writer *writer, const flac_writer *space,
+                           const flac_subframe *subframe, const uint8_t *rice)
 {
-    put(writer, subframe->parameter_bits - 4U, 2);
-    put(writer, subframe->partition_order, 4);
     for (size_t i = 0; i < (size_t)1 << subframe->partition_order; i++) {
         const partition part = partition_at(space, subframe, i);
         put(writer, rice[i], subframe->parameter_bits);
@@ -87,7 +84,7 @@ static void put_residual(bit_writer *writer, const flac_writer *space,
     }
 }
 
-/// All that precedes the residual.
+/// All that precedes the Rice partitions.
 static void put_head(bit_writer *writer, flac_sources from, const flac_subframe *subframe)
 {
     const uint64_t type_codes[] = {[FLAC_CONSTANT] = 0,
@@ -113,13 +110,32 @@ static void put_head(bit_writer *writer, flac_sources from, const flac_subframe 
             put_signed(writer, subframe->coefficients[k], subframe->precision);
         }
     }
+    if (subframe->type >= FLAC_FIXED) {
+        put(writer, subframe->parameter_bits - 4U, 2);
+        put(writer, subframe->partition_order, 4);
+    }
+}
+
+static bool is_packed(const flac_frame *frame, int32_t channel)
+{
+    return frame->packed && frame->subframes[channel].parameter_bits > 0;
+}
+
+/// Packed subframes need only their warm-up.
+static void unpack_needed(flac_writer *space, const flac_format *format, const flac_frame *frame)
+{
+    int32_t length = 0;
+    for (int32_t channel = 0; channel < format->channels; channel++) {
+        const flac_subframe *subframe = &frame->subframes[channel];
+        length = MAX(length, is_packed(frame, channel) ? subframe->order : subframe->length);
+    }
+    flac_unpack(&space->channels, frame->pcm, length, format->channels, format->bits);
 }
 
 static size_t write_frame(flac_writer *space, const flac_stream *stream, const flac_frame *frame,
                           uint8_t *to)
 {
-    flac_unpack(&space->channels, frame->pcm, frame->subframes->length, stream->format.channels,
-                stream->format.bits);
+    unpack_needed(space, &stream->format, frame);
     uint8_t header[FLAC_MAX_HEADER_BYTES];
     const size_t header_bytes = flac_write_frame_header(stream, frame, to ? to : header);
     bit_writer writer = {to ? to + header_bytes : NULL};
@@ -129,9 +145,9 @@ static size_t write_frame(flac_writer *space, const flac_stream *stream, const f
         uint8_t *rice = space->rice[channel];
         *subframe = frame->subframes[channel];
         const flac_sources from = flac_sources_of(&space->channels, subframe->signal, 0);
-        if (subframe->type >= FLAC_FIXED) {
+        memcpy(rice, subframe->rice, sizeof subframe->rice);
+        if (subframe->type >= FLAC_FIXED && !is_packed(frame, channel)) {
             flac_find_residual(space, from, subframe);
-            memcpy(rice, subframe->rice, sizeof subframe->rice);
             if (stream->level.most_exact_order > 0) {
                 flac_search_partitions(space, stream, subframe, rice);
             }
@@ -141,8 +157,11 @@ static size_t write_frame(flac_writer *space, const flac_stream *stream, const f
         if (to) {
             put_head(&writer, from, subframe);
         }
-        if (to && subframe->type >= FLAC_FIXED) {
-            put_residual(&writer, space, subframe, rice);
+        if (to && is_packed(frame, channel)) {
+            put_packed(&writer, frame->packed + channel * frame->packed_words,
+                       (size_t)(subframe->size_bits - flac_subframe_head_bits(subframe)));
+        } else if (to && subframe->type >= FLAC_FIXED) {
+            put_partitions(&writer, space, subframe, rice);
         }
     }
     const size_t bytes = header_bytes + (bits + 7) / 8;

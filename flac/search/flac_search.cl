@@ -1,5 +1,6 @@
 // The device's schedule: a launch for each stage of the search. The scratch memory holds the
-// analysis of every signal of every block.
+// analysis of every signal of every block, and then the subframes that are to be packed.
+#include "flac/search/packing_math.h"
 #include "flac/search/search_math.h"
 
 /// One signal in one block, and the group that works on it.
@@ -102,6 +103,12 @@ GPU_KERNEL(flac_first_pass_kernel, FLAC_LANES)
     }
 }
 
+GPU_INLINE GPU_GLOBAL uint32_t *unpacked_subframes(const gpu_job *memory, const flac_job *job)
+{
+    return (GPU_GLOBAL uint32_t *)((GPU_GLOBAL flac_analysis *)memory->scratch +
+                                   flac_job_analyses(job));
+}
+
 /// A group for each subframe of the output.
 GPU_KERNEL(flac_refinement_kernel, FLAC_LANES)
 {
@@ -137,8 +144,63 @@ GPU_KERNEL(flac_refinement_kernel, FLAC_LANES)
         work.analysis.best.stereo_mode = (uint8_t)stereo_mode;
     }
     group_sync();
-    GPU_GLOBAL uint32_t *to = (GPU_GLOBAL uint32_t *)memory.output + memory.group * SUBFRAME_WORDS;
+    GPU_GLOBAL uint32_t *to = job.packed_words > 0 ? unpacked_subframes(&memory, &job)
+                                                   : (GPU_GLOBAL uint32_t *)memory.output;
     GROUP_FOR_EACH (task.group, word, SUBFRAME_WORDS) {
-        to[word] = ((GPU_LOCAL uint32_t *)&work.analysis.best)[word];
+        to[memory.group * SUBFRAME_WORDS + word] =
+            ((GPU_LOCAL uint32_t *)&work.analysis.best)[word];
+    }
+}
+
+GROUP_STEP void load_integers(GPU_LOCAL flac_packing *work, const gpu_job *memory,
+                              const flac_job *job, group_task task)
+{
+    GROUP_FOR_EACH (task.group, i, task.group.length) {
+        const int32_t a = read_source(memory, job, task, i, 0);
+        const int32_t b = task.signal < FLAC_SIGNAL_MID ? a : read_source(memory, job, task, i, 1);
+        work->samples[flac_packing_slot(i)] =
+            (int32_t)flac_derive(task.signal, a, b) >> work->subframe.wasted_bits;
+    }
+}
+
+/// A group for each subframe, whose frame is a whole span.
+GPU_KERNEL(flac_packing_kernel, FLAC_LANES)
+{
+    GPU_SHARED flac_packing work;
+    GPU_TAKE_JOB(memory);
+    const flac_job job = *(const GPU_GLOBAL flac_job *)memory.input;
+    const int32_t first_word = (int32_t)memory.group * SUBFRAME_WORDS;
+    const GPU_GLOBAL uint32_t *from = unpacked_subframes(&memory, &job) + first_word;
+    const GPU_GLOBAL flac_subframe *planned = (const GPU_GLOBAL flac_subframe *)from;
+    const group_task task =
+        make_task(&job, (int32_t)memory.group / job.channels, 1, planned->signal);
+    GROUP_FOR_EACH (task.group, word, SUBFRAME_WORDS) {
+        ((GPU_LOCAL uint32_t *)&work.subframe)[word] = from[word];
+    }
+    group_sync();
+    if (group_leads(task.group)) {
+        work.is_left = work.subframe.parameter_bits = 0;
+    }
+    group_sync();
+    if (planned->type >= FLAC_FIXED) {
+        load_integers(&work, &memory, &job, task);
+        group_sync();
+        flac_find_zigzags(&work, task.group);
+        group_sync();
+        flac_count_quotients(&work, task.group);
+        group_sync();
+        flac_place_lanes(&work, task.group, job.packed_words);
+        group_sync();
+        flac_write_lanes(&work, task.group);
+        group_sync();
+    }
+    GPU_GLOBAL uint32_t *to = (GPU_GLOBAL uint32_t *)memory.output;
+    GROUP_FOR_EACH (task.group, word, SUBFRAME_WORDS) {
+        to[first_word + word] = ((GPU_LOCAL uint32_t *)&work.subframe)[word];
+    }
+    to += flac_job_subframes(&job) * SUBFRAME_WORDS + (int32_t)memory.group * job.packed_words;
+    const int32_t bits = work.subframe.parameter_bits > 0 ? work.starts[task.group.lanes] : 0;
+    GROUP_FOR_EACH (task.group, word, (bits + 31) / 32) {
+        to[word] = work.words[word];
     }
 }

@@ -12,6 +12,8 @@
 enum {
     FLAC_LANES = 64, ///< A group's threads, and the most lanes that a block is cut into
     FLAC_MAX_SPLITS = 3,
+    FLAC_PACKED_BLOCK = 4096, ///< The most that a device packs
+    FLAC_PACKED_BITS = 24,
     FLAC_FREE_SPAN = 1 << 16,
     FLAC_FREE_PLACE_LENGTH = FLAC_LANES, ///< So that all lanes are equal
     FLAC_PCM_OFFSET = 128,               ///< The audio follows the flac_job here
@@ -52,6 +54,9 @@ typedef struct {
     int32_t channels;
     int32_t bits;
     int32_t length;
+
+    /// Room for each subframe's Rice partitions, after all subframes. With 0, no device packs them.
+    int32_t packed_words;
 } flac_job;
 
 /// What the first pass finds out about one signal in one block. The scratch memory holds one for
@@ -96,6 +101,16 @@ GPU_INLINE int32_t flac_place_length(const flac_level *level)
 GPU_INLINE int32_t flac_job_places(const flac_job *job)
 {
     return (job->length + flac_place_length(&job->level) - 1) / flac_place_length(&job->level);
+}
+
+GPU_INLINE int32_t flac_job_analyses(const flac_job *job)
+{
+    return flac_job_spans(job) * flac_job_blocks(job) * flac_job_signals(job);
+}
+
+GPU_INLINE int32_t flac_job_subframes(const flac_job *job)
+{
+    return flac_job_places(job) * job->channels;
 }
 
 /// Where a block lies in the job's audio. They are cut off where that ends, so in a short span some

@@ -64,7 +64,7 @@ typedef struct {
     uint8_t precision;
     uint8_t shift;
     uint8_t partition_order;
-    uint8_t parameter_bits;                  ///< Of each Rice parameter; the writer sets it
+    uint8_t parameter_bits;                  ///< Of each Rice parameter; 0 until it is packed
     int16_t coefficients[FLAC_FORMAT_ORDER]; ///< A fixed predictor's too; the latest sample's first
     uint8_t rice[FLAC_MAX_PARTITIONS];
 } flac_subframe;
@@ -73,6 +73,12 @@ typedef struct {
 GPU_INLINE int32_t flac_largest_rice(int32_t bits)
 {
     return bits > 16 ? FLAC_MAX_LONG_RICE : FLAC_MAX_SHORT_RICE;
+}
+
+/// A fitting Rice parameter leaves a mean quotient within a factor of 3 of 1.
+GPU_INLINE int32_t flac_parameter_misfits(int32_t parameter, uint32_t quotients, uint32_t count)
+{
+    return (parameter != 0 && quotients < count / 3) || quotients > count * 3;
 }
 
 /// The signal that a frame codes in the place of `channel`.

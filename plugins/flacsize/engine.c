@@ -69,7 +69,7 @@ void *flacsize_new(const plugin_class *plugin, double rate)
     self->longest_step = (int32_t)(LONGEST_STEP_SECONDS * rate);
     const flac_stream largest = flac_stream_at_level(
         (flac_format){self->rate, self->channels, FLACSIZE_MAX_BITS}, FLAC_MAX_LEVEL);
-    self->queue = flac_coder_init(&self->coder, flac_job_needs(&largest, FLAC_SUBSET_BLOCK),
+    self->queue = flac_coder_init(&self->coder, flac_job_needs(&largest, FLAC_SUBSET_BLOCK, false),
                                   (float)rate / FLAC_SUBSET_BLOCK);
     if (!self->queue) {
         flacsize_free(self);
@@ -131,7 +131,7 @@ static void collect(meter *self)
 static void submit(meter *self)
 {
     flac_coder_submit(&self->coder, self->queue, &self->stream, self->count.span_position,
-                      self->count.span_filled);
+                      self->count.span_filled, false);
     self->count.since_search = 0;
     if (self->count.span_filled == self->stream.level.span_length) {
         self->count.span_position += self->count.span_filled;

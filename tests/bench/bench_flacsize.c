@@ -44,7 +44,7 @@ static double time_search_ns(flac_coder *coder, gpu_queue *queue, const flac_str
     for (size_t run = 0; run < RUNS; run++) {
         memcpy(flac_coder_pcm(queue), pcm, flac_pcm_bytes(&stream->format, length));
         const int64_t start_ns = clock_now_ns();
-        flac_coder_submit(coder, queue, stream, 0, length);
+        flac_coder_submit(coder, queue, stream, 0, length, false);
         flac_coder_collect(coder, queue);
         times_ns[run] = clock_now_ns() - start_ns;
     }
@@ -56,7 +56,7 @@ static void time_jobs(const test_target *target, const uint8_t *pcm)
     target_enter(target);
     const flac_stream largest = flac_stream_at_level((flac_format){RATE, 2, 16}, FLAC_MAX_LEVEL);
     flac_coder coder;
-    gpu_queue *queue = flac_coder_init(&coder, flac_job_needs(&largest, LENGTH), 0);
+    gpu_queue *queue = flac_coder_init(&coder, flac_job_needs(&largest, LENGTH, false), 0);
     if (!queue) {
         abort();
     }

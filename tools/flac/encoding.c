@@ -132,6 +132,7 @@ static bool open_encoding(flac_task *task)
     const audio_format *format = &task->source->format;
     encoding *self = task->state = allocate_or_exit(1, sizeof *self);
     flac_encoder_spec spec = {.metadata = &task->source->reader->metadata.flac,
+                              .md5_pool = task->md5_pool,
                               .verifies =
                                   request->verifies || request->deletes_input || task->is_in_place};
     if (!check(task,

@@ -21,6 +21,7 @@ typedef struct {
     const flac_request *request;
     batch_file *file;
     bool is_in_place;
+    flac_md5_pool *md5_pool;
     flac_outcome outcome;
 
     pthread_mutex_t reading;

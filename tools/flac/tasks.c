@@ -136,10 +136,12 @@ int flac_tasks_run(flac_tasks *run, const flac_request *request)
     if (!outputs_plan(&run->files, request)) {
         return EXIT_USAGE;
     }
+    const bool has_a_file_a_thread = run->files.count >= (size_t)request->threads;
+    flac_md5_pool *pool = has_a_file_a_thread ? flac_md5_pool_new(request->threads) : NULL;
     run->tasks = allocate_or_exit(run->files.count, sizeof *run->tasks);
     for (size_t i = 0; i < run->files.count; i++) {
         batch_file *file = &run->files.at[i];
-        run->tasks[i] = (flac_task){request, file, outputs_is_in_place(request, file),
+        run->tasks[i] = (flac_task){request, file, outputs_is_in_place(request, file), pool,
                                     .reading = PTHREAD_MUTEX_INITIALIZER};
         file->task = &run->tasks[i];
     }
@@ -148,7 +150,9 @@ int flac_tasks_run(flac_tasks *run, const flac_request *request)
     const batch_job job = {
         run, shares_output ? 1 : request->threads, request->is_silent, take_turn, true, finish_task,
         rest};
-    return batch_run(&run->files, &job) ? EXIT_SUCCESS : EXIT_FAILURE;
+    const bool succeeded = batch_run(&run->files, &job);
+    flac_md5_pool_free(pool);
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 void flac_tasks_release(flac_tasks *run)

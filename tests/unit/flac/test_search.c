@@ -139,10 +139,12 @@ static void init_coder(test_coder *self)
 {
     const flac_stream largest =
         flac_stream_at_level((flac_format){48000, FLAC_MAX_CHANNELS, 32}, FLAC_MAX_LEVEL);
-    flac_job_memory memory = flac_job_needs(&largest, MOST_LENGTH);
     const flac_stream finest = freely_cut(largest.format, true);
-    memory.output_bytes =
-        MAX(memory.output_bytes, flac_job_needs(&finest, MOST_LENGTH).output_bytes);
+    const flac_stream packed = flac_stream_at_level((flac_format){48000, FLAC_MAX_CHANNELS, 24}, 8);
+    const flac_job_memory memory = flac_job_memory_for_both(
+        flac_job_memory_for_both(flac_job_needs(&largest, MOST_LENGTH, true),
+                                 flac_job_needs(&finest, MOST_LENGTH, true)),
+        flac_job_needs(&packed, MOST_LENGTH, true));
     self->queue = must(flac_coder_init(&self->coder, memory, 0));
     writer = self->coder.writer;
 }
@@ -160,12 +162,14 @@ static void pack(uint8_t *pcm, const take *in)
     }
 }
 
+static int packed_frames; ///< By a device
+
 /// Searches, counts and writes a take, holding each frame to the reference. Returns the size.
 static size_t encode(test_coder *coder, const take *in, uint8_t *to)
 {
     static uint8_t wanted[MOST_BYTES];
     pack(flac_coder_pcm(coder->queue), in);
-    flac_coder_submit(&coder->coder, coder->queue, &in->stream, 0, in->length);
+    flac_coder_submit(&coder->coder, coder->queue, &in->stream, 0, in->length, true);
     const flac_plan plan = flac_coder_collect(&coder->coder, coder->queue);
     size_t size = 0;
     int64_t length = 0;
@@ -181,6 +185,7 @@ static size_t encode(test_coder *coder, const take *in, uint8_t *to)
         assert_int_equal(reference_flac_frame(&in->stream, &written, writer->rice, samples, wanted),
                          bytes);
         assert_memory_equal(to + size, wanted, bytes);
+        packed_frames += frame.packed && frame.subframes->parameter_bits > 0;
         size += bytes;
         length += frame.subframes->length;
     }
@@ -232,6 +237,19 @@ static void freely_cut_frames_are_legal_and_the_same_bytes_everywhere(void **sta
         assert_int_equal(got, first_hashes[seed]);
         free(in);
     }
+    release_coder(&coder);
+}
+
+static void a_device_packs_ordinary_audio(void **state)
+{
+    test_coder coder;
+    init_coder(&coder);
+    packed_frames = 0;
+    take *in =
+        make_take(flac_stream_at_level((flac_format){44100, 2, 16}, 8), 3 * 4096, RESONANCE, 1);
+    encode(&coder, in, coded);
+    assert_int_equal(packed_frames, ((const test_target *)*state)->backend == BACKEND_CPU ? 0 : 3);
+    free(in);
     release_coder(&coder);
 }
 
@@ -321,6 +339,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_are_legal_and_the_same_bytes_everywhere),
         cmocka_unit_test(freely_cut_frames_are_legal_and_the_same_bytes_everywhere),
+        cmocka_unit_test(a_device_packs_ordinary_audio),
         cmocka_unit_test(level_5_finds_what_the_plain_search_finds),
         cmocka_unit_test(higher_levels_make_smaller_frames),
         cmocka_unit_test(level_9_packs_a_loud_pure_tone_tightly),
