@@ -345,8 +345,8 @@ void denoise_display(const void *engine, void *display)
     denoise_display_data *shown = display;
     *shown = (denoise_display_data){
         .band_count = (float)noise->bands,
-        .has_profile = noise->profile.bands > 0,
-        .learnt_seconds = (float)noise->learning_steps * noise->step_seconds,
+        .has_profile = noise->profile.bands > 0 ? 1.0F : 0.0F,
+        .learnt_seconds = (float)noise->lesson.steps * noise->step_seconds,
     };
     for (uint32_t band = 0; band < noise->bands; band++) {
         const float to_third = THIRD_WIDTH * (float)bark_centre_hz(band) / noise->widths_hz[band];

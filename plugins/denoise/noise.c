@@ -3,11 +3,6 @@
 #include "common/dsp/units.h"
 #include "plugins/bank/design/bark.h"
 
-// A lesson's first and last moments hold the click of the button, and the detectors' echo of
-// whatever lies beyond them. At least this much is dropped at either end.
-static const float MARGIN_SECONDS = 0.05F;
-static const float SHORTEST_LESSON_SECONDS = 0.1F; // Of what is left
-
 static const float RECENT_MS = 50;
 static const float DRIFT_MS = 140;
 static const float MOST_DRIFT = 4; // 6 dB
@@ -27,12 +22,6 @@ void noise_set_profile(noise_estimate *self, const noise_profile *profile)
     }
 }
 
-static void forget_lesson(noise_estimate *self)
-{
-    self->learning_steps = 0;
-    self->lesson = self->newer = self->newest = (power_sum){0};
-}
-
 void noise_reset(noise_estimate *self, const bank_timing *timing)
 {
     self->bands = bark_bands_in_use(timing->rate);
@@ -44,36 +33,17 @@ void noise_reset(noise_estimate *self, const bank_timing *timing)
     const noise_profile kept = self->profile;
     noise_set_profile(self, &kept);
     noise_floor_reset(&self->floor, self->bands, self->widths_hz, self->step_seconds);
-    forget_lesson(self);
-}
-
-static void learn(noise_estimate *self, const float *power)
-{
-    const uint32_t margin_steps = (uint32_t)ceilf(MARGIN_SECONDS / self->step_seconds);
-    if (++self->learning_steps <= margin_steps) {
-        return;
-    }
-    for (uint32_t band = 0; band < self->bands; band++) {
-        self->newest.power[band] += (double)power[band];
-    }
-    if (++self->newest.steps == margin_steps) {
-        for (uint32_t band = 0; band < self->bands; band++) {
-            self->lesson.power[band] += self->newer.power[band];
-        }
-        self->lesson.steps += self->newer.steps;
-        self->newer = self->newest;
-        self->newest = (power_sum){0};
-    }
+    lesson_start(&self->lesson, self->step_seconds);
 }
 
 static float lesson_power(const noise_estimate *self, size_t band)
 {
-    return (float)(self->lesson.power[band] / self->lesson.steps) + BANK_NO_POWER;
+    return self->lesson.power[band] + BANK_NO_POWER;
 }
 
 static void end_lesson(noise_estimate *self)
 {
-    if ((float)self->lesson.steps * self->step_seconds >= SHORTEST_LESSON_SECONDS) {
+    if (lesson_is_enough(&self->lesson)) {
         noise_profile profile = {.bands = self->bands};
         for (uint32_t band = 0; band < self->bands; band++) {
             profile.widths_hz[band] = self->widths_hz[band];
@@ -82,7 +52,7 @@ static void end_lesson(noise_estimate *self)
         noise_set_profile(self, &profile);
         self->has_learnt = true;
     }
-    forget_lesson(self);
+    lesson_start(&self->lesson, self->step_seconds);
 }
 
 static float drifted_power(const noise_estimate *self, size_t band)
@@ -119,25 +89,31 @@ void noise_update(noise_estimate *self, const float *power, const bank_hearing *
         noise_floor_update(&self->floor, power);
     }
     if (is_learning && is_clear) {
-        learn(self, power);
-    } else if (!is_learning && self->learning_steps > 0) {
+        lesson_hear(&self->lesson, power);
+    } else if (!is_learning && self->lesson.steps > 0 ) {
         end_lesson(self);
     } else if (is_clear && self->profile.bands > 0) {
         follow_drift(self);
     }
 }
 
+/// A hum may stay while the rest falls, so no band is taken down past its own noise floor.
+static float present_power(const noise_estimate *self, size_t band)
+{
+    return MAX(drifted_power(self, band), MIN(self->learnt[band], self->floor.power[band]));
+}
+
 bool noise_read(const noise_estimate *self, bool is_adaptive, float *restrict power)
 {
     const size_t bands = self->bands;
-    if (self->lesson.steps > 0) {
+    if (lesson_is_enough(&self->lesson)) {
         for (size_t band = 0; band < bands; band++) {
             power[band] = lesson_power(self, band);
         }
         return true;
     }
     for (size_t band = 0; band < bands; band++) {
-        power[band] = is_adaptive ? self->floor.power[band] : drifted_power(self, band);
+        power[band] = is_adaptive ? self->floor.power[band] : present_power(self, band);
     }
     return is_adaptive ? self->floor.steps > 0 : self->profile.bands > 0;
 }

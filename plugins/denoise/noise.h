@@ -5,13 +5,8 @@
 
 #include "plugins/bank/dynamics/hearing.h"
 #include "plugins/bank/dynamics/noise_floor.h"
+#include "plugins/denoise/lesson.h"
 #include "plugins/denoise/profile.h"
-
-/// The sum of some steps' powers.
-typedef struct {
-    uint32_t steps;
-    double power[BARK_BANDS];
-} power_sum;
 
 typedef struct {
     noise_profile profile; ///< It outlasts a reset
@@ -24,9 +19,7 @@ typedef struct {
     float drift;                 ///< The noise's present power, over the profile's
     float recent[BARK_BANDS];    ///< The mean power of the last moments
     noise_floor floor;
-
-    uint32_t learning_steps;
-    power_sum lesson, newer, newest; ///< The last two are dropped when the lesson ends
+    noise_lesson lesson;
 } noise_estimate;
 
 /// Forgets all but the profile.

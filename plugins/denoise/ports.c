@@ -6,9 +6,13 @@ static const char *const modes[] = {"Learnt", "Adaptive", NULL};
 static const char *const listens[] = {"Output", "Removed", NULL};
 static const char *const precisions[] = {"Short", "Normal", NULL};
 
+enum {
+    LONGEST_LATENCY_FRAMES = PLUGIN_MAX_RATE / 1000 * 110
+};
+
 // clang-format off
 const port_info denoise_controls[DENOISE_CONTROL_COUNT] = {
-    PLUGIN_STANDARD_CONTROLS(PLUGIN_MAX_RATE / 1000 * 110),
+    PLUGIN_STANDARD_CONTROLS(LONGEST_LATENCY_FRAMES),
     [DENOISE_REDUCTION] = {"reduction", "Reduction", "How far the noise is turned down",
         .unit = UNIT_DB, .maximum = 40, .initial = 20},
     [DENOISE_LEARN] = {"learn", "Learn",

@@ -64,9 +64,9 @@ static void suppress_tick(const bank_job *job, const float *left, const float *r
                           bank_envelopes *restrict envelopes)
 {
     const size_t bands = job->bands, whole_vectors = round_up(bands, SIMD_LANES);
-    float powers[BANK_SUPPRESSOR_SLOTS];
-    float padded[BANK_SUPPRESSOR_SLOTS + 2 * SUPPRESSOR_REACH],
-        *evidence = padded + SUPPRESSOR_REACH;
+    float powers[BANK_SUPPRESSOR_SLOTS] = {0};
+    float padded[BANK_SUPPRESSOR_SLOTS + 2 * SUPPRESSOR_REACH] = {0};
+    float *evidence = padded + SUPPRESSOR_REACH;
     for (size_t band = 0; band < whole_vectors; band++) {
         powers[band] = suppressor_power(left[band], right[band], job->reference.scale[band]);
         evidence[band] = suppressor_evidence(powers[band]);

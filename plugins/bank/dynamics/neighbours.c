@@ -54,11 +54,12 @@ void neighbours_reset(band_neighbours *self, uint32_t bands, uint32_t per_octave
 /// that they lack.
 static const float *pad(const band_neighbours *self, const float *values, float row[ROW_FLOATS])
 {
+    float *own = memcpy(row + MOST_REACH, values, self->bands * sizeof *values);
     for (size_t i = 0; i < MOST_REACH; i++) {
-        row[i] = values[0];
-        row[MOST_REACH + self->bands + i] = values[self->bands - 1];
+        row[i] = own[0];
+        own[self->bands + i] = own[self->bands - 1];
     }
-    return memcpy(row + MOST_REACH, values, self->bands * sizeof *values);
+    return own;
 }
 
 /// The mean around each band, under a triangular window. It may work in place.

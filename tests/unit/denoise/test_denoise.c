@@ -196,6 +196,41 @@ static void a_tap_on_learn_or_a_lesson_of_silence_keeps_the_profile(void **state
     rig_free(plugin);
 }
 
+static void a_click_in_a_lesson_of_any_length_is_not_learnt(void **state)
+{
+    (void)state;
+    const double lengths[] = {1, 8};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        float noise_db[2];
+        for (int clicks = 0; clicks < 2; clicks++) {
+            rig *plugin = rig_new("denoise_mono", RATE);
+            audio noise = room(1, lengths[i], RATE, 1);
+            noise.at[0][RATE / 2] += (float)clicks;
+            rig_set(plugin, "learn=1");
+            play_and_free(plugin, noise);
+            noise_db[clicks] = *rig_control(plugin, "noise_db");
+            rig_free(plugin);
+        }
+        assert_between(noise_db[1] - noise_db[0], 0, 1.5);
+    }
+}
+
+static void a_hum_stays_down_when_the_hiss_around_it_ends(void **state)
+{
+    (void)state;
+    rig *plugin = rig_new("denoise_mono", RATE);
+    audio noise = room(1, 1, RATE, 1), in = audio_silence(1, 3 * RATE, RATE);
+    audio_add_sine(&noise, 0.05F, 900);
+    learn(plugin, noise);
+    audio_add_noise(&in, 1e-4F, 2);
+    audio_add_sine(&in, 0.05F, 900);
+    audio out = rig_render(plugin, &in, BLOCK_FRAMES);
+    assert_at_least(cut_db(plugin, &in, &out, 2, 0.8), 19);
+    audio_free(&in);
+    audio_free(&out);
+    rig_free(plugin);
+}
+
 static void the_noise_reads_its_level(void **state)
 {
     (void)state;
@@ -256,6 +291,8 @@ int main(void)
         cmocka_unit_test(a_saved_profile_holds_at_another_rate_and_precision),
         cmocka_unit_test(a_damaged_profile_is_refused),
         cmocka_unit_test(a_tap_on_learn_or_a_lesson_of_silence_keeps_the_profile),
+        cmocka_unit_test(a_click_in_a_lesson_of_any_length_is_not_learnt),
+        cmocka_unit_test(a_hum_stays_down_when_the_hiss_around_it_ends),
         cmocka_unit_test(the_noise_reads_its_level),
         cmocka_unit_test(adaptive_starts_shut_and_sits_out_a_gap_of_digital_silence),
         cmocka_unit_test(adaptive_follows_a_noise_that_jumps),

@@ -1,0 +1,79 @@
+// A lesson is kept in blocks, which double in length whenever there are too many. A band's noise is
+// their winsorised mean, so a click or a breath in the pause hardly counts.
+#include "plugins/denoise/lesson.h"
+
+#include "common/util.h"
+
+// A lesson's first and last moments hold the click of the button, and the detectors' echo of
+// whatever lies beyond them. At least this much is dropped at either end, and a block is as long.
+static const float MARGIN_SECONDS = 0.05F;
+
+// A block counts as no more than so many times the mean. That takes under 2% off any noise.
+static const float MOST_RATIO = 4;
+
+enum {
+    LEAST_BLOCKS = 3, // With the last, which is dropped
+    ROUNDS = 8        // Each takes a click in a lesson of a second down by 7 dB
+};
+
+void lesson_start(noise_lesson *self, float step_seconds)
+{
+    self->steps = self->blocks = self->open_steps = 0;
+    self->margin_steps = self->block_steps = (uint32_t)ceilf(MARGIN_SECONDS / step_seconds);
+}
+
+bool lesson_is_enough(const noise_lesson *self)
+{
+    return self->blocks >= LEAST_BLOCKS;
+}
+
+static void find_power(noise_lesson *self)
+{
+    const size_t blocks = self->blocks - 1;
+    for (int round = 0; round < ROUNDS; round++) {
+        float sums[BARK_BANDS] = {0};
+        for (size_t block = 0; block < blocks; block++) {
+            for (size_t band = 0; band < BARK_BANDS; band++) {
+                const float power = self->block_power[block][band];
+                sums[band] += round == 0 ? power : MIN(power, MOST_RATIO * self->power[band]);
+            }
+        }
+        for (size_t band = 0; band < BARK_BANDS; band++) {
+            self->power[band] = sums[band] / (float)blocks;
+        }
+    }
+}
+
+static void merge_pairs(noise_lesson *self)
+{
+    self->blocks /= 2;
+    self->block_steps *= 2;
+    for (size_t block = 0; block < self->blocks; block++) {
+        for (size_t band = 0; band < BARK_BANDS; band++) {
+            self->block_power[block][band] =
+                (self->block_power[2 * block][band] + self->block_power[2 * block + 1][band]) / 2;
+        }
+    }
+}
+
+void lesson_hear(noise_lesson *self, const float *power)
+{
+    if (++self->steps <= self->margin_steps) {
+        return;
+    }
+    float *open = self->block_power[self->blocks];
+    for (size_t band = 0; band < BARK_BANDS; band++) {
+        open[band] = (self->open_steps > 0 ? open[band] : 0) + power[band] / (float)self->block_steps;
+    }
+    if (++self->open_steps < self->block_steps) {
+        return;
+    }
+    self->open_steps = 0;
+    self->blocks++;
+    if (lesson_is_enough(self)) {
+        find_power(self);
+    }
+    if (self->blocks == LESSON_BLOCKS) {
+        merge_pairs(self);
+    }
+}
