@@ -27,12 +27,11 @@
 
 #include <stdlib.h>
 
-// Time constants, in ms: of the suppressor's two estimates, and of the envelope after it.
-static const float RENEWAL_MS = 35, AVERAGING_MS = 70;
+// Time constants, in ms: of the suppressor's `clean`, and of the envelope after it.
+static const float RENEWAL_MS = 35;
 static const float OPENING_MS = 1, CLOSING_MS = 10, SMOOTHING_MS = 1;
 
-static const float NEIGHBOURHOOD_WIDTHS = 4.76F; // The bandwidth that `nearby` averages over
-static const float THIRD_WIDTH = 0.2308F;        // Of a third of an octave, over its centre
+static const float THIRD_WIDTH = 0.2308F; // Of a third of an octave, over its centre
 
 enum {
     LESSON_END_STEPS = 3 // carry() ends a lesson within so many steps of its last one
@@ -144,7 +143,6 @@ void denoise_configure(void *engine, const float *controls)
     follow_controls(self);
 }
 
-/// A mean of noise over a time T and a bandwidth B deviates by 1 / sqrt(B T).
 static void tune_suppressor(denoise_engine *self)
 {
     const float tick_seconds = (float)(self->timing.tick_frames / self->timing.rate);
@@ -153,13 +151,8 @@ static void tune_suppressor(denoise_engine *self)
                              .falling = one_pole_coefficient(tick_seconds, CLOSING_MS),
                              .smoothing = one_pole_coefficient(tick_seconds, SMOOTHING_MS)};
     self->suppressor.renewal = one_pole_coefficient(tick_seconds, RENEWAL_MS);
-    self->suppressor.averaging = one_pole_coefficient(tick_seconds, AVERAGING_MS);
+    self->suppressor.averaging = one_pole_coefficient(tick_seconds, NOISE_AVERAGING_MS);
     for (uint32_t band = 0; band < self->noise.bands; band++) {
-        const float outer_neighbours = (float)MIN(band, self->noise.bands - 1 - band);
-        const float widths = MIN(outer_neighbours + 2, NEIGHBOURHOOD_WIDTHS);
-        const float nearby_hz =
-            hypotf(self->noise.widths_hz[band], widths * (float)bark_width_hz(band));
-        self->suppressor.certainty[band] = sqrtf(nearby_hz * 2 * AVERAGING_MS / 1000);
         self->shares[band] = (float)bark_width_hz(band) / self->noise.widths_hz[band];
     }
 }
@@ -228,8 +221,9 @@ static float power_to_db(float power)
 /// Returns its level.
 static float read_noise(denoise_engine *self)
 {
-    self->knows_noise =
-        noise_read(&self->noise, self->mode.relative_to == BANK_NOISE_FLOOR, self->noise_power);
+    const bool is_adaptive = self->mode.relative_to == BANK_NOISE_FLOOR;
+    self->knows_noise = noise_read(&self->noise, is_adaptive, self->noise_power);
+    noise_read_certainty(&self->noise, is_adaptive, self->suppressor.certainty);
     float sum = 0;
     for (size_t band = 0; band < self->noise.bands && self->knows_noise; band++) {
         sum += self->noise_power[band] * self->shares[band];

@@ -3,6 +3,7 @@
 #include "plugins/denoise/lesson.h"
 
 #include "common/util.h"
+#include "plugins/bank/dynamics/suppressor_math.h"
 
 // A lesson's first and last moments hold the click of the button, and the detectors' echo of
 // whatever lies beyond them. At least this much is dropped at either end, and a block is as long.
@@ -12,8 +13,9 @@ static const float MARGIN_SECONDS = 0.05F;
 static const float MOST_RATIO = 4;
 
 enum {
-    LEAST_BLOCKS = 3, // With the last, which is dropped
-    ROUNDS = 8        // Each takes a click in a lesson of a second down by 7 dB
+    LEAST_BLOCKS = 3,   // With the last, which is dropped
+    WINDOW_MARGINS = 3, // As long as the suppressor averages
+    ROUNDS = 8          // Each takes a click in a lesson of a second down by 7 dB
 };
 
 void lesson_start(noise_lesson *self, float step_seconds)
@@ -63,7 +65,8 @@ void lesson_hear(noise_lesson *self, const float *power)
     }
     float *open = self->block_power[self->blocks];
     for (size_t band = 0; band < BARK_BANDS; band++) {
-        open[band] = (self->open_steps > 0 ? open[band] : 0) + power[band] / (float)self->block_steps;
+        open[band] =
+            (self->open_steps > 0 ? open[band] : 0) + power[band] / (float)self->block_steps;
     }
     if (++self->open_steps < self->block_steps) {
         return;
@@ -75,5 +78,27 @@ void lesson_hear(noise_lesson *self, const float *power)
     }
     if (self->blocks == LESSON_BLOCKS) {
         merge_pairs(self);
+    }
+}
+
+void lesson_find_variance(const noise_lesson *self, uint32_t bands, float *variance)
+{
+    const size_t blocks = self->blocks - 1;
+    const size_t window = CLAMP(WINDOW_MARGINS * self->margin_steps / self->block_steps, 1, blocks);
+    const size_t windows = blocks - window + 1;
+    memset(variance, 0, bands * sizeof *variance);
+    for (size_t first = 0; first < windows; first++) {
+        float padded[BARK_BANDS + 2 * SUPPRESSOR_REACH] = {0}, *surplus = padded + SUPPRESSOR_REACH;
+        for (size_t block = first; block < first + window; block++) {
+            for (size_t band = 0; band < bands; band++) {
+                const float ratio =
+                    self->block_power[block][band] / (self->power[band] + BANK_NO_POWER);
+                surplus[band] += (MIN(ratio, MOST_RATIO) - 1) / (float)window;
+            }
+        }
+        for (size_t band = 0; band < bands; band++) {
+            const float nearby = suppressor_neighbourhood(surplus + band);
+            variance[band] += nearby * nearby / (float)windows;
+        }
     }
 }

@@ -26,4 +26,8 @@ void lesson_hear(noise_lesson *self, const float *power);
 
 bool lesson_is_enough(const noise_lesson *self);
 
+/// Writes the variance over time of each band's neighbourhood, as the suppressor averages it, in
+/// squares of the noise's power. The lesson must be enough.
+void lesson_find_variance(const noise_lesson *self, uint32_t bands, float *variance);
+
 #endif

@@ -3,6 +3,13 @@
 #include "common/dsp/units.h"
 #include "plugins/bank/design/bark.h"
 
+static const float NEIGHBOURHOOD_WIDTHS = 4.76F; // The bandwidth that `nearby` averages over
+
+// Rain, crickets and traffic vary more than steady noise does. A lesson's variance beyond so many
+// times the steady one is their flutter. It comes in bursts, so it counts several times over.
+static const float CHANCE_VARIANCE = 1.6F;
+static const float FLUTTER_WEIGHT = 3.5F;
+
 static const float RECENT_MS = 50;
 static const float DRIFT_MS = 140;
 static const float MOST_DRIFT = 4; // 6 dB
@@ -22,12 +29,22 @@ void noise_set_profile(noise_estimate *self, const noise_profile *profile)
     }
 }
 
+/// A mean of noise over a time T and a bandwidth B has a variance of 1 / (B T).
+static float steady_variance(const noise_estimate *self, uint32_t band)
+{
+    const float outer_neighbours = (float)MIN(band, self->bands - 1 - band);
+    const float widths = MIN(outer_neighbours + 2, NEIGHBOURHOOD_WIDTHS);
+    const float nearby_hz = hypotf(self->widths_hz[band], widths * (float)bark_width_hz(band));
+    return 1000 / (nearby_hz * 2 * NOISE_AVERAGING_MS);
+}
+
 void noise_reset(noise_estimate *self, const bank_timing *timing)
 {
     self->bands = bark_bands_in_use(timing->rate);
     self->step_seconds = (float)(timing->step_frames / timing->rate);
     for (uint32_t band = 0; band < self->bands; band++) {
         self->widths_hz[band] = (float)bark_detector_hz(timing, band);
+        self->steady_variance[band] = steady_variance(self, band);
         self->recent[band] = 0;
     }
     const noise_profile kept = self->profile;
@@ -45,7 +62,10 @@ static void end_lesson(noise_estimate *self)
 {
     if (lesson_is_enough(&self->lesson)) {
         noise_profile profile = {.bands = self->bands};
+        lesson_find_variance(&self->lesson, self->bands, profile.flutter);
         for (uint32_t band = 0; band < self->bands; band++) {
+            const float chance = CHANCE_VARIANCE * self->steady_variance[band];
+            profile.flutter[band] = fmaxf(profile.flutter[band] - chance, 0);
             profile.widths_hz[band] = self->widths_hz[band];
             profile.density[band] = lesson_power(self, band) / self->widths_hz[band];
         }
@@ -90,7 +110,7 @@ void noise_update(noise_estimate *self, const float *power, const bank_hearing *
     }
     if (is_learning && is_clear) {
         lesson_hear(&self->lesson, power);
-    } else if (!is_learning && self->lesson.steps > 0 ) {
+    } else if (!is_learning && self->lesson.steps > 0) {
         end_lesson(self);
     } else if (is_clear && self->profile.bands > 0) {
         follow_drift(self);
@@ -116,4 +136,13 @@ bool noise_read(const noise_estimate *self, bool is_adaptive, float *restrict po
         power[band] = is_adaptive ? self->floor.power[band] : present_power(self, band);
     }
     return is_adaptive ? self->floor.steps > 0 : self->profile.bands > 0;
+}
+
+void noise_read_certainty(const noise_estimate *self, bool is_adaptive, float *restrict certainty)
+{
+    const float weight = is_adaptive ? 0 : FLUTTER_WEIGHT;
+    for (size_t band = 0; band < self->bands; band++) {
+        certainty[band] =
+            1 / sqrtf(self->steady_variance[band] + weight * self->profile.flutter[band]);
+    }
 }

@@ -8,16 +8,19 @@
 #include "plugins/denoise/lesson.h"
 #include "plugins/denoise/profile.h"
 
+#define NOISE_AVERAGING_MS 70.0F ///< The time constant of the suppressor's `nearby`
+
 typedef struct {
     noise_profile profile; ///< It outlasts a reset
     bool has_learnt;       ///< Since the host last took the profile
 
     uint32_t bands;
     float step_seconds;
-    float widths_hz[BARK_BANDS]; ///< Of the detectors
-    float learnt[BARK_BANDS];    ///< What they read of the profile
-    float drift;                 ///< The noise's present power, over the profile's
-    float recent[BARK_BANDS];    ///< The mean power of the last moments
+    float widths_hz[BARK_BANDS];       ///< Of the detectors
+    float learnt[BARK_BANDS];          ///< What they read of the profile
+    float steady_variance[BARK_BANDS]; ///< Of the suppressor's `nearby`, in steady noise alone
+    float drift;                       ///< The noise's present power, over the profile's
+    float recent[BARK_BANDS];          ///< The mean power of the last moments
     noise_floor floor;
     noise_lesson lesson;
 } noise_estimate;
@@ -34,5 +37,8 @@ void noise_update(noise_estimate *self, const float *power, const bank_hearing *
 
 /// Writes each band's noise power; false if that is not known.
 bool noise_read(const noise_estimate *self, bool is_adaptive, float *power);
+
+/// Writes one over the deviation of the suppressor's `nearby` in that noise alone.
+void noise_read_certainty(const noise_estimate *self, bool is_adaptive, float *certainty);
 
 #endif

@@ -1,5 +1,5 @@
-// The text has a line for each band, from the lowest up: the detector's bandwidth in Hz, and the
-// density there in dB.
+// The text has a line for each band, from the lowest up: the detector's bandwidth in Hz, the
+// density there in dB, and the flutter.
 #include "plugins/denoise/profile.h"
 
 #include "common/dsp/fast_log.h"
@@ -9,6 +9,7 @@
 
 static const float WIDEST_HZ = 1e5F;
 static const float FARTHEST_DB = 300;
+static const float MOST_FLUTTER = 100;
 
 enum {
     BLUR_REACH = 8 // Bands; the widest detector has fallen by 60 dB there
@@ -32,7 +33,8 @@ bool profile_parse(void *value, const state_source *text, double rate, FILE *err
         float db = 0;
         if (profile->bands == BARK_BANDS ||
             !take_number(&next, 1, WIDEST_HZ, &profile->widths_hz[profile->bands]) ||
-            !take_number(&next, -FARTHEST_DB, FARTHEST_DB, &db)) {
+            !take_number(&next, -FARTHEST_DB, FARTHEST_DB, &db) ||
+            !take_number(&next, 0, MOST_FLUTTER, &profile->flutter[profile->bands])) {
             fprintf(errors, "band %u of the noise profile is damaged", profile->bands + 1);
             return false;
         }
@@ -45,8 +47,8 @@ void profile_print(const void *value, FILE *text)
 {
     const noise_profile *profile = value;
     for (uint32_t band = 0; band < profile->bands; band++) {
-        fprintf(text, "%.2f %.3f\n", (double)profile->widths_hz[band],
-                10 * log10((double)profile->density[band]));
+        fprintf(text, "%.2f %.3f %.4f\n", (double)profile->widths_hz[band],
+                10 * log10((double)profile->density[band]), (double)profile->flutter[band]);
     }
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t bands;              ///< As many as the rate held when it was learnt; 0 for no profile
     float density[BARK_BANDS];   ///< A detector's reading, over its bandwidth
     float widths_hz[BARK_BANDS]; ///< Those bandwidths
+    float flutter[BARK_BANDS];   ///< Of lesson_find_variance(), what steady noise would not have
 } noise_profile;
 
 /// As in plugin_state.

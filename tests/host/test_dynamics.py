@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""What each dynamics preset claims, on speech and music from CORPUS, and what all share."""
+"""What each dynamics preset claims, on speech and music from CORPUS."""
 
 import functools
 
@@ -8,20 +8,11 @@ from scipy import ndimage, signal
 
 import harness
 import noise_scores
-import singing
 from harness import RATE, level_db, write
-from noise_scores import at_level
+from noise_scores import at_level, expect, recorded
 
 LEVELS_DB = -14, -26, -38
 SETTLED = slice(2 * RATE, None)
-
-
-@functools.cache
-def recorded(word):
-    found = [samples for _, samples in singing.recordings(word)]
-    if not found:
-        raise harness.Skip(f"CORPUS has no {word}")
-    return found
 
 
 def music():
@@ -35,27 +26,32 @@ def speech():
 def play_once(preset, samples, side_chain, *options):
     options = "--preset", preset, "--backend", "cpu", "--tail", 0, *options
     if side_chain is None:
-        return harness.render("bank", samples, "--set", "meters=0", *options)[:, 0]
+        return harness.render("bank", samples, "--set", "meters=0",
+                              *options)[:, 0]
     side = write("side.wav", np.c_[side_chain, side_chain])
-    return harness.render("vocoder", np.c_[samples, samples], "--sidechain", side, *options)[:, 0]
+    return harness.render("vocoder", np.c_[samples, samples], "--sidechain",
+                          side, *options)[:, 0]
 
 
 def play(preset, samples, side_chain=None, *options):
-    """Plays what the detectors hear at three levels. All sound alike, so one stands for them."""
+    """Plays what the detectors hear at three levels, which must agree."""
     results = []
     for db in LEVELS_DB:
         if side_chain is None:
-            gain = 10 ** ((db - level_db(samples)) / 20)
-            results.append(play_once(preset, gain * samples, None, *options) / gain)
+            gain = 10**((db - level_db(samples)) / 20)
+            results.append(
+                play_once(preset, gain * samples, None, *options) / gain)
         else:
-            results.append(play_once(preset, samples, at_level(side_chain, db), *options))
-        assert harness.error_db(results[-1][SETTLED], results[0][SETTLED]) < -35, (preset, db)
+            results.append(
+                play_once(preset, samples, at_level(side_chain, db), *options))
+        assert harness.error_db(results[-1][SETTLED],
+                                results[0][SETTLED]) < -35, (preset, db)
     return results[-1]
 
 
 def spectrogram(samples, frames=1024):
     hz, _, spectra = signal.stft(samples, RATE, nperseg=frames)
-    return hz, np.abs(spectra) ** 2 + 1e-30
+    return hz, np.abs(spectra)**2 + 1e-30
 
 
 def powers(samples, low_hz=0, high_hz=RATE):
@@ -70,14 +66,9 @@ def cut_db(before, after, where=...):
 
 def swing_db(samples, low_hz, high_hz):
     """From the usual level of a range over 150 ms, up to its loud moments."""
-    smooth = ndimage.uniform_filter1d(powers(samples, low_hz, high_hz), 14)[50:]
+    smooth = ndimage.uniform_filter1d(powers(samples, low_hz, high_hz),
+                                      14)[50:]
     return 10 * np.log10(np.percentile(smooth, 95) / np.percentile(smooth, 30))
-
-
-def expect(name, values, least=-np.inf, most=np.inf):
-    """Holds the mean of some recordings' values to its limits."""
-    print(f"# {name}: {np.mean(values):.2f}, of", *np.round(np.ravel(values), 1))
-    assert least <= np.mean(values) <= most, name
 
 
 def room_tone(frames, db):
@@ -95,26 +86,32 @@ def dynamics_presets():
 def test_no_preset_pumps_in_a_pause_in_a_fade_or_after_digital_silence():
     phrase = at_level(harness.music(1, 2)[:, 0], -20)
     fade = phrase * np.geomspace(1, 1e-4, len(phrase))
-    # In seconds: a pause from 3 to 8, silence from 10 to 11, and a fade from 13 to 15.
-    programme = np.r_[np.zeros(RATE), phrase, np.zeros(5 * RATE), phrase, np.zeros(RATE), phrase,
-                      fade, np.zeros(RATE)]
+    # A pause from 3 to 8 s, silence from 10 to 11, and a fade from 13 to 15.
+    programme = np.r_[np.zeros(RATE), phrase,
+                      np.zeros(5 * RATE), phrase,
+                      np.zeros(RATE), phrase, fade,
+                      np.zeros(RATE)]
     programme += room_tone(len(programme), -60)
     programme[10 * RATE:11 * RATE] = 0
     bed = room_tone(len(programme), -20)
     for number, (preset, ducks) in enumerate(dynamics_presets()):
         heard = bed if ducks else programme
-        precision = ("--set", "precision=short" if ducks else "precision=zero") * (number % 2)
+        precision = ("--set", "precision=short"
+                     if ducks else "precision=zero") * (number % 2)
         got = play(preset, heard, programme if ducks else None, *precision)
-        before, after = (np.square(one).reshape(-1, RATE // 2).sum(1) for one in (heard, got))
+        before, after = (np.square(one).reshape(-1, RATE // 2).sum(1)
+                         for one in (heard, got))
         gains_db = 10 * np.log10((after + 1e-9) / (before + 1e-9))
         assert np.abs(got).max() < 2 * np.abs(heard).max(), preset
-        assert (after < 2.5 * ndimage.maximum_filter1d(before, 3)).all(), preset
+        assert (after
+                < 2.5 * ndimage.maximum_filter1d(before, 3)).all(), preset
         assert np.ptp(gains_db[10:15]) < 3, preset
         assert np.abs(gains_db[22:26] - gains_db[16:20]).max() < 1.5, preset
 
 
 def test_hum_and_hiss_gate_quietens_pauses_and_clears_speech():
-    means, _ = noise_scores.mean_scores(speech(), functools.partial(play, "Hum and Hiss Gate"))
+    means, _ = noise_scores.mean_scores(
+        speech(), functools.partial(play, "Hum and Hiss Gate"))
     expect("gain", means.gain_db, least=3)
     expect("pauses", means.pause_db, least=15)
     expect("kurtosis", means.kurtosis, most=0.15)
@@ -122,14 +119,20 @@ def test_hum_and_hiss_gate_quietens_pauses_and_clears_speech():
 
 def test_dry_up_the_room_shortens_tails_and_keeps_the_voice():
     seconds = np.arange(RATE // 2) / RATE
-    room = np.random.default_rng(1).standard_normal(len(seconds)) * 1000 ** (-seconds / 0.6)
+    room = np.random.default_rng(1).standard_normal(
+        len(seconds)) * 1000**(-seconds / 0.6)
     room = signal.lfilter([1], [1, -0.6], room * (seconds > 0.01))
     tails, voices = [], []
     for voice in speech():
         voice = np.pad(voice, (0, RATE // 2))
-        wet = voice + at_level(signal.fftconvolve(voice, room)[:len(voice)], level_db(voice) - 8)
-        dry, before, after = powers(voice), powers(wet), powers(play("Dry Up the Room", wet))
-        tails.append(np.mean(10 * np.log10(before / after)[:-20][(dry < before / 10)[:-20]]))
+        wet = voice + at_level(
+            signal.fftconvolve(voice, room)[:len(voice)],
+            level_db(voice) - 8)
+        dry, before, after = powers(voice), powers(wet), powers(
+            play("Dry Up the Room", wet))
+        tails.append(
+            np.mean(10 *
+                    np.log10(before / after)[:-20][(dry < before / 10)[:-20]]))
         voices.append(cut_db(before, after, dry > before / 2))
     expect("tails", tails, least=6)
     expect("voice", voices, most=1)
@@ -142,7 +145,9 @@ def test_strongest_partials_keeps_the_loudest_tones_and_drops_the_rest():
         after = spectrogram(play("Strongest Partials", samples), 4096)[1]
         before, after = before[hz < 8000], after[hz < 8000]
         loudest.append(cut_db(before, after, before > before.max(0) / 2))
-        rest.append(np.mean(10 * np.log10(before / after)[before < np.median(before, 0)]))
+        rest.append(
+            np.mean(10 *
+                    np.log10(before / after)[before < np.median(before, 0)]))
     expect("loudest", loudest, most=2)
     expect("rest", rest, least=20)
 
@@ -152,19 +157,22 @@ def test_de_esser_takes_down_sibilants_and_nothing_else():
         got = play("De-Esser", voice)
         whole, treble = powers(voice), powers(voice, 4000)
         sounds = whole > whole.mean() / 1000
-        sibilant, vowel = sounds & (treble > whole / 2), sounds & (treble < whole / 20)
+        sibilant, vowel = sounds & (treble > whole /
+                                    2), sounds & (treble < whole / 20)
         if sibilant.any():  # A recording at 16 kHz may have none
             expect("sibilants", cut_db(whole, powers(got), sibilant), least=6)
-        expect("the rest", cut_db(whole, powers(got), sounds & ~sibilant), most=0.5)
-        expect("the vowels' treble", cut_db(treble, powers(got, 4000), vowel), most=1)
+        expect("the rest", cut_db(whole, powers(got), sounds & ~sibilant),
+               most=0.5)
+        expect("the vowels' treble", cut_db(treble, powers(got, 4000), vowel),
+               most=1)
 
 
 def bell(hz, q):
     """+12 dB"""
     turn = 2 * np.pi * hz / RATE
     damping, middle = np.sin(turn) / (2 * q), -2 * np.cos(turn)
-    return np.r_[1 + 2 * damping, middle, 1 - 2 * damping,
-                 1 + damping / 2, middle, 1 - damping / 2] / (1 + damping / 2)
+    return np.r_[1 + 2 * damping, middle, 1 - 2 * damping, 1 + damping / 2,
+                 middle, 1 - damping / 2] / (1 + damping / 2)
 
 
 def long_term_spectrum(samples):
@@ -173,26 +181,38 @@ def long_term_spectrum(samples):
 
 def height_db(plain, ringing, bells):
     """The mean over the tops of the bells."""
-    (hz, low), (_, high) = long_term_spectrum(plain), long_term_spectrum(ringing)
-    return np.mean([np.mean(10 * np.log10(high / low)[abs(hz - centre) < max(centre / q / 4, 6)])
-                    for centre, q in bells])
+    (hz, low), (_,
+                high) = long_term_spectrum(plain), long_term_spectrum(ringing)
+    return np.mean([
+        np.mean(
+            10 *
+            np.log10(high / low)[abs(hz - centre) < max(centre / q / 4, 6)])
+        for centre, q in bells
+    ])
 
 
 def change_db(before, after):
     """The RMS over twelfths of an octave."""
     (hz, was), (_, now) = long_term_spectrum(before), long_term_spectrum(after)
-    bands = np.maximum(1 - 12 * abs(np.log2((hz + 1) / np.c_[np.geomspace(120, 12000, 80)])), 0)
-    return np.sqrt(np.mean((10 * np.log10(bands @ now / (bands @ was))) ** 2))
+    bands = np.maximum(
+        1 - 12 * abs(np.log2((hz + 1) / np.c_[np.geomspace(120, 12000, 80)])),
+        0)
+    return np.sqrt(np.mean((10 * np.log10(bands @ now / (bands @ was)))**2))
 
 
 def test_tame_resonances_removes_planted_ones_and_leaves_clean_music():
     random = np.random.default_rng(1)
     removed, changed = [], []
     for clean in recorded("music"):
-        bells = [(hz * 2 ** random.random(), random.uniform(8, 25)) for hz in (300, 1000, 3500)]
+        bells = [(hz * 2**random.random(), random.uniform(8, 25))
+                 for hz in (300, 1000, 3500)]
         ringing = signal.sosfilt([bell(*one) for one in bells], clean)
-        tamed, kept = play("Tame Resonances", ringing), play_once("Tame Resonances", clean, None)
-        removed.append(100 * (1 - height_db(kept, tamed, bells) / height_db(clean, ringing, bells)))
+        tamed, kept = play("Tame Resonances",
+                           ringing), play_once("Tame Resonances", clean, None)
+        removed.append(
+            100 *
+            (1 -
+             height_db(kept, tamed, bells) / height_db(clean, ringing, bells)))
         changed.append(change_db(clean, kept))
     expect("removed, %", removed, least=70)
     expect("changed", changed, most=1.1)
@@ -203,7 +223,10 @@ def test_multiband_glue_evens_out_each_range_at_the_same_loudness():
     evened, gains = [], []
     for samples in music():
         got = play("Multiband Glue", samples)
-        evened.append(np.mean([swing_db(samples, *hz) - swing_db(got, *hz) for hz in ranges_hz]))
+        evened.append(
+            np.mean([
+                swing_db(samples, *hz) - swing_db(got, *hz) for hz in ranges_hz
+            ]))
         gains.append(level_db(got) - level_db(samples))
     expect("evened", evened, least=1)
     expect("gain", gains, -1, 1)
@@ -220,25 +243,32 @@ def test_tight_bass_steadies_the_bass_alone():
 
 
 def test_room_for_the_voice_ducks_under_words_and_not_under_room_tone():
-    for voice, precision in zip(speech() * 2, ("zero", "normal", "zero", "zero")):
+    for voice, precision in zip(speech() * 2,
+                                ("zero", "normal", "zero", "zero")):
         side_chain = np.pad(at_level(voice, -20), 3 * RATE)
         side_chain += room_tone(len(side_chain), -45)
         bed = np.resize(music()[0], len(side_chain))
-        got = play("Room for the Voice", bed, side_chain, "--set", f"precision={precision}")
-        before, after, words = (spectrogram(one)[1] for one in (bed, got, side_chain))
-        expect("under words", np.average(10 * np.log10(before / after), weights=words), least=6)
+        got = play("Room for the Voice", bed, side_chain, "--set",
+                   f"precision={precision}")
+        before, after, words = (spectrogram(one)[1]
+                                for one in (bed, got, side_chain))
+        expect("under words",
+               np.average(10 * np.log10(before / after), weights=words),
+               least=6)
         expect("before them", cut_db(before, after, np.s_[:, :260]), most=0.5)
         expect("after them", cut_db(before, after, np.s_[:, -180:]), most=0.5)
 
 
 def test_kick_through_bass_ducks_the_low_end_for_each_kick():
     seconds = np.arange(RATE // 2) / RATE
-    kick = np.sin(2 * np.pi * (50 * seconds - 2 * np.exp(-seconds / 0.02))) * 1e-8 ** seconds
+    kick = np.sin(2 * np.pi *
+                  (50 * seconds - 2 * np.exp(-seconds / 0.02))) * 1e-8**seconds
     ducked, between, treble = [], [], []
     for samples in music():
         kicks = np.resize(kick, len(samples))
         got = play("Kick Through Bass", samples, kicks)
-        before, after, beat = powers(samples, 30, 120), powers(got, 30, 120), powers(kicks)
+        before, after, beat = powers(samples, 30,
+                                     120), powers(got, 30, 120), powers(kicks)
         ducked.append(cut_db(before, after, beat > beat.max() / 10))
         between.append(cut_db(before, after, beat < beat.max() / 1e6))
         treble.append(cut_db(powers(samples, 1000), powers(got, 1000)))

@@ -116,8 +116,9 @@ void neighbours_compare(band_neighbours *self, const float *power, float *restri
         memset(ratios, 0, self->bands * sizeof *ratios);
         return;
     }
+    const float without_own = (float)self->reach / (float)(self->reach - 1); // It was in the mean
     for (size_t band = 0; band < self->bands; band++) {
-        ratios[band] = db_to_ratio(excess_db[band]);
+        ratios[band] = db_to_ratio(without_own * excess_db[band]);
     }
 }
 

@@ -45,14 +45,19 @@ GPU_INLINE float suppressor_evidence(float power)
     return suppressor_least(power, SUPPRESSOR_MOST_EVIDENCE);
 }
 
-/// How sure it is that there is more than noise, from 0 to 1. `evidence` points to the band's own,
-/// among its neighbours'.
-GPU_INLINE float suppressor_presence(const GPU_GLOBAL bank_suppressor *suppressor, size_t band,
-                                     const GPU_LOCAL float *evidence, float *nearby)
+/// `evidence` points to the band's own, among its neighbours'.
+GPU_INLINE float suppressor_neighbourhood(const GPU_LOCAL float *evidence)
 {
     const float sum = evidence[0] + 0.8F * (evidence[-1] + evidence[1]) +
                       0.4F * (evidence[-2] + evidence[2]) + 0.13F * (evidence[-3] + evidence[3]);
-    *nearby = lerp(*nearby, sum * (1 / SUPPRESSOR_SPREAD), suppressor->averaging);
+    return sum * (1 / SUPPRESSOR_SPREAD);
+}
+
+/// How sure it is that there is more than noise, from 0 to 1.
+GPU_INLINE float suppressor_presence(const GPU_GLOBAL bank_suppressor *suppressor, size_t band,
+                                     const GPU_LOCAL float *evidence, float *nearby)
+{
+    *nearby = lerp(*nearby, suppressor_neighbourhood(evidence), suppressor->averaging);
     const float surplus = (*nearby - 1) * suppressor->certainty[band] - SUPPRESSOR_LEAST_SURPLUS;
     return suppressor_least(suppressor_most(surplus * (1 / SUPPRESSOR_OPENING_SURPLUS), 0), 1);
 }

@@ -169,11 +169,12 @@ static void a_saved_profile_holds_at_another_rate_and_precision(void **state)
 static void a_damaged_profile_is_refused(void **state)
 {
     (void)state;
-    char too_long[BARK_BANDS * 7 + 8] = "";
+    char too_long[BARK_BANDS * 9 + 10] = "";
     for (size_t line = 0; line <= BARK_BANDS; line++) {
-        memcpy(too_long + 7 * line, "20 -90\n", 8);
+        memcpy(too_long + 9 * line, "20 -90 0\n", 10);
     }
-    const char *const texts[] = {"20 -90\n21", "20 nan", "0 -90", "20 1e9", "hum", too_long};
+    const char *const texts[] = {"20 -90 0\n21", "20 nan 0", "0 -90 0", "20 1e9 0",
+                                 "20 -90 -1",    "hum",      too_long};
     rig *plugin = rig_new("denoise_mono", RATE);
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         const saved_state saved = {{texts[i], strlen(texts[i]), 1}, ""};

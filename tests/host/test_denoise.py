@@ -1,0 +1,100 @@
+#!/usr/bin/python3
+"""Denoise and `render --learn`, on the demo's clip and on CORPUS."""
+
+import numpy as np
+from scipy import signal
+
+import harness
+from harness import RATE, WARPFX, level_db, run, write
+from noise_scores import (at_level, cases, expect, mean_scores, noises,
+                          recorded)
+
+LEARN = "--learn", "0:1.5"
+
+
+def denoise(samples, *options):
+    got = harness.render("denoise", samples, "--backend", "cpu", *options)
+    return got.reshape(samples.shape)
+
+
+def noisy_clip():
+    return next(cases([harness.music(1, 2)[:, 0]]))[1]
+
+
+def check_scores(recordings, least_gain_db, *options):
+    means, worst_db = mean_scores(recordings,
+                                  lambda noisy: denoise(noisy, *options))
+    expect("gain", means.gain_db, least=least_gain_db)
+    expect("worst gain", worst_db, least=1)
+    expect("pauses", means.pause_db, least=19)
+    expect("kurtosis", means.kurtosis, most=0.12)
+
+
+def test_a_learnt_noise_leaves_speech_and_music():
+    check_scores(recorded("speech") + recorded("music")[::5], 5.8, *LEARN)
+
+
+def test_it_does_so_at_a_latency_that_suits_a_call():
+    check_scores(
+        recorded("speech") + recorded("music")[::5], 4.8, *LEARN, "--set",
+        "precision=short")
+
+
+def test_adaptive_clears_speech_from_a_cold_start():
+    check_scores(recorded("speech"), 5, "--set", "mode=adaptive")
+
+
+def test_the_level_makes_no_difference():
+    noisy = noisy_clip()
+    for options in LEARN, ("--set", "mode=adaptive"):
+        loud, quiet = (denoise(gain * noisy, *options) / gain
+                       for gain in (3, 0.003))
+        assert harness.error_db(quiet, loud) < -80
+
+
+def test_each_preset_takes_the_noise_down_as_far_as_it_says():
+    noise = at_level(noises(4 * RATE, 1)[2], -50)
+    for preset, db, options in (("Speech", 20, ()), ("Call", 15, ()),
+                                ("Light Touch", 8, LEARN), ("Deep Clean", 30,
+                                                            LEARN)):
+        got = denoise(noise, "--preset", preset, *options)
+        fall_db = level_db(noise[2 * RATE:-RATE // 4]) - level_db(
+            got[2 * RATE:-RATE // 4])
+        expect(preset, fall_db, 0.85 * db, db + 0.1)
+
+
+def test_a_noise_that_flutters_stays_down():
+    random = np.random.default_rng(1)
+    bursts = np.repeat(random.exponential(1, 50), RATE // 10)**0.5
+    chirps = signal.sosfilt(
+        signal.butter(4, (3000, 5000), "bandpass", fs=RATE, output="sos"),
+        bursts * random.normal(0, 0.01, len(bursts)))
+    got = denoise(chirps, *LEARN)
+    expect("fall", level_db(chirps) - level_db(got), least=12)
+
+
+def test_a_pause_at_the_end_cleans_each_channel_from_its_first_sample():
+    hiss, buzz = (at_level(noise, -50) for noise in noises(4 * RATE, 1)[:2])
+    noisy = np.c_[hiss, buzz, hiss]
+    noisy[RATE:2 * RATE] += harness.music(3, 1)
+    got = denoise(noisy, "--learn", "2.5:4")
+    for channel in range(3):
+        before, after = noisy[:RATE // 2, channel], got[:RATE // 2, channel]
+        expect("fall", level_db(before) - level_db(after), least=17)
+
+
+def test_render_says_what_it_needs():
+    write("in.wav", np.r_[np.zeros(RATE), noisy_clip()])
+    for options, words in (((), "needs --learn FROM:TO"),
+                           (("--learn", "0:0.9"), "only digital silence"),
+                           (("--learn", "5:9"),
+                            "past the end"), (("--learn", "2:1"), "--learn"),
+                           (("--learn", "1:1.05"),
+                            "--learn"), (("--learn", "1:2", "--preset",
+                                          "Speech"), "learns nothing")):
+        done = run(WARPFX, "render", "denoise", "in.wav", "out.wav", *options,
+                   check=False)
+        assert done.returncode > 0 and words in done.stderr, done.stderr
+
+
+harness.main(globals())
