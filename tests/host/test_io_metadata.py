@@ -193,7 +193,10 @@ def test_a_wav_file_keeps_its_chunks_and_other_types_name_them():
     for said in convert(content, "out.ogg").stderr, to_flac(content):
         assert said.count("\n") == 1 and "POPM" in said
         assert "bext, iXML, smpl, cue , LIST" in said
-    assert "the smpl chunk" in convert(content, pipe=True).stderr
+    assert convert(content, pipe=True).stderr == ""
+    assert chunks_of(Path("out.wav").read_bytes())[1:6] == kept
+    stream = wav(fmt(), data(size=0xFFFFFFFF), chunk(*kept[2]))
+    assert "the smpl chunk" in convert(stream, pipe=True).stderr
 
 
 def test_flac_keeps_mode_and_date_but_leaves_a_named_pipe_alone():

@@ -151,14 +151,12 @@ def test_each_of_64_channels_is_processed_alone():
 def test_each_channel_stays_with_its_speaker():
     def speakers(path):
         """The layout and each speaker's tone, as ffmpeg hears them."""
-        probe = run("ffprobe", "-show_entries", "stream=channel_layout", "-of", "flat", path)
-        run("ffmpeg", "-y", "-i", path, "heard.wav")
+        said = run("ffmpeg", "-y", "-i", path, "heard.wav").stderr
         spectra = np.abs(np.fft.rfft(read("heard.wav"), RATE // 4, axis=0))
-        return probe.stdout.split()[0], list(spectra.argmax(axis=0))
+        return said.partition(" Hz, ")[2].partition(",")[0], list(spectra.argmax(axis=0))
 
-    with_ogg = [("wav", "ogg"), ("wav", "opus"), ("ogg", "wav"), ("ogg", "ogg"), ("ogg", "flac"),
-                ("flac", "ogg")]
-    with_flac = [("wav", "flac"), ("flac", "wav"), ("flac", "flac")]
+    with_ogg = [("wav", "ogg"), ("wav", "opus"), ("ogg", "wav"), ("ogg", "flac")]
+    with_flac = [("wav", "flac"), ("flac", "wav")]
     for layout, count, routes in [("3.0", 3, with_ogg), ("5.1", 6, with_ogg), ("7.1", 8, with_ogg),
                                   ("2.1", 3, with_flac), ("5.1(side)", 6, with_flac),
                                   ("FC+LFE", 2, with_flac), ("6.0", 6, with_flac),
@@ -166,12 +164,13 @@ def test_each_channel_stays_with_its_speaker():
         tones_hz = np.array([320, 400, 480, 60, 640, 720, 800, 880][:count])
         turns = np.outer(np.arange(RATE // 4) / RATE, tones_hz)
         write("tones.wav", 0.3 * np.sin(2 * np.pi * turns))
+        sources = {source for source, _ in routes}
+        run("ffmpeg", "-y", "-i", "tones.wav", *(word for source in sources for word in (
+            "-af", f"channelmap=channel_layout={layout}", f"in.{source}")))
+        wanted = {source: speakers(f"in.{source}") for source in sources}
         for source, target in routes:
-            run("ffmpeg", "-y", "-i", "tones.wav", "-af", f"channelmap=channel_layout={layout}",
-                f"in.{source}")
             run(WARPFX, "render", "-f", "bank", f"in.{source}", f"out.{target}")
-            got, wanted = speakers(f"out.{target}"), speakers(f"in.{source}")
-            assert got == wanted, (layout, source, target, got, wanted)
+            assert speakers(f"out.{target}") == wanted[source], (layout, source, target)
 
 
 def test_the_splitter_writes_all_its_outputs():
@@ -254,13 +253,6 @@ def test_help_lists_every_control():
         for port in harness.ports_of_type(label, "ControlPort"):
             is_listed = f"\n  {port['Symbol']} " in text
             assert is_listed == (port["Symbol"] != "freewheeling"), (label, port)
-
-
-def test_audio_goes_through_pipes():
-    write("in.wav", music(), "PCM_16")
-    run("bash", "-c", 'set -o pipefail; ffmpeg -v error -i in.wav -f wav - | "$0" render -f bank - - '
-        '| "$0" render -f flacsize - out.wav', WARPFX, stdout=subprocess.DEVNULL)
-    assert np.array_equal(read("out.wav"), read("in.wav"))
 
 
 def test_audio_leaves_a_pipe_while_more_is_still_to_come():

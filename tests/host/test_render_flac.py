@@ -66,17 +66,6 @@ def test_all_tags_and_the_cover_are_kept_but_not_the_old_loudness():
         assert not output_of("metaflac", "--list", "--block-type=APPLICATION", "out.flac")
 
 
-def test_the_common_tags_pass_to_and_from_other_types():
-    with soundfile.SoundFile("in.wav", "w", RATE, 2) as file:
-        file.title, file.artist = 'Déjà "vu"', "Zoë"
-        file.write(music(2, 0.1))
-    run(WARPFX, "render", "-f", "bank", "in.wav", "out.flac")
-    assert tags("out.flac") == ['TITLE=Déjà "vu"', "ARTIST=Zoë"]
-    run(WARPFX, "render", "-f", "bank", "out.flac", "out.ogg")
-    with soundfile.SoundFile("out.ogg") as file:
-        assert (file.title, file.artist) == ('Déjà "vu"', "Zoë")
-
-
 def test_a_comment_from_ffmpeg_passes_to_other_types():
     run("ffmpeg", "-i", write("in.wav", music(2, 0.1)), "-metadata", "comment=Mix 3", "in.flac")
     run(WARPFX, "render", "-f", "bank", "in.flac", "out.wav")

@@ -353,12 +353,22 @@ static bool read_up_to_audio(audio_container *self)
                : input_file_fail(self->file, "it is damaged or cut off before its audio");
 }
 
+/// Outputs need the tags before the audio, so a pipe that announces chunks after it is copied
+/// first.
+static bool needs_seeking(const audio_container *self)
+{
+    const bool announces_chunks =
+        self->type->form && !self->is_open_ended && !is_placeholder(self->outer_end) &&
+        self->outer_end > self->audio_end + 2 * (int64_t)self->type->name_bytes;
+    return announces_chunks || self->format.bits == 0;
+}
+
 bool container_read_chunks(audio_container *container)
 {
     input_file *file = container->file;
     container->metadata->chunk_type = container->type->name;
     if (!read_up_to_audio(container) ||
-        (file->is_pipe && container->format.bits == 0 && !input_file_spool(file)) ||
+        (file->is_pipe && needs_seeking(container) && !input_file_spool(file)) ||
         (!file->is_pipe && !settle_end(container, CONTAINER_FAR_OFFSET))) {
         return false;
     }

@@ -154,7 +154,7 @@ bool input_file_spool(input_file *file)
         file->position = window_end(file);
     }
     if (!copied || file->error) {
-        input_file_fail(file, "its type needs a copy in %s: %s", folder, strerror(errno));
+        input_file_fail(file, "it needs a copy in %s: %s", folder, strerror(errno));
     }
     close(file->descriptor);
     file->descriptor = copy;
