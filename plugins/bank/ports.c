@@ -11,7 +11,7 @@ static const char *const dynamics[] = {"Off", "Gate", "Compress", NULL};
 static const char *const channels[] = {"Both", "Mid", "Side", "Left", "Right", NULL};
 static const char *const level_sources[] = {"Both", "Side-chain", NULL};
 static const char *const references[] = {"Full scale",    "Loudness",  "Neighbours", "Noise floor",
-                                         "Lasting peaks", "All bands", NULL};
+                                         "Lasting peaks", "All bands", "Own past",   NULL};
 static const char *const listens[] = {"Output", "Removed", NULL};
 static const char *const vocoder_modes[] = {"Vocode", "Duck", NULL};
 
@@ -63,7 +63,7 @@ enum {
 #define RELATIVE_TO_CONTROL                                                                        \
     {"relative_to", "Relative to",                                                                 \
         "What a threshold of 0 dB means; all but Full scale work alike at any level", "Dynamics",  \
-        .flags = PORT_OPTIONAL, .maximum = BANK_ALL_BANDS, .choices = references}
+        .flags = PORT_OPTIONAL, .maximum = BANK_OWN_PAST, .choices = references}
 
 #define SLIDER(third, id, hz, label)                                                               \
     [BANK_FIRST_SLIDER + (third)] = {"band_" #id, label, "The gain at " label, "Bands",            \

@@ -131,7 +131,7 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
                                        cpu->scratch->powers.at[1][tick]};
         remember_gains(job, tick, envelopes);
         if (job->suppresses) {
-            suppress_tick(job, powers[0], powers[job->channels - 1], envelopes);
+            suppress_tick(job, powers[0], powers[job->channels > 1], envelopes);
         } else {
             follow_tick(&job->computer, &job->reference, job->channels, job->bands, powers,
                         envelopes);

@@ -56,7 +56,7 @@ static const float *pad(const band_neighbours *self, const float *values, float 
 {
     float *own = memcpy(row + MOST_REACH, values, self->bands * sizeof *values);
     for (size_t i = 0; i < MOST_REACH; i++) {
-        row[i] = own[0];
+        row[i] = own[0]; // NOLINT(clang-analyzer-core.uninitialized.Assign): there are bands
         own[self->bands + i] = own[self->bands - 1];
     }
     return own;

@@ -15,11 +15,15 @@ static const float FIRST_SECONDS = 1, FIRST_MOST_NOISE = 1e-4F;
 // All bands count as no less than this share of the loudness, which keeps the pauses still.
 static const float PAUSE_SHARE = 0.02F;
 
+// A room's tail falls away under this mean of a band's own power, and a voice mostly does not.
+static const float PAST_MS = 120;
+
 static const double DETECTOR_BANDWIDTH = 0.8; // The least, over one over its half length
 
 void reference_reset(reference_tracker *self, const bank_timing *timing)
 {
     self->timing = *timing;
+    self->step_seconds = (float)(timing->step_frames / timing->rate);
     self->hearing = hearing_start(timing);
     self->step_sounds = false;
 }
@@ -28,7 +32,6 @@ void reference_start(reference_tracker *self, dynamics_mode mode)
 {
     const bank_timing *timing = &self->timing;
     const uint32_t per_octave = 3U << mode.resolution;
-    const float step_seconds = (float)(timing->step_frames / timing->rate);
     self->mode = mode;
     for (size_t band = 0; band < BANK_BAND_SLOTS; band++) {
         self->powers[band] = self->bands.scale[band] = mode.relative_to == BANK_FULL_SCALE ? 1 : 0;
@@ -46,9 +49,14 @@ void reference_start(reference_tracker *self, dynamics_mode mode)
             (float)fmax(bank_centre_hz(per_octave, band) * M_LN2 / per_octave, least_hz);
     }
     loudness_reset(&self->loudness, timing);
-    noise_floor_reset(&self->floor, self->band_count, widths_hz, step_seconds);
+    noise_floor_reset(&self->floor, self->band_count, widths_hz, self->step_seconds);
     self->most_noise = INFINITY;
-    neighbours_reset(&self->neighbours, self->band_count, per_octave, step_seconds);
+    neighbours_reset(&self->neighbours, self->band_count, per_octave, self->step_seconds);
+}
+
+static bool needs_loudness(const reference_tracker *self)
+{
+    return self->mode.relative_to == BANK_LOUDNESS || self->mode.relative_to == BANK_ALL_BANDS;
 }
 
 void reference_hear(reference_tracker *self, const tick_audio *audio)
@@ -57,7 +65,7 @@ void reference_hear(reference_tracker *self, const tick_audio *audio)
         self->step_sounds =
             self->step_sounds || !all_zero(audio->in[channel], audio->frames * sizeof(float));
     }
-    if (self->mode.relative_to == BANK_LOUDNESS || self->mode.relative_to == BANK_ALL_BANDS) {
+    if (needs_loudness(self)) {
         loudness_hear(&self->loudness, audio);
     }
 }
@@ -94,9 +102,9 @@ static void discount_noise(reference_tracker *self)
         }
         return;
     }
-    const float rise = db_to_gain(2 * NOISE_RISE_DB_PER_SECOND * floor->step_seconds);
+    const float rise = db_to_gain(2 * NOISE_RISE_DB_PER_SECOND * self->step_seconds);
     self->most_noise = MIN(self->most_noise * rise, sum);
-    const bool is_early = (float)floor->steps * floor->step_seconds < FIRST_SECONDS;
+    const bool is_early = (float)floor->steps * self->step_seconds < FIRST_SECONDS;
     const float share = MIN(self->most_noise, is_early ? FIRST_MOST_NOISE : sum) / sum;
     for (size_t band = 0; band < self->band_count; band++) {
         self->bands.offset[band] =
@@ -135,17 +143,28 @@ static void follow_neighbours(reference_tracker *self, const float *power)
     }
 }
 
+static void follow_past(reference_tracker *self, const float *power)
+{
+    const float part = one_pole_coefficient(self->step_seconds, PAST_MS);
+    for (size_t band = 0; band < self->band_count; band++) {
+        set_band(self, band, lerp(self->powers[band], power[band], part));
+    }
+}
+
 void reference_end_step(reference_tracker *self, const float *power)
 {
+    const uint8_t relative_to = self->mode.relative_to;
     hearing_step(&self->hearing, !self->step_sounds);
-    if (self->mode.relative_to == BANK_LOUDNESS || self->mode.relative_to == BANK_ALL_BANDS) {
+    if (needs_loudness(self)) {
         follow_loudness(self, power);
-    } else if (self->mode.relative_to == BANK_NOISE_FLOOR) {
+    } else if (relative_to == BANK_NOISE_FLOOR) {
         follow_floor(self, power);
         for (size_t band = 0; band < self->band_count; band++) {
             set_band(self, band, self->floor.power[band]);
         }
-    } else if (self->mode.relative_to != BANK_FULL_SCALE && power) {
+    } else if (power && relative_to == BANK_OWN_PAST) {
+        follow_past(self, power);
+    } else if (power && relative_to != BANK_FULL_SCALE) {
         follow_neighbours(self, power);
     }
     self->step_sounds = false;

@@ -14,6 +14,7 @@ typedef struct {
     float powers[BANK_BAND_SLOTS]; ///< Where a threshold of 0 dB lies; 0 while that is not known
 
     bank_timing timing;
+    float step_seconds;
     bank_hearing hearing;
     bool step_sounds;
     dynamics_mode mode;
