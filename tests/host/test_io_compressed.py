@@ -108,6 +108,23 @@ def test_a_container_with_vague_times_is_not_taken_for_cut_off():
         check_read_as_played(name)
 
 
+def test_a_tag_may_follow_the_last_packet():
+    codecs = {**LOSSLESS, "a.ogg": "libvorbis"}
+    encode(codecs, plain_wav())
+    for name in codecs:
+        convert(Path(name).read_bytes() + b"TAG" + bytes(125))
+        assert len(read("out.wav")) == len(PCM), name
+
+
+def test_an_opus_recording_that_only_lacks_its_end_mark_is_read_with_a_note():
+    ffmpeg("-i", write("in.wav", music(2, 2.5)), "a.opus", "a.ogg")
+    opus, vorbis = (Path(name).read_bytes().rpartition(b"OggS")[0]
+                    for name in ("a.opus", "a.ogg"))
+    assert "does not mark its end" in convert(opus).stderr
+    assert len(read("out.wav")) > 1.9 * RATE
+    assert "cut off" in refusal(opus + b"Og") and "cut off" in refusal(vorbis)
+
+
 def test_lost_sectors_are_an_error_wherever_they_are():
     ffmpeg("-i", write("in.wav", music(2, 3), "PCM_16"), "a.flac",
            "-movflags", "faststart", "a.m4a", "-cluster_time_limit", 500,

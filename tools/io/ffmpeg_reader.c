@@ -44,22 +44,39 @@ static bool has_damaged_end(const ffmpeg_reader *self)
     return !self->demuxer.is_bare && self->bad_packets > (self->is_lossless ? 0 : 1);
 }
 
+/// Voice messages and browsers' recordings in Opus commonly lack the mark of the last page.
+static bool is_unmarked_opus(const ffmpeg_reader *self)
+{
+    const ogg_follower *ogg = &self->demuxer.ogg;
+    return self->decoder->codec_id == AV_CODEC_ID_OPUS && ogg->audio_pages > 0 &&
+           ogg->sync.fill == ogg->sync.returned;
+}
+
 static decode_result check_end(audio_reader *reader, int cause)
 {
     const ffmpeg_reader *self = reader->ffmpeg;
+    const media_demuxer *demuxer = &self->demuxer;
     if (reader->options.ignores_sizes && !reader->file.error) {
         return ENDED;
     }
-    if (self->demuxer.is_damaged) {
+    const double seconds = (double)self->decoded_frames / MAX(reader->format.rate, 1);
+    const bool has_all = // Then an error is only about what follows, such as a tag
+        self->is_lossless && fabs(seconds * AV_TIME_BASE - (double)demuxer->context->duration) < 2;
+    if (demuxer->is_damaged) {
         return refuse(reader, "damaged");
     }
-    if (cause != AVERROR_EOF || reader->file.error || has_damaged_end(self)) {
+    if ((cause != AVERROR_EOF && !has_all) || reader->file.error || has_damaged_end(self)) {
         return refuse(reader, "damaged or cut off");
     }
-    const double seconds = (double)self->decoded_frames / MAX(reader->format.rate, 1);
-    return !self->has_chunks && demuxer_is_cut_off(&self->demuxer, seconds, self->is_lossless)
-               ? refuse(reader, "cut off")
-               : ENDED;
+    if (self->has_chunks || !demuxer_is_cut_off(demuxer, seconds, self->is_lossless)) {
+        return ENDED;
+    }
+    if (!is_unmarked_opus(self)) {
+        return refuse(reader, "cut off");
+    }
+    report_error("%s does not mark its end, so it may be cut off after its %.2f s", reader->path,
+                 seconds);
+    return ENDED;
 }
 
 /// Whether the latest packet may be something other than audio.
