@@ -15,11 +15,12 @@
 
 typedef struct {
     bool wants_gpu; ///< Auto's verdict
-    float ns_per_work;
 
     /// The work has an end, which starting a device would put off. So this thread alone must first
     /// spend as long on heavy jobs as that takes, unless another has.
     bool is_patient;
+
+    float ns_per_work;
 
     _Atomic int64_t *shared_heavy_ns; ///< All queues pay for their first trials together
     float heavy_ns;                   ///< CPU time spent on heavy jobs since the last trial

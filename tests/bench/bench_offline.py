@@ -17,6 +17,7 @@ ONE_VOICE = "resynth pitch=7"
 CHOIR = ("resynth pitch=7 voices=64 detune=20 harmony_1_level=0 "
          "harmony_2_level=0 harmony_3_level=0 harmony_3_interval=4")
 COMPRESSORS = "bank resolution=24 dynamics=2 threshold=-50"
+DENOISE = "denoise mode=adaptive"
 MANY_CORES = len(os.sched_getaffinity(0)) >= 8
 FILES, LONG_SECONDS = (48, 3600) if MANY_CORES else (4, 600)
 
@@ -45,37 +46,39 @@ def measure(name, effect, *arguments, repeats=2):
     for _ in range(repeats):
         subprocess.run(["rm", "-rf", "out", "out.wav"], check=True)
         start, cpu_start = time.perf_counter(), cpu_seconds()
-        subprocess.run([WARPFX, "render", label, *arguments, *controls],
+        subprocess.run([WARPFX, "render", label, *arguments, *controls,
+                        "--clip"],  # A file that clips is rendered twice
                        check=True, stdin=subprocess.DEVNULL)
         runs.append((time.perf_counter() - start, cpu_seconds() - cpu_start))
     seconds, cpu = min(runs)
     print(f"{name:52} {seconds:7.2f} s {cpu / seconds:5.1f} cores", flush=True)
 
 
-def measure_each_way(name, effect, path):
-    devices = subprocess.check_output([WARPFX, "devices"], text=True)
-    ways = [["--backend", "cpu", "-j", "1"], ["--backend", "cpu"], []]
-    if " 0  CUDA" in devices:
-        ways.append(["--backend", "cuda"])
-    for way in ways:
-        measure(f"{name}, {' '.join(way) or 'Auto'}", effect, path, "out.wav",
-                *way, repeats=1 if "-j" in way else 2)
+def measure_each_way(name, effect, path, backends=("auto",)):
+    for backend in backends:
+        measure(f"{name}, {backend}", effect, path, "out.wav",
+                "--backend", backend)
 
 
 def main(recording):
+    devices = subprocess.check_output([WARPFX, "devices"], text=True)
+    gpus = ["cuda"] if " 0  CUDA" in devices else []
     subprocess.run([WARPFX, "render", "flacsize", recording, "clip.wav"],
                    check=True, stdout=subprocess.DEVNULL)
     song = write_loop("song.wav", "clip.wav", 300)
     measure_each_way("One voice, 5 min", ONE_VOICE, song)
+    measure("The same on one thread", ONE_VOICE, song, "out.wav", "-j", "1",
+            repeats=1)
     os.mkdir("songs")
     for number in range(FILES):
         os.link(song, f"songs/{number}.wav")
-    measure(f"{FILES} such files, Auto", ONE_VOICE, "-o", "out", "songs",
+    measure(f"{FILES} such files, auto", ONE_VOICE, "-o", "out", "songs",
             repeats=1)
-    measure_each_way("Choir, 1 min", CHOIR,
-                     write_loop("minute.wav", "clip.wav", 60))
-    measure_each_way(f"240 compressors, {LONG_SECONDS // 60} min", COMPRESSORS,
-                     write_loop("long.wav", "clip.wav", LONG_SECONDS))
+    minute = write_loop("minute.wav", "clip.wav", 60)
+    measure_each_way("Choir, 1 min", CHOIR, minute, ["auto", "cpu", *gpus])
+    long = write_loop("long.wav", "clip.wav", LONG_SECONDS)
+    for name, effect in ("240 compressors", COMPRESSORS), ("Denoise", DENOISE):
+        measure_each_way(f"{name}, {LONG_SECONDS // 60} min", effect, long)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ static short_take takes[] = {
     {{"Resynth", "resynth_stereo", "pitch=7 voices=2 window=0"}, 258, ""},
     {{"Compressors", "bank_stereo", "precision=0 resolution=6 dynamics=2 threshold=-50"}, 516, ""},
     {{"Equaliser", "bank_mono", "precision=0 band_100=6 meters=0"}, 516, ""},
+    {{"Denoise", "denoise_stereo", "precision=0 mode=1"}, 516, ""},
     {{"FLAC Size", "flacsize_stereo", "level=8"}, 4098, AS_WRITTEN},
 };
 

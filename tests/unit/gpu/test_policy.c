@@ -163,7 +163,7 @@ static void a_slow_device_gets_under_a_tenth_of_the_jobs_and_is_forgiven(void **
     (void)state;
     gpu_policy policy = policy_alone();
     assert_at_most(count_sent(&policy, 100, false), 9);
-    assert_at_most(count_sent(&policy, MINUTE_JOBS, false), MINUTE_JOBS / 500);
+    assert_at_most(count_sent(&policy, MINUTE_JOBS, false), MINUTE_JOBS / 500.0);
     assert_at_least(count_sent(&policy, MINUTE_JOBS, true), 0.9 * MINUTE_JOBS);
     count_sent(&policy, 1, false);
     assert_int_equal(count_sent(&policy, 100, true), 100);
