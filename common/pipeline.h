@@ -15,7 +15,7 @@
 
 enum {
     PIPELINE_MAX_THREADS = 32,
-    PIPELINE_MAX_STAGES = 7
+    PIPELINE_MAX_STAGES = 9
 };
 
 typedef struct pipeline pipeline;

@@ -1,4 +1,4 @@
-// Small helpers that every layer uses. All but the allocator and the sleep are real-time safe.
+// Small helpers that every layer uses. All but the allocators and the sleep are real-time safe.
 #ifndef WARPFX_COMMON_UTIL_H
 #define WARPFX_COMMON_UTIL_H
 
@@ -31,6 +31,11 @@ static inline bool all_zero(const void *memory, size_t bytes)
 
 /// Zeroed memory on a cache line's boundary, already paged in, for free(). NULL if there is none.
 void *alloc_zeroed(size_t count, size_t item_bytes);
+
+/// Zeroed memory of which little is used: it takes pages only as they are touched, so it is not for
+/// an audio thread. NULL if there is none.
+void *alloc_sparse(size_t bytes);
+void free_sparse(void *memory, size_t bytes);
 
 /// The monotonic clock.
 int64_t clock_now_ns(void);

@@ -7,7 +7,6 @@
 
 #include <assert.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 static const uint32_t GOLDEN_TURN = 0x9E3779B9; // Its multiples spread evenly, however many
 
@@ -84,12 +83,7 @@ static bool init_with_lag(gpu_queue *queue)
     }
     queue->lag = gpu_offline_depth(queue->offline) - 1;
     queue->latest = (backend_status){BACKEND_CPU, .note = ""};
-    void *pages = mmap(NULL, inputs_bytes(queue), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (pages != MAP_FAILED) {
-        madvise(pages, inputs_bytes(queue), MADV_NOHUGEPAGE);
-        queue->inputs = pages;
-    }
+    queue->inputs = alloc_sparse(inputs_bytes(queue));
     return queue->inputs;
 }
 
@@ -133,8 +127,8 @@ void gpu_queue_free(gpu_queue *queue)
     gpu_dispatcher_release(&queue->dispatcher);
     if (queue->lag == 0) {
         free(queue->inputs);
-    } else if (queue->inputs) {
-        munmap(queue->inputs, inputs_bytes(queue));
+    } else {
+        free_sparse(queue->inputs, inputs_bytes(queue));
     }
     free(queue->steps);
     free(queue->cpu_output);
@@ -199,7 +193,7 @@ static void run_build_stages(const gpu_queue *queue, gpu_step *step)
 {
     const gpu_step_hooks *hooks = &queue->spec.hooks;
     for (size_t i = 0; i < GPU_MAX_BUILD_STAGES && hooks->build[i].run; i++) {
-        hooks->build[i].run(hooks->engine, 0, step);
+        hooks->build[i].run(hooks->engine, (gpu_thread){0, queue->spec.context}, step);
     }
 }
 

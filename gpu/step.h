@@ -6,7 +6,7 @@
 #include "gpu/program.h"
 
 enum {
-    GPU_MAX_BUILD_STAGES = 3
+    GPU_MAX_BUILD_STAGES = 6
 };
 
 typedef struct {
@@ -16,10 +16,15 @@ typedef struct {
     const void *output; ///< Once the job is done; NULL if there is none
 } gpu_step;
 
+/// For the choice of a workspace.
+typedef struct {
+    uint32_t number; ///< From 0
+    void *context;   ///< The program's, for this thread
+} gpu_thread;
+
 /// A part of the work of filling in a job's input and size.
 typedef struct {
-    /// `thread` counts from 0, for the choice of a workspace.
-    void (*run)(void *engine, uint32_t thread, gpu_step *step);
+    void (*run)(void *engine, gpu_thread thread, gpu_step *step);
     bool is_ordered; ///< It keeps state, and so takes the steps one at a time
 } gpu_build_stage;
 

@@ -50,7 +50,8 @@ static void run_stage(void *context, uint32_t thread, uint64_t number, uint32_t 
     gpu_dispatcher *dispatcher = &self->threads[thread].dispatcher;
     offline_step *own = &self->steps[number % self->places];
     if (stage < self->build_stages) {
-        hooks->build[stage].run(hooks->engine, thread, &own->step);
+        hooks->build[stage].run(hooks->engine, (gpu_thread){thread, dispatcher->spec.context},
+                                &own->step);
         return;
     }
     const uint32_t part = stage - self->build_stages;

@@ -116,9 +116,7 @@ static void start_hop(resynth_engine *self)
     resynth_hop *hop = &self->path.hops[gpu_queue_next_place(self->queue)];
     resynth_smoother_step(&self->smoother, sizes);
     hop->settings = resynth_settings_now(&self->smoother, sizes);
-    hop->builder = resynth_builder_for(self->synth, gpu_queue_input(self->queue), sizes->hop_frames,
-                                       sizes->channels);
-    resynth_intake_step(&self->intake, hop, self->is_watched, sizes);
+    resynth_intake_step(&self->intake, hop, gpu_queue_input(self->queue), self->is_watched, sizes);
 }
 
 static void collect(resynth_engine *self)
@@ -176,7 +174,7 @@ static void exchange(resynth_engine *self, const plugin_block *block, size_t fir
     const resynth_path *path = &self->path;
     const resynth_history *history = &self->intake.history;
     const uint32_t at = self->filled_frames;
-    const float *fade = path->fade + at;
+    const float *fade = path->workspaces->layers.fade + at;
     resynth_gains from = self->gains[0], to = self->gains[1];
     float *voices[PLUGIN_MAX_CHANNELS];
     for (uint32_t c = 0; c < path->sizes.channels; c++) {

@@ -35,13 +35,13 @@ static bool hold_may_sound(resynth_intake *self, const resynth_settings *setting
     return self->held_seconds > 0;
 }
 
-void resynth_intake_step(resynth_intake *self, resynth_hop *hop, bool is_watched,
+void resynth_intake_step(resynth_intake *self, resynth_hop *hop, resynth_job *job, bool is_watched,
                          const resynth_sizes *sizes)
 {
     const resynth_settings *settings = &hop->settings;
     const float hop_seconds = resynth_hop_seconds(sizes);
     hop->input = resynth_history_step(&self->history, sizes);
-    resynth_unison_step(&self->unison, settings, sizes, hop->builder.job);
+    resynth_unison_step(&self->unison, settings, sizes, job);
     hop->unison = self->unison;
     hop->lead_is_input = lead_changes_nothing(self, settings, hop_seconds);
 

@@ -4,10 +4,11 @@
 #define WARPFX_PLUGINS_RESYNTH_HOP_H
 
 #include "plugins/resynth/analysis/frame.h"
-#include "plugins/resynth/analysis/input.h"
+#include "plugins/resynth/analysis/tones.h"
 #include "plugins/resynth/display.h"
 #include "plugins/resynth/synthesis/job.h"
 #include "plugins/resynth/voices/unison.h"
+#include "plugins/resynth/voices/voice_set.h"
 
 /// What the output gets beside the job.
 typedef struct {
@@ -22,15 +23,20 @@ typedef struct {
     resynth_settings settings;
     resynth_input input;
     resynth_unison unison;
-    resynth_builder builder;
     bool lead_is_input; ///< The lead changes nothing, and the input stands in for it
     bool needs_frame;   ///< An unchanged input needs no analysis,
     bool gets_frame;    ///< but a display may
 
     // From the analysis
     resynth_frame frame;
+    resynth_tones tones; ///< To be separated in it
 
-    // From the voices, for the output side
+    // From the voices
+    resynth_frame held_frame; ///< For freeze and blur, if they have a share
+    float held_share;
+    const resynth_voice *live_voices, *held_voices;
+
+    // The same, for the output side
     resynth_bypass bypass;
     resynth_display_notes notes;
 } resynth_hop;
@@ -46,8 +52,9 @@ typedef struct {
 void resynth_intake_reset(resynth_intake *self, const resynth_settings *settings,
                           const resynth_sizes *sizes);
 
-/// Needs a new hop of input in the history, and the hop's settings and builder.
-void resynth_intake_step(resynth_intake *self, resynth_hop *hop, bool is_watched,
+/// Needs a new hop of input in the history, and the hop's settings. Gives the job its unison
+/// voices.
+void resynth_intake_step(resynth_intake *self, resynth_hop *hop, resynth_job *job, bool is_watched,
                          const resynth_sizes *sizes);
 
 #endif

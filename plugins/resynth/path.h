@@ -1,15 +1,12 @@
-// The signal path of one hop, from a window of input to an oscillator job, in three stages.
+// The signal path of one hop, from a window of input to an oscillator job, in stages.
 // Offline, each stage has another hop in hand on another thread, so no state of a later stage may
 // feed an earlier one.
 #ifndef WARPFX_PLUGINS_RESYNTH_PATH_H
 #define WARPFX_PLUGINS_RESYNTH_PATH_H
 
 #include "plugins/resynth/analysis/analyser.h"
-#include "plugins/resynth/analysis/tones.h"
-#include "plugins/resynth/hop.h"
-#include "plugins/resynth/synthesis/emit.h"
+#include "plugins/resynth/layers.h"
 #include "plugins/resynth/transform/hold.h"
-#include "plugins/resynth/voices/voice_set.h"
 
 /// A stream of frames, and the voices that are made of it.
 typedef struct {
@@ -17,29 +14,37 @@ typedef struct {
     resynth_voice_set voices;
 } resynth_branch;
 
+typedef struct {
+    resynth_analyser analyser;
+    resynth_layers layers;
+} resynth_workspace;
+
+/// The voices as they were after one hop, for a stage that comes when they have moved on.
+typedef struct {
+    resynth_voice live[RESYNTH_VOICE_COUNT], held[RESYNTH_VOICE_COUNT];
+} resynth_voice_copies;
+
 // NOLINTNEXTLINE(*.Padding): what different threads write lies apart
 typedef struct {
     resynth_sizes sizes;
     const resynth_period_loops *period;
-    const resynth_emit_loops *emit;
     uint32_t max_oscillators;
-    uint32_t steady_room;        ///< A job's oscillators, less those that transients can take
-    float *fade;                 ///< A raised cosine of two hops
-    float *unwindowed;           ///< The same, divided by the analysis window
-    resynth_hop *hops;           ///< One for each of the queue's places
-    resynth_analyser *analysers; ///< One for each of its threads
+    uint32_t steady_room;          ///< A job's oscillators, less those that transients can take
+    resynth_hop *hops;             ///< One for each of the queue's places
+    resynth_voice_copies *copies;  ///< The same, unless there is one thread
+    resynth_workspace *workspaces; ///< One for each of its threads
     uint32_t places, threads;
     resynth_frame silence;
 
-    // The tracking stage's
-    const resynth_frame *previous;
+    // The listening stage's
+    const resynth_solo *heard_solo;
     resynth_tone_finder tone_finder;
+
+    const resynth_frame *previous; ///< The tracking stage's
 
     // The voices' stage's
     resynth_branch live, held; ///< For the input, and for freeze and blur
     const resynth_hop *hop;    ///< The latest
-    resynth_frame held_frames[2];
-    resynth_transients transients;
     resynth_hold hold;
 } resynth_path;
 

@@ -23,10 +23,10 @@ static void run_on_cpu(void *context, const void *input, void *output)
     synth->loops->run(synth, input, output);
 }
 
-/// A helper thread builds no job, and so needs no room for oscillators.
 static void *context_new(const void *context)
 {
-    return resynth_synth_new(((const resynth_synth *)context)->longest_hop, 0);
+    const resynth_synth *model = context;
+    return resynth_synth_new(model->longest_hop, model->max_oscillators);
 }
 
 static void context_free(void *context)
@@ -104,7 +104,7 @@ resynth_builder resynth_builder_for(resynth_synth *synth, resynth_job *job, uint
                                     uint32_t channels)
 {
     assert(hop_frames <= synth->longest_hop);
-    job->shape = (resynth_job_shape){.hop_frames = hop_frames, .channels = channels};
+    job->shape = (resynth_job_shape){hop_frames, job->shape.voice_count, .channels = channels};
     stereo_bin *amplitudes =
         (stereo_bin *)((char *)job + resynth_job_offsets_of(job->shape).amplitudes);
     return (resynth_builder){job, {amplitudes, synth->accumulators, synth->detunes}};

@@ -50,7 +50,7 @@ void resynth_synth_free(resynth_synth *synth);
 /// A queue for the synth's jobs, to be freed before it. NULL if memory is short.
 gpu_queue *resynth_queue_new(resynth_synth *synth, float jobs_per_second, gpu_step_hooks hooks);
 
-/// Starts a job in a queue's input, with no voices and no oscillators.
+/// Starts a job in a queue's input, with no oscillators. It leaves the unison voices alone.
 resynth_builder resynth_builder_for(resynth_synth *synth, resynth_job *job, uint32_t hop_frames,
                                     uint32_t channels);
 

@@ -61,6 +61,7 @@ void resynth_unison_reset(resynth_unison *self, const resynth_settings *settings
 void resynth_unison_step(resynth_unison *self, const resynth_settings *settings,
                          const resynth_sizes *sizes, resynth_job *job)
 {
+    job->shape.voice_count = 0;
     if (self->progress == 1 && self->voices != settings->unison_voices) {
         *self = (resynth_unison){settings->unison_voices, self->voices, 0};
     }

@@ -59,3 +59,26 @@ void resynth_voice_set_step(resynth_voice_set *self, const resynth_context *cont
         }
     }
 }
+
+const resynth_voice *resynth_voice_set_copy(resynth_voice *to, const resynth_voice_set *self)
+{
+    for (size_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
+        const resynth_remap *remap = &self->at[i].remap;
+        const resynth_shift *from = &self->at[i].shift;
+        resynth_shift *shift = &to[i].shift;
+        shift->is_sounding = from->is_sounding;
+        shift->count = from->count;
+        to[i].remap.count = remap->count;
+        memcpy(to[i].remap.moves, remap->moves, remap->count * sizeof *remap->moves);
+        if (from->is_sounding && remap->count == 0) {
+            const size_t bytes = from->count * sizeof(uint32_t);
+            memcpy(shift->chirp, from->chirp, bytes);
+            memcpy(shift->gain, from->gain, bytes);
+            memcpy(shift->phase, from->phase, bytes);
+            memcpy(shift->step, from->step, bytes);
+            memcpy(shift->detune_phase, from->detune_phase, bytes);
+            memcpy(shift->detune_step, from->detune_step, bytes);
+        }
+    }
+    return to;
+}

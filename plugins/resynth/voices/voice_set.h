@@ -31,4 +31,7 @@ void resynth_voice_set_reset(resynth_voice_set *self);
 void resynth_voice_set_step(resynth_voice_set *self, const resynth_context *context,
                             bool skips_lead, uint32_t most_bins);
 
+/// Copies what it takes to sound each voice, and returns `to`.
+const resynth_voice *resynth_voice_set_copy(resynth_voice *to, const resynth_voice_set *self);
+
 #endif

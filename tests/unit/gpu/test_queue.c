@@ -106,7 +106,7 @@ static void the_cpus_jobs_are_spread_over_the_blocks_of_a_step(void **state)
     }
 }
 
-static void build_empty_job(void *builds, uint32_t thread, gpu_step *step)
+static void build_empty_job(void *builds, gpu_thread thread, gpu_step *step)
 {
     (void)thread;
     ++*(uint32_t *)builds;
