@@ -68,13 +68,11 @@ static size_t inputs_bytes(const gpu_queue *queue)
 static bool init_without_lag(gpu_queue *queue)
 {
     queue->turn = GOLDEN_TURN * queues_made++;
-    queue->inputs = alloc_zeroed(1, inputs_bytes(queue));
     queue->cpu_output = alloc_zeroed(1, queue->spec.output_bytes);
-    return queue->inputs && queue->cpu_output &&
+    return queue->cpu_output &&
            gpu_dispatcher_init(&queue->dispatcher, &queue->spec, queue->always_offline);
 }
 
-/// Most jobs are far smaller than the largest, so the inputs take pages only as they are used.
 static bool init_with_lag(gpu_queue *queue)
 {
     queue->offline = gpu_offline_new(&queue->spec, queue->threads);
@@ -83,12 +81,17 @@ static bool init_with_lag(gpu_queue *queue)
     }
     queue->lag = gpu_offline_depth(queue->offline) - 1;
     queue->latest = (backend_status){BACKEND_CPU, .note = ""};
-    queue->inputs = alloc_sparse(inputs_bytes(queue));
-    return queue->inputs;
+    return true;
 }
 
+/// Most jobs are far smaller than the largest, but an audio thread must meet no new page.
 static bool init_steps(gpu_queue *queue)
 {
+    queue->inputs = queue->always_offline ? alloc_sparse(inputs_bytes(queue))
+                                          : alloc_zeroed(1, inputs_bytes(queue));
+    if (!queue->inputs) {
+        return false;
+    }
     queue->steps = alloc_zeroed(gpu_queue_places(queue), sizeof *queue->steps);
     for (uint32_t i = 0; queue->steps && i < gpu_queue_places(queue); i++) {
         queue->steps[i] = (gpu_step){i, queue->inputs + i * input_stride(queue)};
@@ -125,10 +128,10 @@ void gpu_queue_free(gpu_queue *queue)
     }
     gpu_offline_free(queue->offline);
     gpu_dispatcher_release(&queue->dispatcher);
-    if (queue->lag == 0) {
-        free(queue->inputs);
-    } else {
+    if (queue->always_offline) {
         free_sparse(queue->inputs, inputs_bytes(queue));
+    } else {
+        free(queue->inputs);
     }
     free(queue->steps);
     free(queue->cpu_output);

@@ -37,6 +37,21 @@ static void follow_channel(const bank_gain_computer computer, int32_t bands, con
     }
 }
 
+/// Fully linked channels have the same target, which is most of the work.
+static void follow_linked(const bank_gain_computer computer, int32_t bands, const float *left,
+                          const float *right, bank_envelopes *restrict envelopes)
+{
+    for (int32_t band = 0; band < bands; band++) {
+        const float own = lerp(left[band], left[band - 1], computer.shift_fraction);
+        const float other = lerp(right[band], right[band - 1], computer.shift_fraction);
+        const float target = fast_cut_to_gain(bank_cut_db(computer, band, MAX(own, other)));
+        for (size_t channel = 0; channel < BANK_CHANNELS; channel++) {
+            bank_follow(computer, target, &envelopes->follower[channel][band],
+                        &envelopes->gain[channel][band]);
+        }
+    }
+}
+
 static void follow_tick(const bank_gain_computer *computer, const bank_reference *reference,
                         uint32_t channels, uint32_t bands, const float *const powers[BANK_CHANNELS],
                         bank_envelopes *envelopes)
@@ -52,6 +67,11 @@ static void follow_tick(const bank_gain_computer *computer, const bank_reference
         memset(padded[channel] + MOST_SHIFT + bands, 0, (MOST_SHIFT + SIMD_LANES) * sizeof(float));
     }
     const int32_t first = MOST_SHIFT - computer->shift;
+    if (computer->link == 1) {
+        follow_linked(*computer, (int32_t)round_up(bands, SIMD_LANES), padded[0] + first,
+                      padded[channels - 1] + first, envelopes);
+        return;
+    }
     for (uint32_t channel = 0; channel < channels; channel++) {
         follow_channel(*computer, (int32_t)round_up(bands, SIMD_LANES), padded[channel] + first,
                        padded[channels - 1 - channel] + first, envelopes->follower[channel],
@@ -86,8 +106,7 @@ static void suppress_tick(const bank_job *job, const float *left, const float *r
     }
 }
 
-/// The bands' weights at a knot, from their gains there.
-static void weigh(bank_cpu *cpu, const bank_job *job, float (*gain)[BANK_BAND_SLOTS], uint32_t knot)
+static void weigh_knot(bank_cpu *cpu, const bank_job *job, uint32_t knot)
 {
     const bank_gains *gains = &job->gains[knot];
     float scale[BANK_BAND_SLOTS];
@@ -100,8 +119,23 @@ static void weigh(bank_cpu *cpu, const bank_job *job, float (*gain)[BANK_BAND_SL
     for (uint32_t channel = 0; channel < job->channels; channel++) {
         float *restrict weights = cpu->scratch->weights[channel][knot];
         for (size_t band = 0; band < job->bands; band++) {
-            weights[band] = bank_weight(gains, gain[channel][band], scale[band]);
+            weights[band] = bank_weight(gains, weights[band], scale[band]);
         }
+    }
+}
+
+static void weigh(bank_cpu *cpu, const bank_job *job)
+{
+    for (uint32_t knot = 0; knot < bank_knots(job) && job->bands > 0; knot++) {
+        weigh_knot(cpu, job, knot);
+    }
+}
+
+static void note_gains(bank_cpu *cpu, const bank_job *job, float (*gain)[BANK_BAND_SLOTS],
+                       uint32_t knot)
+{
+    for (uint32_t channel = 0; channel < job->channels; channel++) {
+        memcpy(cpu->scratch->weights[channel][knot], gain[channel], job->bands * sizeof(float));
     }
 }
 
@@ -124,8 +158,8 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
     average(cpu, job, 0, job->bands, result->mean_power);
     bank_envelopes *envelopes = &result->envelopes;
     *envelopes = job->envelopes;
-    weigh(cpu, job, envelopes->earlier_gain, 0);
-    weigh(cpu, job, envelopes->gain, 1);
+    note_gains(cpu, job, envelopes->earlier_gain, 0);
+    note_gains(cpu, job, envelopes->gain, 1);
     for (uint32_t tick = 0; tick < job->ticks; tick++) {
         const float *const powers[] = {cpu->scratch->powers.at[0][tick],
                                        cpu->scratch->powers.at[1][tick]};
@@ -136,7 +170,7 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
             follow_tick(&job->computer, &job->reference, job->channels, job->bands, powers,
                         envelopes);
         }
-        weigh(cpu, job, envelopes->gain, tick + 2);
+        note_gains(cpu, job, envelopes->gain, tick + 2);
     }
 }
 
@@ -159,4 +193,4 @@ static void follow_silence(const bank_job *job, bank_envelopes *restrict envelop
     }
 }
 
-const bank_envelope_loops SIMD_NAME(bank_envelope) = {follow, follow_silence, follow_tick};
+const bank_envelope_loops SIMD_NAME(bank_envelope) = {follow, weigh, follow_silence, follow_tick};

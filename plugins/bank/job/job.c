@@ -32,6 +32,7 @@ static void follow(void *context, const gpu_cpu_job *job)
 static void filter(void *context, const gpu_cpu_job *job)
 {
     bank_cpu *cpu = cpu_for(context, job);
+    cpu->envelopes->weigh(cpu, job->input);
     cpu->filters->filter(cpu, job->input, job->output);
 }
 

@@ -16,8 +16,11 @@ typedef struct {
 } bank_detector_loops;
 
 typedef struct {
-    /// Fills the scratch's `weights`, and the result's meters and envelopes.
+    /// Leaves the gains in the scratch's `weights`, and fills the result's meters and envelopes.
     void (*follow)(bank_cpu *cpu, const bank_job *job, bank_result *result);
+
+    /// Turns those gains into weights.
+    void (*weigh)(bank_cpu *cpu, const bank_job *job);
 
     /// Moves the envelopes on as the job would if all its powers were 0.
     void (*follow_silence)(const bank_job *job, bank_envelopes *envelopes);
