@@ -1,5 +1,5 @@
 // The rounds of MD5 (RFC 1321), for a word or for a vector of words from several messages. For
-// vectors, the file that includes this one first defines `md5_word` and MD5_REGISTER.
+// vectors, the file that includes this one first defines `md5_word` and the two macros below.
 #ifndef WARPFX_FLAC_MD5_ROUNDS_H
 #define WARPFX_FLAC_MD5_ROUNDS_H
 
@@ -10,6 +10,7 @@
 #ifndef MD5_REGISTER
 typedef uint32_t md5_word __attribute__((aligned(1), may_alias));
 #define MD5_REGISTER "+r"
+#define MD5_HAS_TERNARY_LOGIC 0 ///< Any function of three words is one instruction
 #endif
 
 /// Stops the compiler from reordering a sum, whose last term is the one that comes late.
@@ -39,14 +40,14 @@ SIMD_INLINE void md5_take_steps(md5_word words[4], const md5_word block[16], int
         const int round = step / 16, rotation = rotations[round][step % 4];
         md5_word sum = a + sines[step] + block[(first_words[round] + strides[round] * step) % 16];
         md5_word early = round == 3 ? ~d : c ^ d;
-        if (round == 1) {
+        if (!MD5_HAS_TERNARY_LOGIC && round == 1) {
             sum += c & ~d;
-        } else {
+        } else if (!MD5_HAS_TERNARY_LOGIC) {
             MD5_SETTLE(early);
         }
         MD5_SETTLE(sum);
         sum += round == 0   ? d ^ (b & early)
-               : round == 1 ? b & d
+               : round == 1 ? (MD5_HAS_TERNARY_LOGIC ? c ^ (d & (b ^ c)) : b & d)
                : round == 2 ? b ^ early
                             : c ^ (b | early);
         a = d;

@@ -9,7 +9,12 @@ typedef simd_u32 md5_word;
 #else
 #define MD5_REGISTER "+v"
 #endif
+#define MD5_HAS_TERNARY_LOGIC (SIMD_LANES == 16)
 #include "flac/md5_rounds.h"
+
+enum {
+    AHEAD_BYTES = 4 * FLAC_MD5_BLOCK_BYTES // other cores have written the messages
+};
 
 static void load_block(md5_word block[16], const uint8_t *const bytes[], size_t offset)
 {
@@ -40,6 +45,9 @@ static void add(flac_md5 *const hashes[], const uint8_t *const bytes[], int mess
         }
     }
     for (size_t offset = 0; offset < count; offset += FLAC_MD5_BLOCK_BYTES) {
+        for (int lane = 0; lane < messages && offset + AHEAD_BYTES < count; lane++) {
+            __builtin_prefetch(lanes[lane] + offset + AHEAD_BYTES);
+        }
         load_block(block, lanes, offset);
         md5_add_block(state, block);
     }

@@ -34,7 +34,7 @@ bench: all $(BENCHES)
 ADDRESS_TESTS := unit/resynth unit/bank unit/denoise unit/flac unit/gpu unit/vst3 test_events \
                  test_rough_hosts test_io_ test_render.py test_render_fuzz test_render_tempo \
                  test_flac_options test_flac_library
-THREAD_TESTS := unit/gpu test_events test_decoder test_render_threads
+THREAD_TESTS := unit/gpu test_events test_decoder test_md5 test_render_threads
 SANITIZED = $(MAKE) --no-print-directory test ASSERTS=1 CORPUS= CUDA_ARCHS=75
 .PHONY: test-sanitizers
 test-sanitizers:

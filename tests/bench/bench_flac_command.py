@@ -6,6 +6,7 @@ With --full, flac -8ep takes all of that hour too, rather than a twelfth.
 With --speed, only the main speeds are timed, which takes 16 cores about a minute.
 """
 
+import json
 import os
 import re
 import resource
@@ -34,6 +35,15 @@ def print_sizes():
         print(f"{'9, 8ep' if level == 9 else level:<8}{sum(theirs):12}{sum(ours):12}"
               f"{100 * (sum(ours) / sum(theirs) - 1):+8.3f}%"
               f"{min(each):+9.2f}% to{max(each):+6.2f}%")
+
+
+def print_longer_searches():
+    paths = [path for path in recordings() if path.match("music-*-16-*")]
+    for options in ["-9"], ["-9e"], ["-9", "--lax"]:
+        before = processor_seconds()
+        files = json.loads(output_of(WARPFX, "size", "--json", "--backend=cpu", *options, *paths))
+        print(f"16-bit music, {' '.join(options):10}{sum(file['meter_bytes'] for file in files):12}"
+              f"{processor_seconds() - before:8.2f} s")
 
 
 def music(bits):
@@ -93,6 +103,13 @@ def print_one_core(title, *arguments):
     print(f"{title:34}{peer:8.1f}{best:8.1f}{peer / best:7.2f}{avx2:8.1f}{peer / avx2:7.2f}")
 
 
+def print_decoding(bits):
+    name = f"coded{bits}.flac"
+    output_of(FLAC, "-8", "-o", name, f"{bits}.wav")
+    for title, option in ("-t", "-t"), ("-d", "-d"), ("-8 -V from FLAC", "-8V"):
+        print_one_core(f"{title} at {bits} bits", option, name)
+
+
 def print_other_inputs():
     output_of(FLAC, "-o", "in.flac", "16.wav")
     output_of("sox", "16.wav", "mono.wav", "remix", "1")
@@ -121,8 +138,10 @@ def print_race(title, peer, bits, *arguments):
     print(f"\n{title}\n  {'flac':14}{peer:7.2f} s")
     for name in back_ends(bits):
         runs = 2 if name == "auto" or not BRIEF else 1
+        before = processor_seconds()
         best = min(seconds_for([ours(name, *arguments)]) for _ in range(runs))
-        print(f"  {'warpfx ' + name:14}{best:7.2f} s   {peer / best:.1f} times", flush=True)
+        print(f"  {'warpfx ' + name:14}{best:7.2f} s   {peer / best:.1f} times   "
+              f"{(processor_seconds() - before) / runs:.1f} s of CPU", flush=True)
 
 
 def print_all_cores(bits):
@@ -145,6 +164,8 @@ def print_all_cores(bits):
 print(f"flac {version()}")
 if recordings() and not BRIEF:
     print_sizes()
+    if any(path.match("music-*-16-*") for path in recordings()):
+        print_longer_searches()
 MUSIC = {bits: music(bits) for bits in (16, 24)}
 with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
     os.chdir(folder)
@@ -155,6 +176,7 @@ with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         write_wav(f"{depth}.wav", depth, 120)
         for option in ["-5", "-8"] if BRIEF else [f"-{level}" for level in range(9)]:
             print_one_core(f"{option} at {depth} bits", option, f"{depth}.wav")
+        print_decoding(depth)
     if not BRIEF:
         print_other_inputs()
     for depth in MUSIC:

@@ -123,11 +123,13 @@ def test_what_changes_the_audio_never_replaces_an_input():
 
 def test_a_wav_file_never_replaces_its_namesake_in_a_library():
     make_library()
-    wanted = identity(NAMES[0])
+    wanted, size = identity(NAMES[0]), os.path.getsize(NAMES[0])
     for name in "lib/one.aiff", "lib/one.wav":
         wav(name, frames=99)
-        assert run(WARPFX, "flac", "-9f", "lib", check=False).returncode == 1
+        said = run(WARPFX, "flac", "-9f", "--delete-input-file", "lib").stderr
+        assert "a FLAC file has their name: 1" in said
         assert identity(NAMES[0]) == wanted
+        assert os.path.getsize(NAMES[0]) < size
         os.remove(name)
 
 
@@ -170,6 +172,13 @@ def test_a_file_that_is_tagged_meanwhile_keeps_its_new_tags():
         child.send_signal(signal.SIGCONT)
         assert "changed it meanwhile" in child.communicate()[1]
     assert all(field("tag=RATING", name) == "RATING=5" for name in NAMES)
+
+
+def test_many_files_on_many_threads_get_their_own_md5():
+    os.mkdir("lib")
+    names = [wav(f"lib/{i}.wav", frames=500000 + 7001 * i) for i in range(7)]
+    run(WARPFX, "flac", "-1j6", "lib")
+    run(FLAC, "-wst", *(name.replace(".wav", ".flac") for name in names))
 
 
 def test_an_output_folder_mirrors_the_tree():

@@ -119,7 +119,8 @@ def test_the_lines_of_rippers_and_taggers_do_what_they_do_in_flac():
 
 def test_padding_seek_points_and_cue_sheets_are_as_from_flac():
     prepare()
-    compare("-P 100 a.wav", "--no-padding --no-seektable a.wav",
+    compare("-P 100 a.wav", "-P 0 a.wav",
+            "--no-padding --no-seektable a.wav",
             "-S 0 -S 5000 -S 999999 -S X a.wav", "-S 7x a.wav",
             "-S 0.5s a.wav", "--cuesheet=a.cue --no-cued-seekpoints a.wav",
             "--cuesheet=a.cue -S 2x a.wav")
@@ -312,6 +313,11 @@ def test_an_input_is_deleted_only_for_a_whole_copy_on_a_disk():
     run(WARPFX, "flac", delete, "-f9", "in.flac")
     assert os.listdir() == ["in.flac"]
     assert field("total-samples", "in.flac") == "20000"
+    run("ffmpeg", "-i", "in.flac", "-f", "lavfi", "-i", "color=s=16x16:d=0.3",
+        "-c:a", "copy", "-c:v", "ffv1", "film.mkv")
+    assert "video" in run(WARPFX, "flac", delete, "film.mkv",
+                          check=False).stderr
+    assert os.path.exists("film.mkv")
 
 
 def test_each_of_flacs_options_is_taken_or_refused_by_name():

@@ -118,7 +118,7 @@ static int32_t choose_padding(const flac_task *task)
 {
     const int wish = task->request->padding_bytes;
     if (wish != REQUEST_UNSET) {
-        return wish == REQUEST_NONE ? FLAC_NO_PADDING : wish;
+        return wish == REQUEST_NONE || wish == 0 ? FLAC_NO_PADDING : wish;
     }
     return task->is_in_place
                ? (int32_t)MIN(flac_decoder_info(task->source->reader->flac)->padding_bytes,

@@ -39,7 +39,7 @@ static const char SIZE_HELP[] =
 static const char COMMON_HELP[] =
     "  -0 ... -9             the level: 0 to 8 as in flac, 9 for the smallest file (default: 5)\n"
     "  -e, -p                search longer, for a smaller file\n"
-    "  --lax                 leave the streamable subset, for a smaller file yet\n"
+    "  --lax                 leave the streamable subset, with -9 for a smaller file yet\n"
     "  -b N, -l N, -r [M,]N  the block size, the highest LPC order, the Rice partition orders\n"
     "  -m, -M, --no-mid-side search the stereo modes, guess one, or keep the channels apart\n"
     "  --skip P, --until P   a sample or MM:SS.SS; --until also +P from the start or -P from the "

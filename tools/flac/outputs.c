@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 static const char *const CODED[] = {"flac", NULL};
 static const char *const LOSSLESS[] = {"flac", "wav", "aif", "aiff", "aifc",
@@ -155,21 +156,30 @@ static void screen_in_place(const flac_request *request, batch_file *file, void 
             !report_error("%s is also the input; -f recompresses it in place", file->output);
     } else if (stat(file->input, &status) == 0 && status.st_nlink > 1) {
         report_error("%s is left as it is, since it has other hard links", file->input);
-        file->has_failed = request->fails_on_warnings || flac_request_changes_metadata(request);
+        file->has_failed =
+            request->fails_on_warnings || request->output || flac_request_changes_metadata(request);
     } else {
         file->is_skipped = false;
     }
 }
 
+/// In a library, the FLAC file may have been tagged or edited since it was made.
+static bool has_flac_beside(const flac_request *request, const batch_file *file)
+{
+    return request->mode == FLAC_ENCODE && file->was_walked && !request->output &&
+           !request->output_prefix && !request->to_standard_output &&
+           access(file->output, F_OK) == 0;
+}
+
 static void screen_files(const flac_request *request, batch_files *files)
 {
     void *seen = NULL;
-    size_t passed_over = 0;
+    size_t passed_over = 0, already_coded = 0;
     for (batch_file *file = files->at; file < files->at + files->count; file++) {
         if (!outputs_is_in_place(request, file)) {
-            continue;
-        }
-        if (file->was_walked && !request->replaces) {
+            file->is_skipped = has_flac_beside(request, file);
+            already_coded += file->is_skipped;
+        } else if (file->was_walked && !request->replaces) {
             file->is_skipped = true;
             passed_over++;
         } else {
@@ -177,6 +187,10 @@ static void screen_files(const flac_request *request, batch_files *files)
         }
     }
     tdestroy(seen, free);
+    if (already_coded > 0) {
+        report_error("files left as they are, since a FLAC file has their name: %zu",
+                     already_coded);
+    }
     if (passed_over > 0) {
         report_error("FLAC files left as they are: %zu; -f recompresses them in place",
                      passed_over);

@@ -103,8 +103,12 @@ static bool sync_path(const char *path)
     return is_synced;
 }
 
-static bool delete_input(const batch_file *file)
+static bool delete_input(const batch_file *file, const audio_metadata *metadata)
 {
+    if (metadata->has_other_tracks) {
+        return report_error("%s is not deleted, since it also holds video or other tracks",
+                            file->input);
+    }
     char *output = strcmp(file->output, "-") != 0 ? realpath(file->output, NULL) : NULL;
     const bool is_safe = output && sync_path(output) && sync_path(dirname(output));
     free(output);
@@ -123,7 +127,7 @@ static void finish_task(batch_thread *thread, batch_file *file)
     file->has_failed = !task->state || !run->method->finish(task);
     if (!file->has_failed && task->request->deletes_input && !task->is_in_place &&
         strcmp(file->input, "-") != 0 && !task->source->reader->file.is_pipe) {
-        file->has_failed = !delete_input(file);
+        file->has_failed = !delete_input(file, &task->source->reader->metadata);
     }
     flac_source_close(task->source);
     free(task->source);

@@ -171,6 +171,7 @@ void demuxer_read_metadata(const media_demuxer *demuxer, audio_metadata *metadat
 
 void demuxer_list_left_out(const media_demuxer *demuxer, audio_metadata *metadata)
 {
+    metadata->has_other_tracks = demuxer->has_other_streams;
     input_file *file = demuxer->file;
     for (unsigned i = 0; i < demuxer->context->nb_streams; i++) {
         const AVStream *stream = demuxer->context->streams[i];

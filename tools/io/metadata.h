@@ -21,6 +21,7 @@ typedef struct {
     opaque_records chunks;     ///< Loops, markers, bext and so on, with their headers and padding
     const char *chunk_type;    ///< The name of the container_type that they are from
     byte_list left_out;        ///< A list of what could not be read
+    bool has_other_tracks;     ///< Such as video. Known at the end.
 } audio_metadata;
 
 void metadata_release(audio_metadata *metadata);
