@@ -125,6 +125,14 @@ def test_an_opus_recording_that_only_lacks_its_end_mark_is_read_with_a_note():
     assert "cut off" in refusal(opus + b"Og") and "cut off" in refusal(vorbis)
 
 
+def test_flac_that_starts_within_a_frame_is_read_from_the_next():
+    ffmpeg("-i", plain_wav(), "a.flac")
+    Path("late.flac").write_bytes(Path("a.flac").read_bytes()[-25000:])
+    assert "before the first frame" in convert("late.flac").stderr
+    got = read("out.wav")
+    assert len(got) > 5000 and np.array_equal(got * 32768, PCM[-len(got):])
+
+
 def test_lost_sectors_are_an_error_wherever_they_are():
     ffmpeg("-i", write("in.wav", music(2, 3), "PCM_16"), "a.flac",
            "-movflags", "faststart", "a.m4a", "-cluster_time_limit", 500,

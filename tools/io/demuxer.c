@@ -159,6 +159,9 @@ void demuxer_read_metadata(const media_demuxer *demuxer, audio_metadata *metadat
     metadata_fill_gaps(metadata, &found);
     add_tags(&found, demuxer->stream->metadata, demuxer->is_ogg ? "" : "language,creation_time");
     metadata_fill_gaps(metadata, &found);
+    if (strcmp(context->iformat->name, "flac") == 0) { // Or our own decoder would have taken it
+        metadata_list(&metadata->left_out, "the unreadable bytes before the first frame");
+    }
     for (unsigned i = 0; i < context->nb_chapters; i++) {
         add_chapter(metadata, context->chapters[i], i);
     }

@@ -19,8 +19,8 @@
     F(av_frame_make_writable) F(av_freep) F(av_get_bytes_per_sample) F(av_get_packed_sample_fmt)   \
     F(av_log_set_level) F(av_malloc) F(av_match_name) F(av_opt_set) F(av_opt_set_int)              \
     F(av_packet_alloc) F(av_packet_free) F(av_packet_rescale_ts) F(av_packet_unref)                \
-    F(av_probe_input_buffer2) F(av_read_frame) F(av_sample_fmt_is_planar) F(av_strerror)           \
-    F(av_write_frame) F(av_write_trailer) F(avcodec_alloc_context3) F(avcodec_descriptor_get)      \
+    F(av_probe_input_buffer2) F(av_read_frame) F(av_strerror) F(av_write_frame)                    \
+    F(av_write_trailer) F(avcodec_alloc_context3) F(avcodec_descriptor_get)                        \
     F(avcodec_find_encoder_by_name) F(avcodec_free_context) F(avcodec_open2)                       \
     F(avcodec_parameters_from_context) F(avcodec_parameters_to_context) F(avcodec_receive_frame)   \
     F(avcodec_receive_packet) F(avcodec_send_frame) F(avcodec_send_packet)                         \
