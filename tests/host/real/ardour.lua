@@ -68,7 +68,11 @@ local function add_keys(entry, track, processor)
   track:add_sidechain(processor)
   local insert = processor:to_insert()
   local pins = insert:sidechain_input()
-  pins:add_port("", nil, midi)
+  if plan.ardour_version >= 9 then
+    pins:add_port("", midi)
+  else
+    pins:add_port("", nil, midi)
+  end
   local map = insert:input_map(0)
   map:set(midi, 0, 0)
   insert:set_input_map(0, map)
