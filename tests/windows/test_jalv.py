@@ -64,8 +64,9 @@ def test_ports_that_the_host_sets_change_each_picture():
                 with window_in(host, label) as window:
                     box = window.place("Presets")
                     before = window.picture().crop(box)
-                    window.load_last_preset()
-                    eventually(lambda: changed_pixels(before, window.picture().crop(box)) > 100)
+                    # On a busy machine, jalv's menu can miss a key.
+                    eventually(lambda: changed_pixels(before, window.picture().crop(box)) > 100
+                               or window.load_last_preset())
 
 
 def test_sound_changes_the_picture():

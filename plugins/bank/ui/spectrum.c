@@ -60,6 +60,9 @@ void bank_describe_spectrum(const ui_window *ui, bank_scene *scene, bank_backdro
     bank_backdrop_add_legend(backdrop, "In", BANK_SWATCH_RISING_BAR, UI_BLUE);
     bank_backdrop_add_legend(backdrop, "Out",
                              is_fine(ui) ? BANK_SWATCH_LINE : BANK_SWATCH_RISING_BAR, UI_GREEN);
+    if (!is_fine(ui) && ui->values[BANK_METERS] <= 0) {
+        backdrop->remark = "Switch Meters on to see the thirds";
+    }
     if (holds_peaks(ui)) {
         bank_backdrop_add_legend(backdrop, "Peaks", BANK_SWATCH_LINE, UI_DIM_TEXT);
     }
