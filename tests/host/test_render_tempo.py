@@ -48,7 +48,8 @@ def test_the_length_is_exact_to_a_frame():
     cases += [(rng.integers(2, 20000), 4 ** rng.uniform(-1, 1), 44100)
               for _ in range(8)]
     others = [(), ("--set", "mix=50"), ("--automate", "pitch=0:0,1:5"),
-              ("--then", "bank", "--then", "flacsize"), ("--tail", 0.25)]
+              ("--then", "bank", "--then", "flacsize"), ("--tail", 0.25),
+              ("--set", "pitch=-24"), ("--set", "pitch=24")]
     for i, (frames, tempo, rate) in enumerate(cases):
         noise = rng.uniform(-0.1, 0.1, (frames, 1 + i % 3))
         options = others[i % len(others)]
@@ -73,7 +74,7 @@ def test_a_tempo_out_of_range_is_refused():
 
 def test_bass_and_treble_keep_their_pitch_and_level():
     for tempo in TEMPOS:
-        for hz in 41, 1000, 20000:
+        for hz in 41, 600, 1000, 20000:
             got = stretch(tone(hz), tempo)
             assert_near(strongest_hz(got), hz, 0.25)
             assert_near(level_db(steady(got)), level_db(tone(hz)), 0.3)
@@ -124,6 +125,8 @@ def test_the_controls_mean_what_they_do_at_any_tempo():
             options = [f"--set={setting}" for setting in settings]
             got = stretch(tone(hz), tempo, *options)
             assert_near(strongest_hz(got), wanted, 0.5)
+            assert_near(level_db(steady(got)), level_db(tone(hz)),
+                        2.5 if "mix=20" in settings else 0.3)
         got = stretch(tone(2800) + 3 * tone(3300), tempo,
                       "--set=max_frequency=3000")
         assert_near(level_db(steady(got)), level_db(tone(2800)), 0.3)
@@ -149,9 +152,19 @@ def test_automation_goes_by_the_time_of_the_input():
     assert_near(after[30:-20], 63, 0.05)
 
 
+def test_a_plain_change_of_tempo_gets_the_envelope_back():
+    """Any other control, even one that is not heard, does without that."""
+    music = harness.music(2, 2)
+    for tempo in 0.7, 1.5:
+        plain, other = (
+            envelope_db(music, stretch(music, tempo, *options), RATE, tempo)
+            for options in ((), ("--set=spread=0",)))
+        assert plain < other - 1, (tempo, plain, other)
+
+
 def test_music_keeps_its_spectrum_and_its_envelope():
     music = harness.music(2, 2)
-    for tempo, spectrum, envelope in (0.5, -12, -25), (1.25, -19, -26):
+    for tempo, spectrum, envelope in (0.5, -12, -27), (1.25, -19, -28):
         got = stretch(music, tempo)
         scores = [score(music, got, RATE, tempo)
                   for score in (spectrum_db, envelope_db)]

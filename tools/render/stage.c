@@ -103,6 +103,12 @@ static uint32_t pair_speakers(stage_unit *units, uint32_t speakers)
     return count;
 }
 
+static uint32_t latency_frames(const render_stage *stage)
+{
+    return (uint32_t)stage->units[0].controls[PLUGIN_LATENCY] +
+           (stage->tempo.restorer ? envelope_delay_frames(stage->tempo.restorer) : 0);
+}
+
 bool stage_init(render_stage *stage, const effect_request *effect, const stage_input *input)
 {
     const uint32_t channels = input->channels;
@@ -147,6 +153,9 @@ bool stage_init(render_stage *stage, const effect_request *effect, const stage_i
             return false;
         }
     }
+    tempo_add_restorer(&stage->tempo, &stage->timeline,
+                       (envelope_spec){stage->rate, .latency_frames = latency_frames(stage),
+                                       channels, stage_output_channels(stage)});
     return true;
 }
 
@@ -217,11 +226,6 @@ void stage_hear(render_stage *stage, uint32_t unit, const signal_block *block, u
     run_unit(stage, unit, &(stage_piece){*block, .offset = offset, .frames = frames});
 }
 
-static uint32_t latency_frames(const render_stage *stage)
-{
-    return (uint32_t)stage->units[0].controls[PLUGIN_LATENCY];
-}
-
 /// Controls are read on a grid of the file's own frames, whatever the blocks are.
 static void run_block(render_stage *stage, stage_piece piece)
 {
@@ -256,6 +260,9 @@ static bool play_block(render_stage *stage, signal_block input)
     const uint32_t dropped =
         (uint32_t)CLAMP(latency_frames(stage) - stage->frames_run, 0, input.frames);
     run_block(stage, piece);
+    if (stage->tempo.restorer) {
+        envelope_run(stage->tempo.restorer, &input, &piece.output);
+    }
     if (stage->out) {
         piece.output.samples += dropped;
         piece.output.frames = input.frames - dropped;

@@ -41,6 +41,7 @@ void tempo_release(tempo_change *self)
 {
     resampler_release(&self->before);
     resampler_release(&self->after);
+    envelope_free(self->restorer);
     fifo_free(self->to_plugin);
     fifo_free(self->from_plugin);
 }
@@ -49,6 +50,27 @@ void tempo_tell(const tempo_change *self, plugin_instance *instance)
 {
     if (self->factor != 0) {
         resynth_scale_output(instance_engine(instance), (float)(1 / self->factor));
+    }
+}
+
+/// Other controls are meant to change the envelope.
+static bool only_transposes(const control_timeline *timeline)
+{
+    bool is_plain = !timeline->moves;
+    for (uint32_t slot = PLUGIN_FIRST_CONTROL; slot < RESYNTH_CONTROL_COUNT; slot++) {
+        const control_curve *curve = &timeline->curves[slot];
+        is_plain &= curve->count == 0 || slot == RESYNTH_PITCH || slot == RESYNTH_WINDOW ||
+                    curve->points[0].value == resynth_controls[slot].initial;
+    }
+    return is_plain;
+}
+
+void tempo_add_restorer(tempo_change *self, const control_timeline *timeline, envelope_spec spec)
+{
+    if (self->factor != 0 && only_transposes(timeline)) {
+        spec.ratio =
+            exp2((double)timeline->curves[RESYNTH_PITCH].points[0].value / 12) / self->factor;
+        self->restorer = envelope_new(&spec);
     }
 }
 

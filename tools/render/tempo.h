@@ -1,6 +1,6 @@
 // --tempo: Resynth divides all frequencies by the tempo, and resampling multiplies them again.
 //
-//   -> resampler, if slower -> Resynth -> resampler, if faster ->
+//   -> resampler, if slower -> Resynth -> envelope restorer -> resampler, if faster ->
 //
 // In this order no treble passes half the sample rate. Resynth is told the rate of what it gets, so
 // it hears the file's own pitches and times, and its controls mean what they always do.
@@ -8,6 +8,7 @@
 #define WARPFX_TOOLS_RENDER_TEMPO_H
 
 #include "common/plugin/instance.h"
+#include "tools/render/envelope.h"
 #include "tools/render/resampler.h"
 #include "tools/render/timeline.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     double factor;
     double oversampling; ///< Of the plugin
     render_resampler before, after;
+    envelope_restorer *restorer;         ///< NULL unless Resynth only transposes
     block_fifo *to_plugin, *from_plugin; ///< NULL where no resampler is needed
 } tempo_change;
 
@@ -32,6 +34,9 @@ void tempo_release(tempo_change *self);
 
 /// Before the instance first runs.
 void tempo_tell(const tempo_change *self, plugin_instance *instance);
+
+/// Once the plugin has run. `spec` has all but the ratio.
+void tempo_add_restorer(tempo_change *self, const control_timeline *timeline, envelope_spec spec);
 
 /// Takes the FIFOs around the plugin, and leaves those that the plugin is to use.
 void tempo_start(tempo_change *self, block_fifo **in, block_fifo **out);
