@@ -107,8 +107,8 @@ gpu_queue *gpu_queue_new(const gpu_queue_spec *spec)
     }
     const uint32_t threads = offline_threads;
     queue->spec = *spec;
-    const uint32_t helpers =
-        threads > 0 && spec->hooks.may_lag ? (threads - 1) / sharing_queues : 0;
+    const bool may_lag = threads > 0 && sharing_queues > 0 && spec->hooks.may_lag;
+    const uint32_t helpers = may_lag ? (threads - 1) / sharing_queues : 0;
     queue->threads = MIN(1 + helpers, PIPELINE_MAX_THREADS);
     queue->always_offline = threads > 0;
     queue->record.length = (uint32_t)spec->jobs_per_second + 1;

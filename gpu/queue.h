@@ -35,7 +35,8 @@ typedef struct {
 /// on always run offline, and each may keep so many threads busy. 0 takes that back.
 void gpu_queues_go_offline(uint32_t threads);
 
-/// The next queues that this thread makes divide the helpers among so many of them.
+/// The next queues that this thread makes divide the helpers among so many of them. With 0, they
+/// get none.
 void gpu_queues_share_threads(uint32_t queues);
 
 /// Takes host memory only; no device starts before it is wanted, unless WARPFX_BACKEND says so.

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-static const float LIGHT_STEP_NS = 5000; // Its data would take longer to reach another core
-
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) gpu_step step;
     const gpu_step *last; ///< NULL for the first
@@ -160,9 +158,6 @@ void gpu_offline_submit(gpu_offline *self, const gpu_step *step, bool is_first, 
     own->status = (backend_status){BACKEND_CPU, .note = ""};
     self->submitted++;
     pipeline_push(self->pipeline);
-    if (self->build_stages == 0 && step->size.work < LIGHT_STEP_NS) {
-        gpu_offline_catch_up(self);
-    }
 }
 
 void gpu_offline_catch_up(gpu_offline *self)

@@ -1,4 +1,4 @@
-// A whole mix, live: instances on the three heavy settings in turn, spread over eight threads.
+// A whole mix, live: instances on the three heavy settings in turn, on all cores but two.
 // With no arguments, it doubles the mix on each back end until a block is late. With
 // BACKEND SECONDS INSTANCES..., it plays mixes of those sizes.
 #include "tests/support/live.h"
@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 enum {
-    MOST_THREADS = 8,
+    SPARE_CORES = 2, // For the session, the driver and the system
+    MOST_THREADS = 32,
     MOST_INSTANCES = 1024
 };
 
@@ -34,7 +35,8 @@ static void resize_mix(uint32_t count, backend_id backend)
 /// Returns whether no block was late.
 static bool play_mix(backend_id backend, uint32_t count, double seconds, const audio *music)
 {
-    const uint32_t threads = MIN(MIN(count, MOST_THREADS), (uint32_t)sysconf(_SC_NPROCESSORS_ONLN));
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    const uint32_t threads = MIN(count, (uint32_t)CLAMP(cores - SPARE_CORES, 1, MOST_THREADS));
     resize_mix(count, backend);
     const live_result got =
         live_play(&(live_run){plugins, count, threads, music, WARM_UP_SECONDS, seconds, false});

@@ -8,17 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/// A control's highest value at any time.
-static float highest(const render_stage *stage, uint32_t control)
-{
-    const control_curve *curve = &stage->timeline.curves[control];
-    float value = curve->points[0].value;
-    for (size_t i = 1; i < curve->count; i++) {
-        value = fmaxf(value, curve->points[i].value);
-    }
-    return value;
-}
-
 static bool is_not_empty(void *context, const saved_state *saved)
 {
     (void)context;
@@ -103,14 +92,15 @@ bool learn_noise(render_stage *stage, const effect_request *effect)
     if (stage->plugin->controls != denoise_controls) {
         return true;
     }
-    const bool adapts = highest(stage, DENOISE_MODE) == DENOISE_ADAPTIVE;
+    const bool adapts = timeline_highest(&stage->timeline, DENOISE_MODE) == DENOISE_ADAPTIVE;
     if (effect->learn_span && adapts && !stage->timeline.moves) {
         return report_error("Adaptive learns nothing; leave out --learn, or add --set mode=learnt");
     }
     if (effect->learn_span) {
         return learn_span(stage, effect);
     }
-    return adapts || highest(stage, DENOISE_LEARN) > 0 || has_profile(&stage->units[0]) ||
+    return adapts || timeline_highest(&stage->timeline, DENOISE_LEARN) > 0 ||
+           has_profile(&stage->units[0]) ||
            report_error("denoise needs --learn FROM:TO, the seconds of a pause with only noise in "
                         "it; or for speech, --set mode=adaptive");
 }

@@ -109,6 +109,13 @@ static uint32_t latency_frames(const render_stage *stage)
            (stage->tempo.restorer ? envelope_delay_frames(stage->tempo.restorer) : 0);
 }
 
+/// Such jobs are done sooner than they would reach another core.
+static bool only_equalises(const render_stage *stage)
+{
+    const int dynamics = plugin_find_control(stage->plugin, "dynamics");
+    return dynamics >= 0 && timeline_highest(&stage->timeline, (uint32_t)dynamics) == 0;
+}
+
 bool stage_init(render_stage *stage, const effect_request *effect, const stage_input *input)
 {
     const uint32_t channels = input->channels;
@@ -147,7 +154,7 @@ bool stage_init(render_stage *stage, const effect_request *effect, const stage_i
     stage->oversampling = fmax(stage->tempo.oversampling, 1);
     stage->rate *= stage->oversampling;
     stage->silence = block_new(channels);
-    gpu_queues_share_threads(stage->unit_count);
+    gpu_queues_share_threads(only_equalises(stage) ? 0 : stage->unit_count);
     for (uint32_t i = 0; i < stage->unit_count; i++) {
         if (!init_unit(stage, effect, &stage->units[i])) {
             return false;

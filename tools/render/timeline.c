@@ -200,6 +200,16 @@ void timeline_read(control_timeline *timeline, double seconds, double latency_se
     }
 }
 
+float timeline_highest(const control_timeline *timeline, uint32_t control)
+{
+    const control_curve *curve = &timeline->curves[control];
+    float value = curve->points[0].value;
+    for (size_t i = 1; i < curve->count; i++) {
+        value = fmaxf(value, curve->points[i].value);
+    }
+    return value;
+}
+
 void timeline_release(control_timeline *timeline)
 {
     free(timeline->preset.state_text);

@@ -31,6 +31,9 @@ bool timeline_init(control_timeline *timeline, const plugin_class *plugin,
 /// Keeps a control at one value.
 void timeline_hold(control_timeline *timeline, const char *symbol, float value);
 
+/// A control's highest value at any time.
+float timeline_highest(const control_timeline *timeline, uint32_t control);
+
 /// Sets the input controls for the audio that enters at a time, never earlier than the last.
 void timeline_read(control_timeline *timeline, double seconds, double latency_seconds,
                    float *controls);
