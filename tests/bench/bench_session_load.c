@@ -38,11 +38,14 @@ static bool play_mix(backend_id backend, uint32_t count, double seconds, const a
     const long cores = sysconf(_SC_NPROCESSORS_ONLN);
     const uint32_t threads = MIN(count, (uint32_t)CLAMP(cores - SPARE_CORES, 1, MOST_THREADS));
     resize_mix(count, backend);
+    const live_result start =
+        live_play(&(live_run){plugins, count, threads, music, 0, WARM_UP_SECONDS, false});
     const live_result got =
-        live_play(&(live_run){plugins, count, threads, music, WARM_UP_SECONDS, seconds, false});
-    printf("%-7s %9u %7u %8.0f %8.0f %8.0f %6u/%-7u %6.3f %6.1f %8.1f\n", backend_names[backend],
-           count, threads, got.median_us, got.p999_us, got.worst_us, got.late_blocks, got.blocks,
-           got.gpu_share, 100 * got.host_load, 100 * got.session_load);
+        live_play(&(live_run){plugins, count, threads, music, 0, seconds, false});
+    printf("%-7s %9u %7u %8.0f %8.0f %8.0f %6u/%-7u %6.3f %6.1f %8.1f %14u\n",
+           backend_names[backend], count, threads, got.median_us, got.p999_us, got.worst_us,
+           got.late_blocks, got.blocks, got.gpu_share, 100 * got.host_load, 100 * got.session_load,
+           start.late_blocks);
     fflush(stdout);
     return got.late_blocks == 0;
 }
@@ -60,8 +63,8 @@ static void search(backend_id backend, const audio *music)
 int main(int argc, char **argv)
 {
     audio music = workload_music(4 * LIVE_RATE, LIVE_RATE);
-    printf("%-7s %9s %7s %8s %8s %8s %14s %6s %6s %8s\n", "", "instances", "threads", "p50 us",
-           "p99.9 us", "worst us", "late/blocks", "share", "run %", "session %");
+    printf("%-7s %9s %7s %8s %8s %8s %14s %6s %6s %8s %14s\n", "", "instances", "threads", "p50 us",
+           "p99.9 us", "worst us", "late/blocks", "share", "run %", "session %", "late at start");
     for (int i = 3; i < argc && backend_from_name(argv[1]) < BACKEND_COUNT; i++) {
         const unsigned long count = strtoul(argv[i], NULL, 10);
         play_mix(backend_from_name(argv[1]), (uint32_t)CLAMP(count, 1, MOST_INSTANCES),
