@@ -2,7 +2,8 @@
 """Denoise beside its peers: scores on the speech in CORPUS, and CPU time.
 
 DENOISER='command {in} {out}' adds any other program. It gets a mono WAV file
-whose first 1.5 seconds are noise alone.
+whose first 1.5 seconds are noise alone. Where the package `pesq` is
+installed, it also rates the speech, and the same spoken in a live room.
 """
 
 import os
@@ -16,7 +17,12 @@ from scipy import signal
 
 import harness
 from harness import RATE, WARPFX, level_db, run, write
-from noise_scores import PAUSE_FRAMES, cases, mean_scores, recorded
+from noise_scores import PAUSE_FRAMES, cases, in_a_room, mean_scores, recorded
+
+try:
+    from pesq import pesq
+except ImportError:
+    pesq = None
 
 BANK = "--then bank --preset"
 OURS = f"{shlex.quote(str(WARPFX))} render -f -j 1 --backend cpu --tail 0"
@@ -69,15 +75,28 @@ def ns_per_sample(command, noisy):
     return (long - short) * 1e9 / (10 * len(noisy))
 
 
+def mean_pesq(command, voices, room):
+    ratings = []
+    for clean, noisy in cases(voices) if pesq else ():
+        got = reduce(command, room(clean) + noisy - clean)
+        pair = (signal.resample_poly(one[PAUSE_FRAMES:-PAUSE_FRAMES], 1, 3)
+                for one in (clean, got))
+        ratings.append(pesq(RATE // 3, *pair, "wb"))
+    return np.mean(ratings or np.nan)
+
+
 def main():
     voices = recorded("speech")
-    print(f"{len(voices):2} voices            gain  worst pauses kurtosis  ns")
+    print(f"{len(voices):2} voices           gain  worst pauses kurtosis   ns"
+          "  PESQ  room")
     for name, command in COMMANDS.items():
         if command:
             means, worst = mean_scores(voices, lambda x: reduce(command, x))
             ns = ns_per_sample(command, next(cases(voices))[1])
             print(f"{name:18} {means.gain_db:5.1f} {worst:6.1f} "
-                  f"{means.pause_db:6.1f} {means.kurtosis:8.2f} {ns:4.0f}")
+                  f"{means.pause_db:6.1f} {means.kurtosis:8.2f} {ns:4.0f}", *(
+                      f"{mean_pesq(command, voices, room):5.2f}"
+                      for room in (np.copy, in_a_room)))
 
 
 with tempfile.TemporaryDirectory() as folder:

@@ -62,6 +62,15 @@ def noises(frames, seed):
     return [at_level(noise, 0) for noise in kinds]
 
 
+def in_a_room(voice):
+    """With a reverberation time of 0.6 s, 8 dB under the voice."""
+    seconds = np.arange(RATE // 2) / RATE
+    tail = np.random.default_rng(1).standard_normal(len(seconds))
+    tail *= 1000**(-seconds / 0.6) * (seconds > 0.01)
+    wet = signal.fftconvolve(voice, signal.lfilter([1], [1, -0.6], tail))
+    return voice + at_level(wet[:len(voice)], level_db(voice) - 8)
+
+
 def cases(recordings):
     """Each recording in each noise, at each SNR in turn: (clean, noisy)."""
     snrs_db = itertools.cycle(SNRS_DB)

@@ -83,6 +83,17 @@ def test_a_pause_at_the_end_cleans_each_channel_from_its_first_sample():
         expect("fall", level_db(before) - level_db(after), least=17)
 
 
+def test_a_saved_preset_brings_its_profile():
+    saved = harness.save_preset("Booth", 0, "denoise_mono") / "saved.ttl"
+    state = "<http://lv2plug.in/ns/ext/state#state>"
+    profile = "100 -80 0 " * 96
+    saved.write_text(f"""<> <http://www.w3.org/2000/01/rdf-schema#label>
+        "Booth" ; {state} [ <urn:warpfx:state#text> "{profile}" ] .""")
+    noise = at_level(noises(RATE, 1)[0], -50)
+    got = denoise(noise, "--preset", "Booth")
+    expect("fall", level_db(noise) - level_db(got), 19, 20.1)
+
+
 def test_render_says_what_it_needs():
     write("in.wav", np.r_[np.zeros(RATE), noisy_clip()])
     for options, words in (((), "needs --learn FROM:TO"),

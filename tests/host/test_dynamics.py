@@ -118,16 +118,10 @@ def test_hum_and_hiss_gate_quietens_pauses_and_clears_speech():
 
 
 def test_dry_up_the_room_shortens_tails_and_keeps_the_voice():
-    seconds = np.arange(RATE // 2) / RATE
-    room = np.random.default_rng(1).standard_normal(
-        len(seconds)) * 1000**(-seconds / 0.6)
-    room = signal.lfilter([1], [1, -0.6], room * (seconds > 0.01))
     tails, voices = [], []
     for voice in speech():
         voice = np.pad(voice, (0, RATE // 2))
-        wet = voice + at_level(
-            signal.fftconvolve(voice, room)[:len(voice)],
-            level_db(voice) - 8)
+        wet = noise_scores.in_a_room(voice)
         dry, before, after = powers(voice), powers(wet), powers(
             play("Dry Up the Room", wet))
         tails.append(
@@ -216,6 +210,16 @@ def test_tame_resonances_removes_planted_ones_and_leaves_clean_music():
         changed.append(change_db(clean, kept))
     expect("removed, %", removed, least=70)
     expect("changed", changed, most=1.1)
+
+
+def test_a_resonance_in_noise_is_found_at_any_resolution_and_precision():
+    clean = room_tone(4 * RATE, -20)
+    bells = [(2500, 10)]
+    ringing = signal.sosfilt(bell(*bells[0]), clean)
+    for setting, left_db in (("resolution=12", 5), ("precision=short", 5),
+                             ("precision=zero", 7)):
+        tamed = play("Tame Resonances", ringing, None, "--set", setting)
+        expect(setting, height_db(clean, tamed, bells), -4, left_db)
 
 
 def test_multiband_glue_evens_out_each_range_at_the_same_loudness():

@@ -34,6 +34,9 @@ static const float DOUBT_DB = 0.4F; // So far over the bar, it is sure
 static const float HEIGHT_PER_OWN = 1.2F, HEIGHT_PER_OPENED = 1.5F, HEIGHT_PER_SPREAD = 2;
 static const float HIGHEST_DB = 60;
 
+// Wider bands cut more than the resonance, and from a sixth of an octave on see little of it.
+static const float COARSE_HEIGHT_SHARE = 0.8F, COARSE_BAR_SHARE = 0.3F;
+
 enum {
     MOST_REACH = 12, // Bands in half an octave
     ROW_FLOATS = BANK_BAND_SLOTS + 2 * MOST_REACH
@@ -122,8 +125,18 @@ void neighbours_compare(band_neighbours *self, const float *power, float *restri
     }
 }
 
+/// At any other resolution, a resonance too may fill only one band.
+static bool is_finest(const band_neighbours *self)
+{
+    return self->reach == MOST_REACH;
+}
+
 static void open_peaks(const band_neighbours *self, const float *values, float *restrict opened)
 {
+    if (!is_finest(self)) {
+        memcpy(opened, values, self->bands * sizeof *values);
+        return;
+    }
     float row[ROW_FLOATS];
     const float *own = pad(self, values, row);
     for (ptrdiff_t band = 0; band < (ptrdiff_t)self->bands; band++) {
@@ -170,14 +183,16 @@ void neighbours_compare_over_time(band_neighbours *self, const float *power, flo
     }
     average(self, spread_db, spread_db);
     average(self, self->opened_db, around_db);
+    const float height_share = is_finest(self) ? 1 : COARSE_HEIGHT_SHARE;
+    const float bar_share = self->reach < MOST_REACH / 2 ? COARSE_BAR_SHARE : 1;
     for (ptrdiff_t band = 0; band < (ptrdiff_t)self->bands; band++) {
         const float opened_db = self->opened_db[band] - around_db[band];
         const float evidence_db = opened_db + OWN_WEIGHT * own_db[band] +
                                   SIDE_WEIGHT * (own_db[band - 1] + own_db[band + 1]);
         const float bar_db = self->bar_db[band] + BAR_PER_SPREAD * spread_db[band];
-        const float sureness = (evidence_db - bar_db) / DOUBT_DB;
+        const float sureness = (evidence_db - bar_share * bar_db) / DOUBT_DB;
         const float height_db = HEIGHT_PER_OWN * own_db[band] + HEIGHT_PER_OPENED * opened_db +
                                 HEIGHT_PER_SPREAD * spread_db[band];
-        ratios[band] = db_to_ratio(CLAMP(sureness, 0, 1) * height_db);
+        ratios[band] = db_to_ratio(CLAMP(sureness, 0, 1) * height_share * height_db);
     }
 }
