@@ -85,13 +85,14 @@ def test_a_pause_at_the_end_cleans_each_channel_from_its_first_sample():
 
 def test_a_saved_preset_brings_its_profile():
     saved = harness.save_preset("Booth", 0, "denoise_mono") / "saved.ttl"
-    state = "<http://lv2plug.in/ns/ext/state#state>"
     profile = "100 -80 0 " * 96
-    saved.write_text(f"""<> <http://www.w3.org/2000/01/rdf-schema#label>
-        "Booth" ; {state} [ <urn:warpfx:state#text> "{profile}" ] .""")
+    saved.write_text(saved.read_text().partition("lv2:port")[0] + f"""
+        lv2:port [ lv2:symbol "reduction" ; pset:value 12.0 ] ;
+        <http://lv2plug.in/ns/ext/state#state>
+        [ <urn:warpfx:state#text> "{profile}" ] .""")
     noise = at_level(noises(RATE, 1)[0], -50)
     got = denoise(noise, "--preset", "Booth")
-    expect("fall", level_db(noise) - level_db(got), 19, 20.1)
+    expect("fall", level_db(noise) - level_db(got), 11, 12.1)
 
 
 def test_render_says_what_it_needs():
