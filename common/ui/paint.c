@@ -89,6 +89,17 @@ double ui_zoom_of(cairo_t *cr)
     return matrix.xx;
 }
 
+long ui_region_pixels(const cairo_region_t *region)
+{
+    long pixels = 0;
+    for (int i = 0; i < cairo_region_num_rectangles(region); i++) {
+        cairo_rectangle_int_t box;
+        cairo_region_get_rectangle(region, i, &box);
+        pixels += (long)box.width * box.height;
+    }
+    return pixels;
+}
+
 void ui_clip(cairo_t *cr, const cairo_region_t *region)
 {
     for (int i = 0; i < cairo_region_num_rectangles(region); i++) {

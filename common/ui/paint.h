@@ -88,6 +88,8 @@ void ui_use(cairo_t *cr, ui_colour colour, double opacity);
 
 double ui_zoom_of(cairo_t *cr);
 
+long ui_region_pixels(const cairo_region_t *region);
+
 /// Clips to a region of pixels, on a context that is not yet zoomed.
 void ui_clip(cairo_t *cr, const cairo_region_t *region);
 

@@ -13,8 +13,8 @@
 #include <limits.h>
 #include <math.h>
 
-// Of a core. The X server's and the plugin's work come on top, and all should stay under 3%.
-static const double PAINTING_SHARE = 0.016;
+static const double PAINTING_SHARE = 0.02;   // Of a core; the plugin's work comes on top
+static const double COPY_NS_PER_PIXEL = 0.6; // In an X server that has no GPU
 static const double PLAIN_DPI = 96;
 
 enum {
@@ -257,9 +257,11 @@ static void show_within_budget(ui_x11 *self)
     const double now_ms = (double)self->ui->now_ms;
     const int64_t start_ns = clock_thread_ns();
     ui_window_refresh(self->ui);
+    const double copy_ns = COPY_NS_PER_PIXEL * (double)ui_region_pixels(self->ui->damage);
     show_damage(self);
-    const double paid_ms = MAX(self->affordable_ms, now_ms - MAX_PAINT_INTERVAL_MS) +
-                           1e-6 * (double)(clock_thread_ns() - start_ns) / PAINTING_SHARE;
+    const double cost_ms = 1e-6 * ((double)(clock_thread_ns() - start_ns) + copy_ns);
+    const double paid_ms =
+        MAX(self->affordable_ms, now_ms - MAX_PAINT_INTERVAL_MS) + cost_ms / PAINTING_SHARE;
     self->affordable_ms = MIN(paid_ms, now_ms + MAX_PAINT_INTERVAL_MS - MIN_PAINT_INTERVAL_MS);
 }
 

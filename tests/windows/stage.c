@@ -102,6 +102,9 @@ static stage *open_window(rig *plugin, const char *label, float scale, bool is_e
         .parent = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 1, 1, 0, 0, 0),
     };
     for (uint32_t port = 0; port < self->ports.count; port++) {
+        const port_info *info = self->ports.at[port].info;
+        const bool is_control = info->kind == PORT_CONTROL_IN || info->kind == PORT_CONTROL_OUT;
+        self->controls[port] = is_control ? rig_control(plugin, info->symbol) : NULL;
         self->told[port] = NAN;
     }
     XMapWindow(display, self->parent);
@@ -178,8 +181,8 @@ int stage_update(stage *self)
             self->frames++;
             self->descriptor->port_event(self->ui, port, lv2_atom_total_size(atom),
                                          rig_map(LV2_ATOM__eventTransfer), atom);
-        } else if (info->kind == PORT_CONTROL_IN || info->kind == PORT_CONTROL_OUT) {
-            const float value = *rig_control(self->plugin, info->symbol);
+        } else if (self->controls[port]) {
+            const float value = *self->controls[port];
             if (value != self->told[port]) {
                 self->told[port] = value;
                 self->descriptor->port_event(self->ui, port, sizeof value, 0, &value);

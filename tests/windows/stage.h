@@ -27,7 +27,8 @@ typedef struct {
     Window parent, window;
     int width, height; ///< What the window has asked for
     unsigned writes, touches, releases, frames;
-    float told[PLUGIN_MAX_PORTS]; ///< What the window has last heard of each port
+    const float *controls[PLUGIN_MAX_PORTS]; ///< NULL for any other port
+    float told[PLUGIN_MAX_PORTS];            ///< What the window has last heard of each port
 } stage;
 
 /// Opens the window of a rig from factory_rig_lv2. A `scale` of 0 is not passed on.

@@ -132,12 +132,7 @@ long desk_paint(desk *self)
 {
     cairo_region_t *damage = self->ui->damage;
     ui_window_refresh(self->ui);
-    long pixels = 0;
-    for (int i = 0; i < cairo_region_num_rectangles(damage); i++) {
-        cairo_rectangle_int_t box;
-        cairo_region_get_rectangle(damage, i, &box);
-        pixels += (long)box.width * box.height;
-    }
+    const long pixels = ui_region_pixels(damage);
     ui_window_paint(self->ui, self->screen);
     cairo_surface_flush(self->screen);
     cairo_region_subtract(damage, damage);
