@@ -37,7 +37,14 @@ def test_each_preset_sets_every_sound_control_and_not_the_back_end():
             assert set(values) == sound, link
 
 
+def in_noise(samples, rate):
+    """After half a second of the noise alone."""
+    padded = np.pad(samples, ((rate // 2, 0), (0, 0)))
+    return padded + np.random.default_rng(1).normal(0, samples.std() / 3, padded.shape)
+
+
 def check_family(name, samples, rate):
+    samples = in_noise(samples, rate) if name == "denoise" else samples
     side_chain = ("--sidechain", write("side.wav", samples[::-1], rate=rate))
     results = {}
     for preset, link in harness.presets(f"{name}_stereo").items():
