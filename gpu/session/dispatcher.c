@@ -9,6 +9,7 @@ static const int64_t GRACE_NS = 300000;            // A round trip through a sle
 static const int64_t BACK_TO_BACK_NS = 500000;     // Steps come this fast only out of real time
 static const int64_t FORCED_WAIT_NS = 60000000000; // PoCL compiles a kernel at its first launch
 static const int64_t ATTACH_POLL_NS = 200000;
+static const float OFFLINE_JOBS_PER_SECOND = 200; // At least
 
 static gpu_client *client_for(const gpu_dispatcher *self, backend_id backend)
 {
@@ -47,7 +48,8 @@ bool gpu_dispatcher_init(gpu_dispatcher *self, const gpu_queue_spec *spec, bool 
             return false;
         }
     }
-    gpu_policy_init(&self->policy, &self->clients[0]->session->heavy_ns);
+    gpu_policy_init(&self->policy, &self->clients[0]->session->heavy_ns,
+                    process_is_offline ? OFFLINE_JOBS_PER_SECOND : spec->jobs_per_second);
     self->policy.is_patient = process_is_offline && spec->hooks.engine;
     obey_environment(self);
     return true;

@@ -12,20 +12,22 @@ static const float TOLERANCE = 1.05F;        // A tie changes nothing
 static const float ROUND_NS = 20e6F;         // A few large jobs make a round too
 static const float KNOCKOUT_NS = 4e6F;       // A round that is lost by this much ends early
 static const float SMALLEST_STEP = 0.125F, LARGEST_STEP = 0.5F; // Of the rate, toward a new sample
-static const float OUTLIER = 2; // A job that took longer than this was interrupted
+static const float PAUSE_SECONDS = 0.04F; // It doubles with each step of lateness
+static const float OUTLIER = 2;           // A job that took longer than this was interrupted
 
 enum {
     ROUND_JOBS = 32,
     ROUNDS_TO_LOSE = 3, // The first has cold caches, and one more may meet a hiccup
-    MOST_LATENESS = 7   // A pause of 1,024 jobs, which is some five seconds
+    MOST_LATENESS = 7   // A pause of five seconds
 };
 
-void gpu_policy_init(gpu_policy *policy, _Atomic int64_t *shared_heavy_ns)
+void gpu_policy_init(gpu_policy *policy, _Atomic int64_t *shared_heavy_ns, float jobs_per_second)
 {
     *policy = (gpu_policy){
         .ns_per_work = 1,
         .shared_heavy_ns = shared_heavy_ns,
         .trial_price_ns = FIRST_PRICE_NS,
+        .jobs_per_second = jobs_per_second,
     };
 }
 
@@ -114,7 +116,9 @@ void gpu_policy_saw_result(gpu_policy *policy, bool punctual)
         policy->lateness -= policy->lateness > 0;
     } else {
         policy->lateness = MIN(policy->lateness + 1, MOST_LATENESS);
-        policy->paused_jobs = policy->lateness > 1 ? 8U << policy->lateness : 0;
+        const float jobs =
+            PAUSE_SECONDS * (float)(1U << policy->lateness) * policy->jobs_per_second;
+        policy->paused_jobs = policy->lateness > 1 ? MAX((uint32_t)jobs, 2 * policy->lateness) : 0;
     }
 }
 

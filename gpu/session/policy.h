@@ -30,11 +30,12 @@ typedef struct {
     uint32_t round_jobs;
     float round_gpu_ns, round_cpu_ns, round_most_work;
 
-    uint32_t lateness;    ///< Up with each late result, and down with each punctual one
-    uint32_t paused_jobs; ///< How many more stay on the CPU
+    float jobs_per_second; ///< Pauses are measured in time
+    uint32_t lateness;     ///< Up with each late result, and down with each punctual one
+    uint32_t paused_jobs;  ///< How many more stay on the CPU
 } gpu_policy;
 
-void gpu_policy_init(gpu_policy *policy, _Atomic int64_t *shared_heavy_ns);
+void gpu_policy_init(gpu_policy *policy, _Atomic int64_t *shared_heavy_ns, float jobs_per_second);
 
 /// What a job would take on the CPU.
 float gpu_policy_predict_ns(const gpu_policy *policy, float work);

@@ -194,7 +194,12 @@ static void build(denoise_engine *self, bank_job *job, uint32_t tick)
     job->ticks = self->timing.ticks;
     job->channels = self->channels;
     job->steady = false;
+    const bool rests = schedule_rests(&self->schedule, tick - 1, job->ticks + 1);
     for (uint32_t knot = 0; knot < bank_knots(job); knot++) {
+        if (knot > 0 && rests) {
+            job->gains[knot] = job->gains[0];
+            continue;
+        }
         const bank_glides glides = schedule_glides(&self->schedule, tick + knot - 1);
         job->gains[knot] = (bank_gains){.dynamic_scale = {glides.wet, glides.wet},
                                         .dynamic_offset = glides.wet,

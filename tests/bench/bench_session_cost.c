@@ -18,6 +18,7 @@ enum {
     GROUP = 8 // Heavy settings also run as this many instances, which share the session's time
 };
 
+static const double LIVE_SECONDS = 1.024; // Whole steps of every plugin
 static const int64_t IDLE_NS = 500000000;
 
 static void print_row(const workload *load, uint32_t count, backend_id backend, const audio *music)
@@ -27,15 +28,12 @@ static void print_row(const workload *load, uint32_t count, backend_id backend, 
         plugins[i] = workload_rig(load, LIVE_RATE);
         *rig_control(plugins[i], "backend") = (float)backend;
     }
-    const bool is_auto = backend == BACKEND_AUTO; // It needs time to make up its mind
-    const live_result offline =
-        live_play(&(live_run){plugins, count, 1, music, is_auto ? 20 : 1, 5.0 / count, true});
-    live_result live = live_play(&(live_run){plugins, count, 1, music, is_auto ? 1.2 : 0.1, 0.4});
-    for (int i = 0; i < 2; i++) { // The cheapest of three, since other work disturbs a live host
-        const live_result again = live_play(&(live_run){plugins, count, 1, music, 0, 0.4});
-        live = again.host_load + again.session_load < live.host_load + live.session_load ? again
-                                                                                         : live;
+    if (backend == BACKEND_AUTO) { // It needs time to make up its mind
+        live_play(&(live_run){plugins, count, 1, music, 0, 20, true});
     }
+    const live_result live = live_play(&(live_run){plugins, count, 1, music, 1, LIVE_SECONDS});
+    const live_result offline =
+        live_play(&(live_run){plugins, count, 1, music, 0, 5.0 / count, true});
     const double percent = 100.0 / count;
     printf("%-22s x%u %-7s %7.2f %7.2f %6.2f %4u %9.2f %7.2f %6.2f\n", load->name, count,
            backend_names[backend], percent * (live.host_load + live.session_load),
@@ -59,7 +57,7 @@ static void print_rows(backend_id backend, backend_id device, const char *word, 
     for (size_t i = 0; i < WORKLOAD_COUNT; i++) {
         if (strstr(workloads[i].name, word)) {
             print_row(&workloads[i], 1, backend, music);
-            if (i < HEAVY_WORKLOADS && backend != BACKEND_AUTO) {
+            if ((i < HEAVY_WORKLOADS || *word) && backend != BACKEND_AUTO) {
                 print_row(&workloads[i], GROUP, backend, music);
             }
         }

@@ -20,7 +20,7 @@ static gpu_policy policy_alone(void)
 {
     gpu_policy policy;
     shared_heavy_ns = 0;
-    gpu_policy_init(&policy, &shared_heavy_ns);
+    gpu_policy_init(&policy, &shared_heavy_ns, MINUTE_JOBS / 60.0F);
     return policy;
 }
 
@@ -169,6 +169,16 @@ static void a_slow_device_gets_under_a_tenth_of_the_jobs_and_is_forgiven(void **
     assert_int_equal(count_sent(&policy, 100, true), 100);
 }
 
+// A host that runs faster than real time makes any device late.
+static void rare_jobs_return_to_the_device_within_seconds(void **state)
+{
+    (void)state;
+    gpu_policy policy = policy_alone();
+    policy.jobs_per_second = 3;
+    assert_at_most(count_sent(&policy, 1000, false), 100);
+    assert_at_least(count_sent(&policy, 6 * 3, true), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +191,7 @@ int main(void)
         cmocka_unit_test(a_short_file_starts_no_gpu_but_uses_one_that_a_long_file_has),
         cmocka_unit_test(heavy_settings_do_not_reopen_a_lost_trial),
         cmocka_unit_test(a_slow_device_gets_under_a_tenth_of_the_jobs_and_is_forgiven),
+        cmocka_unit_test(rare_jobs_return_to_the_device_within_seconds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
