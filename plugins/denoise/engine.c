@@ -236,7 +236,7 @@ static float read_noise(denoise_engine *self)
     return power_to_db(sum);
 }
 
-/// Brings the envelopes and the noise from one job to the next. Until the noise is known, every
+/// Brings the envelopes and the noise from one job to the next. With no profile to go by, every
 /// band is shut.
 static void carry(void *engine, const gpu_step *last, const gpu_step *next)
 {
@@ -251,7 +251,7 @@ static void carry(void *engine, const gpu_step *last, const gpu_step *next)
     record->noise_db = read_noise(self);
 
     bank_job *job = next->input;
-    const float known = self->knows_noise ? 1 : 0;
+    const float known = self->knows_noise || self->mode.relative_to == BANK_NOISE_FLOOR ? 1 : 0;
     for (size_t band = 0; band < BARK_BANDS; band++) {
         job->reference.scale[band] = known / (self->noise_power[band] + BANK_NO_POWER);
     }

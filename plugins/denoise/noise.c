@@ -10,6 +10,10 @@ static const float NEIGHBOURHOOD_WIDTHS = 4.76F; // The bandwidth that `nearby` 
 static const float CHANCE_VARIANCE = 1.6F;
 static const float FLUTTER_WEIGHT = 3.5F;
 
+// A recording may start in a word, and at first only its level tells that from noise. Adaptive
+// takes no band's noise for louder than this, and lifts that limit over the first seconds.
+static const float FIRST_MOST_DB = -50, FIRST_SECONDS = 1.3F;
+
 static const float RECENT_MS = 50;
 static const float DRIFT_MS = 140;
 static const float MOST_DRIFT = 4; // 6 dB
@@ -123,6 +127,15 @@ static float present_power(const noise_estimate *self, size_t band)
     return MAX(drifted_power(self, band), MIN(self->learnt[band], self->floor.power[band]));
 }
 
+static void read_floor(const noise_estimate *self, float *restrict power)
+{
+    const float age = MIN((float)self->floor.steps * self->step_seconds / FIRST_SECONDS, 1);
+    const float most = age < 1 ? db_to_gain(2 * FIRST_MOST_DB * (1 - age * age)) : INFINITY;
+    for (size_t band = 0; band < self->bands; band++) {
+        power[band] = self->floor.steps > 0 ? MIN(self->floor.power[band], most) : most;
+    }
+}
+
 bool noise_read(const noise_estimate *self, bool is_adaptive, float *restrict power)
 {
     const size_t bands = self->bands;
@@ -132,10 +145,14 @@ bool noise_read(const noise_estimate *self, bool is_adaptive, float *restrict po
         }
         return true;
     }
-    for (size_t band = 0; band < bands; band++) {
-        power[band] = is_adaptive ? self->floor.power[band] : present_power(self, band);
+    if (is_adaptive) {
+        read_floor(self, power);
+        return self->floor.steps > 0;
     }
-    return is_adaptive ? self->floor.steps > 0 : self->profile.bands > 0;
+    for (size_t band = 0; band < bands; band++) {
+        power[band] = present_power(self, band);
+    }
+    return self->profile.bands > 0;
 }
 
 void noise_read_certainty(const noise_estimate *self, bool is_adaptive, float *restrict certainty)

@@ -35,7 +35,7 @@ void noise_set_profile(noise_estimate *self, const noise_profile *profile);
 void noise_update(noise_estimate *self, const float *power, const bank_hearing *hearing,
                   bool is_learning);
 
-/// Writes each band's noise power; false if that is not known.
+/// Writes each band's noise power; false if that is not known, in which case Adaptive guesses.
 bool noise_read(const noise_estimate *self, bool is_adaptive, float *power);
 
 /// Writes one over the deviation of the suppressor's `nearby` in that noise alone.
