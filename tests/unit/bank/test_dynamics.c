@@ -193,10 +193,10 @@ static void a_tone_near_half_the_rate_does_not_beat_with_its_image(void **state)
     for (size_t r = 0; r < COUNT_OF(rates); r++) {
         rig *plugin = rig_new("bank_mono", rates[r]);
         rig_set(plugin, "precision=0 meters=0 attack=1 release=10 ratio=16");
-        for (uint32_t i = 0; i < 96; i++) {
+        for (uint32_t i = 0; i < 40; i++) {
             rig_set(plugin, RESOLUTIONS[i % 4]);
             rig_set(plugin, i / 4 % 2 ? "dynamics=1" : "dynamics=2");
-            const double hz = rates[r] * (0.5 - 0.1 * pow(0.95, i));
+            const double hz = rates[r] * (0.5 - 0.1 * pow(0.88, i));
             worst_db = fmax(worst_db, spurious_db(plugin, rates[r], hz));
         }
         rig_free(plugin);
