@@ -152,6 +152,8 @@ GPU_KERNEL(flac_refinement_kernel, FLAC_LANES)
     }
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it can't see what the group's other threads have set
+
 GROUP_STEP void load_integers(GPU_LOCAL flac_packing *work, const gpu_job *memory,
                               const flac_job *job, group_task task)
 {
@@ -204,3 +206,5 @@ GPU_KERNEL(flac_packing_kernel, FLAC_LANES)
         to[word] = work.words[word];
     }
 }
+
+// NOLINTEND(clang-analyzer-core.*)

@@ -27,6 +27,8 @@ GPU_INLINE int32_t flac_packing_slot(int32_t position)
     return position + (position >> 6);
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it can't see what the group's other threads have set
+
 GROUP_STEP int32_t flac_zigzag_at(GPU_LOCAL flac_packing *work, int32_t position)
 {
     const GPU_LOCAL flac_subframe *subframe = &work->subframe;
@@ -150,5 +152,7 @@ GROUP_STEP void flac_write_lanes(GPU_LOCAL flac_packing *work, flac_group group)
         }
     }
 }
+
+// NOLINTEND(clang-analyzer-core.*)
 
 #endif

@@ -179,6 +179,16 @@ def test_one_long_file_decodes_the_same_on_any_number_of_threads():
         assert "damaged" in refusal(options, "-j5", "bad.flac")
 
 
+def test_only_a_regular_output_gets_the_inputs_mode_and_date():
+    os.chmod(wav(), 0o600)
+    os.utime("in.wav", (1e6, 1e6))
+    os.mkfifo("pipe")
+    mode = os.stat("pipe").st_mode
+    shell('cat pipe > got & "$0" flac -fo pipe in.wav; wait')
+    assert os.stat("pipe").st_mode == mode and os.stat("pipe").st_mtime > 1e6
+    assert np.array_equal(decoded("got"), integers())
+
+
 def test_a_missing_md5_is_reported():
     wav()
     shell('"$0" flac -c in.wav | cat > piped.flac')
