@@ -5,6 +5,8 @@
 #include "plugins/resynth/transform/shift.h"
 
 static const float GLANCE_SECONDS = 0.045F; // The `note` output needs a frame this often
+static const float DISTINCT_HZ = 12000;     // Hearing fades above it
+static const float MARGIN_BINS = 32;        // For the whole of the last peak
 
 void resynth_intake_reset(resynth_intake *self, const resynth_settings *settings,
                           const resynth_sizes *sizes)
@@ -35,6 +37,30 @@ static bool hold_may_sound(resynth_intake *self, const resynth_settings *setting
     return self->held_seconds > 0;
 }
 
+static uint32_t bins_under(float frequency, const resynth_sizes *sizes)
+{
+    const float bins =
+        MIN(frequency * (float)sizes->window_frames + MARGIN_BINS, (float)sizes->bins);
+    return (uint32_t)bins / 16 * 16;
+}
+
+/// A plain shift has no use for what it would mute.
+static resynth_band band_for(const resynth_settings *settings, bool holds,
+                             const resynth_sizes *sizes)
+{
+    float ratio = INFINITY;
+    for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
+        const resynth_voice_settings *voice = &settings->voices[i];
+        ratio = resynth_voice_is_on(voice) ? MIN(ratio, voice->ratio) : ratio;
+    }
+    if (isinf(ratio) || holds || settings->tunes || settings->moves_formants ||
+        settings->frequency_shift != 0 || !settings->keeps_levels) {
+        return (resynth_band){sizes->bins, sizes->bins};
+    }
+    return (resynth_band){bins_under(settings->ceiling / ratio, sizes),
+                          bins_under(DISTINCT_HZ / sizes->rate / ratio, sizes)};
+}
+
 void resynth_intake_step(resynth_intake *self, resynth_hop *hop, resynth_job *job, bool is_watched,
                          const resynth_sizes *sizes)
 {
@@ -45,9 +71,11 @@ void resynth_intake_step(resynth_intake *self, resynth_hop *hop, resynth_job *jo
     hop->unison = self->unison;
     hop->lead_is_input = lead_changes_nothing(self, settings, hop_seconds);
 
+    const bool holds = hold_may_sound(self, settings, hop_seconds);
+    hop->band = band_for(settings, holds, sizes);
     const bool has_chorus = settings->chorus.voices > 1 && settings->chorus.humanise > 0;
-    bool needed = hold_may_sound(self, settings, hop_seconds) || !hop->lead_is_input ||
-                  settings->tunes || has_chorus; // Its copies must leave out the infrasound
+    bool needed = holds || !hop->lead_is_input || settings->tunes ||
+                  has_chorus; // Its copies must leave out the infrasound
     for (uint32_t i = 1; i < RESYNTH_VOICE_COUNT; i++) {
         needed = needed || resynth_voice_is_on(&settings->voices[i]);
     }

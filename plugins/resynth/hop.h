@@ -3,6 +3,7 @@
 #ifndef WARPFX_PLUGINS_RESYNTH_HOP_H
 #define WARPFX_PLUGINS_RESYNTH_HOP_H
 
+#include "plugins/resynth/analysis/analyser.h"
 #include "plugins/resynth/analysis/frame.h"
 #include "plugins/resynth/analysis/tones.h"
 #include "plugins/resynth/display.h"
@@ -22,6 +23,7 @@ typedef struct {
     // From the intake
     resynth_settings settings;
     resynth_input input;
+    resynth_band band;
     resynth_unison unison;
     bool lead_is_input; ///< The lead changes nothing, and the input stands in for it
     bool needs_frame;   ///< An unchanged input needs no analysis,

@@ -15,6 +15,7 @@
 #include <stdlib.h>
 
 enum {
+    SOLO_NOTES = 5, // A plain shift only asks for a solo, which is among the lowest so many
     FULL_VOICES = 4 // A job holds every live bin, held sine and transient of so many
 };
 
@@ -124,7 +125,10 @@ static void finish_frame(resynth_frame *frame, const resynth_frame *previous,
                          const resynth_settings *settings, const resynth_sizes *sizes)
 {
     assert(resynth_spectrum_is_valid(&frame->spectrum, &previous->spectrum, sizes));
-    resynth_find_notes(&frame->notes, &frame->spectrum, &previous->notes, sizes);
+    const bool needs_chords = settings->tunes || settings->moves_formants || settings->freeze ||
+                              settings->blur_seconds > 0;
+    resynth_find_notes(&frame->notes, &frame->spectrum, &previous->notes,
+                       needs_chords ? RESYNTH_MAX_NOTES : SOLO_NOTES, sizes);
     frame->noisiness = resynth_find_noisiness(&frame->spectrum.peaks, &previous->noisiness, sizes);
     resynth_select_peaks(&frame->selection, &frame->spectrum.peaks, &previous->selection,
                          settings->partials);
@@ -136,7 +140,7 @@ static void analyse(void *path, gpu_thread thread, gpu_step *step)
     resynth_hop *hop = &self->hops[step->place];
     if (hop->gets_frame) {
         resynth_analyse(&self->workspaces[thread.number].analyser, &hop->frame.spectrum,
-                        &hop->input, &self->sizes);
+                        &hop->input, hop->band, &self->sizes);
     } else {
         resynth_frame_clear(&hop->frame);
     }
@@ -151,8 +155,7 @@ static void look_for_solo(const resynth_path *self, resynth_hop *hop, const resy
         resynth_solo_clear(&frame->solo);
         return;
     }
-    const resynth_period period =
-        self->period->find(&hop->input, resynth_solo_expects(previous), &self->sizes);
+    const resynth_period period = self->period->find(&hop->input, &self->sizes);
     resynth_find_solo(&frame->solo, &frame->spectrum, period, previous, &self->sizes);
 }
 

@@ -18,9 +18,10 @@ LINE_WINDOW = signal.windows.kaiser(RATE, 16)
 LINE_HZ = 6  # Half a line's width under that window
 TAU = 2 * np.pi
 
-TARGETS = {"cents": 0.1, "sine_spur": -65, "chord_spur": -14, "vibrato": -30, "chirp": -60,
-           "voice": -22, "pulse_loss": 1.5, "pre_echo": -34, "stereo": -100, "alias": -100,
-           "level": 0.1}
+# The manual's figures for Normal
+TARGETS = {"cents": 0.005, "sine_spur": -85, "chord_spur": -19.5, "vibrato": -37, "chirp": -73,
+           "voice": -22, "pulse_loss": 0.15, "pre_echo": -62, "stereo": -104, "alias": -141,
+           "level": 0.045}
 
 
 def power_db(part, whole):

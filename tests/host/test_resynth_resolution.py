@@ -2,11 +2,11 @@
 """Resynth on partials that lie too close for its window, and on noise."""
 
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, signal
 
 import harness
-from shifter_scores import (EDGES, FRAMES, MIDDLE, TIME, harmonics, line_hz,
-                            off_lines_db, power_db, sine, spectrogram)
+from shifter_scores import (EDGES, FRAMES, MIDDLE, RATE, TIME, harmonics,
+                            line_hz, off_lines_db, power_db, sine, spectrogram)
 from test_resynth import assert_near, play
 
 SAW = 0.15 / np.arange(1, 17)
@@ -49,6 +49,29 @@ def test_a_low_note_is_not_heard_after_its_end():
     """The long window still sees it."""
     got = play(harmonics(41, SAW) * (TIME < 0.7) + 1e-3 * sine(3000), pitch=7)
     assert power_db(got[36000:38400], got[24000:26400]) < -35
+
+
+def test_high_sines_whose_lobes_overlap_stay_clean():
+    """They are above the long window's band."""
+    got = play(EDGES * 0.1 * (sine(5000) + sine(5045)), pitch=-7)
+    assert off_lines_db(got, np.array([5000, 5045]) * 2 ** (-7 / 12)) < -45
+
+
+def test_the_notes_of_an_impure_fifth_are_not_locked_to_each_other():
+    fifth = harmonics(220, SAW[:8], 220) + harmonics(330.9, SAW[:8], 330.9)
+    got, wanted = play(EDGES * fifth, pitch=-12), 110 * np.array([1, 2, 4, 5])
+    found = [line_hz(got, hz, 6) for hz in wanted]
+    assert_near(1200 * np.log2(found / wanted), 0, 0.5)
+
+
+def test_a_tiny_shift_of_a_dense_sound_keeps_its_fine_structure():
+    white = np.random.default_rng(1).standard_normal(FRAMES)
+    filters = signal.butter(6, 600, fs=RATE, output="sos")
+    dense = signal.sosfilt(filters, white) + 0.3 * sine(3000)
+    got = play(0.2 * dense, pitch=-0.03)
+    before, after = (spectrogram(x, 4096)[:, :60] for x in (0.2 * dense, got))
+    error_db = power_db(after - before, before)
+    assert error_db < -22, error_db
 
 
 def peakiness_db(samples):

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Resynth on a solo voice whose formants are kept."""
+"""Resynth with its formants kept, on a solo voice and on what is none."""
 
 import numpy as np
 from scipy import signal
@@ -120,6 +120,36 @@ def test_a_voice_with_accompaniment_is_not_taken_for_a_solo():
     got = play(source, pitch=3, formant="on")
     assert off_lines_db(
         got, np.r_[notes, 220 * np.arange(1, 13)] * 2 ** (3 / 12)) < -35
+
+
+def test_a_missing_harmonic_is_not_made_up_of_noise():
+    levels = 0.1 / np.arange(1, 30) * (np.arange(1, 30) != 8)
+    source = EDGES * harmonics(200, levels) + noise(1, 1e-3)
+    got = play(source, pitch=12, formant="on")
+    assert off_lines_db(got, 400 * np.arange(1, 16)) < -22
+
+
+def test_a_harmonic_keeps_its_source_while_the_correction_wavers():
+    phases = np.random.default_rng(1).uniform(0, 6, 59)
+    hz = 220 * 2 ** ((0.3 + 0.03 * sine(5.5)) / 12)
+    source = EDGES * harmonics(hz, 0.03 / np.sqrt(np.arange(1, 60)), phases)
+    got = play(source, snap=100, formant="on")
+    assert off_lines_db(got, 220 * np.arange(1, 62)) < -35
+
+
+def test_a_clarinet_keeps_its_weak_even_harmonics():
+    numbers = np.arange(1, 20)
+    levels = np.where(numbers % 2, 0.2, 0.006) / numbers
+    got = play(EDGES * harmonics(187, levels), pitch=-5, formant="on")
+    assert off_lines_db(got, 187 * 2 ** (-5 / 12) * numbers[::2]) < -25
+
+
+def test_a_chord_stays_steady():
+    notes = np.array([196, 246.9, 293.7])
+    chord = sum(harmonics(hz, 0.05 / np.arange(1, 13), hz) for hz in notes)
+    got = play(EDGES * chord, pitch=5, formant="on")
+    wanted = np.outer(notes * 2 ** (5 / 12), np.arange(1, 13))
+    assert off_lines_db(got, wanted.ravel()) < -26
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 #include "common/util.h"
 #include "plugins/resynth/analysis/onsets.h"
 
+static const float FAINT_POWER = 1e-7F; // Of the lowest quarter of the band
+
 bool resynth_analyser_init(resynth_analyser *self, const resynth_sizes *longest)
 {
     self->loops = SIMD_SELECT(resynth_analyser_cpu);
@@ -93,18 +95,46 @@ static void take_infrasound(resynth_spectrum *spectrum, const resynth_sizes *siz
     spectrum->infrasound = (resynth_infrasound){{value[0], value[2]}, {slope[0], slope[2]}};
 }
 
+static float power_of_16(const float *power)
+{
+    return quad_sum((quad_load(power) + quad_load(power + 4)) +
+                    (quad_load(power + 8) + quad_load(power + 12)));
+}
+
+/// Leaves out a top end that is too faint to be heard.
+static uint32_t audible_bins(const float *power, resynth_band band)
+{
+    float total = 0, top = 0;
+    for (uint32_t k = 0; k < band.heard / 4 && band.distinct < band.heard; k += 16) {
+        total += power_of_16(power + k);
+    }
+    uint32_t bins = band.heard;
+    while (bins > band.distinct && (top += power_of_16(power + bins - 16)) < FAINT_POWER * total) {
+        bins -= 16;
+    }
+    return bins;
+}
+
 void resynth_fit_peaks(resynth_analyser *self, resynth_spectrum *spectrum,
-                       const float *const *samples, const resynth_sizes *sizes)
+                       const float *const *samples, resynth_band band, const resynth_sizes *sizes)
 {
     for (uint32_t c = 0; c < sizes->channels; c++) {
         transform_channel(self, samples[c], c);
     }
-    self->loops->filter(self, spectrum, sizes);
-    self->loops->fit(self, spectrum, sizes);
+    resynth_sizes part = *sizes;
+    part.bins = band.heard;
+    self->loops->filter(self, spectrum, &part);
+    part.bins = audible_bins(self->power, band);
+    self->loops->fit(self, spectrum, &part);
+    memset(spectrum->bins + part.bins, 0, (sizes->bins - part.bins) * sizeof(stereo_bin));
+    const uint16_t last = (uint16_t)(spectrum->peaks.count - 1);
+    for (size_t k = part.bins, end = sizes->bins; k < end; k++) {
+        spectrum->peak_of_bin[k] = last;
+    }
 }
 
 void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
-                     const resynth_sizes *sizes)
+                     resynth_band band, const resynth_sizes *sizes)
 {
     memset(spectrum->peaks.step, 0, spectrum->peaks.tones_end * sizeof(uint32_t));
     spectrum->peaks.tones_end = 0;
@@ -112,7 +142,7 @@ void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const r
         resynth_spectrum_clear(spectrum);
         return;
     }
-    resynth_fit_peaks(self, spectrum, input->samples, sizes);
+    resynth_fit_peaks(self, spectrum, input->samples, band, sizes);
     self->leakage->adopt_side_lobes(&spectrum->peaks, sizes);
     take_infrasound(spectrum, sizes);
     resynth_sum_powers(&spectrum->peaks);

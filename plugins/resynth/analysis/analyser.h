@@ -12,6 +12,12 @@ enum {
     RESYNTH_WINDOW_REACH = 4 ///< Each windowed bin is made from this many plain bins on either side
 };
 
+/// Which bins are worth a look. Both are multiples of 16.
+typedef struct {
+    uint32_t heard;    ///< No voice sounds higher ones
+    uint32_t distinct; ///< Higher ones would sound so high that faint ones can't be heard
+} resynth_band;
+
 typedef struct resynth_analyser resynth_analyser;
 
 typedef struct {
@@ -43,11 +49,11 @@ void resynth_analyser_reset(resynth_analyser *self, const resynth_sizes *sizes);
 
 /// Only the bins and the peaks of a window of each channel, with nothing mended.
 void resynth_fit_peaks(resynth_analyser *self, resynth_spectrum *spectrum,
-                       const float *const *samples, const resynth_sizes *sizes);
+                       const float *const *samples, resynth_band band, const resynth_sizes *sizes);
 
 /// All that one window can tell; no predecessors and no tones.
 void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const resynth_input *input,
-                     const resynth_sizes *sizes);
+                     resynth_band band, const resynth_sizes *sizes);
 
 /// Partial tracking: a peak continues the one that held its frequency a hop ago.
 void resynth_track_partials(resynth_peaks *peaks, const resynth_spectrum *previous,

@@ -6,8 +6,7 @@
 #include "common/util.h"
 
 static const float SIDE_LOBE_POWER = 1e-5F; // Of the sine's; just above the window's side lobes
-static const float SIDE_LOBE_BINS = 5;      // A weak peak is a side lobe if it is this near,
-static const float SIDE_LOBE_RESIDUAL = 2;  // or if it fits this badly
+static const float SIDE_LOBE_BINS = 5;      // A weak peak is a side lobe if it is this near
 
 static const float UNMIXED_POWER = 3e-3F; // Of the whole; weaker crosstalk is masked
 static const float UNMIXED_RESIDUAL = 1.5F;
@@ -23,8 +22,7 @@ static float claim_on(const resynth_peaks *peaks, size_t lobe, size_t sine, floa
     const bool is_near = fabsf(frames * peaks->frequency[lobe] - sine_bin) < SIDE_LOBE_BINS;
     const float bins = fabsf((float)peaks->first[MAX(lobe, sine)] - sine_bin) + 1;
     const float cube = bins * bins * bins;
-    return peaks->power[lobe] < SIDE_LOBE_POWER * peaks->power[sine] &&
-                   (is_near || peaks->residual[lobe] > SIDE_LOBE_RESIDUAL)
+    return peaks->power[lobe] < SIDE_LOBE_POWER * peaks->power[sine] && is_near
                ? peaks->power[sine] / (cube * cube)
                : 0;
 }

@@ -9,11 +9,9 @@
 #include "common/util.h"
 
 static const float ROOT_POWER = 1e-3F;          // Of the strongest peak's
-static const float OVERTONE_POWER = 1e-6F;      // The same
 static const float ROOT_RESIDUAL = 1.5F;        // A peak that fits worse starts no note
 static const float LOUD_ROOT_POWER = 0.01F;     // Of the whole; a weaker root is quiet
 static const float QUIET_ROOT_RESIDUAL = 0.35F; // A quieter root must be cleaner than noise
-static const float LOWEST_ROOT_BINS = 2.5F;     // Lower harmonics merge
 static const float TOLERANCE = 0.004F;          // A harmonic may be 7 cents off,
 static const float TOLERANCE_BINS = 0.1F;       // and this much more for the fit's error
 static const float TOLERANCE_WINDOWS = 0.07F;   // A chirp adds what it covers in this time
@@ -25,11 +23,8 @@ static const float LOWEST_MISSING_BINS = 4; // Noise has peaks as dense
 static const float SUPPORTER_RESIDUAL = 0.6F;
 static const float SUPPORTER_POWER = 0.01F; // Of the first peak's
 
-static const float FAINT_POWER = 0.04F; // Of the whole; such a note's high harmonics are guesses
-
 enum {
     MAX_HARMONIC = 250,
-    FAINT_HARMONICS = 8,
     HIGHEST_ROOT = 4,       // The harmonic that a note may start with
     SUPPORTERS = 5,         // It then has so many more without a gap; no triad does
     KEEPING_SUPPORTERS = 3, // Hysteresis, since a piano's harmonics fade and return
@@ -54,7 +49,8 @@ static void refine(estimate *self, const resynth_peaks *peaks, size_t i, float n
 {
     const float looseness =
         peaks->residual[i] * peaks->residual[i] / (GOOD_RESIDUAL * GOOD_RESIDUAL);
-    const float weight = peaks->power[i] * number * number / (1 + looseness * looseness);
+    const float weight =
+        peaks->power[i] * number * number / (1 + looseness * looseness) + RESYNTH_SILENT_POWER;
     self->weight += weight;
     const float share = weight / self->weight;
     self->frequency += share * (peaks->frequency[i] / number - self->frequency);
@@ -68,7 +64,7 @@ static estimate estimate_from(const resynth_peaks *peaks, size_t root, float num
 }
 
 /// The peak that is in tune with this harmonic and in no note yet; -1 if there is none.
-static int32_t free_peak_at(const search *self, const estimate *fundamental, float number)
+SIMD_INLINE int32_t free_peak_at(const search *self, const estimate *fundamental, float number)
 {
     const float frames = (float)self->sizes->window_frames,
                 frequency = number * fundamental->frequency;
@@ -120,12 +116,8 @@ static void climb(const search *self, resynth_note *note)
     for (uint8_t harmonic = self->notes->harmonic[note->root] + 1, gap = 0;
          harmonic < MAX_HARMONIC && gap < MAX_GAP && note->end_overtone < RESYNTH_MAX_OVERTONES;
          harmonic++) {
-        if (harmonic > FAINT_HARMONICS && note->power < FAINT_POWER * peaks->total_power) {
-            break;
-        }
         const int32_t i = free_peak_at(self, &fundamental, harmonic);
-        if (i < 0 || peaks->power[i] < OVERTONE_POWER * peaks->top_power ||
-            (gap && peaks->power[i] > LOUDEST_AFTER_GAP * note->power)) {
+        if (i < 0 || (gap && peaks->power[i] > LOUDEST_AFTER_GAP * note->power)) {
             gap++;
             continue;
         }
@@ -188,13 +180,13 @@ static float highest_vouched_for(const resynth_peaks *peaks, float loud)
 }
 
 void resynth_find_notes(resynth_notes *notes, const resynth_spectrum *spectrum,
-                        const resynth_notes *previous, const resynth_sizes *sizes)
+                        const resynth_notes *previous, uint32_t most, const resynth_sizes *sizes)
 {
     const search self = {notes, spectrum, previous, sizes};
     const resynth_peaks *peaks = &spectrum->peaks;
     const size_t count = peaks->count;
     const float weakest = MAX(ROOT_POWER * peaks->top_power, RESYNTH_SILENT_POWER);
-    const float lowest = LOWEST_ROOT_BINS / (float)sizes->window_frames;
+    const float lowest = RESYNTH_INFRASOUND_HZ / sizes->rate;
     const float loud = LOUD_ROOT_POWER * peaks->total_power;
     const float highest = highest_vouched_for(peaks, loud);
     resynth_marks roots;
@@ -208,8 +200,7 @@ void resynth_find_notes(resynth_notes *notes, const resynth_spectrum *spectrum,
     }
     memset(notes->harmonic, 0, count);
     notes->count = notes->loudest = 0;
-    for (size_t i = 0; notes->count < RESYNTH_MAX_NOTES && resynth_seek_mark(roots, &i, count);
-         i++) {
+    for (size_t i = 0; notes->count < most && resynth_seek_mark(roots, &i, count); i++) {
         if (!notes->harmonic[i] && may_be_root(&self, i, loud)) {
             add_note(&self, i);
         }

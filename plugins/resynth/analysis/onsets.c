@@ -9,6 +9,8 @@
 
 static const float MAJORITY = 0.6F;      // Of the amplitude around a peak
 static const float QUIET_ENERGY = 0.01F; // Of the loudest block's; rises below it are noise
+static const float LOUD_POWER = 0.01F;   // Of the whole,
+static const float FEWEST_BINS = 0.08F;  // or of all bins, to be a transient
 
 enum {
     VOTERS = 6,      // Peaks on either side
@@ -41,6 +43,21 @@ static void take_vote(resynth_peaks *peaks)
     }
 }
 
+/// A few faint peaks ring too little to be worth the short window.
+static void drop_stragglers(resynth_peaks *peaks, int32_t fewest_bins)
+{
+    int32_t bins = 0, loud = 0;
+    const float weakest = LOUD_POWER * peaks->total_power;
+    for (size_t i = 0; i < peaks->count; i++) {
+        const int32_t is_transient = peaks->flags[i] & RESYNTH_TRANSIENT;
+        bins += is_transient * (peaks->end[i] - peaks->first[i]);
+        loud |= is_transient & (int)(peaks->power[i] > weakest);
+    }
+    for (size_t i = 0, count = loud || bins >= fewest_bins ? 0 : peaks->count; i < count; i++) {
+        peaks->flags[i] &= ~(int)RESYNTH_TRANSIENT;
+    }
+}
+
 /// The mean start of the starting peaks, by their power. False if there are none.
 static bool estimate_start(const resynth_peaks *peaks, float *start_frames)
 {
@@ -60,15 +77,20 @@ static bool estimate_start(const resynth_peaks *peaks, float *start_frames)
 static void measure_blocks(float energies[BLOCKS], const resynth_input *input, int32_t first_frame,
                            const resynth_sizes *sizes)
 {
-    const uint32_t frames = MAX(sizes->hop_frames / HOP_BLOCKS, 1);
+    const size_t frames = MAX(sizes->hop_frames / HOP_BLOCKS, 1);
     for (uint32_t c = 0; c < sizes->channels; c++) {
         const float *samples = input->samples[c] + sizes->window_frames / 2 + first_frame;
-        float last = samples[-1];
-        for (uint32_t block = 0; block < BLOCKS; block++, samples += frames) {
-            for (uint32_t i = 0; i < frames; i++) {
-                energies[block] += (samples[i] - last) * (samples[i] - last);
-                last = samples[i];
+        for (size_t block = 0; block < BLOCKS; block++, samples += frames) {
+            simd_quad squares = {0};
+            size_t i = 0;
+            for (; i + 4 <= frames; i += 4) {
+                const simd_quad change = quad_load(samples + i) - quad_load(samples + i - 1);
+                squares += change * change;
             }
+            for (const float *last = samples - 1; i < frames; i++) {
+                squares[0] += (samples[i] - last[i]) * (samples[i] - last[i]);
+            }
+            energies[block] += quad_sum(squares);
         }
     }
 }
@@ -96,6 +118,7 @@ void resynth_find_onset(resynth_spectrum *spectrum, const resynth_input *input,
                         const resynth_sizes *sizes)
 {
     take_vote(&spectrum->peaks);
+    drop_stragglers(&spectrum->peaks, (int32_t)(FEWEST_BINS * (float)sizes->bins));
     spectrum->peaks.onset_frames = 0;
     float start_frames = 0;
     if (!estimate_start(&spectrum->peaks, &start_frames)) {

@@ -15,7 +15,6 @@
 #include "plugins/resynth/analysis/peak_picking.h"
 
 static const float TRUSTED_RESIDUAL = 0.6F;       // A looser fit says nothing about the chirp
-static const float FASTEST_CHIRP = 160;           // Bins in a window
 static const float TRANSIENT_SLOPE = 0.32F;       // Steeper peaks would ring before they start
 static const float TRANSIENT_DURATION = 0.004F;   // So would shorter ones; a steady sine has 0.013
 static const float LOWEST_TRANSIENT_TURNS = 2.5F; // In a hop; the short window can't resolve less,
@@ -200,7 +199,7 @@ SIMD_INLINE peak_fits solve(const simd_f32 sum[SUMS])
     return (peak_fits){
         .power = RESYNTH_POWER_SCALE * sum[XX],
         .bins_from_peak_bin = a_re - simd_select(is_trusted, b_re * t_re - b_im * t_im, zero),
-        .chirp = simd_select(is_trusted, within(b_re, FASTEST_CHIRP), zero),
+        .chirp = simd_select(is_trusted, b_re, zero),
         .slope = -a_im,
         .residual = residual,
         .start = within(t_re - START_DEVIATIONS * simd_sqrt(variance), 0.5F),

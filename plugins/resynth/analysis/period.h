@@ -13,8 +13,7 @@ typedef struct {
 } resynth_period;
 
 typedef struct {
-    /// Leans toward the `previous` frequency, unless that is 0.
-    resynth_period (*find)(const resynth_input *input, float previous, const resynth_sizes *sizes);
+    resynth_period (*find)(const resynth_input *input, const resynth_sizes *sizes);
 } resynth_period_loops;
 
 SIMD_DECLARE(resynth_period_loops, resynth_period_cpu);

@@ -10,7 +10,6 @@
 #include "plugins/resynth/stereo_bin.h"
 
 static const float OCTAVE_COST = 0.08F;  // Of a lower pitch, since twice a period is a period too
-static const float JUMP_COST = 0.05F;    // Of an octave or more from the previous pitch
 static const float RUMBLE_SHARE = 0.03F; // A high-pass filter at 60 Hz,
 static const float SMOOTH_SHARE =
     0.18F; // and a low-pass at 400 Hz, since sharp pulses miss each other
@@ -71,7 +70,7 @@ static void compare(float likeness[HALF_LAGS], const float points[POINTS])
     }
 }
 
-static resynth_period find(const resynth_input *input, float previous, const resynth_sizes *sizes)
+static resynth_period find(const resynth_input *input, const resynth_sizes *sizes)
 {
     const uint32_t stride = MIN((uint32_t)ceilf(sizes->rate / POINTS_A_SECOND),
                                 sizes->window_frames / (POINTS + SMOOTHING));
@@ -90,9 +89,7 @@ static resynth_period find(const resynth_input *input, float previous, const res
         const float offset = 0.5F * (rise - fall) / (rise + fall), half_lag = (float)i + offset;
         const resynth_period period = {1 / (2 * half_lag * (float)stride),
                                        likeness[i] + 0.25F * (rise - fall) * offset};
-        const float jump = previous > 0 ? fabsf(fast_log2(period.frequency / previous)) : 0;
-        const float score =
-            period.clarity - OCTAVE_COST * fast_log2(half_lag) - JUMP_COST * MIN(jump, 1);
+        const float score = period.clarity - OCTAVE_COST * fast_log2(half_lag);
         best = score > best_score ? period : best;
         best_score = MAX(score, best_score);
     }

@@ -20,7 +20,6 @@ static const float HOLE_POWER = 0.01F;     // Of both neighbours'; a weaker harm
 static const float FAINTEST_POWER = 1e-6F; // as is one with this part of the whole
 static const float TOLERANCE = 0.15F;      // Of the fundamental; a peak further off is no harmonic
 static const float STRAY_WEIGHT = 4;       // An accompaniment 22 dB down ends a solo
-static const float PULSE_PULL = 0.05F;     // Of the pulse phase's error, in each hop
 
 enum {
     FULL_HARMONICS = 5,  // A voice has so many without a gap
@@ -61,15 +60,12 @@ static void refine(resynth_solo *self, const stereo_bin *bins, const resynth_siz
     self->fundamental = CLAMP(width + error / weight, 0.9F * width, 1.1F * width) / frames;
 }
 
-/// The pulses' phase is too noisy to be taken as it is, so it only steers the sum of the pitch.
+/// The pulses' phase is too noisy to be taken anew in each frame, so it is summed from the first.
 static void follow_pulses(resynth_solo *self, const resynth_solo *previous, uint32_t hop_frames)
 {
     self->advance = 0;
     if (previous->voicing == RESYNTH_VOICED) {
-        const float mean = (previous->fundamental + self->fundamental) / 2;
-        const uint32_t expected = previous->pulse_phase + resynth_fixed(mean) * hop_frames;
-        self->advance =
-            mean * (float)hop_frames + PULSE_PULL * resynth_turns(self->pulse_phase - expected);
+        self->advance = (previous->fundamental + self->fundamental) / 2 * (float)hop_frames;
         self->pulse_phase = previous->pulse_phase + resynth_fixed(self->advance);
     }
 }

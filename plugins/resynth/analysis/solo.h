@@ -34,12 +34,6 @@ static inline void resynth_solo_clear(resynth_solo *self)
     self->voice_power = self->total_power = 0;
 }
 
-/// The frequency to look for in the next frame, or 0.
-static inline float resynth_solo_expects(const resynth_solo *self)
-{
-    return self->voicing == RESYNTH_VOICED ? self->fundamental : 0;
-}
-
 /// The spectrum must have peaks.
 void resynth_find_solo(resynth_solo *self, const resynth_spectrum *spectrum, resynth_period period,
                        const resynth_solo *previous, const resynth_sizes *sizes);

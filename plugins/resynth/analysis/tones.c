@@ -11,6 +11,7 @@
 static const float RENEWAL_SECONDS = 0.04F;
 static const float TONE_RESIDUAL = 0.45F; // In the long window's bins
 static const float TONE_POWER = 1e-3F;    // Of the strongest peak's
+static const float TONAL_SHARE = 0.12F;   // Of the power is in clean peaks, or none is a tone
 static const float CROWDED_BINS = 4;      // The usual window parts tones that are farther apart,
 static const float RIVAL_BINS = 1.2F;     // and only their channels part those that are this close
 static const float SAME_PITCH = 0.004F;   // 7 cents; the channels then hold one tone
@@ -31,7 +32,8 @@ void resynth_tone_finder_release(resynth_tone_finder *self)
 void resynth_tone_finder_reset(resynth_tone_finder *self, const resynth_sizes *sizes)
 {
     const uint32_t points = MIN(sizes->long_frames, RESYNTH_TONE_POINTS);
-    self->sizes = (resynth_sizes){.channels = 1, .window_frames = points, .bins = points / 4};
+    self->sizes =
+        (resynth_sizes){.channels = 1, .window_frames = points, .bins = MAX(points / 4, 16)};
     resynth_analyser_reset(&self->analyser, &self->sizes);
     resynth_tone_finder_forget(self);
 }
@@ -64,12 +66,13 @@ static void search_channel(resynth_tone_finder *self, resynth_tones *found, cons
     const resynth_peaks *peaks = &self->spectrum.peaks;
     decimate(self->points, points, window + sizes->window_frames - sizes->long_frames, stride);
     resynth_fit_peaks(&self->analyser, &self->spectrum, (const float *[]){self->points},
-                      &self->sizes);
+                      (resynth_band){self->sizes.bins, self->sizes.bins}, &self->sizes);
     resynth_sum_powers(&self->spectrum.peaks);
     const float weakest = MAX(TONE_POWER * peaks->top_power, RESYNTH_SILENT_POWER);
     const float bins = (float)sizes->window_frames / (float)stride;
     const float lowest = RESYNTH_INFRASOUND_HZ / sizes->rate * (float)sizes->window_frames;
     const float left = (float)(channel == 0), right = 1 - left;
+    float clean_power = 0;
     found->count = 0;
     for (size_t i = 0; i < peaks->count && found->count < RESYNTH_MAX_TONES; i++) {
         const float bin = bins * peaks->frequency[i];
@@ -79,8 +82,10 @@ static void search_channel(resynth_tone_finder *self, resynth_tones *found, cons
                                                        .bin = bin,
                                                        .power = peaks->power[i],
                                                        .residual = peaks->residual[i]};
+            clean_power += peaks->residual[i] < RESYNTH_CLEAN_RESIDUAL ? peaks->power[i] : 0;
         }
     }
+    found->count = clean_power > TONAL_SHARE * peaks->total_power ? found->count : 0;
 }
 
 /// Appends a tone, or joins it to the last one if that is the same tone in the other channel.

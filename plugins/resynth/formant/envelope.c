@@ -20,11 +20,10 @@ static const float SOLO_SECONDS = 0.012F; // Time constants; this one keeps up w
 static const float CHORD_SECONDS = 0.1F;
 static const float FLOOR_POWER = 1e-12F; // Of the strongest peak's
 
-static const float DEEPEST_VALLEY = 1.5F;  // 9 dB, as a level; between formants it is no deeper
-static const float SHALLOWEST_HOLE = 3;    // 18 dB
-static const float STEEPEST_STEP = 4;      // 24 dB; a whisper's formants fall no faster
-static const float STEEPEST_SUNG_STEP = 6; // 36 dB, from one harmonic of a high voice to the next
-static const float SKIRT_SLOPE = 1.5F;     // 9 dB an octave
+static const float DEEPEST_VALLEY = 1.5F; // 9 dB, as a level; between formants it is no deeper
+static const float SHALLOWEST_HOLE = 3;   // 18 dB
+static const float STEEPEST_STEP = 4;     // 24 dB; a whisper's formants fall no faster
+static const float SKIRT_SLOPE = 1.5F;    // 9 dB an octave
 
 /// The span is in turns a frame. One without a peak has the level of its middle bin.
 static void find_points(resynth_points *points, const resynth_frame *frame, float span,
@@ -78,14 +77,12 @@ static void fill_holes(resynth_points *points)
 /// chord of pure tones, and would mute a partial that moves there. So from each such cliff a skirt
 /// falls to one `side`, -1 or 1, until it meets the levels. What it covers is no harmonic, even
 /// where noise fits a sine by chance: resonances that were fitted to it would come and go.
-static void soften_cliffs(resynth_points *points, int32_t side, bool is_solo)
+static void soften_cliffs(resynth_points *points, int32_t side)
 {
     float *levels = points->levels;
     const int32_t last = (int32_t)points->count - 1, end = side > 0 ? last + 1 : -1;
     for (int32_t edge = side > 0 ? 0 : last; edge + side != end; edge += side) {
-        const bool is_sung = is_solo && points->is_harmonic[edge + side];
-        const float steepest = is_sung ? STEEPEST_SUNG_STEP : STEEPEST_STEP;
-        const float share = MIN(levels[edge] - levels[edge + side] - steepest, 1); // Over 6 dB
+        const float share = MIN(levels[edge] - levels[edge + side] - STEEPEST_STEP, 1); // Over 6 dB
         for (int32_t i = edge + side; share > 0 && i != end; i += side) {
             const float octaves = fabsf(resynth_log2(points->khz[i] / points->khz[edge]));
             const float skirt = levels[edge] - SKIRT_SLOPE * octaves;
@@ -165,8 +162,8 @@ void resynth_envelope_follow(resynth_envelope *self, const resynth_frame *frame,
                     sizes);
     }
     fill_holes(points);
-    soften_cliffs(points, 1, is_solo);
-    soften_cliffs(points, -1, is_solo);
+    soften_cliffs(points, 1);
+    soften_cliffs(points, -1);
     if (!is_solo || self->total_power == 0) {
         resynth_tracker_forget(&self->resonances);
     }

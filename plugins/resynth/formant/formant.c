@@ -5,10 +5,8 @@
 #include "common/util.h"
 #include "plugins/resynth/exact_math.h"
 
-static const float DEEPEST_CUT = 7;     // 42 dB, as a level
 static const float HIGHEST_CHANGE = 11; // 66 dB
 static const float NOISE_BOOST = 10;    // 20 dB, as a gain: the most for a peak that may be noise
-static const float CLEAR_POWER = 1000;  // One that stands 30 dB over its edges may rise further
 static const float CLICK_BOOST = 3;     // 10 dB; more makes a pop where a sound is cut
 
 /// The levels at these frequencies, each times `frames` bins.
@@ -30,18 +28,12 @@ static void find_limits(float *restrict limits, const resynth_spectrum *spectrum
 {
     const resynth_peaks *peaks = &spectrum->peaks;
     for (size_t i = 0; i < peaks->count; i++) {
-        limits[i] = stereo_bin_power(spectrum->bins[peaks->first[i]]) +
-                    stereo_bin_power(spectrum->bins[peaks->end[i] - 1]);
-    }
-    for (size_t i = 0; i < peaks->count; i++) {
         const float residual = peaks->residual[i];
         const float fits =
             1 + RESYNTH_CLEAN_RESIDUAL * RESYNTH_CLEAN_RESIDUAL / (residual * residual + 1e-4F);
-        const float stands_out =
-            sqrtf(peaks->power[i] / (CLEAR_POWER * limits[i] + RESYNTH_SILENT_POWER));
         const float widest =
             peaks->flags[i] & RESYNTH_TRANSIENT ? RESYNTH_CLICK_RESIDUAL : INFINITY;
-        limits[i] = residual > widest ? CLICK_BOOST : NOISE_BOOST * MAX(fits, stands_out);
+        limits[i] = residual > widest ? CLICK_BOOST : NOISE_BOOST * fits;
     }
 }
 
@@ -87,7 +79,7 @@ void resynth_formants_move(resynth_formants *restrict self, resynth_shift *restr
             (float)context->sizes->window_frames / ratio, context->sizes->bins);
     for (size_t i = 0; i < peaks->count; i++) {
         const float wanted = self->new_levels[i] - self->old_levels[i];
-        const float change = CLAMP(wanted, -DEEPEST_CUT, HIGHEST_CHANGE);
+        const float change = CLAMP(wanted, -HIGHEST_CHANGE, HIGHEST_CHANGE);
         const float gain = resynth_exp2(change);
         shift->gain[i] *= MIN(gain, self->limits[i]);
     }

@@ -18,7 +18,8 @@ static const float MOST_GAIN = 4;       // For a source that lies in a dip
 static const float CLICK_GAIN = 2;      // More makes a pop where a sound is cut
 static const float PULSE_GAIN = 1.25F;  // Fewer pulses keep the loudness, up to 2 dB more peak
 static const float EXACT_ERROR = 0.15F; // 1 dB; a formant model that is this far off counts half
-static const float CORRECTION_SECONDS = 0.12F;
+static const float CORRECTION_SECONDS = 0.02F; // For an exact model,
+static const float DOUBT_SLOWNESS = 6;         // and so many times more for one that counts half
 static const float LOWEST_VOICE_HZ = 70;
 static const float STILL_FORMANTS = 0.03F; // Unvoiced sound can't follow a larger formant shift
 
@@ -119,7 +120,8 @@ static float wanted_level(resynth_remap *self, uint32_t index, float stride,
     const float doubt = envelope->resonances.variance / (EXACT_ERROR * EXACT_ERROR);
     const float trust = envelope->resonances.trust / (1 + doubt * doubt);
     const float before = index < self->source_count ? self->corrections[index] : 0;
-    const float share = resynth_hop_seconds(context->sizes) / CORRECTION_SECONDS;
+    const float share = resynth_hop_seconds(context->sizes) /
+                        (CORRECTION_SECONDS * (1 + DOUBT_SLOWNESS * sqrtf(doubt)));
     self->corrections[index] = lerp(before, trust * (modelled - level), share);
     return level + self->corrections[index];
 }

@@ -11,14 +11,11 @@
 #include <math.h>
 
 static const float HALF_WEIGHT_KHZ = 4;  // Resonances above the model's already bend levels here
-static const float STRAY_WEIGHT = 0.3F;  // Of a point between harmonics that is none itself
 static const float TRUSTED_ERROR = 0.5F; // 3 dB; a model that is this far off counts half
 static const float LOWEST_REACH = 0.6F;  // Of the first harmonic; nothing is known further down
 
-static const float LEAST_BEND = 0.25F;  // 1.5 dB; a point that stands out less is no resonance
-static const float SOURCE_BEND = 0.5F;  // The source alone puts the first point so much higher
-static const float OWN_KHZ = 0.3F;      // A resonance bends the levels this far from it
-static const float FIRST_BANDWIDTH = 2; // Of the usual; a wide resonance finds its place better
+static const float LEAST_BEND = 0.25F; // 1.5 dB; a point that stands out less is no resonance
+static const float OWN_KHZ = 0.3F;     // A resonance bends the levels this far from it
 
 enum {
     LEAST_HARMONICS = 5,
@@ -48,7 +45,7 @@ static void gather(resynth_harmonics *self, const resynth_points *points)
         const float x = points->khz[first + i] / HALF_WEIGHT_KHZ, cube = x * x * x;
         self->khz[i] = points->khz[first + i];
         self->levels[i] = points->levels[first + i];
-        self->weights[i] = (points->is_harmonic[first + i] ? 1 : STRAY_WEIGHT) / (1 + cube * cube);
+        self->weights[i] = 1 / (1 + cube * cube);
         self->total_weight += self->weights[i];
     }
 }
@@ -56,7 +53,7 @@ static void gather(resynth_harmonics *self, const resynth_points *points)
 static void add_resonance(resynth_model *model, float khz)
 {
     model->centres[model->count] = khz;
-    model->bandwidths[model->count++] = FIRST_BANDWIDTH * resynth_usual_bandwidth(khz);
+    model->bandwidths[model->count++] = resynth_usual_bandwidth(khz);
 }
 
 static void drop_resonance(resynth_model *model, uint32_t r)
@@ -74,7 +71,7 @@ static resynth_model fresh_guess(const resynth_harmonics *harmonics)
     const float *levels = harmonics->levels;
     float bends[RESYNTH_MODEL_POINTS];
     for (uint32_t i = 0; i < count; i++) {
-        bends[i] = levels[i] - levels[i + 1] + (i ? levels[i] - levels[i - 1] : -SOURCE_BEND);
+        bends[i] = levels[i] - levels[i + 1] + (i ? levels[i] - levels[i - 1] : 0);
     }
     resynth_model model = {0};
     for (uint32_t i = 0; i < count && model.count < RESYNTH_MAX_RESONANCES; i++) {
