@@ -16,11 +16,11 @@ static const float STIFFNESS = 12;         // Of a valley, for its power
 static const float FASTEST_DRIFT = 0.03F;  // In turns a hop; peaks that part faster can't be held
 static const float LOOSE_RESIDUAL = 0.45F; // A peak that fits better is heavier than its power
 
-static const float SOLO_POWER = 0.9F;    // Of the whole; in a chord, harmonics have several owners
-static const float SHARE = 0.2F;         // Of a harmonic's error, in each hop
+static const float SOLO_POWER = 0.9F;     // Of the whole; in a chord, harmonics have several owners
+static const float SHARE = 0.2F;          // Of a harmonic's error, in each hop
 static const float GLIDE_WINDOWS = 0.08F; // A slide hides as much more as it covers in this time
-static const float PURE_POWER = 0.99F;   // So pure a note locks at once,
-static const float ONSET_SLOPE = 0.1F;   // while it swells enough to hide that
+static const float PURE_POWER = 0.99F;    // So pure a note locks at once,
+static const float ONSET_SLOPE = 0.1F;    // while it swells enough to hide that
 
 enum {
     RELAXATIONS = 2,     // In each hop

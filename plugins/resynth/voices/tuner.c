@@ -31,11 +31,13 @@ static void find_members(resynth_tuner *self, const resynth_context *context)
     const uint32_t most_hops =
         (uint32_t)(RESYNTH_TRACK_SECONDS / resynth_hop_seconds(context->sizes));
     const resynth_membership *previous = self->members[self->side];
+    const uint32_t previous_count = self->has_members ? self->member_count : 0;
+    self->member_count = peaks->count;
     self->side = !self->side;
     resynth_membership *members = self->members[self->side];
     for (uint32_t i = 0; i < peaks->count; i++) {
         const resynth_membership *before =
-            self->has_members ? &previous[peaks->predecessor[i]] : &NO_MEMBER;
+            previous_count > 0 ? &previous[peaks->predecessor[i]] : &NO_MEMBER;
         const float multiple = resynth_peak_multiple(spectrum, notes, i);
         const bool agrees = resynth_multiples_agree(multiple, before->multiple);
         const bool is_fresh = spectrum->is_held ? peaks->power[i] > FRESH_SWELL * before->power

@@ -18,7 +18,8 @@ typedef struct {
     resynth_tracks tracks;
     resynth_membership members[2][RESYNTH_PEAK_ROOM]; ///< The latest frame's are on `side`
     bool side;
-    bool has_members; ///< Otherwise the settings of that frame tuned nothing
+    uint32_t member_count; ///< Silence has none
+    bool has_members;      ///< Otherwise the settings of that frame tuned nothing
 
     // A key pulls the whole sound by the lead's distance from it. These are in semitones.
     float lead_pitch, lead_vibrato; ///< The latest; the vibrato is the part that voices keep

@@ -13,9 +13,9 @@ typedef struct {
 
 typedef struct {
     resynth_voice at[RESYNTH_VOICE_COUNT]; ///< The lead comes first
+    resynth_targets targets;               ///< Of the voice in hand
     resynth_tuner tuner;                   ///< The caller lets it listen to each frame
     resynth_formants formants;
-    resynth_targets targets;           ///< Of the voice in hand
     float thinning[RESYNTH_PEAK_ROOM]; ///< Gains, from resynth_thin()
     const resynth_shift_loops *loops;
 } resynth_voice_set;

@@ -20,9 +20,9 @@ typedef struct {
 } sinusoid;
 
 typedef struct {
-    resynth_sizes sizes;
-    resynth_analyser analyser;
     resynth_spectrum spectrum;
+    resynth_analyser analyser;
+    resynth_sizes sizes;
     resynth_notes notes, previous;
 } bench;
 
