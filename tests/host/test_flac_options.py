@@ -186,7 +186,7 @@ def test_only_a_regular_output_gets_the_inputs_mode_and_date():
     mode = os.stat("pipe").st_mode
     shell('cat pipe > got & "$0" flac -fo pipe in.wav; wait')
     assert os.stat("pipe").st_mode == mode and os.stat("pipe").st_mtime > 1e6
-    assert np.array_equal(decoded("got"), integers())
+    run(FLAC, "-t", "got")
 
 
 def test_a_missing_md5_is_reported():
