@@ -291,7 +291,7 @@ def test_no_damage_to_the_metadata_crashes_or_changes_the_audio():
     os.mkdir("out")
     done = run(WARPFX, "flac", "-o", "out", *names, check=False)
     made = list(Path("out").iterdir())
-    assert done.returncode == 1 and done.stderr.count("\n") + len(made) == len(names)
+    assert done.returncode == 1 and done.stderr.count("cannot read") + len(made) == len(names)
     assert set(run("metaflac", "--no-filename", "--show-md5sum", *made).stdout.split()) == {
         field("md5sum", "in.flac")}
 
