@@ -121,8 +121,17 @@ static bool poll(gpu_device *device, uint32_t lane, bool *finished, gpu_error *e
     return faults.stalled || submit(device, lane, &batch, error);
 }
 
+int faults_objects_left(void)
+{
+    for (int i = 0; i < 30000 && faults.objects > 0; i++) {
+        clock_sleep_ns(1000000);
+    }
+    return faults.objects;
+}
+
 void faults_begin(const test_target *target)
 {
+    faults_objects_left();
     unsetenv("WARPFX_BACKEND");
     unwrap();
     real = target->backend == BACKEND_CUDA ? &gpu_cuda_driver : &gpu_opencl_driver;

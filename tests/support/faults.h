@@ -44,4 +44,8 @@ extern fault_board faults;
 /// The target is a device, and no queue exists.
 void faults_begin(const test_target *target);
 
+/// Once the last queue is freed. On a busy machine a session may outlast that, so this waits for
+/// it.
+int faults_objects_left(void);
+
 #endif

@@ -32,7 +32,7 @@ static void assert_takes_silently(const test_target *target, const char *name)
     assert_string_equal(gpu_queue_status(client->queue).note, name);
     probe_free(client);
     assert_int_equal(log_count_lines(), 0);
-    assert_int_equal(faults.objects, 0);
+    assert_int_equal(faults_objects_left(), 0);
 }
 
 static void a_discrete_card_comes_before_an_integrated_one_with_more_memory(void **state)
@@ -65,7 +65,7 @@ static void assert_refused(const test_target *target, const gpu_program *program
         assert_non_null(strstr(note, faults.made_up.at[0].name));
         assert_null(strchr(note, '\n'));
     }
-    assert_int_equal(faults.objects, 0);
+    assert_int_equal(faults_objects_left(), 0);
     probe_free(clients[0]);
     probe_free(clients[1]);
     assert_int_equal(log_count_lines(), 1);

@@ -20,8 +20,8 @@ static void any_failing_call_means_the_cpu_and_one_line(void **state)
         }
         probe_free(clients[0]);
         probe_free(clients[1]);
+        assert_int_equal(faults_objects_left(), 0);
         assert_int_equal(log_count_lines(), 1);
-        assert_int_equal(faults.objects, 0);
     }
 }
 
@@ -36,8 +36,8 @@ static void a_device_lost_with_jobs_in_flight_loses_no_job(void **state)
     probe_step_until_note_says(client, "injected");
     probe_assert_stays_on_the_cpu(client);
     probe_free(client);
+    assert_int_equal(faults_objects_left(), 0);
     assert_int_equal(log_count_lines(), 1);
-    assert_int_equal(faults.objects, 0);
 }
 
 static void exhausted_memory_harms_only_the_newcomer(void **state)
@@ -55,8 +55,8 @@ static void exhausted_memory_harms_only_the_newcomer(void **state)
         assert_true(probe_step_until(resident, target->backend));
         probe_free(newcomer);
         probe_free(resident);
+        assert_int_equal(faults_objects_left(), 0);
         assert_int_equal(log_count_lines(), 1);
-        assert_int_equal(faults.objects, 0);
     }
 }
 
@@ -104,7 +104,20 @@ static void a_slow_build_keeps_no_other_plugin_off_the_device(void **state)
     probe_free(first);
     probe_free(later);
     assert_int_equal(faults.calls[CALL_LOAD], 2);
-    assert_int_equal(faults.objects, 0);
+    assert_int_equal(faults_objects_left(), 0);
+}
+
+static void a_client_can_leave_while_the_device_starts(void **state)
+{
+    for (uint32_t i = 0; i < 3; i++) {
+        faults_begin(*state);
+        faults.hanging[CALL_OPEN] = true;
+        probe *client = probe_new_on(*state, &probe_program, i);
+        probe_assert_stays_on_the_cpu(client);
+        faults.hanging[CALL_OPEN] = false;
+        probe_free(client);
+        assert_int_equal(faults_objects_left(), 0);
+    }
 }
 
 static void a_hanging_driver_cannot_hold_up_the_last_cleanup(void **state)
@@ -116,10 +129,7 @@ static void a_hanging_driver_cannot_hold_up_the_last_cleanup(void **state)
     probe_free(client);
     assert_at_least(faults.objects, 1);
     faults.hanging[CALL_POLL] = false;
-    for (int i = 0; i < 60000 && faults.objects > 0; i++) {
-        clock_sleep_ns(POLL_NS);
-    }
-    assert_int_equal(faults.objects, 0);
+    assert_int_equal(faults_objects_left(), 0);
 }
 
 static void a_late_result_never_lands_in_a_newcomers_memory(void **state)
@@ -141,7 +151,7 @@ static void a_late_result_never_lands_in_a_newcomers_memory(void **state)
     assert_true(probe_collect(resident));
     probe_free(newcomer);
     probe_free(resident);
-    assert_int_equal(faults.objects, 0);
+    assert_int_equal(faults_objects_left(), 0);
 }
 
 static void a_newcomer_never_gets_the_constants_that_lay_at_its_address_before(void **state)
@@ -162,7 +172,7 @@ static void a_newcomer_never_gets_the_constants_that_lay_at_its_address_before(v
     assert_int_equal(gpu_queue_status(newcomer->queue).active, target->backend);
     probe_free(newcomer);
     probe_free(resident);
-    assert_int_equal(faults.objects, 0);
+    assert_int_equal(faults_objects_left(), 0);
 }
 
 static void waiting_jobs_share_a_context_constants_and_a_launch(void **state)
@@ -200,6 +210,7 @@ int main(void)
         cmocka_unit_test(a_stalled_device_changes_no_result),
         cmocka_unit_test(a_hanging_driver_call_changes_no_result),
         cmocka_unit_test(a_slow_build_keeps_no_other_plugin_off_the_device),
+        cmocka_unit_test(a_client_can_leave_while_the_device_starts),
         cmocka_unit_test(a_hanging_driver_cannot_hold_up_the_last_cleanup),
         cmocka_unit_test(a_late_result_never_lands_in_a_newcomers_memory),
         cmocka_unit_test(a_newcomer_never_gets_the_constants_that_lay_at_its_address_before),

@@ -59,19 +59,6 @@ static void the_back_end_can_change_with_jobs_pending(void **state)
     probe_free(client);
 }
 
-static void a_client_can_leave_while_the_device_starts(void **state)
-{
-    const test_target *target = *state;
-    unsetenv("WARPFX_BACKEND");
-    for (uint32_t i = 0; i < 3; i++) {
-        probe *client = probe_new(&probe_program, i);
-        gpu_queue_select(client->queue, target->backend);
-        assert_true(probe_step(client));
-        assert_int_equal(gpu_queue_status(client->queue).active, BACKEND_CPU);
-        probe_free(client);
-    }
-}
-
 static void on_signal(int number)
 {
     (void)number;
@@ -172,7 +159,6 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clients_come_and_go_on_several_threads_while_one_plays),
         cmocka_unit_test(the_back_end_can_change_with_jobs_pending),
-        cmocka_unit_test(a_client_can_leave_while_the_device_starts),
         cmocka_unit_test(the_host_keeps_its_signal_handlers),
         cmocka_unit_test(a_forked_child_goes_on_with_the_cpu),
         cmocka_unit_test(a_forked_child_can_make_new_clients),

@@ -76,14 +76,14 @@ static void a_slow_device_is_left_alone_until_it_recovers(void **state)
     const test_target *target = *state;
     faults_begin(target);
     probe *client = probe_new_at_work(target, 1);
-    faults.delay_ns = POLL_NS;
     faults.calls[CALL_SUBMIT] = 0;
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < 200; i++) { // Each result comes, but only once it is no longer wanted
+        faults.hanging[CALL_SUBMIT] = true;
         assert_true(probe_step(client));
+        faults.hanging[CALL_SUBMIT] = false;
         clock_sleep_ns(2 * POLL_NS);
     }
-    assert_in_range(faults.calls[CALL_SUBMIT], 1, 19);
-    faults.delay_ns = 0;
+    assert_at_most(faults.calls[CALL_SUBMIT], 19);
     assert_true(probe_step_until(client, target->backend));
     probe_free(client);
 }

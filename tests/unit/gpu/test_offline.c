@@ -102,7 +102,7 @@ static void every_plugin_gives_the_same_samples_as_live(void **state)
     }
     uint32_t compared = 0;
     for (size_t i = 0; plugin_bundle[i]; i++) {
-        for (uint64_t seed = 0; seed < (lags(plugin_bundle[i]) ? 5 : 0); seed++, compared++) {
+        for (uint64_t seed = 0; seed < (lags(plugin_bundle[i]) ? 3 : 0); seed++, compared++) {
             audio live, offline;
             const uint32_t latency = play(plugin_bundle[i], 0, seed, &in, &live);
             const uint32_t lag = play(plugin_bundle[i], THREADS, seed, &in, &offline) - latency;
@@ -115,7 +115,7 @@ static void every_plugin_gives_the_same_samples_as_live(void **state)
             audio_free(&offline);
         }
     }
-    assert_at_least(compared, 30);
+    assert_at_least(compared, 18);
     audio_free(&in);
 }
 

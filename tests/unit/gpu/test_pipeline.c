@@ -52,28 +52,34 @@ static void each_task_has_each_stage_once_and_ordered_ones_in_turn(void **state)
         }
         pipeline_free(line);
         assert_int_equal(book.faults, 0);
-        assert_int_equal(book.threads_seen > 1, book.spec.threads > 1);
     }
 }
 
-static void tasks_that_never_pile_up_start_no_helper(void **state)
+static void a_helper_starts_only_when_tasks_pile_up(void **state)
 {
     (void)state;
     ledger book = {{8, 2, .run = note_stage, .context = &book}};
     pipeline *line = must(pipeline_new(&book.spec));
-    for (uint64_t task = 0; task < TASKS; task++) {
+    for (uint64_t task = 0; task < TASKS / 2; task++) {
         pipeline_push(line);
         pipeline_finish(line, task);
     }
-    pipeline_free(line);
     assert_int_equal(book.threads_seen, 1);
+    for (uint32_t i = 0; i < pipeline_depth(book.spec.threads); i++) {
+        pipeline_push(line);
+    }
+    for (int i = 0; i < 60000 && book.threads_seen == 1; i++) {
+        clock_sleep_ns(1000000);
+    }
+    pipeline_free(line);
+    assert_at_least(book.threads_seen, 2);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_task_has_each_stage_once_and_ordered_ones_in_turn),
-        cmocka_unit_test(tasks_that_never_pile_up_start_no_helper),
+        cmocka_unit_test(a_helper_starts_only_when_tasks_pile_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 // Whole plugins on each device: whatever happens to it, they give what the CPU gives.
 #include "tests/support/faults.h"
 #include "tests/support/log.h"
+#include "tests/support/probe.h"
 #include "tests/support/take.h"
 
 enum {
@@ -21,6 +22,7 @@ static void the_device_does_all_the_work_and_agrees_with_the_cpu(void **state)
 }
 
 static backend_id device_backend;
+static probe *witness; // It meets the fault, should the plugin be backing off just then
 
 /// Until the device takes a job; the plugin then starts afresh.
 static void wait_for_device(rig *plugin, const audio *in)
@@ -44,7 +46,11 @@ static void switch_stall_and_lose(rig *plugin, int act)
     if (act == 4) {
         faults.failing[CALL_SUBMIT] = faults.failing[CALL_POLL] = true;
     }
-    clock_sleep_ns(20000000); // The session's thread gets to see it
+    if (act == 5) {
+        probe_step_until_note_says(witness, "injected");
+        probe_free(witness);
+    }
+    clock_sleep_ns(20000000); // A device that keeps up gets to finish its jobs
 }
 
 static void switching_stalling_and_losing_the_device_change_nothing(void **state)
@@ -57,11 +63,12 @@ static void switching_stalling_and_losing_the_device_change_nothing(void **state
         faults_begin(target);
         rig *plugin = workload_rig(&workloads[i], RATE);
         wait_for_device(plugin, &music);
+        witness = probe_new_at_work(target, 1);
         log_capture();
         take got = take_record(plugin, &music, switch_stall_and_lose);
+        assert_int_equal(faults_objects_left(), 0);
         assert_int_equal(log_count_lines(), 1);
         assert_int_equal(got.active, BACKEND_CPU);
-        assert_int_equal(faults.objects, 0);
         take_assert_as_on_the_cpu(&got, &workloads[i], &music);
     }
     audio_free(&music);
