@@ -64,8 +64,28 @@ static void move_a_slider(rig *plugin, uint32_t frame)
     set_slider(plugin, 17, 12 * sinf((float)frame / 5000));
 }
 
-static void time_contender(const contender *which, const audio *noise, const audio *silence)
+typedef struct {
+    audio noise, silence, denormal;
+} signals;
+
+/// The last is noise that fades from where its squares are denormal to the least denormal number.
+static signals make_signals(uint32_t frames)
 {
+    signals made = {audio_silence(2, frames, RATE), audio_silence(2, frames, RATE),
+                    audio_silence(2, frames, RATE)};
+    audio_add_noise(&made.noise, 0.25F, 1);
+    for (uint32_t i = 0; i < frames; i++) {
+        const double gain = pow(10, -18 - 26.0 * i / frames);
+        for (size_t channel = 0; channel < 2; channel++) {
+            made.denormal.at[channel][i] = (float)(gain * (double)made.noise.at[channel][i]);
+        }
+    }
+    return made;
+}
+
+static void time_contender(const contender *which, const signals *in)
+{
+    const audio *noise = &in->noise;
     rig *plugin = rig_new_lv2(which->uri, RATE);
     printf("%-32s", which->name);
     if (!plugin) {
@@ -78,14 +98,14 @@ static void time_contender(const contender *which, const audio *noise, const aud
         has_sliders = set_slider(plugin, third, third % 2 ? -12 : 12);
     }
     const rig_timing at_64 = time_rig(plugin, noise, 64, NULL);
-    printf("%9.1f%9.1f%9.1f%9.1f%9.1f%12.1f", time_rig(plugin, noise, 32, NULL).ns_per_frame,
+    printf("%9.1f%9.1f%9.1f%9.1f%9.1f%9.1f%9.1f%9.1f", time_rig(plugin, noise, 32, NULL).ns_per_frame,
            at_64.ns_per_frame, time_rig(plugin, noise, 256, NULL).ns_per_frame,
            time_rig(plugin, noise, 1024, NULL).ns_per_frame,
-           time_rig(plugin, silence, 256, NULL).ns_per_frame, at_64.worst_block_ns / 1000);
+           time_rig(plugin, &in->silence, 256, NULL).ns_per_frame, time_rig(plugin, &in->denormal, 256, NULL).ns_per_frame, at_64.first_block_ns / 1000, at_64.worst_block_ns / 1000);
     if (has_sliders) {
         const audio part = audio_part(noise, 0, 12800); // LSP redesigns its filter at every block
         const audio *moved = strstr(which->uri, LSP) ? &part : noise;
-        printf("%12.1f", time_rig(plugin, moved, 64, move_a_slider).worst_block_ns / 1000);
+        printf("%9.1f", time_rig(plugin, moved, 64, move_a_slider).worst_block_ns / 1000);
     }
     putchar('\n');
     rig_free(plugin);
@@ -94,16 +114,16 @@ static void time_contender(const contender *which, const audio *noise, const aud
 /// An argument keeps only the contenders whose names hold it.
 int main(int argc, char **argv)
 {
-    audio noise = audio_silence(2, 1 << 16, RATE), silence = audio_silence(2, noise.frames, RATE);
-    audio_add_noise(&noise, 0.25F, 1);
-    printf("%-32s%45s%24s\n", "", "ns a frame, by block", "worst 64 frames, us");
-    printf("%-32s%9d%9d%9d%9d%9s%12s%12s\n", "", 32, 64, 256, 1024, "silent", "at rest", "moving");
+    signals in = make_signals(1 << 16);
+    printf("%-32s%36s%18s%27s\n", "", "ns a frame, by block", "at 256", "worst 64 frames, us");
+    printf("%-32s%9d%9d%9d%9d%9s%9s%9s%9s%9s\n", "", 32, 64, 256, 1024, "silent", "denormal", "first", "at rest", "moving");
     for (size_t i = 0; i < COUNT_OF(CONTENDERS); i++) {
         if (argc < 2 || strstr(CONTENDERS[i].name, argv[1])) {
-            time_contender(&CONTENDERS[i], &noise, &silence);
+            time_contender(&CONTENDERS[i], &in);
         }
     }
-    audio_free(&noise);
-    audio_free(&silence);
+    audio_free(&in.noise);
+    audio_free(&in.silence);
+    audio_free(&in.denormal);
     return 0;
 }

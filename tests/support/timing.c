@@ -51,12 +51,10 @@ rig_timing time_rig(rig *plugin, const audio *in, uint32_t block_frames,
             best_ns[b] = pass == 0 ? took_ns : MIN(best_ns[b], took_ns);
         }
     }
-    rig_timing timing = {0};
+    rig_timing timing = {.first_block_ns = (double)best_ns[0]};
     for (uint32_t b = 0; b < blocks; b++) {
         timing.ns_per_frame += (double)best_ns[b] / blocks / block_frames;
-        if (b > 0 || !before_block) {
-            timing.worst_block_ns = MAX(timing.worst_block_ns, (double)best_ns[b]);
-        }
+        timing.worst_block_ns = MAX(timing.worst_block_ns, (double)best_ns[b]);
     }
     audio_free(&out);
     free(best_ns);

@@ -14,11 +14,11 @@ double percentile_ns(int64_t *times_ns, size_t count, double part);
 typedef struct {
     double ns_per_frame;
     double worst_block_ns;
+    double first_block_ns; ///< It starts the engine, and is often the worst
 } rig_timing;
 
 /// Plays `in` several times from a fresh start, and takes each block at its quickest, so that
-/// interruptions don't count. `before_block` may be NULL, and can move controls; the worst block
-/// is then that of the moves, and so not the first, which starts the engine.
+/// interruptions don't count. `before_block` may be NULL, and can move controls.
 rig_timing time_rig(rig *plugin, const audio *in, uint32_t block_frames,
                     void (*before_block)(rig *plugin, uint32_t frame));
 

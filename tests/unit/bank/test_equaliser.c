@@ -316,8 +316,7 @@ static void a_jump_that_acts_at_once_is_half_heard_within_70_ms(void **state)
     }
 }
 
-/// Sliders at rest take short cuts, which idle dynamics don't. Half their bands also lie on another
-/// tier, so the two differ by the tree's ripple.
+/// Sliders at rest take short cuts, which idle dynamics don't.
 static void sliders_that_stop_and_start_sound_as_under_idle_dynamics(void **state)
 {
     (void)state;
@@ -341,7 +340,8 @@ static void sliders_that_stop_and_start_sound_as_under_idle_dynamics(void **stat
             }
             rig_free(plugin);
         }
-        assert_at_most(audio_error_db(&out[0], &out[1], 0), -110);
+        print_message("%.1f dB\n", audio_error_db(&out[0], &out[1], 0));
+        assert_at_most(audio_error_db(&out[0], &out[1], 0), -120);
         audio_free(&in);
         audio_free(&out[0]);
         audio_free(&out[1]);
