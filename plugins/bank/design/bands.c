@@ -19,6 +19,10 @@ static const double IMAGE_SETTLING = 0.55;
 
 _Static_assert((int)BANK_MAX_HALF_TAPS <= LOWPASS_MAX_HALF_TAPS, "every edge can be designed");
 
+enum {
+    HALFBAND_REACH = 2 * HALFBAND_PAIRS - 1
+};
+
 static const double HIGHEST_CENTRE = 0.49; // Of the sample rate; a band needs some room
 
 #define NOMINAL(third, id, hz, label) hz,
@@ -183,12 +187,47 @@ uint32_t band_half_taps(const bank_timing *timing, const band_shape *shape)
     return MAX(lower, upper);
 }
 
+/// Filters symmetric half taps in place. They must be followed by HALFBAND_REACH more.
+static void apply_halfband(double *restrict taps, size_t count)
+{
+    double whole[BANK_MAX_HALF_TAPS + 2 * HALFBAND_REACH], *centre = whole + HALFBAND_REACH;
+    memcpy(centre, taps, (count + HALFBAND_REACH) * sizeof *taps);
+    for (size_t n = 1; n <= HALFBAND_REACH; n++) {
+        *(centre - n) = taps[n];
+    }
+    for (size_t n = 0; n < count; n++) {
+        taps[n] /= 2;
+    }
+    for (size_t i = 0; i < HALFBAND_PAIRS; i++) {
+        const double *earlier = centre - (2 * i + 1), *later = centre + (2 * i + 1);
+        for (size_t n = 0; n < count; n++) {
+            taps[n] += (double)HALFBAND_TAPS[i] * (earlier[n] + later[n]);
+        }
+    }
+}
+
+/// By the noble identities, a filter between the tree's decimator and its interpolator is its taps
+/// with zeros between them, through the half-band filter twice. A design at the higher rate would
+/// have other sidelobes, and so change the sound at -115 dB as the dynamics take over.
+static void raise_taps(double *taps, size_t count)
+{
+    double raised[BANK_MAX_HALF_TAPS + HALFBAND_REACH];
+    memset(raised, 0, (count + 2 * HALFBAND_REACH) * sizeof *raised);
+    for (size_t n = 0; n < count; n += 2) {
+        raised[n] = taps[n / 2];
+    }
+    apply_halfband(raised, count + HALFBAND_REACH);
+    apply_halfband(raised, count);
+    memcpy(taps, raised, count * sizeof *taps);
+}
+
 // The lower edge comes first, since it was the upper edge of the band before.
 void band_design(lowpass_designer *designer, const bank_timing *timing, const band_shape *shape,
                  double *taps)
 {
-    const double rate = bank_tier_rate(timing, shape->tier);
-    memset(taps, 0, band_half_taps(timing, shape) * sizeof *taps);
+    const double rate = bank_tier_rate(timing, shape->tier + shape->is_raised);
+    const size_t count = band_half_taps(timing, shape);
+    memset(taps, 0, count * sizeof *taps);
     if (shape->lower.half_seconds > 0) {
         lowpass_add(designer, &shape->lower, rate, -1, taps);
     }
@@ -196,6 +235,9 @@ void band_design(lowpass_designer *designer, const bank_timing *timing, const ba
         lowpass_add(designer, &shape->upper, rate, 1, taps);
     } else {
         taps[0] += 1;
+    }
+    if (shape->is_raised) {
+        raise_taps(taps, count);
     }
 }
 

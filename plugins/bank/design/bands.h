@@ -12,6 +12,7 @@ typedef struct {
     lowpass lower; ///< Its length is 0 if the band goes down to 0 Hz
     lowpass upper; ///< Its length is 0 if the band goes up to half the sample rate
     uint32_t tier;
+    bool is_raised; ///< It runs a tier above its own, with the response that it has on its own
 } band_shape;
 
 /// How many bands have their centre far enough below half the sample rate.

@@ -145,7 +145,8 @@ static void pack_sliders(bank_tables *tables, band_set *set, const bank_timing *
     band_shape shapes[BANK_SLIDER_ROWS] = {0};
     for (uint32_t row = 0; row < set->bands; row++) {
         shapes[row] = band_for_slider_row(timing, row);
-        shapes[row].tier -= shapes[row].tier < timing->depth ? shapes[row].tier % 2 : 0;
+        shapes[row].is_raised = shapes[row].tier < timing->depth && shapes[row].tier % 2 == 1;
+        shapes[row].tier -= shapes[row].is_raised;
     }
     pack_tiers(tables, set, timing, shapes);
 }

@@ -1,6 +1,5 @@
-// Half-band filters in polyphase form. The even taps are zero, but for 1/2 at the centre. So one
-// phase of the faster signal is a plain copy, and the other a short symmetric filter at the slower
-// rate.
+// Half-band filters in polyphase form. One phase of the faster signal is a plain copy, and the
+// other a short symmetric filter at the slower rate.
 #include "common/simd/shuffle.h"
 #include "plugins/bank/multirate/octave_tree.h"
 
@@ -9,13 +8,6 @@ enum {
     SPAN_VECTORS = (2 * HALFBAND_PAIRS - 2) / SIMD_LANES + 1,
     MOST_DECIMATED = TREE_MAX_FRAMES / 2 + SPAN_VECTORS * SIMD_LANES
 };
-
-// Taps 1, 3, 5 and on of the equiripple filter, from scipy.signal:
-// remez(2 * HALFBAND_PAIRS, [0, TREE_USABLE], [1], fs=1, grid_density=64)[HALFBAND_PAIRS:] / 2
-static const float PAIRS[HALFBAND_PAIRS] = {0.315183481F,     -0.0970576213F,  0.0496258213F,
-                                            -0.0277769705F,   0.0154883258F,   -0.0082476952F,
-                                            0.00407691389F,   -0.00182135056F, 0.000711702338F,
-                                            -0.000231527668F, 5.7207776e-05F,  -8.47142823e-06F};
 
 // clang-format off
 #define SLID(lane, by) ((lane) + (by) % SIMD_LANES)
@@ -56,7 +48,7 @@ SIMD_INLINE void between(simd_f32 *sums, const float *from, size_t tile)
                 const size_t centre = v * SIMD_LANES + HALFBAND_PAIRS;
                 const simd_f32 both =
                     lanes_from(audio, from, centre - 1 - i) + lanes_from(audio, from, centre + i);
-                sums[v] = simd_mul_add(both, simd_splat(PAIRS[i]), sums[v]);
+                sums[v] = simd_mul_add(both, simd_splat(HALFBAND_TAPS[i]), sums[v]);
             }
         }
     }

@@ -9,7 +9,7 @@
 #define WARPFX_PLUGINS_BANK_MULTIRATE_OCTAVE_TREE_H
 
 #include "common/dsp/ring.h"
-#include "common/simd/simd.h"
+#include "plugins/bank/multirate/halfband.h"
 
 #include <stdbool.h>
 
@@ -19,25 +19,10 @@ enum {
     TREE_BELOW_TICKS = 3, ///< Plugins stop at the tick rate; 20 Hz fits this much lower still
     TREE_MAX_TIERS = 10 + TREE_BELOW_TICKS,
     TREE_MAX_FRAMES = 4096, ///< In one call
-    HALFBAND_PAIRS = 12,    ///< Of a half-band filter's taps that are not zero
 
     /// Every tier but the first is this many of its samples behind the input.
     TREE_LAG = 2 * HALFBAND_PAIRS - 2
 };
-
-/// Both may write results for up to SIMD_MAX_LANES too many, and read up to
-/// 4 * SIMD_MAX_LANES samples too far.
-typedef struct {
-    /// Reads 2 * count + 4 * HALFBAND_PAIRS samples; the first result lies at sample
-    /// 2 * HALFBAND_PAIRS - 1.
-    void (*decimate)(float *to, const float *from, uint32_t count);
-
-    /// Writes 2 * count samples, plus those of `onto`. Reads count + 2 * HALFBAND_PAIRS - 1 of
-    /// `from`; the first result lies at sample HALFBAND_PAIRS - 1.
-    void (*add_interpolated)(float *to, const float *onto, const float *from, uint32_t count);
-} halfband_loops;
-
-SIMD_DECLARE(halfband_loops, halfband);
 
 typedef struct {
     ring tiers[TREE_MAX_TIERS];

@@ -340,7 +340,6 @@ static void sliders_that_stop_and_start_sound_as_under_idle_dynamics(void **stat
             }
             rig_free(plugin);
         }
-        print_message("%.1f dB\n", audio_error_db(&out[0], &out[1], 0));
         assert_at_most(audio_error_db(&out[0], &out[1], 0), -120);
         audio_free(&in);
         audio_free(&out[0]);
