@@ -99,7 +99,7 @@ static void reset_weights(bank_engine *self, const bank_settings *settings)
         curve_taps_reset(curve, &self->curve, self->sliders, &self->timing, &settings->glides);
         self->sliders = &curve->rows;
     }
-    weights_reset(&self->weights, &settings->dynamics, curve);
+    weights_reset(&self->weights, settings, curve);
 }
 
 uint32_t bank_reset(void *engine, const float *controls, control_timing timing)

@@ -25,7 +25,9 @@ void steps_carry(void *engine, const gpu_step *last, const gpu_step *next)
     if (last) {
         const tick_audio heard = {self->channels, self->timing.step_frames,
                                   .in = {record->heard[0], record->heard[1]}};
-        reference_hear(&self->dynamics.reference, &heard);
+        if (record->plan.settings.mode.on) {
+            reference_hear(&self->dynamics.reference, &heard);
+        }
         dynamics_collect(&self->dynamics, self->cpu.envelopes, last->input, last->output);
     }
     dynamics_submit(&self->dynamics, next->input);
@@ -94,7 +96,7 @@ static void interpolate(bank_engine *self, const bank_job *job, const bank_resul
     const bank_timing *timing = &self->timing;
     const uint32_t start =
         bank_job_start(timing, self->now - lag_frames(self) - timing->step_frames);
-    interpolation_take(&self->interpolation, &self->sets[0], job, result, start);
+    interpolation_take(&self->interpolation, self->sliders, job, result, start);
     if (self->kind == BANK_SPLITTER) {
         interpolation_keep_apart(&self->interpolation, timing, &self->sets[0], start);
         split_finish(&self->interpolation, self->sets[0].bands, self->decimation.trees,
@@ -129,7 +131,7 @@ static void record_step(bank_engine *self)
     const octave_tree *heard = self->decimation.trees + (self->decimation.inputs - self->channels);
     const uint32_t frames = self->timing.step_frames;
     record->plan = self->weights.dynamics;
-    for (uint32_t channel = 0; channel < self->channels; channel++) {
+    for (uint32_t channel = 0; channel < self->channels && record->plan.settings.mode.on; channel++) {
         ring_read(&heard[channel].tiers[0], self->now - frames, record->heard[channel], frames);
     }
 }

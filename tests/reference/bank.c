@@ -155,9 +155,10 @@ static double filter_sample(const bank_job *job, const float *constants, const b
     double dry = 0, sliders[BANK_SLIDER_ROWS] = {0}, dynamic[BANK_BAND_SLOTS] = {0};
     for (uint32_t knot = 0; knot < job->ticks + 2; knot++) {
         const double share = spline((double)n / filter->tick_samples + 0.5 - knot);
-        dry += share * (double)job->gains[knot].dry;
+        const bank_gains *gains = bank_gains_at(job, knot);
+        dry += share * (double)gains->dry;
         for (uint32_t band = 0; band < BANK_SLIDER_ROWS; band++) {
-            sliders[band] += share * (double)job->gains[knot].slider_weights[band];
+            sliders[band] += share * (double)gains->slider_weights[band];
         }
         for (uint32_t band = 0; band < job->bands; band++) {
             dynamic[band] += share * weights[channel][knot][band];

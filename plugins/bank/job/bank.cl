@@ -304,7 +304,6 @@ GPU_EAGER_KERNEL(bank_follow_and_filter, BANK_THREADS)
     GPU_TAKE_JOB(job);
     const task own = task_of(job, BANK_MAX_TICKS);
     const bank_filter filter = own.in->filters[own.index];
-    const GPU_GLOBAL bank_gains *gains = &own.in->gains[own.tick];
     const uint32_t thread = gpu_thread();
 
     GPU_LOCAL float *targets = (GPU_LOCAL float *)summed; // Which is not needed yet
@@ -318,8 +317,9 @@ GPU_EAGER_KERNEL(bank_follow_and_filter, BANK_THREADS)
     }
     for (uint32_t k = 0; k < BANK_TICK_KNOTS && slot < BANK_SLIDER_ROWS + ROW_BATCH; k++) {
         const bank_rows rows = filter.slider_rows;
+        const GPU_GLOBAL bank_gains *gains = bank_gains_at(own.in, own.tick + k);
         slider_weights[slot].at[k] =
-            slot < rows.bands ? gains[k].slider_weights[rows.first_band + slot] : 0;
+            slot < rows.bands ? gains->slider_weights[rows.first_band + slot] : 0;
     }
     gpu_barrier();
 
@@ -336,7 +336,8 @@ GPU_EAGER_KERNEL(bank_follow_and_filter, BANK_THREADS)
         add_rows(&sum, own.constants, filter.dynamic_rows, 4 * quad, dynamic_weights);
         GPU_UNROLL
         for (uint32_t k = 0; k < BANK_TICK_KNOTS && quad == 0; k++) { // It meets its sample twice
-            sum.at[k].at[0] = (sum.at[k].at[0] + (filter.has_dry ? gains[k].dry : 0)) / 2;
+            const float dry = filter.has_dry ? bank_gains_at(own.in, own.tick + k)->dry : 0;
+            sum.at[k].at[0] = (sum.at[k].at[0] + dry) / 2;
         }
         summed[quad] = sum;
     }

@@ -41,9 +41,12 @@ static bool has_weight(const bank_job *job, const bank_rows *rows)
     return found;
 }
 
-/// How many steps a filter does in this job; 0 if it has done this one already.
+/// How many steps a filter does in this job; 0 if it has no rows, or has done this one already.
 static uint32_t steps_of(const builder_request *request, const bank_job *job, uint32_t number)
 {
+    if (!request->dynamic && request->sliders->rows[number].bands == 0) {
+        return 0;
+    }
     const bank_timing *timing = request->timing;
     const uint32_t tier = request->sliders->tiers[number];
     const uint32_t half_frames = (request->sliders->rows[number].half_taps + TREE_LAG) << tier;

@@ -99,8 +99,9 @@ static const steady_filter *sum_steady(bank_cpu *cpu, const bank_job *job,
 {
     const bank_rows *rows = &filter->slider_rows;
     const float *weights = job->gains[0].slider_weights;
+    const float dry = filter->has_dry ? job->gains[0].dry : 0;
     steady_filter *kept = &cpu->steady[filter->number];
-    bool changed = kept->taps_serial != job->taps_serial ||
+    bool changed = kept->dry != dry || kept->taps_serial != job->taps_serial ||
                    (job->taps_serial == 0 && kept->taps_at != rows->taps_at);
     for (size_t i = rows->first_band; i < rows->first_band + rows->bands; i++) {
         changed |= kept->slider_weights[i] != weights[i];
@@ -108,32 +109,32 @@ static const steady_filter *sum_steady(bank_cpu *cpu, const bank_job *job,
     if (changed) {
         memset(kept->half_taps, 0, sizeof kept->half_taps);
         add_rows(kept->half_taps, bank_slider_taps(job, cpu->constants), rows, weights);
-        kept->half_taps[0] /= 2;
+        kept->half_taps[0] = (kept->half_taps[0] + dry) / 2;
         overlap_save_design(&kept->response, &cpu->plans, kept->half_taps, rows->half_taps);
         memcpy(kept->slider_weights, weights, sizeof kept->slider_weights);
+        kept->dry = dry;
         kept->taps_at = rows->taps_at;
         kept->taps_serial = job->taps_serial;
     }
     return kept;
 }
 
-/// The input is added apart from the transforms, so flat sliders leave it exactly as it is.
+/// Flat sliders have no rows, and so leave the input exactly as it is.
 static void filter_steady(bank_cpu *cpu, const bank_job *job, const bank_filter *filter,
                           const float *audio, float *restrict out)
 {
     const uint32_t samples = job->ticks * filter->tick_samples;
     if (filter->slider_rows.bands == 0) {
-        memset(out, 0, samples * sizeof(float));
+        const float dry = filter->has_dry ? job->gains[0].dry : 0;
+        for (size_t i = 0; i < samples; i++) {
+            out[i] = dry * audio[i] + 0; // Never -0
+        }
     } else if (samples >= LEAST_TRANSFORMED) {
         overlap_save_run(&sum_steady(cpu, job, filter)->response, &cpu->plans, audio, out, samples);
     } else {
         convolution run = begin_convolution(cpu, filter, audio, samples, out);
         run.half_taps[0] = sum_steady(cpu, job, filter)->half_taps;
         convolve(&run, 1);
-    }
-    const float dry = job->gains[0].dry;
-    for (size_t i = 0; i < (filter->has_dry ? samples : 0); i++) {
-        out[i] += dry * audio[i];
     }
 }
 
@@ -151,7 +152,7 @@ static bool are_linked(const bank_cpu *cpu, const bank_job *job)
 
 static void filter_tiers(bank_cpu *cpu, const bank_job *job, bank_result *result)
 {
-    const bool linked = are_linked(cpu, job);
+    const bool linked = job->steady || are_linked(cpu, job);
     for (uint32_t i = 0; i < job->filter_count; i++) {
         const bank_filter *filter = &job->filters[i];
         for (uint32_t channel = 0; channel < job->channels; channel++) {

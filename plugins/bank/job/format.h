@@ -112,7 +112,7 @@ typedef struct {
     bank_gain_computer computer;
     bank_reference reference;
     bank_suppressor suppressor;
-    bank_gains gains[BANK_MAX_KNOTS];
+    bank_gains gains[BANK_MAX_KNOTS]; ///< A steady job has only the first
     bank_filter filters[BANK_MAX_FILTERS];
     bank_detector detectors[BANK_MAX_DETECTORS];
     bank_envelopes envelopes;
@@ -121,6 +121,11 @@ typedef struct {
 GPU_INLINE uint32_t bank_knots(const GPU_GLOBAL bank_job *job)
 {
     return job->ticks + BANK_TICK_KNOTS - 1;
+}
+
+GPU_INLINE const GPU_GLOBAL bank_gains *bank_gains_at(const GPU_GLOBAL bank_job *job, uint32_t knot)
+{
+    return &job->gains[job->steady ? 0 : knot];
 }
 
 GPU_INLINE const GPU_GLOBAL float *bank_slider_taps(const GPU_GLOBAL bank_job *job,

@@ -50,7 +50,7 @@ typedef struct {
     float half_taps[OVERLAP_SAVE_MAX_SIZE / 2]; ///< The sliders' rows are shorter at every rate
     uint32_t taps_at;                           ///< 0 at first, where no rows lie
     uint32_t taps_serial;
-    float slider_weights[BANK_SLIDER_ROWS];
+    float slider_weights[BANK_SLIDER_ROWS], dry;
 } steady_filter;
 
 /// A detector's audio as polyphase components: a row for each sample of a tick, with the channels

@@ -2,21 +2,24 @@
 
 #include "common/util.h"
 
-void weights_reset(weight_state *state, const dynamics_settings *dynamics, curve_taps *curve)
-{
-    state->curve = curve;
-    state->dynamics = (dynamics_plan){*dynamics};
-    state->fade_ticks[0] = state->fade_ticks[1] = dynamics->mode.on ? GLIDE_TICKS : 0;
-    state->latest = (bank_gains){.dry = 1};
-}
-
 static float fade_at(uint32_t fade_ticks)
 {
     return smoothstep((float)fade_ticks / GLIDE_TICKS);
 }
 
-static void write_gains(bool vocoding, float fade, const bank_glides *glides, bank_gains *gains)
+/// The curve's newer row has this share, and its older one the rest.
+static void use_curve(const curve_taps *curve, float fade, float share, bank_gains *gains)
 {
+    for (uint32_t row = 0; row < BANK_CARRIED_ROWS; row++) {
+        gains->slider_weights[row] = (1 - fade) * (row == curve->newer ? share : 1 - share);
+    }
+    gains->dry *= fade;
+}
+
+static void write_gains(const weight_state *state, float fade, float newer_share,
+                        const bank_glides *glides, bank_gains *gains)
+{
+    const bool vocoding = state->dynamics.settings.mode.vocoding;
     const float wet = fade * glides->wet;
     const float scale = vocoding ? wet * VOCODER_MOST_GAIN : wet;
     for (uint32_t i = 0; i < BANK_SLIDER_SLOTS; i++) {
@@ -27,15 +30,17 @@ static void write_gains(bool vocoding, float fade, const bank_glides *glides, ba
     }
     gains->dynamic_offset = vocoding ? 0 : wet;
     gains->dry = glides->dry;
+    if (state->curve) {
+        use_curve(state->curve, fade, newer_share, gains);
+    }
 }
 
-/// The newer row has this share, and the older one the rest.
-static void use_curve(const curve_taps *curve, float fade, float share, bank_gains *gains)
+void weights_reset(weight_state *state, const bank_settings *settings, curve_taps *curve)
 {
-    for (uint32_t row = 0; row < BANK_CARRIED_ROWS; row++) {
-        gains->slider_weights[row] = (1 - fade) * (row == curve->newer ? share : 1 - share);
-    }
-    gains->dry *= fade;
+    state->curve = curve;
+    state->dynamics = (dynamics_plan){settings->dynamics};
+    state->fade_ticks[0] = state->fade_ticks[1] = settings->dynamics.mode.on ? GLIDE_TICKS : 0;
+    write_gains(state, fade_at(state->fade_ticks[0]), 1, &settings->glides, &state->latest);
 }
 
 static bool fade_is(const weight_state *state, uint32_t ticks)
@@ -62,32 +67,36 @@ static bool update_dynamics(weight_state *state, const bank_schedule *schedule,
     return dynamics->mode.on && dynamics_same_mode(dynamics->mode, wanted->mode);
 }
 
+static bool update_curve(weight_state *state, const bank_schedule *schedule, uint32_t tick)
+{
+    const bank_glides glides = schedule_glides(schedule, tick);
+    return curve_taps_update(state->curve, &glides);
+}
+
 void weights_build(weight_state *state, const bank_schedule *schedule, uint32_t tick, bank_job *job)
 {
     const bool rising = update_dynamics(state, schedule, tick + job->ticks / 2);
-    const dynamics_mode mode = state->dynamics.settings.mode;
-    const bank_glides last = schedule_glides(schedule, tick + job->ticks);
-    const bool curve_moves = state->curve && curve_taps_update(state->curve, &last);
-    const bool resting = !curve_moves && fade_is(state, rising ? GLIDE_TICKS : 0) &&
+    const bool curve_moves = state->curve && update_curve(state, schedule, tick + job->ticks);
+    const bool resting = !curve_moves && !state->dynamics.starts &&
+                         fade_is(state, rising ? GLIDE_TICKS : 0) &&
                          schedule_rests(schedule, tick - 1, job->ticks + 1);
+    job->steady = resting && !state->dynamics.settings.mode.on;
+    if (resting) {
+        for (uint32_t knot = 0; knot < (job->steady ? 1 : bank_knots(job)); knot++) {
+            job->gains[knot] = state->latest;
+        }
+        return;
+    }
     uint32_t *fades = state->fade_ticks;
     for (uint32_t knot = 0; knot < bank_knots(job); knot++) {
-        if (knot > 0 && resting) {
-            job->gains[knot] = job->gains[0];
-            continue;
-        }
-        if (knot > 1) {
+        if (knot > 1) { // A job shares two knots with each neighbour
             fades[0] = fades[1];
             fades[1] = rising ? MIN(fades[0] + 1, GLIDE_TICKS) : MAX(fades[0], 1) - 1;
         }
         const bank_glides glides = schedule_glides(schedule, tick + knot - 1);
-        const float fade = fade_at(fades[knot > 0]);
-        write_gains(mode.vocoding, fade, &glides, &job->gains[knot]);
-        if (state->curve) { // A job shares two knots with each neighbour
-            const float share = ((float)knot - 1) / (float)(job->ticks - 1);
-            use_curve(state->curve, fade, curve_moves ? CLAMP(share, 0, 1) : 1, &job->gains[knot]);
-        }
+        const float share = curve_moves ? ((float)knot - 1) / (float)(job->ticks - 1) : 1;
+        write_gains(state, fade_at(fades[knot > 0]), CLAMP(share, 0, 1), &glides,
+                    &job->gains[knot]);
     }
     state->latest = job->gains[bank_knots(job) - 1];
-    job->steady = resting && !mode.on;
 }

@@ -26,7 +26,7 @@ typedef struct {
     bank_gains latest;      ///< For the display
 } weight_state;
 
-void weights_reset(weight_state *state, const dynamics_settings *dynamics, curve_taps *curve);
+void weights_reset(weight_state *state, const bank_settings *settings, curve_taps *curve);
 
 /// Writes the gains of the job that starts at `tick`, whose `ticks` must be set, and brings the
 /// dynamics' plan to the settings of that time.

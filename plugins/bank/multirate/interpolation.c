@@ -27,6 +27,7 @@ void interpolation_release(bank_interpolation *self)
 
 void interpolation_reset(bank_interpolation *self, const bank_timing *timing)
 {
+    self->step_frames = timing->step_frames;
     for (uint32_t i = 0; i < self->outputs; i++) {
         tree_reset(&self->trees[i]);
         memset(self->steps[i], 0, timing->step_frames * sizeof(float));
@@ -45,6 +46,12 @@ void interpolation_take(bank_interpolation *self, const band_set *bands, const b
             const uint32_t tier = bands->tiers[filter->number];
             ring_write(&self->trees[output].tiers[tier], start >> tier, audio + filter->output_at,
                        job->ticks * filter->tick_samples);
+        }
+        for (uint32_t i = 0; i < bands->filter_count && job->bands == 0; i++) {
+            if (bands->rows[i].bands == 0) { // The job has no such filter
+                tree_write_silence(&self->trees[channel], bands->tiers[i], start >> bands->tiers[i],
+                                   self->step_frames >> bands->tiers[i]);
+            }
         }
     }
 }

@@ -7,7 +7,7 @@
 #include "plugins/bank/multirate/octave_tree.h"
 
 typedef struct {
-    uint32_t channels, outputs;
+    uint32_t channels, outputs, step_frames;
     octave_tree trees[PLUGIN_MAX_OUTPUTS];
     float *steps[PLUGIN_MAX_OUTPUTS]; ///< What each output plays until the next job is collected
 } bank_interpolation;

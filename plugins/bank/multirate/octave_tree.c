@@ -37,6 +37,11 @@ void tree_reset(octave_tree *tree)
     }
 }
 
+void tree_write_silence(octave_tree *tree, uint32_t tier, uint32_t position, uint32_t count)
+{
+    ring_write(&tree->tiers[tier], position, ZEROS, count);
+}
+
 static bool lies_in_one_piece(const ring *tier, uint32_t position, uint32_t count)
 {
     return ring_run(tier, position, count + OVERRUN) == count + OVERRUN;
@@ -71,7 +76,7 @@ void tree_decimate(octave_tree *tree, uint32_t start, uint32_t frames)
 void tree_decimate_silence(octave_tree *tree, uint32_t start, uint32_t frames)
 {
     for (uint32_t k = 1; k <= tree->last_tier; k++) {
-        ring_write(&tree->tiers[k], (start >> k) - TREE_LAG, ZEROS, frames >> k);
+        tree_write_silence(tree, k, (start >> k) - TREE_LAG, frames >> k);
     }
 }
 

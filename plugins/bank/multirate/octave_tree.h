@@ -37,6 +37,8 @@ void tree_release(octave_tree *tree);
 
 void tree_reset(octave_tree *tree);
 
+void tree_write_silence(octave_tree *tree, uint32_t tier, uint32_t position, uint32_t count);
+
 /// Tier 0 has gained `frames` from frame `start` on; brings the others up to date. Both numbers
 /// are whole samples of the last tier.
 void tree_decimate(octave_tree *tree, uint32_t start, uint32_t frames);

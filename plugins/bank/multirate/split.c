@@ -5,10 +5,8 @@
 void split_gains(bank_job *job)
 {
     job->steady = true;
-    for (uint32_t knot = 0; knot < bank_knots(job); knot++) {
-        for (uint32_t octave = 0; octave < BANK_OCTAVES; octave++) {
-            job->gains[knot].slider_weights[octave] = 1;
-        }
+    for (uint32_t octave = 0; octave < BANK_OCTAVES; octave++) {
+        job->gains[0].slider_weights[octave] = 1;
     }
 }
 

@@ -65,7 +65,6 @@ static void make_up_gains(bank_job *job, const job_case *which, uint64_t *seed)
     fill_with_noise((float *)&job->envelopes, sizeof job->envelopes / sizeof(float), seed);
     for (uint32_t knot = 0; knot < bank_knots(job); knot++) {
         fill_with_noise((float *)&job->gains[knot], sizeof(bank_gains) / sizeof(float), seed);
-        job->gains[knot] = job->gains[which->steady ? 0 : knot];
     }
 }
 
