@@ -142,8 +142,7 @@ def test_speech_is_intelligible():
         raise harness.Skip("CORPUS has no speech")
     for voice in voices:
         settings = [
-            (),
-            ("--set", "resolution=12"),
+            *(("--set", f"resolution={n}") for n in (3, 6, 12, 24)),
             ("--preset", "Clear Speech"),
         ]
         scores = [

@@ -11,10 +11,9 @@
 
 // A band-pass rises in about 1 / its width, which in the bass is too slow for a kick drum or a
 // syllable. So the ducker's detectors are at least this wide at an attack of 1 ms, and narrower in
-// proportion at a longer one. The vocoder's have the width at which speech is clearest; at
-// the finest resolutions they are narrower, so that they tell a voice's harmonics apart.
+// proportion at a longer one. The vocoder's have the width at which speech is clearest.
 static const float DUCKING_WIDTH_HZ = 400;
-static const float VOCODING_WIDTH_HZ = 140, VOCODING_OCTAVE_HZ = 1440;
+static const float VOCODING_WIDTH_HZ = 140;
 
 // The vocoder's bands alternate in sign, which puts neighbours in phase where they cross. Their sum
 // is then flat, at the inverse of this.
@@ -100,7 +99,7 @@ static vocoder_gains take_controls(zero_path *self, const float *controls)
     } else {
         self->wanted_width_hz =
             controls[BANK_MODE] == VOCODER_MODE_VOCODE
-                ? fminf(VOCODING_WIDTH_HZ, VOCODING_OCTAVE_HZ / controls[BANK_RESOLUTION])
+                ? VOCODING_WIDTH_HZ
                 : DUCKING_WIDTH_HZ / controls[BANK_ATTACK];
     }
     const bank_settings settings = settings_from_controls(self->kind, &self->timing, held);
