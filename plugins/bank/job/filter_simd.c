@@ -110,7 +110,7 @@ static const steady_filter *sum_steady(bank_cpu *cpu, const bank_job *job,
         memset(kept->half_taps, 0, sizeof kept->half_taps);
         add_rows(kept->half_taps, bank_slider_taps(job, cpu->constants), rows, weights);
         kept->half_taps[0] = (kept->half_taps[0] + dry) / 2;
-        overlap_save_design(&kept->response, &cpu->plans, kept->half_taps, rows->half_taps);
+        overlap_save_design(&kept->response, &cpu->plan, kept->half_taps, rows->half_taps);
         memcpy(kept->slider_weights, weights, sizeof kept->slider_weights);
         kept->dry = dry;
         kept->taps_at = rows->taps_at;
@@ -130,7 +130,7 @@ static void filter_steady(bank_cpu *cpu, const bank_job *job, const bank_filter 
             out[i] = dry * audio[i] + 0; // Never -0
         }
     } else if (samples >= LEAST_TRANSFORMED) {
-        overlap_save_run(&sum_steady(cpu, job, filter)->response, &cpu->plans, audio, out, samples);
+        overlap_save_run(&sum_steady(cpu, job, filter)->response, &cpu->plan, audio, out, samples);
     } else {
         convolution run = begin_convolution(cpu, filter, audio, samples, out);
         run.half_taps[0] = sum_steady(cpu, job, filter)->half_taps;

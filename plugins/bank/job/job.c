@@ -44,27 +44,20 @@ void bank_job_run(void *context, const void *input, void *output)
     filter(context, &job);
 }
 
-static bool init_cpu(bank_cpu *cpu, const float *constants)
+void bank_cpu_init(bank_cpu *cpu, const float *constants)
 {
     cpu->constants = constants;
     cpu->detectors = SIMD_SELECT(bank_detectors);
     cpu->envelopes = SIMD_SELECT(bank_envelope);
     cpu->filters = SIMD_SELECT(bank_filters);
-    return overlap_save_plans_init(&cpu->plans);
-}
-
-static void context_free(void *context)
-{
-    bank_cpu_release(context);
-    free(context);
+    overlap_save_plan_init(&cpu->plan, SIMD_SELECT(overlap_save));
 }
 
 static void *context_new(const void *context)
 {
     bank_cpu *cpu = alloc_zeroed(1, sizeof *cpu);
-    if (cpu && !init_cpu(cpu, ((const bank_cpu *)context)->constants)) {
-        context_free(cpu);
-        return NULL;
+    if (cpu) {
+        bank_cpu_init(cpu, ((const bank_cpu *)context)->constants);
     }
     return cpu;
 }
@@ -76,20 +69,10 @@ static const gpu_program program = {
                {"bank_follow_and_filter", BANK_THREADS}},
     .run_on_cpu = bank_job_run,
     .context_new = context_new,
-    .context_free = context_free,
+    .context_free = free,
     .cpu_parts = {measure, follow, filter},
     .cpu_scratch_bytes = sizeof(bank_scratch),
 };
-
-bool bank_cpu_init(bank_cpu *cpu, const bank_tables *tables)
-{
-    return init_cpu(cpu, tables->constants);
-}
-
-void bank_cpu_release(bank_cpu *cpu)
-{
-    overlap_save_plans_release(&cpu->plans);
-}
 
 gpu_queue_spec bank_queue_spec(bank_cpu *cpu, const bank_tables *tables, const bank_timing *timing,
                                uint32_t channels)

@@ -74,6 +74,7 @@ typedef struct {
 /// The queue's context: the CPU's tables and workspace. It needs the alignment of alloc_zeroed().
 struct bank_cpu {
     steady_filter steady[BANK_MAX_FILTERS];
+    overlap_save_plan plan;
     bank_scratch own_scratch;
     bank_scratch *scratch;                                              ///< That of the job in hand
     float half_taps[BANK_MAX_KNOTS][BANK_MAX_HALF_TAPS + BANK_COLUMNS]; ///< Of one filter
@@ -84,12 +85,10 @@ struct bank_cpu {
     const bank_detector_loops *detectors;
     const bank_envelope_loops *envelopes;
     const bank_filter_loops *filters;
-    overlap_save_plans plans;
 };
 
-/// Takes a zeroed struct. False if memory is short; it must be released either way.
-bool bank_cpu_init(bank_cpu *cpu, const bank_tables *tables);
-void bank_cpu_release(bank_cpu *cpu);
+/// Takes a zeroed struct, and the constants of some tables.
+void bank_cpu_init(bank_cpu *cpu, const float *constants);
 
 /// Describes a queue for any job on the tables that `cpu` was given. Call it outside run().
 gpu_queue_spec bank_queue_spec(bank_cpu *cpu, const bank_tables *tables, const bank_timing *timing,

@@ -1,74 +1,72 @@
 #include "plugins/bank/job/overlap_save.h"
 
+#include <math.h>
 #include <string.h>
 
-bool overlap_save_plans_init(overlap_save_plans *plans)
+// The first root is that of i. A root's children are those of itself and of its negative.
+void overlap_save_plan_init(overlap_save_plan *plan, const overlap_save_loops *loops)
 {
-    for (uint32_t i = 0; i < OVERLAP_SAVE_SIZES; i++) {
-        if (!fft_init(&plans->at[i], OVERLAP_SAVE_MAX_SIZE >> i)) {
-            return false;
-        }
-        fft_resize(&plans->at[i], OVERLAP_SAVE_MAX_SIZE >> i);
+    double angles[COUNT_OF(plan->roots)];
+    for (size_t node = 1; node < COUNT_OF(plan->roots); node++) {
+        angles[node] = node == 1 ? M_PI / 4 : (angles[node / 2] + M_PI * (double)(node % 2)) / 2;
+        plan->roots[node][0] = (float)cos(angles[node]);
+        plan->roots[node][1] = (float)sin(angles[node]);
     }
-    return true;
-}
-
-void overlap_save_plans_release(overlap_save_plans *plans)
-{
-    for (uint32_t i = 0; i < OVERLAP_SAVE_SIZES; i++) {
-        fft_release(&plans->at[i]);
+    for (size_t node = 1; node < COUNT_OF(plan->products); node++) {
+        plan->products[node][0] = (float)cos(1.5 * angles[node]);
+        plan->products[node][1] = (float)sin(1.5 * angles[node]);
     }
+    plan->loops = loops;
+    loops->deal_roots(plan);
 }
 
 /// A block's cost is close to its size. So it is the least that does the rest of a run, or half
 /// that if a quarter then does what is left.
-static const fft_plan *plan_for_rest(const overlap_save_plans *plans, uint32_t samples,
-                                     uint32_t overlap)
+static uint32_t size_for_rest(uint32_t samples, uint32_t overlap)
 {
-    const fft_plan *plan = plans->at, *last = plans->at + OVERLAP_SAVE_SIZES - 1;
-    while (plan < last && samples + overlap <= plan->frames / 2) {
-        plan++;
+    uint32_t size = OVERLAP_SAVE_MAX_SIZE;
+    while (size > OVERLAP_SAVE_MIN_SIZE && samples + overlap <= size / 2) {
+        size /= 2;
     }
-    const bool in_two = plan + 1 < last && samples + 2 * overlap <= plan->frames / 4 * 3;
-    return in_two ? plan + 1 : plan;
+    const bool in_two = size / 4 >= OVERLAP_SAVE_MIN_SIZE && samples + 2 * overlap <= size / 4 * 3;
+    return in_two ? size / 2 : size;
 }
 
-/// A whole block: `samples` if there are enough, or else a copy in `room` with zeros behind it.
-static const float *block_of(const fft_plan *plan, const float *samples, size_t count, float *room)
+/// A whole block: `samples` if there are enough, or else a copy with zeros behind it.
+static const float *block_of(overlap_save_plan *plan, size_t size, const float *samples,
+                             size_t count)
 {
-    if (count == plan->frames) {
+    if (count == size) {
         return samples;
     }
-    memcpy(room, samples, count * sizeof(float));
-    memset(room + count, 0, (plan->frames - count) * sizeof(float));
-    return room;
+    memcpy(plan->work, samples, count * sizeof(float));
+    memset(plan->work + count, 0, (size - count) * sizeof(float));
+    return plan->work;
 }
 
 // A symmetric filter's gain is the real part of the transform of twice its half taps.
-void overlap_save_design(overlap_save *filter, const overlap_save_plans *plans,
-                         const float *half_taps, uint32_t count)
+void overlap_save_design(overlap_save *filter, overlap_save_plan *plan, const float *half_taps,
+                         uint32_t count)
 {
-    _Alignas(CACHE_LINE_BYTES) float room[OVERLAP_SAVE_MAX_SIZE];
     filter->half_taps = count;
-    for (size_t i = 0; i < OVERLAP_SAVE_SIZES && plans->at[i].frames > 2 * count; i++) {
-        const fft_plan *plan = &plans->at[i];
-        plan->loops->forward(plan, plan->bins, block_of(plan, half_taps, count, room), 0, 2);
-        fft_prepare_gains(plan, filter->gains + plan->frames, plan->bins.re);
+    for (size_t size = OVERLAP_SAVE_MAX_SIZE; size >= OVERLAP_SAVE_MIN_SIZE && size > 2 * count;
+         size /= 2) {
+        plan->loops->find_gains(plan, filter->gains + size / 2,
+                                block_of(plan, size, half_taps, count), size);
     }
 }
 
-void overlap_save_run(const overlap_save *filter, const overlap_save_plans *plans,
-                      const float *audio, float *out, uint32_t samples)
+void overlap_save_run(const overlap_save *filter, overlap_save_plan *plan, const float *audio,
+                      float *out, uint32_t samples)
 {
-    _Alignas(CACHE_LINE_BYTES) float room[OVERLAP_SAVE_MAX_SIZE];
     const uint32_t half_length = filter->half_taps;
     for (uint32_t done = 0; done < samples;) {
-        const fft_plan *plan = plan_for_rest(plans, samples - done, 2 * half_length);
-        const uint32_t count = MIN(samples - done, plan->frames - 2 * half_length);
+        const uint32_t size = size_for_rest(samples - done, 2 * half_length);
+        const uint32_t count = MIN(samples - done, size - 2 * half_length);
         const float *block =
-            block_of(plan, audio + done - half_length, count + 2 * half_length, room);
-        plan->loops->filter(plan, out + done, block, filter->gains + plan->frames, half_length,
-                            count);
+            block_of(plan, size, audio + done - half_length, count + 2 * half_length);
+        plan->loops->filter(plan, filter->gains + size / 2, block, size);
+        memcpy(out + done, plan->work + half_length, count * sizeof(float));
         done += count;
     }
 }

@@ -1,4 +1,5 @@
-// Filtering by transforms against the plain sum, however a run falls into blocks.
+// Filtering by transforms against the plain sum, however a run falls into blocks, with each
+// instruction set.
 #include "plugins/bank/job/overlap_save.h"
 
 #include "tests/support/audio.h"
@@ -17,15 +18,15 @@ static uint32_t even_up_to(uint32_t most, uint64_t *seed)
     return 2 * (uint32_t)lround(pow(most / 2.0, random_between(seed, 0.3, 1)));
 }
 
-static void check_run(const overlap_save_plans *plans, const audio *noise, uint64_t seed)
+static void check_run(overlap_save_plan *plan, const audio *noise, uint64_t seed)
 {
     static overlap_save filter;
     static float out[MOST_SAMPLES];
     const uint32_t count = even_up_to(MOST_HALF_TAPS, &seed);
     const uint32_t samples = even_up_to(MOST_SAMPLES, &seed);
     const float *in = noise->at[0] + count, *half_taps = noise->at[1];
-    overlap_save_design(&filter, plans, half_taps, count);
-    overlap_save_run(&filter, plans, in, out, samples);
+    overlap_save_design(&filter, plan, half_taps, count);
+    overlap_save_run(&filter, plan, in, out, samples);
     for (const float *centre = in; centre < in + samples; centre++) {
         double wanted = 0;
         for (ptrdiff_t n = 0; n < count; n++) {
@@ -38,15 +39,16 @@ static void check_run(const overlap_save_plans *plans, const audio *noise, uint6
 static void any_filter_and_run_give_the_plain_sum(void **state)
 {
     (void)state;
-    overlap_save_plans plans = {0};
-    assert_true(overlap_save_plans_init(&plans));
+    static overlap_save_plan plan;
     audio noise = audio_silence(2, MOST_SAMPLES + 2 * MOST_HALF_TAPS, 48000);
     audio_add_noise(&noise, 1, 1);
-    for (uint64_t seed = 0; seed < CASES; seed++) {
-        check_run(&plans, &noise, seed);
+    for (simd_level level = 0; level < SIMD_LEVEL_COUNT && level <= simd_best_level(); level++) {
+        overlap_save_plan_init(&plan, SIMD_AT_LEVEL(overlap_save, level));
+        for (uint64_t seed = 0; seed < CASES; seed++) {
+            check_run(&plan, &noise, seed);
+        }
     }
     audio_free(&noise);
-    overlap_save_plans_release(&plans);
 }
 
 int main(void)
