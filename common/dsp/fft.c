@@ -79,18 +79,3 @@ void fft_resize(fft_plan *self, uint32_t frames)
         set_factor(self, self->halves, k, k * step + self->max_frames / 4);
     }
 }
-
-// Combining the halves, the gains and parting the halves again come to one step: bin k of the
-// complex signal becomes `own` times itself, plus `other` times bin half - k with its parts
-// swapped.
-void fft_prepare_gains(const fft_plan *self, float *prepared, const float *gains)
-{
-    const uint32_t half = self->frames / 2, step = self->max_frames / self->frames;
-    const float scale = 1 / (float)self->frames;
-    float *own = prepared, *other = prepared + half;
-    for (uint32_t k = 0; k < half; k++) {
-        const float sum = gains[k] + gains[half - k], difference = gains[k] - gains[half - k];
-        own[k] = scale * (sum + difference * self->cosines[k * step + self->max_frames / 4]);
-        other[k] = scale * difference * self->cosines[k * step];
-    }
-}

@@ -33,11 +33,6 @@ typedef struct {
     /// 2 * Re(bin * exp(i w t)), but those at 0 and at frames / 2 only once. Overwrites the bins.
     void (*inverse)(const fft_plan *self, float *samples, fft_planes bins, uint32_t first,
                     uint32_t count);
-
-    /// The same samples of a block whose bins have each been multiplied by a real gain, at less
-    /// than the cost of both transforms. Overwrites the plan's bins.
-    void (*filter)(const fft_plan *self, float *samples, const float *block, const float *gains,
-                   uint32_t first, uint32_t count);
 } fft_loops;
 
 SIMD_DECLARE(fft_loops, fft);
@@ -62,9 +57,6 @@ void fft_release(fft_plan *self);
 
 /// Sets the size of the transforms that follow. It costs nothing if the size stays.
 void fft_resize(fft_plan *self, uint32_t frames);
-
-/// Turns the gains of bins 0 to frames / 2 into the `frames` numbers that filter() takes.
-void fft_prepare_gains(const fft_plan *self, float *prepared, const float *gains);
 
 /// Room for the bins of so many frames. False if memory is short; release it all the same.
 bool fft_planes_init(fft_planes *self, uint32_t frames);

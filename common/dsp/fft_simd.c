@@ -237,21 +237,4 @@ static void inverse(const fft_plan *self, float *samples, fft_planes bins, uint3
     transform_back(self, samples, bins, first, count);
 }
 
-/// fft_prepare_gains() has the formula.
-static void filter(const fft_plan *self, float *samples, const float *block, const float *gains,
-                   uint32_t first, uint32_t count)
-{
-    const size_t half = self->frames / 2;
-    const fft_planes bins = self->bins;
-    numbers *work = (numbers *)self->work;
-    transform_ring(self, bins, block, 0);
-    for (size_t k = 0; k < half; k += SIMD_LANES) {
-        const numbers x = load(bins, k), mirror = load(bins, half - k - (SIMD_LANES - 1));
-        const simd_f32 own = simd_load(gains + k), other = simd_load(gains + half + k);
-        work[place_of(k, half)] = (numbers){own * x.im + other * simd_reverse(mirror.re),
-                                            own * x.re + other * simd_reverse(mirror.im)};
-    }
-    transform_back(self, samples, bins, first, count);
-}
-
-const fft_loops SIMD_NAME(fft) = {forward, inverse, filter};
+const fft_loops SIMD_NAME(fft) = {forward, inverse};

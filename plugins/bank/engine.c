@@ -15,10 +15,10 @@ static bool take_memory(bank_engine *self)
     self->tables = tables_acquire(longest->rate, splitter ? TABLES_SPLITTER : TABLES_SLIDERS);
     const uint32_t inputs = self->channels * (self->kind == BANK_VOCODER ? 2 : 1);
     const uint32_t outputs = self->channels * (splitter ? BANK_OCTAVES : 1);
-    if (self->tables && bank_cpu_init(&self->cpu, self->tables) &&
-        curve_taps_init(&self->curve_taps, &self->cpu) &&
+    if (self->tables && curve_taps_init(&self->curve_taps, &self->cpu) &&
         decimation_init(&self->decimation, longest, inputs) &&
         interpolation_init(&self->interpolation, longest, self->channels, outputs)) {
+        bank_cpu_init(&self->cpu, self->tables->constants);
         gpu_queue_spec spec = bank_queue_spec(&self->cpu, self->tables, longest, self->channels);
         // The others' outputs read the input and the schedule, which don't reach back that far
         spec.hooks =
@@ -57,7 +57,6 @@ void bank_free(void *engine)
     bank_engine *self = engine;
     gpu_queue_free(self->queue);
     zero_free(self->zero);
-    bank_cpu_release(&self->cpu);
     free(self->records);
     free(self->listen.wishes);
     tables_release(self->tables);

@@ -85,9 +85,9 @@ void *denoise_new(const plugin_class *plugin, double rate)
     const uint32_t channels = self->channels = plugin->channels;
     self->timing = bark_timing_for(rate, BANK_NORMAL);
     self->tables = tables_acquire(rate, TABLES_BARK);
-    if (self->tables && bank_cpu_init(&self->cpu, self->tables) &&
-        decimation_init(&self->decimation, &self->timing, channels) &&
+    if (self->tables && decimation_init(&self->decimation, &self->timing, channels) &&
         interpolation_init(&self->interpolation, &self->timing, channels, channels)) {
+        bank_cpu_init(&self->cpu, self->tables->constants);
         gpu_queue_spec spec = bank_queue_spec(&self->cpu, self->tables, &self->timing, channels);
         spec.hooks = (gpu_step_hooks){self, .carry = carry, .may_lag = true};
         self->queue = gpu_queue_new(&spec);
@@ -107,7 +107,6 @@ void denoise_free(void *engine)
     denoise_engine *self = engine;
     gpu_queue_free(self->queue);
     free(self->records);
-    bank_cpu_release(&self->cpu);
     tables_release(self->tables);
     decimation_release(&self->decimation);
     interpolation_release(&self->interpolation);

@@ -1,6 +1,5 @@
 #include "plugins/bank/curve/curve.h"
 
-#include "common/dsp/fft.h"
 #include "plugins/bank/cascade/solver.h"
 
 // The bells that follow the graphs lie evenly on the warped axis, about 12 to the octave.
@@ -200,22 +199,15 @@ static float wanted_gain(const bank_curve *self, double hz, double rate)
     return (float)pow(10, fmin(wanted_db(self, hz, rate), CURVE_MOST_DB) / 20);
 }
 
-static bool sample_tiers(bank_curve *self, double rate)
+static void sample_tiers(bank_curve *self, double rate)
 {
     const bank_timing timing = bank_timing_for(rate, BANK_FULL);
-    fft_plan plan = {0};
-    const bool has_memory = fft_init(&plan, CURVE_TRANSFORM_FRAMES);
-    for (uint32_t tier = 0; has_memory && tier <= timing.depth; tier++) {
-        float gains[CURVE_TRANSFORM_FRAMES / 2 + 1];
-        for (uint32_t bin = 0; bin < COUNT_OF(gains); bin++) {
-            gains[bin] = wanted_gain(
+    for (uint32_t tier = 0; tier <= timing.depth; tier++) {
+        for (uint32_t bin = 0; bin <= CURVE_TRANSFORM_FRAMES / 2; bin++) {
+            self->design.tier_gains[tier][bin] = wanted_gain(
                 self, bin * bank_tier_rate(&timing, tier) / CURVE_TRANSFORM_FRAMES, rate);
         }
-        fft_resize(&plan, CURVE_TRANSFORM_FRAMES);
-        fft_prepare_gains(&plan, self->design.tier_gains[tier], gains);
     }
-    fft_release(&plan);
-    return has_memory;
 }
 
 static void sample_bands(bank_curve *self, double rate)
@@ -248,7 +240,8 @@ bool curve_parse(void *curve, const state_source *text, double rate, FILE *error
         return false;
     }
     sample_bands(self, rate);
-    if (!sample_tiers(self, rate) || (self->file.graph_count > 0 && !add_graphs(self, rate))) {
+    sample_tiers(self, rate);
+    if (self->file.graph_count > 0 && !add_graphs(self, rate)) {
         fputs("out of memory", errors);
         return false;
     }

@@ -18,8 +18,8 @@ typedef struct {
     svf_section sections[CASCADE_MAX_SECTIONS];
     uint32_t section_count; ///< 0 if there is no curve
 
-    /// For linear phase: its gain in the spectrum of each tier, from fft_prepare_gains(),
-    float tier_gains[BANK_MAX_FILTERS][CURVE_TRANSFORM_FRAMES];
+    /// For linear phase: its gain in the spectrum of each tier,
+    float tier_gains[BANK_MAX_FILTERS][CURVE_TRANSFORM_FRAMES / 2 + 1];
     float band_gains[TABLES_RESOLUTIONS][BANK_BAND_SLOTS]; ///< and over each dynamic band
 
     float display_db[BANK_RESPONSE_POINTS];

@@ -27,11 +27,14 @@ static void design_tier(curve_taps *self, uint32_t tier, const float *gains)
     const bank_rows *from = &self->sliders->rows[tier], *to = &self->rows.rows[tier];
     float taps[CURVE_TRANSFORM_FRAMES] = {0}, half_taps[CURVE_TRANSFORM_FRAMES / 2];
     self->cpu->filters->add_rows(taps, self->cpu->constants, from, gains);
-    for (size_t n = 1; n < from->half_taps; n++) {
-        taps[CURVE_TRANSFORM_FRAMES - n] = taps[n];
+    taps[0] /= 2; // A symmetric filter's gain is the real part of the bins of twice its half taps
+    const fft_planes bins = self->plan.bins;
+    self->plan.loops->forward(&self->plan, bins, taps, 0, 2.0F / CURVE_TRANSFORM_FRAMES);
+    for (size_t bin = 0; bin <= CURVE_TRANSFORM_FRAMES / 2; bin++) {
+        bins.re[bin] *= self->curve->tier_gains[tier][bin];
+        bins.im[bin] = 0;
     }
-    self->plan.loops->filter(&self->plan, half_taps, taps, self->curve->tier_gains[tier], 0,
-                             to->half_taps);
+    self->plan.loops->inverse(&self->plan, half_taps, bins, 0, to->half_taps);
     const uint32_t tapered = to->half_taps / TAPERED_PART;
     for (uint32_t i = 0; i < tapered; i++) {
         half_taps[to->half_taps - 1 - i] *= smoothstep((float)(i + 1) / (float)(tapered + 1));

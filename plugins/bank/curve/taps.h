@@ -8,6 +8,7 @@
 #ifndef WARPFX_PLUGINS_BANK_CURVE_TAPS_H
 #define WARPFX_PLUGINS_BANK_CURVE_TAPS_H
 
+#include "common/dsp/fft.h"
 #include "plugins/bank/curve/curve.h"
 #include "plugins/bank/job/job.h"
 #include "plugins/bank/settings.h"

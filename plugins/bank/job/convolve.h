@@ -1,13 +1,16 @@
-// Symmetric filters in direct form, for *_simd.c files. The lanes hold taps, and the two samples
-// that share a tap are added before they are multiplied.
+// Symmetric filters in direct form, for *_simd.c files. The two samples that share a tap are added
+// before they are multiplied.
 #ifndef WARPFX_PLUGINS_BANK_JOB_CONVOLVE_H
 #define WARPFX_PLUGINS_BANK_JOB_CONVOLVE_H
 
 #include "common/simd/vector.h"
+#include "common/util.h"
 #include "plugins/bank/job/format.h"
 
 enum {
-    CONVOLVE_TILE = 4 ///< Samples whose sums fit in 16 registers
+    CONVOLVE_TILE = 4, ///< Sums that fit in 16 registers
+    CONVOLVE_RUN = 32, ///< A step's samples at the lowest tier, but for Full
+    CONVOLVE_VECTORS = MIN(CONVOLVE_RUN / SIMD_LANES, CONVOLVE_TILE)
 };
 
 /// A run of samples through one filter, or along the spline through three.
@@ -63,7 +66,7 @@ GPU_INLINE void convolve_tiles(const convolution *run, size_t filters, size_t ro
     }
 }
 
-/// The samples are a power of two. `filters` is 1 or BANK_TICK_KNOTS, as a constant.
+/// The lanes hold taps, and the samples are a power of two. `filters` is 1 or BANK_TICK_KNOTS, as a constant.
 GPU_INLINE void convolve(const convolution *run, size_t filters)
 {
     // Three filters leave no room for the audio in 16 registers.
@@ -76,6 +79,44 @@ GPU_INLINE void convolve(const convolution *run, size_t filters)
         convolve_tiles(run, filters, 1, CONVOLVE_TILE);
     } else {
         convolve_tiles(run, filters, 1, 1);
+    }
+}
+
+/// Adds the taps from `first` on that lie a vector apart, and so meet the same vectors of audio.
+/// Their own sum needn't wait for the others.
+SIMD_INLINE void add_taps(simd_f32 *sums, const float *audio, const float *half_taps, size_t first,
+                          size_t count)
+{
+    simd_f32 own[CONVOLVE_VECTORS] = {0};
+    const float *later = audio + first, *earlier = audio - first;
+    for (size_t i = 0; i < count; i++, later += SIMD_LANES, earlier -= SIMD_LANES) {
+        const simd_f32 tap = simd_splat(half_taps[first + i * SIMD_LANES]);
+        SIMD_UNROLL
+        for (size_t v = 0; v < CONVOLVE_VECTORS; v++) {
+            const simd_f32 both = simd_load(later + v * SIMD_LANES) + simd_load(earlier + v * SIMD_LANES);
+            own[v] = simd_mul_add(both, tap, own[v]);
+        }
+    }
+    SIMD_UNROLL
+    for (size_t v = 0; v < CONVOLVE_VECTORS; v++) {
+        sums[v] += own[v];
+    }
+}
+
+/// CONVOLVE_RUN samples through one filter, whose first tap is halved. The lanes hold samples.
+SIMD_INLINE void convolve_run(float *out, const float *audio, const float *half_taps, size_t count)
+{
+    const size_t group = 6; // Fewer wait for each other, and more leave a longer rest
+    for (size_t done = 0; done < CONVOLVE_RUN; done += CONVOLVE_VECTORS * SIMD_LANES) {
+        simd_f32 sums[CONVOLVE_VECTORS] = {0};
+        for (size_t phase = 0; phase < SIMD_LANES; phase++) {
+            size_t tap = phase, left = (count + SIMD_LANES - 1 - phase) / SIMD_LANES;
+            for (; SIMD_LANES < 16 && left >= group; left -= group, tap += group * SIMD_LANES) {
+                add_taps(sums, audio + done, half_taps, tap, group);
+            }
+            add_taps(sums, audio + done, half_taps, tap, left);
+        }
+        memcpy(out + done, sums, sizeof sums);
     }
 }
 

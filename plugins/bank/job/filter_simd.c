@@ -7,10 +7,6 @@
 #include "plugins/bank/job/matrix.h"
 #include "plugins/bank/job/weight_math.h"
 
-enum {
-    LEAST_TRANSFORMED = 64 // Samples; fewer cost less in direct form
-};
-
 /// Adds the rows to `knots` sets of taps that lie `stride` apart, with a vector of weights for
 /// each.
 SIMD_INLINE void add_weighted(float *half_taps, size_t stride, const float *constants,
@@ -129,8 +125,10 @@ static void filter_steady(bank_cpu *cpu, const bank_job *job, const bank_filter 
         for (size_t i = 0; i < samples; i++) {
             out[i] = dry * audio[i] + 0; // Never -0
         }
-    } else if (samples >= LEAST_TRANSFORMED) {
+    } else if (samples > CONVOLVE_RUN) {
         overlap_save_run(&sum_steady(cpu, job, filter)->response, &cpu->plan, audio, out, samples);
+    } else if (samples == CONVOLVE_RUN) {
+        convolve_run(out, audio, sum_steady(cpu, job, filter)->half_taps, filter->slider_rows.half_taps);
     } else {
         convolution run = begin_convolution(cpu, filter, audio, samples, out);
         run.half_taps[0] = sum_steady(cpu, job, filter)->half_taps;

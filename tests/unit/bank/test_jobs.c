@@ -118,7 +118,7 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
         }
     }
     bank_cpu *cpu = must(alloc_zeroed(1, sizeof *cpu));
-    assert_true(bank_cpu_init(cpu, tables));
+    bank_cpu_init(cpu, tables->constants);
     const gpu_queue_spec spec = bank_queue_spec(cpu, tables, &timing, which->channels);
     gpu_queue *queue = must(gpu_queue_new(&spec));
 
@@ -151,7 +151,6 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
 
     free(wanted);
     gpu_queue_free(queue);
-    bank_cpu_release(cpu);
     free(cpu);
     tables_release(tables);
     for (size_t i = 0; i < COUNT_OF(trees); i++) {

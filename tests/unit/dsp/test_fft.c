@@ -1,4 +1,4 @@
-// The Fourier transform against FFTW and against plain convolution, with each instruction set.
+// The Fourier transform against FFTW, with each instruction set.
 #include "common/dsp/fft.h"
 
 #include "common/util.h"
@@ -15,12 +15,10 @@ enum {
     START = 48
 };
 
-static const float HALF_TAPS[] = {0.25F, -0.3F, 0.2F, 0.1F}; // The first is halved
-
 /// What each of the loops makes of the noise.
 typedef struct {
     float re[MAX_FRAMES / 2 + 1], im[MAX_FRAMES / 2 + 1];
-    float back[MAX_FRAMES], filtered[MAX_FRAMES];
+    float back[MAX_FRAMES];
 } results;
 
 static float noise[MAX_FRAMES];
@@ -45,16 +43,9 @@ static int tear_down(void **state)
 
 static void run_loops(results *got, simd_level level, uint32_t frames)
 {
-    static float gains[MAX_FRAMES];
     const fft_loops *loops = SIMD_AT_LEVEL(fft, level);
     memset(got, 0, sizeof *got);
     fft_resize(&plan, frames);
-
-    memcpy(got->filtered, HALF_TAPS, sizeof HALF_TAPS);
-    loops->forward(&plan, plan.bins, got->filtered, 0, 2);
-    fft_prepare_gains(&plan, gains, plan.bins.re);
-    loops->filter(&plan, got->filtered, noise, gains, START, frames);
-
     loops->forward(&plan, plan.bins, noise, START, 1 / (float)frames);
     memcpy(got->re, plan.bins.re, (frames / 2 + 1) * sizeof(float));
     memcpy(got->im, plan.bins.im, (frames / 2 + 1) * sizeof(float));
@@ -95,18 +86,6 @@ static void check_inverse(const results *got, uint32_t frames)
     }
 }
 
-static void check_filter(const results *got, uint32_t frames)
-{
-    for (uint32_t t = 0; t < frames; t++) {
-        float wanted = 0;
-        for (uint32_t n = 0; n < COUNT_OF(HALF_TAPS); n++) {
-            wanted +=
-                HALF_TAPS[n] * (noise[(START + t + n) % frames] + noise[(START + t - n) % frames]);
-        }
-        assert_at_most(fabsf(got->filtered[t] - wanted), 1e-6);
-    }
-}
-
 static void check_bits(const results *got, uint32_t frames)
 {
     static results first;
@@ -126,12 +105,6 @@ static void the_inverse_returns_the_samples(void **state)
     check_every_size_and_set(check_inverse);
 }
 
-static void gains_act_as_their_filter_does(void **state)
-{
-    (void)state;
-    check_every_size_and_set(check_filter);
-}
-
 static void every_instruction_set_gives_the_same_bits(void **state)
 {
     (void)state;
@@ -143,7 +116,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_bins_are_those_of_fftw),
         cmocka_unit_test(the_inverse_returns_the_samples),
-        cmocka_unit_test(gains_act_as_their_filter_does),
         cmocka_unit_test(every_instruction_set_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
