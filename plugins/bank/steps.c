@@ -131,7 +131,8 @@ static void record_step(bank_engine *self)
     const octave_tree *heard = self->decimation.trees + (self->decimation.inputs - self->channels);
     const uint32_t frames = self->timing.step_frames;
     record->plan = self->weights.dynamics;
-    for (uint32_t channel = 0; channel < self->channels && record->plan.settings.mode.on; channel++) {
+    for (uint32_t channel = 0; channel < self->channels && record->plan.settings.mode.on;
+         channel++) {
         ring_read(&heard[channel].tiers[0], self->now - frames, record->heard[channel], frames);
     }
 }

@@ -98,10 +98,13 @@ static void time_contender(const contender *which, const signals *in)
         has_sliders = set_slider(plugin, third, third % 2 ? -12 : 12);
     }
     const rig_timing at_64 = time_rig(plugin, noise, 64, NULL);
-    printf("%9.1f%9.1f%9.1f%9.1f%9.1f%9.1f%9.1f%9.1f", time_rig(plugin, noise, 32, NULL).ns_per_frame,
-           at_64.ns_per_frame, time_rig(plugin, noise, 256, NULL).ns_per_frame,
+    printf("%9.1f%9.1f%9.1f%9.1f%9.1f%9.1f%9.1f%9.1f",
+           time_rig(plugin, noise, 32, NULL).ns_per_frame, at_64.ns_per_frame,
+           time_rig(plugin, noise, 256, NULL).ns_per_frame,
            time_rig(plugin, noise, 1024, NULL).ns_per_frame,
-           time_rig(plugin, &in->silence, 256, NULL).ns_per_frame, time_rig(plugin, &in->denormal, 256, NULL).ns_per_frame, at_64.first_block_ns / 1000, at_64.worst_block_ns / 1000);
+           time_rig(plugin, &in->silence, 256, NULL).ns_per_frame,
+           time_rig(plugin, &in->denormal, 256, NULL).ns_per_frame, at_64.first_block_ns / 1000,
+           at_64.worst_block_ns / 1000);
     if (has_sliders) {
         const audio part = audio_part(noise, 0, 12800); // LSP redesigns its filter at every block
         const audio *moved = strstr(which->uri, LSP) ? &part : noise;
@@ -116,7 +119,8 @@ int main(int argc, char **argv)
 {
     signals in = make_signals(1 << 16);
     printf("%-32s%36s%18s%27s\n", "", "ns a frame, by block", "at 256", "worst 64 frames, us");
-    printf("%-32s%9d%9d%9d%9d%9s%9s%9s%9s%9s\n", "", 32, 64, 256, 1024, "silent", "denormal", "first", "at rest", "moving");
+    printf("%-32s%9d%9d%9d%9d%9s%9s%9s%9s%9s\n", "", 32, 64, 256, 1024, "silent", "denormal",
+           "first", "at rest", "moving");
     for (size_t i = 0; i < COUNT_OF(CONTENDERS); i++) {
         if (argc < 2 || strstr(CONTENDERS[i].name, argv[1])) {
             time_contender(&CONTENDERS[i], &in);

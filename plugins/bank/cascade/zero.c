@@ -97,10 +97,9 @@ static vocoder_gains take_controls(zero_path *self, const float *controls)
         memcpy(wanted->sliders_db, controls + BANK_FIRST_SLIDER, sizeof wanted->sliders_db);
         wanted->gain_db = controls[BANK_GAIN];
     } else {
-        self->wanted_width_hz =
-            controls[BANK_MODE] == VOCODER_MODE_VOCODE
-                ? VOCODING_WIDTH_HZ
-                : DUCKING_WIDTH_HZ / controls[BANK_ATTACK];
+        self->wanted_width_hz = controls[BANK_MODE] == VOCODER_MODE_VOCODE
+                                    ? VOCODING_WIDTH_HZ
+                                    : DUCKING_WIDTH_HZ / controls[BANK_ATTACK];
     }
     const bank_settings settings = settings_from_controls(self->kind, &self->timing, held);
     self->wanted = settings.dynamics;

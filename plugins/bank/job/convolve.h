@@ -66,7 +66,8 @@ GPU_INLINE void convolve_tiles(const convolution *run, size_t filters, size_t ro
     }
 }
 
-/// The lanes hold taps, and the samples are a power of two. `filters` is 1 or BANK_TICK_KNOTS, as a constant.
+/// The lanes hold taps, and the samples are a power of two. `filters` is 1 or BANK_TICK_KNOTS, as a
+/// constant.
 GPU_INLINE void convolve(const convolution *run, size_t filters)
 {
     // Three filters leave no room for the audio in 16 registers.
@@ -93,7 +94,8 @@ SIMD_INLINE void add_taps(simd_f32 *sums, const float *audio, const float *half_
         const simd_f32 tap = simd_splat(half_taps[first + i * SIMD_LANES]);
         SIMD_UNROLL
         for (size_t v = 0; v < CONVOLVE_VECTORS; v++) {
-            const simd_f32 both = simd_load(later + v * SIMD_LANES) + simd_load(earlier + v * SIMD_LANES);
+            const simd_f32 both =
+                simd_load(later + v * SIMD_LANES) + simd_load(earlier + v * SIMD_LANES);
             own[v] = simd_mul_add(both, tap, own[v]);
         }
     }

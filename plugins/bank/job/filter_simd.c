@@ -128,7 +128,8 @@ static void filter_steady(bank_cpu *cpu, const bank_job *job, const bank_filter 
     } else if (samples > CONVOLVE_RUN) {
         overlap_save_run(&sum_steady(cpu, job, filter)->response, &cpu->plan, audio, out, samples);
     } else if (samples == CONVOLVE_RUN) {
-        convolve_run(out, audio, sum_steady(cpu, job, filter)->half_taps, filter->slider_rows.half_taps);
+        convolve_run(out, audio, sum_steady(cpu, job, filter)->half_taps,
+                     filter->slider_rows.half_taps);
     } else {
         convolution run = begin_convolution(cpu, filter, audio, samples, out);
         run.half_taps[0] = sum_steady(cpu, job, filter)->half_taps;

@@ -1,6 +1,6 @@
 // Fast convolution by overlap-save (Stockham, "High-speed convolution and correlation", 1966), for
-// a symmetric filter whose taps stay the same. All of it is real-time safe, and the structs need the
-// alignment of alloc_zeroed().
+// a symmetric filter whose taps stay the same. All of it is real-time safe, and the structs need
+// the alignment of alloc_zeroed().
 #ifndef WARPFX_PLUGINS_BANK_JOB_OVERLAP_SAVE_H
 #define WARPFX_PLUGINS_BANK_JOB_OVERLAP_SAVE_H
 
@@ -31,14 +31,15 @@ SIMD_DECLARE(overlap_save_loops, overlap_save);
 /// For every size. One thread uses it at a time.
 struct overlap_save_plan {
     _Alignas(CACHE_LINE_BYTES) float work[OVERLAP_SAVE_MAX_SIZE];
-    float lane_roots[2 * OVERLAP_SAVE_MAX_SIZE]; ///< Those of the last levels, as vectors
-    float roots[OVERLAP_SAVE_MAX_SIZE / 2][2];   ///< Complex; a heap from 1 on
+    float lane_roots[2 * OVERLAP_SAVE_MAX_SIZE];  ///< Those of the last levels, as vectors
+    float roots[OVERLAP_SAVE_MAX_SIZE / 2][2];    ///< Complex; a heap from 1 on
     float products[OVERLAP_SAVE_MAX_SIZE / 4][2]; ///< Of each with its first child
     const overlap_save_loops *loops;
 };
 
 typedef struct {
-    _Alignas(CACHE_LINE_BYTES) float gains[OVERLAP_SAVE_MAX_SIZE]; ///< Each size's, from its half on
+    _Alignas(
+        CACHE_LINE_BYTES) float gains[OVERLAP_SAVE_MAX_SIZE]; ///< Each size's, from its half on
     uint32_t half_taps;
 } overlap_save;
 

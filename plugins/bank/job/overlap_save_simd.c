@@ -1,5 +1,5 @@
-// A block of 2n real samples is a polynomial modulo x^2n + 1. Its remainder modulo x^n - i holds all
-// of it: the block's halves, as real and imaginary parts (Crandall and Fagin's right-angle
+// A block of 2n real samples is a polynomial modulo x^2n + 1. Its remainder modulo x^n - i holds
+// all of it: the block's halves, as real and imaginary parts (Crandall and Fagin's right-angle
 // convolution, 1994). Each level splits a remainder modulo x^n - w^2 into those modulo x^(n/2) - w
 // and x^(n/2) + w. What is left are the bins, in an order that a product with gains needn't know.
 //
@@ -232,7 +232,8 @@ static void find_gains(overlap_save_plan *plan, float *gains, const float *block
     }
 }
 
-SIMD_INLINE void filter_terms(overlap_save_plan *plan, const float *gains, const float *block, size_t terms)
+SIMD_INLINE void filter_terms(overlap_save_plan *plan, const float *gains, const float *block,
+                              size_t terms)
 {
     split_into_vectors(plan, block, terms);
     for (size_t at = 0; at < terms; at += SQUARE) {
@@ -250,9 +251,12 @@ SIMD_INLINE void filter_terms(overlap_save_plan *plan, const float *gains, const
 
 static void filter(overlap_save_plan *plan, const float *gains, const float *block, size_t size)
 {
-    if (size == 2048) filter_terms(plan, gains, block, 1024);
-    else if (size == 1024) filter_terms(plan, gains, block, 512);
-    else filter_terms(plan, gains, block, 256);
+    if (size == 2048)
+        filter_terms(plan, gains, block, 1024);
+    else if (size == 1024)
+        filter_terms(plan, gains, block, 512);
+    else
+        filter_terms(plan, gains, block, 256);
 }
 
 const overlap_save_loops SIMD_NAME(overlap_save) = {deal_roots, find_gains, filter};
