@@ -108,11 +108,9 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
     gpu_queue_clear(self->queue);
     self->timing = bank_timing_for(self->timing.rate, precision);
     self->is_zero = precision == BANK_ZERO;
-    self->sets =
-        self->tables->sets[self->is_zero ? BANK_FULL : precision]; // Zero counts their bands
-    self->sliders = self->kind == BANK_SPLITTER || self->is_zero
-                        ? self->sets
-                        : &self->tables->sliders[precision];
+    const bank_precision linear = self->is_zero ? BANK_FULL : precision; // Zero counts its bands
+    self->sets = self->tables->sets[linear];
+    self->sliders = self->kind == BANK_SPLITTER ? self->sets : &self->tables->sliders[linear];
     if (self->wanted_curve) {
         self->curve = *self->wanted_curve;
     }
@@ -121,7 +119,7 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
     self->now = 0;
     self->was_sounding = false;
     self->steady_steps = 0;
-    decimation_reset(&self->decimation);
+    decimation_reset(&self->decimation, &self->timing);
     interpolation_reset(&self->interpolation, &self->timing);
 
     const bank_settings settings = take_controls(self, controls);

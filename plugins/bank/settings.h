@@ -15,9 +15,8 @@ typedef enum {
 /// The gains that glide when they change.
 typedef struct {
     float sliders[BANK_SLIDER_SLOTS];
-    float
-        tilts[BANK_SLIDER_SLOTS]; ///< What the upper half of each third gains, and the lower loses
-    float merges[BANK_OCTAVES];   ///< 1 sends an octave to the output below
+    float tilts[BANK_SLIDER_SLOTS]; ///< Added to a third's upper half, and taken from its lower
+    float merges[BANK_OCTAVES];     ///< 1 sends an octave to the output below
     vocoder_gains vocoder;
     float dry, wet; ///< Of the input itself, and of the bands
 } bank_glides;

@@ -33,35 +33,57 @@ void steps_carry(void *engine, const gpu_step *last, const gpu_step *next)
     dynamics_submit(&self->dynamics, next->input);
 }
 
-/// Fills in all of the next job but its envelopes. Returns false if all its audio is 0; such a job
-/// has only its gains and counts.
-static bool build(bank_engine *self, bank_job *job)
+/// What the detectors hear: the vocoder's side-chain, or else the input.
+static const octave_tree *heard_trees(const bank_engine *self)
 {
-    const bank_timing *timing = &self->timing;
-    job->ticks = timing->ticks;
+    return self->decimation.trees + (self->decimation.inputs - self->channels);
+}
+
+/// Starts a job on the step that has just come in. The request has no bands yet.
+static builder_request begin_job(const bank_engine *self, bank_job *job)
+{
+    static const band_set no_bands;
+    job->ticks = self->timing.ticks;
     job->channels = self->channels;
-    weights_build(&self->weights, &self->schedule,
-                  bank_job_start(timing, self->now) >> timing->last_tier, job);
-    const dynamics_mode mode = self->weights.dynamics.settings.mode;
-    if (self->kind == BANK_SPLITTER) {
-        split_gains(job);
-    }
-    const builder_request request = {
-        .timing = timing,
+    return (builder_request){
+        .timing = &self->timing,
         .now = self->now,
         .steady_steps = self->steady_steps,
         .main = self->decimation.trees,
-        .side_chain = self->decimation.trees + (self->decimation.inputs - self->channels),
-        .sliders = self->sliders,
-        .dynamic = dynamic_bands(self, mode),
+        .side_chain = heard_trees(self),
+        .sliders = &no_bands,
         .meters = self->is_metering ? &self->tables->meters : NULL,
-        .slider_taps = self->weights.curve ? self->curve_taps.taps : NULL,
-        .band_gains = curve_band_gains(self, mode),
-        .taps_serial = self->weights.curve ? self->curve_taps.serial : 0,
     };
-    const bool sounds = decimation_step(&self->decimation, timing, self->now, self->is_metering);
-    (sounds ? builder_fill : builder_fill_silent)(&request, job);
+}
+
+/// Decimates the step, and gives the job its audio. Returns false if that is all 0; such a job has
+/// only its gains and counts.
+static bool finish_job(bank_engine *self, const builder_request *request, bank_job *job)
+{
+    const bool sounds =
+        decimation_step(&self->decimation, &self->timing, self->now, self->is_metering);
+    (sounds ? builder_fill : builder_fill_silent)(request, job);
     return sounds;
+}
+
+/// Fills in all of the next job but its envelopes. Returns whether it has any sound.
+static bool build(bank_engine *self, bank_job *job)
+{
+    builder_request request = begin_job(self, job);
+    weights_build(&self->weights, &self->schedule,
+                  bank_job_start(&self->timing, self->now) >> self->timing.last_tier, job);
+    if (self->kind == BANK_SPLITTER) {
+        split_gains(job);
+    }
+    const dynamics_mode mode = self->weights.dynamics.settings.mode;
+    request.sliders = self->sliders;
+    request.dynamic = dynamic_bands(self, mode);
+    request.band_gains = curve_band_gains(self, mode);
+    if (self->weights.curve) {
+        request.slider_taps = self->curve_taps.taps;
+        request.taps_serial = self->curve_taps.serial;
+    }
+    return finish_job(self, &request, job);
 }
 
 /// For the coming step, which came in from `frame` on.
@@ -80,12 +102,11 @@ static void finish_vocoding(bank_engine *self, uint32_t frame)
             ring_read(&self->decimation.trees[i].tiers[0], frame + first, inputs[i], tick_frames);
         }
         float *const *steps = self->interpolation.steps;
-        const tick_audio audio = {BANK_CHANNELS,
-                                  tick_frames,
-                                  0,
-                                  tick_frames,
-                                  {inputs[0], inputs[1]},
-                                  {steps[0] + first, steps[1] + first}};
+        const tick_audio audio = {.channels = BANK_CHANNELS,
+                                  .frames = tick_frames,
+                                  .tick_frames = tick_frames,
+                                  .in = {inputs[0], inputs[1]},
+                                  .out = {steps[0] + first, steps[1] + first}};
         vocoder_finish(&self->vocoder, &audio, side_chain, knots);
     }
 }
@@ -128,12 +149,10 @@ static void collect(bank_engine *self)
 static void record_step(bank_engine *self)
 {
     step_record *record = &self->records[gpu_queue_next_place(self->queue)];
-    const octave_tree *heard = self->decimation.trees + (self->decimation.inputs - self->channels);
     const uint32_t frames = self->timing.step_frames;
     record->plan = self->weights.dynamics;
-    for (uint32_t channel = 0; channel < self->channels && record->plan.settings.mode.on;
-         channel++) {
-        ring_read(&heard[channel].tiers[0], self->now - frames, record->heard[channel], frames);
+    for (uint32_t i = 0; i < self->channels && record->plan.settings.mode.on; i++) {
+        ring_read(&heard_trees(self)[i].tiers[0], self->now - frames, record->heard[i], frames);
     }
 }
 
@@ -182,24 +201,12 @@ void steps_process(bank_engine *self, const plugin_block *block)
 /// At Zero, a step is a job with no filters, and the CPU does it at once.
 static void meter_step(bank_engine *self)
 {
-    static const band_set no_bands;
-    const builder_request request = {
-        .timing = &self->timing,
-        .now = self->now,
-        .main = self->decimation.trees,
-        .side_chain = self->decimation.trees + (self->decimation.inputs - self->channels),
-        .sliders = &no_bands,
-        .meters = &self->tables->meters,
-    };
     bank_job *job = gpu_queue_input(self->queue);
-    job->ticks = self->timing.ticks;
-    job->channels = self->channels;
+    const builder_request request = begin_job(self, job);
     bank_result result;
-    if (decimation_step(&self->decimation, &self->timing, self->now, true)) {
-        builder_fill(&request, job);
+    if (finish_job(self, &request, job)) {
         bank_job_run(&self->cpu, job, &result);
     } else {
-        builder_fill_silent(&request, job);
         memset(result.meter_power, 0, sizeof result.meter_power);
     }
     meters_update(&self->meters, result.meter_power, job->first_meter, job->end_meter);
@@ -209,7 +216,7 @@ void steps_meter(bank_engine *self, const plugin_block *block)
 {
     if (!self->is_metering && self->now != 0) { // The meters will start afresh
         self->now = 0;
-        decimation_reset(&self->decimation);
+        decimation_reset(&self->decimation, &self->timing);
         meters_reset(&self->meters, &self->timing);
     }
     for (uint32_t done = 0; done < block->frames && self->is_metering;) {

@@ -175,7 +175,7 @@ uint32_t denoise_reset(void *engine, const float *controls, control_timing timin
     self->noise_db = DENOISE_SILENCE_DB;
     self->envelopes = (bank_envelopes){0};
     self->hearing = hearing_start(&self->timing);
-    decimation_reset(&self->decimation);
+    decimation_reset(&self->decimation, &self->timing);
     interpolation_reset(&self->interpolation, &self->timing);
     noise_reset(&self->noise, &self->timing);
     tune_suppressor(self);

@@ -82,14 +82,15 @@ void zero_free(zero_path *self)
     }
 }
 
-/// Returns the vocoder's gains.
+/// Sets what is wanted, for the next tick to take up. Returns the vocoder's gains.
 static vocoder_gains take_controls(zero_path *self, const float *controls)
 {
     const bool is_equaliser = self->kind == BANK_EQUALISER;
+    const bool vocodes = !is_equaliser && controls[BANK_MODE] == VOCODER_MODE_VOCODE;
     float held[PLUGIN_MAX_CONTROLS];
     memcpy(held, controls,
            (is_equaliser ? BANK_CONTROL_COUNT : VOCODER_CONTROL_COUNT) * sizeof *held);
-    if (is_equaliser || controls[BANK_MODE] != VOCODER_MODE_VOCODE) {
+    if (!vocodes) { // The bells of dynamic_eq.h are no finer
         held[BANK_RESOLUTION] = fminf(controls[BANK_RESOLUTION], DYNAMIC_EQ_FINEST);
     }
     if (is_equaliser) {
@@ -97,9 +98,8 @@ static vocoder_gains take_controls(zero_path *self, const float *controls)
         memcpy(wanted->sliders_db, controls + BANK_FIRST_SLIDER, sizeof wanted->sliders_db);
         wanted->gain_db = controls[BANK_GAIN];
     } else {
-        self->wanted_width_hz = controls[BANK_MODE] == VOCODER_MODE_VOCODE
-                                    ? VOCODING_WIDTH_HZ
-                                    : DUCKING_WIDTH_HZ / controls[BANK_ATTACK];
+        self->wanted_width_hz =
+            vocodes ? VOCODING_WIDTH_HZ : DUCKING_WIDTH_HZ / controls[BANK_ATTACK];
     }
     const bank_settings settings = settings_from_controls(self->kind, &self->timing, held);
     self->wanted = settings.dynamics;
@@ -257,11 +257,18 @@ static void vocode(zero_path *self, const tick_audio *audio)
     }
 }
 
+/// For a stage that goes on from another's output.
+static tick_audio in_place(tick_audio audio)
+{
+    audio.in[0] = audio.out[0], audio.in[1] = audio.out[1];
+    return audio;
+}
+
 /// `heard` is the same audio, but with the detectors' inputs.
 static void run(zero_path *self, const tick_audio *audio, const tick_audio *heard)
 {
     const dynamics_mode mode = self->dynamics->mode;
-    tick_audio rest = *audio;
+    const tick_audio onward = in_place(*audio);
     if (mode.on) {
         reference_hear(&self->dynamics->reference, heard);
         self->band_pass->detect(&self->detectors, &self->detector_states, heard, &self->power_sums);
@@ -270,12 +277,10 @@ static void run(zero_path *self, const tick_audio *audio, const tick_audio *hear
         } else {
             dynamic_eq_run(&self->dynamic_eq, audio);
         }
-        rest.in[0] = audio->out[0], rest.in[1] = audio->out[1];
     }
     if (self->kind == BANK_EQUALISER) {
-        cascade_run(&self->equaliser.cascade, &rest);
-        rest.in[0] = audio->out[0], rest.in[1] = audio->out[1];
-        cascade_run(&self->curve, &rest);
+        cascade_run(&self->equaliser.cascade, mode.on ? &onward : audio);
+        cascade_run(&self->curve, &onward);
     } else {
         vocoder_finish(&self->vocoder, audio, heard->in, self->vocoder_knots);
     }

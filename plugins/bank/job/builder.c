@@ -24,16 +24,15 @@ enum {
 
 typedef struct {
     segment at[SEGMENT_GROUPS][TREE_MAX_TIERS];
-    uint32_t
-        detectors_group; ///< Detectors that listen to the main input share the filters' segments
-    uint32_t floats;     ///< In all of a channel's segments
+    uint32_t detectors_group; ///< That of the filters, if they listen to the main input
+    uint32_t floats;          ///< In all of a channel's segments
 } segments;
 
 /// Whether any of the rows has a weight other than 0 within the step.
 static bool has_weight(const bank_job *job, const bank_rows *rows)
 {
     uint32_t found = 0;
-    for (uint32_t knot = 0; knot < (job->steady ? 1 : bank_knots(job)); knot++) {
+    for (uint32_t knot = 0; knot < bank_own_knots(job); knot++) {
         for (uint32_t row = 0; row < rows->bands; row++) {
             found |= job->gains[knot].slider_weights[rows->first_band + row] != 0;
         }
@@ -264,8 +263,8 @@ void builder_largest(const bank_tables *tables, double rate, uint32_t *input, ui
             add_filters(&request, &job);
             place_segments(&request, &job, false, &all);
             *input = MAX(*input, all.floats);
+            *output = MAX(*output, timing.span_steps * job.output_stride);
         }
-        *output = MAX(*output, timing.span_steps * job.output_stride);
     }
     *input += *output;                                   // No less than what filters read ahead
     *input += BANK_MAX_FILTERS * BANK_CARRIED_HALF_TAPS; // Or what carried rows add to them

@@ -79,7 +79,7 @@ typedef struct {
     uint32_t tick_samples;  ///< More than a tick has, if a steady job works several steps ahead
     uint32_t audio_at;      ///< The step's first sample
     uint32_t output_at;
-    uint32_t number; ///< In its band set; a steady job may lack some
+    uint32_t number; ///< In its band set; a job may lack some
 } bank_filter;
 
 /// What the controls ask for at a knot.
@@ -121,6 +121,12 @@ typedef struct {
 GPU_INLINE uint32_t bank_knots(const GPU_GLOBAL bank_job *job)
 {
     return job->ticks + BANK_TICK_KNOTS - 1;
+}
+
+/// Those that have gains of their own.
+GPU_INLINE uint32_t bank_own_knots(const GPU_GLOBAL bank_job *job)
+{
+    return job->steady ? 1 : bank_knots(job);
 }
 
 GPU_INLINE const GPU_GLOBAL bank_gains *bank_gains_at(const GPU_GLOBAL bank_job *job, uint32_t knot)

@@ -1,6 +1,6 @@
 // A block of 2n real samples is a polynomial modulo x^2n + 1. Its remainder modulo x^n - i holds
-// all of it: the block's halves, as real and imaginary parts (Crandall and Fagin's right-angle
-// convolution, 1994). Each level splits a remainder modulo x^n - w^2 into those modulo x^(n/2) - w
+// all of it: the block's halves, as real and imaginary parts (right-angle
+// convolution). Each level splits a remainder modulo x^n - w^2 into those modulo x^(n/2) - w
 // and x^(n/2) + w. What is left are the bins, in an order that a product with gains needn't know.
 //
 // Once the remainders are a vector long, a square of them is transposed, and each lane goes on with
@@ -249,14 +249,17 @@ SIMD_INLINE void filter_terms(overlap_save_plan *plan, const float *gains, const
     join_vectors(plan, terms);
 }
 
+/// Each size is compiled apart, so that every stride is a constant.
 static void filter(overlap_save_plan *plan, const float *gains, const float *block, size_t size)
 {
-    if (size == 2048)
-        filter_terms(plan, gains, block, 1024);
-    else if (size == 1024)
-        filter_terms(plan, gains, block, 512);
-    else
-        filter_terms(plan, gains, block, 256);
+    _Static_assert(OVERLAP_SAVE_MAX_SIZE == 4 * OVERLAP_SAVE_MIN_SIZE, "there are three sizes");
+    if (size == OVERLAP_SAVE_MAX_SIZE) {
+        filter_terms(plan, gains, block, OVERLAP_SAVE_MAX_SIZE / 2);
+    } else if (size == OVERLAP_SAVE_MIN_SIZE) {
+        filter_terms(plan, gains, block, OVERLAP_SAVE_MIN_SIZE / 2);
+    } else {
+        filter_terms(plan, gains, block, OVERLAP_SAVE_MIN_SIZE);
+    }
 }
 
 const overlap_save_loops SIMD_NAME(overlap_save) = {deal_roots, find_gains, filter};

@@ -82,7 +82,7 @@ void weights_build(weight_state *state, const bank_schedule *schedule, uint32_t 
                          schedule_rests(schedule, tick - 1, job->ticks + 1);
     job->steady = resting && !state->dynamics.settings.mode.on;
     if (resting) {
-        for (uint32_t knot = 0; knot < (job->steady ? 1 : bank_knots(job)); knot++) {
+        for (uint32_t knot = 0; knot < bank_own_knots(job); knot++) {
             job->gains[knot] = state->latest;
         }
         return;

@@ -23,7 +23,7 @@ typedef struct {
     uint32_t fade_ticks[2];
     dynamics_plan dynamics; ///< Of the latest job
     curve_taps *curve;      ///< NULL if there is none
-    bank_gains latest;      ///< For the display
+    bank_gains latest;      ///< Of the last knot, which the next job shares
 } weight_state;
 
 void weights_reset(weight_state *state, const bank_settings *settings, curve_taps *curve);

@@ -27,11 +27,11 @@ void decimation_release(bank_decimation *self)
     }
 }
 
-void decimation_reset(bank_decimation *self)
+void decimation_reset(bank_decimation *self, const bank_timing *timing)
 {
     self->silent_frames = self->meter_frames;
     for (uint32_t i = 0; i < self->inputs; i++) {
-        tree_reset(&self->trees[i]);
+        tree_reset(&self->trees[i], MAX(timing->latency_frames, timing->step_frames));
     }
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 bool decimation_init(bank_decimation *self, const bank_timing *longest, uint32_t inputs);
 void decimation_release(bank_decimation *self);
 
-void decimation_reset(bank_decimation *self);
+void decimation_reset(bank_decimation *self, const bank_timing *timing);
 
 /// Takes each input's frames from `first` on into tier 0, at frame `now`.
 static inline void decimation_write(bank_decimation *self, uint32_t now, const float *const *in,

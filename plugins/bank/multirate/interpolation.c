@@ -2,6 +2,12 @@
 
 #include <stdlib.h>
 
+/// Steady filters write several steps ahead.
+static uint32_t kept_frames(const bank_timing *timing)
+{
+    return timing->interpolation_frames + timing->span_steps * timing->step_frames;
+}
+
 bool interpolation_init(bank_interpolation *self, const bank_timing *longest, uint32_t channels,
                         uint32_t outputs)
 {
@@ -9,8 +15,8 @@ bool interpolation_init(bank_interpolation *self, const bank_timing *longest, ui
     self->outputs = outputs;
     for (uint32_t i = 0; i < outputs; i++) {
         self->steps[i] = alloc_zeroed(longest->step_frames, sizeof(float));
-        if (!self->steps[i] || !tree_init(&self->trees[i], longest->depth,
-                                          longest->interpolation_frames + TREE_MAX_FRAMES, 0)) {
+        if (!self->steps[i] ||
+            !tree_init(&self->trees[i], longest->depth, kept_frames(longest), 0)) {
             return false;
         }
     }
@@ -29,7 +35,7 @@ void interpolation_reset(bank_interpolation *self, const bank_timing *timing)
 {
     self->step_frames = timing->step_frames;
     for (uint32_t i = 0; i < self->outputs; i++) {
-        tree_reset(&self->trees[i]);
+        tree_reset(&self->trees[i], kept_frames(timing));
         memset(self->steps[i], 0, timing->step_frames * sizeof(float));
     }
 }

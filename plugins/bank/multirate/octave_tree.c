@@ -10,11 +10,16 @@ enum {
 
 static const float ZEROS[SEGMENT];
 
+static uint32_t tier_length(const octave_tree *tree, uint32_t tier, uint32_t frames)
+{
+    return ring_length_for((frames >> tier) + tree->margin + 3 * HALF_LENGTH);
+}
+
 bool tree_init(octave_tree *tree, uint32_t last_tier, uint32_t frames, uint32_t margin)
 {
-    *tree = (octave_tree){.last_tier = last_tier, .loops = SIMD_SELECT(halfband)};
+    *tree = (octave_tree){.last_tier = last_tier, .margin = margin, .loops = SIMD_SELECT(halfband)};
     for (uint32_t k = 0; k <= last_tier; k++) {
-        const uint32_t length = ring_length_for((frames >> k) + margin + 3 * HALF_LENGTH);
+        const uint32_t length = tier_length(tree, k, frames);
         tree->tiers[k] = (ring){alloc_zeroed(length, sizeof(float)), length};
         if (!tree->tiers[k].samples) {
             return false;
@@ -30,9 +35,10 @@ void tree_release(octave_tree *tree)
     }
 }
 
-void tree_reset(octave_tree *tree)
+void tree_reset(octave_tree *tree, uint32_t frames)
 {
     for (uint32_t k = 0; k <= tree->last_tier; k++) {
+        tree->tiers[k].length = tier_length(tree, k, frames);
         memset(tree->tiers[k].samples, 0, tree->tiers[k].length * sizeof(float));
     }
 }

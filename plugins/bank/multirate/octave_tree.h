@@ -26,7 +26,7 @@ enum {
 
 typedef struct {
     ring tiers[TREE_MAX_TIERS];
-    uint32_t last_tier;
+    uint32_t last_tier, margin;
     const halfband_loops *loops;
 } octave_tree;
 
@@ -35,7 +35,9 @@ typedef struct {
 bool tree_init(octave_tree *tree, uint32_t last_tier, uint32_t frames, uint32_t margin);
 void tree_release(octave_tree *tree);
 
-void tree_reset(octave_tree *tree);
+/// Silences it. From now on it keeps only so many frames, at most those of tree_init(), and so
+/// needs less of the cache.
+void tree_reset(octave_tree *tree, uint32_t frames);
 
 void tree_write_silence(octave_tree *tree, uint32_t tier, uint32_t position, uint32_t count);
 
