@@ -14,6 +14,9 @@ static const double WIDE_SPACING = 0.6;
 static const float TRIMMING_TOLERANCE_DB = 0.1F;
 static const float TOLERANCE_DB = 0.003F;
 
+// The Jacobian is most of a step's cost, and under this error it has all but stopped changing.
+static const float SAME_JACOBIAN_DB = 1;
+
 // In a tick. Large gains of neighbouring bells cancel, but only once the bells have rung in. Moved
 // faster, those in the bass give a loud thump.
 static const float SLEW_DB = 1;
@@ -148,13 +151,16 @@ static bool continue_design(zero_equaliser *self)
     float errors_db[SOLVER_MAX_POINTS];
     const float worst_db =
         solver_errors(&self->solver, errors_db, design->targets_db, design->gains_db);
-    design->steps_left--;
+    const bool is_first = design->steps_left-- == MOST_STEPS;
     if (worst_db == 0 || (worst_db < TOLERANCE_DB && design->trims_left == 0)) {
         design->steps_left = 0;
     } else {
         if (worst_db < TRIMMING_TOLERANCE_DB && design->trims_left > 0) {
             design->trims_left--;
             trim_overshoot(self, errors_db);
+        }
+        if (is_first || worst_db > SAME_JACOBIAN_DB) {
+            self->solver.loops->linearise(&self->solver, design->gains_db);
         }
         solver_improve(&self->solver, design->gains_db, errors_db);
     }

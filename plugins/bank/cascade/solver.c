@@ -95,9 +95,8 @@ float solver_errors(const bell_solver *self, float *errors_db, const float *targ
     return worst_db;
 }
 
-void solver_improve(bell_solver *self, float *gains_db, float *errors_db)
+void solver_improve(const bell_solver *self, float *gains_db, float *errors_db)
 {
-    self->loops->linearise(self, gains_db);
     self->loops->solve(self, errors_db);
     for (uint32_t i = 0; i < self->count; i++) {
         gains_db[i] += CLAMP(errors_db[i], -LARGEST_CHANGE_DB, LARGEST_CHANGE_DB);

@@ -62,8 +62,8 @@ void solver_measure_distances(const bell_solver *self, float *distances, const d
 float solver_errors(const bell_solver *self, float *errors_db, const float *targets_db,
                     const float *gains_db);
 
-/// A step of Newton's method from these errors, which it overwrites.
-void solver_improve(bell_solver *self, float *gains_db, float *errors_db);
+/// A step of Newton's method from these errors, which it overwrites, by the latest linearise().
+void solver_improve(const bell_solver *self, float *gains_db, float *errors_db);
 
 /// The sections with these gains; the last also carries a gain for all frequencies.
 void solver_sections(const bell_solver *self, svf_section *sections, const float *gains_db,

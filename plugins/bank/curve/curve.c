@@ -133,6 +133,7 @@ static bool solve(bell_solver *solver, float *gains_db, const float *targets_db)
         if (solver_errors(solver, errors_db, targets_db, gains_db) < TOLERANCE_DB) {
             return true;
         }
+        solver->loops->linearise(solver, gains_db);
         solver_improve(solver, gains_db, errors_db);
         for (uint32_t i = 0; i < solver->count; i++) {
             if (!(fabsf(gains_db[i]) < MOST_BELL_DB)) {
