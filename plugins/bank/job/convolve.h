@@ -83,20 +83,21 @@ GPU_INLINE void convolve(const convolution *run, size_t filters)
     }
 }
 
-/// Adds the taps from `first` on that lie a vector apart, and so meet the same vectors of audio.
+/// Adds `count` taps, a constant, that lie a vector apart and so meet the same vectors of audio.
 /// Their own sum needn't wait for the others.
 SIMD_INLINE void add_taps(simd_f32 *sums, const float *audio, const float *half_taps, size_t first,
                           size_t count)
 {
-    simd_f32 own[CONVOLVE_VECTORS] = {0};
-    const float *later = audio + first, *earlier = audio - first;
-    for (size_t i = 0; i < count; i++, later += SIMD_LANES, earlier -= SIMD_LANES) {
-        const simd_f32 tap = simd_splat(half_taps[first + i * SIMD_LANES]);
+    simd_f32 own[CONVOLVE_VECTORS];
+    SIMD_UNROLL
+    for (size_t i = 0; i < count; i++) {
+        const size_t at = first + i * SIMD_LANES;
+        const simd_f32 tap = simd_splat(half_taps[at]);
         SIMD_UNROLL
         for (size_t v = 0; v < CONVOLVE_VECTORS; v++) {
-            const simd_f32 both =
-                simd_load(later + v * SIMD_LANES) + simd_load(earlier + v * SIMD_LANES);
-            own[v] = simd_mul_add(both, tap, own[v]);
+            const float *centre = audio + v * SIMD_LANES;
+            const simd_f32 both = simd_load(centre + at) + simd_load(centre - at);
+            own[v] = i > 0 ? simd_mul_add(both, tap, own[v]) : both * tap;
         }
     }
     SIMD_UNROLL
@@ -108,15 +109,17 @@ SIMD_INLINE void add_taps(simd_f32 *sums, const float *audio, const float *half_
 /// CONVOLVE_RUN samples through one filter, whose first tap is halved. The lanes hold samples.
 SIMD_INLINE void convolve_run(float *out, const float *audio, const float *half_taps, size_t count)
 {
-    const size_t group = 6; // Fewer wait for each other, and more leave a longer rest
+    const size_t group = SIMD_BYTES < 64 ? 6 : 2; // The fastest, as measured
     for (size_t done = 0; done < CONVOLVE_RUN; done += CONVOLVE_VECTORS * SIMD_LANES) {
         simd_f32 sums[CONVOLVE_VECTORS] = {0};
         for (size_t phase = 0; phase < SIMD_LANES; phase++) {
-            size_t tap = phase, left = (count + SIMD_LANES - 1 - phase) / SIMD_LANES;
-            for (; SIMD_LANES < 16 && left >= group; left -= group, tap += group * SIMD_LANES) {
+            size_t tap = phase;
+            for (; tap + (group - 1) * SIMD_LANES < count; tap += group * SIMD_LANES) {
                 add_taps(sums, audio + done, half_taps, tap, group);
             }
-            add_taps(sums, audio + done, half_taps, tap, left);
+            for (; tap < count; tap += SIMD_LANES) {
+                add_taps(sums, audio + done, half_taps, tap, 1);
+            }
         }
         memcpy(out + done, sums, sizeof sums);
     }

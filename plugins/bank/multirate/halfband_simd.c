@@ -96,7 +96,7 @@ SIMD_INLINE void add_interpolated_tile(float *to, const float *onto, const float
     }
 }
 
-static void add_interpolated(float *restrict to, const float *onto, const float *from,
+static void add_interpolated(float *to, const float *onto, const float *from,
                              uint32_t count)
 {
     size_t i = 0;

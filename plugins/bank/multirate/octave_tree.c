@@ -99,15 +99,17 @@ static void interpolate(octave_tree *tree, uint32_t depth, uint32_t start, uint3
                                         count + HALF_LENGTH - 1, copies[0]);
         const float *onto =
             adding ? segment_of(&tree->tiers[k - 1], 2 * first, 2 * count, copies[1]) : ZEROS;
-        float *to = k > 1 ? sum : out;
-        if (all_zero(below,
-                     (count + HALF_LENGTH - 1) * sizeof *below)) { // As when its sliders are flat
-            memcpy(to, onto, 2 * count * sizeof(float));
+        const ring *above = &tree->tiers[k - 1];
+        const bool in_place = // Whole vectors don't overrun what later steps have left there
+            count % SIMD_MAX_LANES == 0 && lies_in_one_piece(above, 2 * first, 2 * count);
+        float *to = k == 1 ? out : in_place ? ring_at(above, 2 * first) : sum;
+        if (all_zero(below, (count + HALF_LENGTH - 1) * sizeof *below)) { // Its sliders are flat
+            memmove(to, onto, 2 * count * sizeof(float));
         } else {
             tree->loops->add_interpolated(to, onto, below, count);
         }
-        if (k > 1) {
-            ring_write(&tree->tiers[k - 1], 2 * first, sum, 2 * count);
+        if (to == sum) {
+            ring_write(above, 2 * first, sum, 2 * count);
         }
     }
     if (depth == 0) {
