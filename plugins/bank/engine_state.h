@@ -20,31 +20,31 @@ typedef struct {
 
 typedef struct {
     bank_cpu cpu;
+    response_tables response;
     bank_kind kind;
     uint32_t channels;
-    uint32_t now; ///< Frames taken in
     bank_timing timing;
     const bank_tables *tables;
     const band_set *sets;    ///< At this precision, by resolution
     const band_set *sliders; ///< Or the splitter's octaves, or the curve's rows
-    bool is_metering;        ///< By the Filter Bank's switch; the others, while they are watched
     gpu_queue *queue;
     step_record *records;  ///< One for each of its places
-    bool was_sounding;     ///< The step that was collected last had a job
+    uint32_t now;          ///< Frames taken in
     uint32_t steady_steps; ///< How many in a row have submitted a steady one
+    bool was_sounding;     ///< The step that was collected last had a job
+    bool is_metering;      ///< By the Filter Bank's switch; the others, while they are watched
+    bool is_zero;
+    bank_channels channels_used;
 
     bank_decimation decimation;
     bank_interpolation interpolation;
-    response_tables response;
     bank_schedule schedule;
     weight_state weights;
     dynamics_state dynamics;
     bank_meters meters;
     vocoder_output vocoder;
-    bank_channels channels_used;
     bank_listen listen;
     zero_path *zero; ///< NULL if the plugin lacks that precision
-    bool is_zero;
 
     const curve_design *wanted_curve; ///< NULL until the first is applied
     curve_design curve;               ///< In use since the last reset

@@ -187,13 +187,14 @@ void reference_bank_job(const bank_job *job, const float *constants, bank_result
         suppress(job, band, &result->envelopes.suppressor);
     }
     for (uint32_t channel = 0; channel < job->channels; channel++) {
-        for (uint32_t i = 0; i < job->bands * job->ticks; i++) {
-            const double part = power[channel][i % job->ticks][i / job->ticks];
-            result->mean_power[i / job->ticks] += (float)(part / job->ticks / job->channels);
-        }
-        for (uint32_t i = 0; i < job->end_meter * job->ticks; i++) {
-            const double part = power[channel][i % job->ticks][BANK_BAND_SLOTS + i / job->ticks];
-            result->meter_power[i / job->ticks] += (float)(part / job->ticks / job->channels);
+        for (uint32_t tick = 0; tick < job->ticks; tick++) {
+            const double *own = power[channel][tick], share = 1.0 / job->ticks / job->channels;
+            for (uint32_t band = 0; band < job->bands; band++) {
+                result->mean_power[band] += (float)(share * own[band]);
+            }
+            for (uint32_t third = 0; third < job->end_meter; third++) {
+                result->meter_power[third] += (float)(share * own[BANK_BAND_SLOTS + third]);
+            }
         }
         for (uint32_t band = 0; band < job->bands; band++) {
             follow(job, (double)constants[job->places_at + band], channel, band,

@@ -97,11 +97,10 @@ static const steady_filter *sum_steady(bank_cpu *cpu, const bank_job *job,
     const float *weights = job->gains[0].slider_weights;
     const float dry = filter->has_dry ? job->gains[0].dry : 0;
     steady_filter *kept = &cpu->steady[filter->number];
-    bool changed = kept->dry != dry || kept->taps_serial != job->taps_serial ||
-                   (job->taps_serial == 0 && kept->taps_at != rows->taps_at);
-    for (size_t i = rows->first_band; i < rows->first_band + rows->bands; i++) {
-        changed |= kept->slider_weights[i] != weights[i];
-    }
+    const size_t first = rows->first_band, bytes = rows->bands * sizeof *weights;
+    const bool changed = memcmp(kept->slider_weights + first, weights + first, bytes) != 0 ||
+                         kept->dry != dry || kept->taps_serial != job->taps_serial ||
+                         (job->taps_serial == 0 && kept->taps_at != rows->taps_at);
     if (changed) {
         memset(kept->half_taps, 0, sizeof kept->half_taps);
         add_rows(kept->half_taps, bank_slider_taps(job, cpu->constants), rows, weights);

@@ -25,8 +25,8 @@ typedef struct {
     /// 2 * HALFBAND_PAIRS - 1.
     void (*decimate)(float *to, const float *from, uint32_t count);
 
-    /// Writes 2 * count samples, plus those of `onto`, which may be `to`. Reads count + 2 * HALFBAND_PAIRS - 1 of
-    /// `from`; the first result lies at sample HALFBAND_PAIRS - 1.
+    /// Writes 2 * count samples, plus those of `onto`, which may be `to`. Reads count + 2 *
+    /// HALFBAND_PAIRS - 1 of `from`; the first result lies at sample HALFBAND_PAIRS - 1.
     void (*add_interpolated)(float *to, const float *onto, const float *from, uint32_t count);
 } halfband_loops;
 

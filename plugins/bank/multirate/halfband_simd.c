@@ -96,8 +96,7 @@ SIMD_INLINE void add_interpolated_tile(float *to, const float *onto, const float
     }
 }
 
-static void add_interpolated(float *to, const float *onto, const float *from,
-                             uint32_t count)
+static void add_interpolated(float *to, const float *onto, const float *from, uint32_t count)
 {
     size_t i = 0;
     for (; i + TILE * SIMD_LANES <= count; i += TILE * SIMD_LANES) {
