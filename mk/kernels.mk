@@ -8,7 +8,7 @@ comma := ,
 KNOWN_ARCHS := $(if $(NVCC),$(subst compute_,,$(shell $(NVCC) --list-gpu-arch)))
 BUILT_ARCHS := $(filter $(KNOWN_ARCHS),$(CUDA_ARCHS))
 PTX_ARCH := $(firstword $(BUILT_ARCHS))
-NVCC_FLAGS := -x cu -fatbin -O3 -fmad=false -lineinfo -I. -Wno-deprecated-gpu-targets \
+NVCC_FLAGS := -x cu -fatbin -O3 -fmad=false $(if $(ASSERTS),-lineinfo) -I. -Wno-deprecated-gpu-targets \
               $(if $(WERROR),-Werror all-warnings) -Xfatbin -compress-all \
               -arch compute_$(PTX_ARCH) -code compute_$(PTX_ARCH) $(BUILT_ARCHS:%=-code sm_%)
 

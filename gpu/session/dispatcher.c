@@ -92,6 +92,17 @@ void gpu_dispatcher_start_device(gpu_dispatcher *self)
     }
 }
 
+backend_id gpu_dispatcher_find_gpu(gpu_dispatcher *self)
+{
+    gpu_client_state state = GPU_CLIENT_IDLE;
+    gpu_dispatcher_select(self, BACKEND_AUTO);
+    const gpu_client *client = request_client(self, &state);
+    if (!client) {
+        return BACKEND_CPU;
+    }
+    return state == GPU_CLIENT_READY ? client->session->driver->backend : BACKEND_AUTO;
+}
+
 /// The client for the next job, or NULL for the CPU.
 static gpu_client *route(gpu_dispatcher *self, float work)
 {

@@ -43,6 +43,10 @@ void gpu_dispatcher_select(gpu_dispatcher *self, backend_id backend);
 /// Starts the device that the next heavy job would go to, if any.
 void gpu_dispatcher_start_device(gpu_dispatcher *self);
 
+/// Starts a GPU as Auto would. Returns its back end once it is ready, Auto until then, and the CPU
+/// if there is none.
+backend_id gpu_dispatcher_find_gpu(gpu_dispatcher *self);
+
 /// The input must stay as it is until the job is finished.
 void gpu_dispatcher_submit(gpu_dispatcher *self, const void *input, const gpu_job_size *size);
 

@@ -6,6 +6,11 @@
 
 #include <stdlib.h>
 
+enum {
+    SPINNING_THREADS = 3, // With a device: the owner, a helper and the session's worker
+    ROUND_STEPS = 256     // Of the race; many times those that are under way
+};
+
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) gpu_step step;
     const gpu_step *last; ///< NULL for the first
@@ -28,6 +33,12 @@ struct gpu_offline {
     offline_step *steps; ///< A ring
     uint8_t *memory;     ///< Their outputs and scratch
     _Alignas(CACHE_LINE_BYTES) uint64_t submitted, collected;
+
+    // Auto, for jobs that carry state
+    gpu_race race;
+    int64_t waited_ns; ///< In this round
+    backend_id gpu;    ///< As gpu_dispatcher_find_gpu() says
+    bool is_on_gpu;
 };
 
 static void dispatch(gpu_dispatcher *dispatcher, offline_step *own)
@@ -148,29 +159,66 @@ uint32_t gpu_offline_depth(const gpu_offline *self)
     return self->places - 1;
 }
 
+static void wait_for(gpu_offline *self, uint64_t step)
+{
+    const int64_t start_ns = clock_now_ns();
+    pipeline_finish(self->pipeline, step);
+    self->waited_ns += clock_now_ns() - start_ns;
+}
+
+static backend_id find_gpu(gpu_offline *self)
+{
+    backend_id found = BACKEND_CPU;
+    bool is_starting = false;
+    gpu_offline_catch_up(self); // The helpers then leave their dispatchers alone
+    for (uint32_t i = 0; i < self->thread_count; i++) {
+        found = gpu_dispatcher_find_gpu(&self->threads[i].dispatcher);
+        is_starting |= found == BACKEND_AUTO;
+    }
+    return is_starting ? BACKEND_AUTO : found;
+}
+
+static backend_id race(gpu_offline *self)
+{
+    if (self->submitted % ROUND_STEPS == 0) {
+        gpu_race_saw_round(&self->race, self->is_on_gpu, (float)self->waited_ns, ROUND_STEPS);
+        if (gpu_race_wants_gpu(&self->race) && self->gpu == BACKEND_AUTO) {
+            self->gpu = find_gpu(self);
+        }
+        self->is_on_gpu = gpu_race_wants_gpu(&self->race) && self->gpu >= BACKEND_CUDA;
+        self->waited_ns = 0;
+    }
+    return self->is_on_gpu ? self->gpu : BACKEND_CPU;
+}
+
 void gpu_offline_submit(gpu_offline *self, const gpu_step *step, bool is_first, backend_id backend)
 {
     const gpu_dispatcher *owners = &self->threads[0].dispatcher;
+    backend = owners->forced ? owners->selected : backend;
     offline_step *own = &self->steps[self->submitted % self->places];
     own->step = *step;
     own->last = is_first ? NULL : &self->steps[(self->submitted - 1) % self->places].step;
-    own->backend = owners->forced ? owners->selected : backend;
+    own->backend = backend == BACKEND_AUTO && self->spec.hooks.carry ? race(self) : backend;
     own->status = (backend_status){BACKEND_CPU, .note = ""};
     self->submitted++;
     pipeline_push(self->pipeline);
+    if (self->spec.hooks.carry && own->backend >= BACKEND_CUDA &&
+        self->thread_count < SPINNING_THREADS) { // A helper would take the worker's core
+        gpu_offline_catch_up(self);
+    }
 }
 
 void gpu_offline_catch_up(gpu_offline *self)
 {
     if (self->submitted > 0) {
-        pipeline_finish(self->pipeline, self->submitted - 1);
+        wait_for(self, self->submitted - 1);
     }
 }
 
 const void *gpu_offline_collect(gpu_offline *self, backend_status *status)
 {
     const offline_step *own = &self->steps[self->collected % self->places];
-    pipeline_finish(self->pipeline, self->collected++);
+    wait_for(self, self->collected++);
     *status = own->step.output ? own->status : *status;
     return own->step.output;
 }

@@ -4,8 +4,7 @@
 // as there are threads.
 //
 // Jobs that carry state are done in the program's three parts, of which only the middle one waits
-// for the job before. A device would have to do them one at a time, which is slower than a few
-// cores, so Auto keeps them on the CPU.
+// for the job before. A device does them one at a time, which beats only a few cores.
 #ifndef WARPFX_GPU_SESSION_OFFLINE_H
 #define WARPFX_GPU_SESSION_OFFLINE_H
 

@@ -3,6 +3,7 @@
 #include "common/util.h"
 
 static const float LIGHT_JOB_NS = 20e3F;     // No round trip costs less
+static const float CARRIED_JOB_NS = 50e3F;   // Nor is one that the next job waits for much quicker
 static const float FIRST_PRICE_NS = 50e6F;   // A device takes longer than this to start
 static const float PATIENCE_NS = 600e6F;     // To start one, move the jobs there and close it
 static const float PRICE_STEP = 4;           // Trials thin out quickly,
@@ -127,4 +128,22 @@ bool gpu_policy_backs_off(gpu_policy *policy)
     const bool paused = policy->paused_jobs > 0;
     policy->paused_jobs -= paused;
     return paused;
+}
+
+void gpu_race_saw_round(gpu_race *race, bool on_device, float wait_ns, uint32_t jobs)
+{
+    const float each_ns = wait_ns / (float)jobs;
+    if (on_device) {
+        race->rounds_lost = each_ns > race->cpu_wait_ns ? race->rounds_lost + 1 : 0;
+    } else {
+        race->cpu_wait_ns = MIN(each_ns, race->latest_ns);
+        race->latest_ns = each_ns;
+        race->slow_ns += each_ns > CARRIED_JOB_NS ? wait_ns : 0;
+    }
+}
+
+bool gpu_race_wants_gpu(const gpu_race *race)
+{
+    return race->slow_ns >= PATIENCE_NS && race->cpu_wait_ns > CARRIED_JOB_NS &&
+           race->rounds_lost < ROUNDS_TO_LOSE;
 }

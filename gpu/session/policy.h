@@ -58,4 +58,17 @@ void gpu_policy_saw_result(gpu_policy *policy, bool punctual);
 /// Whether late results keep this job off the device. Ask once for each job.
 bool gpu_policy_backs_off(gpu_policy *policy);
 
+/// Auto for offline jobs that carry state. Several cores do those side by side, and a device one at
+/// a time, so the two are compared by how long the engine waits for each job.
+typedef struct {
+    float slow_ns;     ///< Spent in rounds that a device could have done sooner
+    float latest_ns;   ///< For each job, in the CPU's latest round
+    float cpu_wait_ns; ///< The lesser of the last two, since one may have met a hiccup
+    uint32_t rounds_lost;
+} gpu_race;
+
+void gpu_race_saw_round(gpu_race *race, bool on_device, float wait_ns, uint32_t jobs);
+
+bool gpu_race_wants_gpu(const gpu_race *race);
+
 #endif

@@ -179,6 +179,33 @@ static void rare_jobs_return_to_the_device_within_seconds(void **state)
     assert_at_least(count_sent(&policy, 6 * 3, true), 1);
 }
 
+/// The mean wait for a job.
+static float race_ns(uint32_t rounds, float cpu_ns, float gpu_ns)
+{
+    gpu_race race = {0};
+    float sum_ns = 0;
+    for (uint32_t round = 0; round < rounds; round++) {
+        const bool on_device = gpu_race_wants_gpu(&race);
+        const float wait_ns = (on_device ? gpu_ns : cpu_ns) * (round % 50 == 49 ? 3.0F : 1);
+        gpu_race_saw_round(&race, on_device, 256 * wait_ns, 256);
+        sum_ns += on_device ? gpu_ns : cpu_ns;
+    }
+    return sum_ns / (float)rounds;
+}
+
+static void jobs_that_carry_state_go_where_a_long_file_is_sooner_done(void **state)
+{
+    (void)state;
+    const float waits_ns[] = {5e3F, 30e3F, 80e3F, 150e3F, 600e3F};
+    for (size_t c = 0; c < COUNT_OF(waits_ns); c++) {
+        for (size_t g = 1; g < COUNT_OF(waits_ns); g++) {
+            const float best_ns = MIN(waits_ns[c], waits_ns[g]);
+            assert_at_most(race_ns(2000, waits_ns[c], waits_ns[g]) / best_ns, 1.1);
+        }
+    }
+    assert_at_least(race_ns(10, 150e3F, 30e3F), 149e3); // A short one starts no device
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +219,7 @@ int main(void)
         cmocka_unit_test(heavy_settings_do_not_reopen_a_lost_trial),
         cmocka_unit_test(a_slow_device_gets_under_a_tenth_of_the_jobs_and_is_forgiven),
         cmocka_unit_test(rare_jobs_return_to_the_device_within_seconds),
+        cmocka_unit_test(jobs_that_carry_state_go_where_a_long_file_is_sooner_done),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
