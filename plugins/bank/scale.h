@@ -32,6 +32,12 @@ static inline double bank_octaves_to_hz(double octaves)
     return 1000 * exp(0.3 * M_LN10 * octaves);
 }
 
+/// Inside the engine, a resolution is an index: 0 to 3, for 3 to 24 bands an octave.
+static inline uint32_t bank_per_octave(uint32_t resolution)
+{
+    return 3U << resolution;
+}
+
 /// For 1, 3, 6, 12 or 24 bands an octave. Thirds have a band at each end of the ten octaves.
 static inline uint32_t bank_band_count(uint32_t per_octave)
 {

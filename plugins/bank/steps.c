@@ -5,6 +5,10 @@
 //                            ^               ^          |
 //   controls -> schedule -> weights          dynamics <-+
 //
+// A step() works at three times. It decimates the newest input, which a relative threshold hears.
+// It builds the job for the audio of a lookahead earlier, with the settings of that time. And it
+// collects the job of a step before that, whose audio plays next.
+//
 // Offline, the Filter Bank builds its jobs many steps ahead. Only steps_carry() then touches the
 // dynamics, and on another thread.
 //

@@ -111,7 +111,7 @@ static void design_detectors(zero_path *self)
 {
     const dynamics_mode mode = self->dynamics->mode;
     self->least_width_hz = self->wanted_width_hz;
-    band_pass_design(&self->detectors, self->timing.rate, 3U << mode.resolution,
+    band_pass_design(&self->detectors, self->timing.rate, bank_per_octave(mode.resolution),
                      (double)self->least_width_hz);
     for (uint32_t band = 0; band < self->detectors.bands; band++) {
         const float scale = self->detectors.scale[band];
@@ -132,7 +132,7 @@ static void start_dynamics(zero_path *self)
     self->power_sums = (band_values){0};
     memset(self->weights, 0, sizeof self->weights);
     if (mode.vocoding) {
-        band_pass_design(&self->carriers, self->timing.rate, 3U << mode.resolution, 0);
+        band_pass_design(&self->carriers, self->timing.rate, bank_per_octave(mode.resolution), 0);
     } else {
         dynamic_eq_reset(&self->dynamic_eq, mode.resolution, &self->dynamics->envelopes,
                          self->fades[2]);
@@ -328,7 +328,7 @@ static void add_cascade(const zero_path *self, const svf_cascade *cascade, float
 /// The vocoder's response runs from one band's gain to the next.
 static void add_bands(const zero_path *self, float *db)
 {
-    const uint32_t per_octave = 3U << self->dynamics->mode.resolution,
+    const uint32_t per_octave = bank_per_octave(self->dynamics->mode.resolution),
                    last = self->detectors.bands - 1;
     const float *gains = self->dynamics->envelopes.gain[0];
     const float boost = VOCODER_MOST_GAIN * self->vocoder_knots[2].at[VOCODER_WET_GAIN];

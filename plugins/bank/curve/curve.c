@@ -214,7 +214,7 @@ static void sample_tiers(bank_curve *self, double rate)
 static void sample_bands(bank_curve *self, double rate)
 {
     for (uint32_t resolution = 0; resolution < TABLES_RESOLUTIONS; resolution++) {
-        const uint32_t per_octave = 3U << resolution;
+        const uint32_t per_octave = bank_per_octave(resolution);
         for (uint32_t band = 0; band < bank_band_count(per_octave); band++) {
             for (uint32_t i = 0; i < BAND_SAMPLES; i++) {
                 const double octaves = bank_centre_octaves(per_octave, band) +

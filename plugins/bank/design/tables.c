@@ -208,7 +208,8 @@ static void pack(bank_tables *tables, double rate, tables_kind kind)
     for (bank_precision precision = 0; precision < BANK_LINEAR_PRECISIONS; precision++) {
         const bank_timing timing = bank_timing_for(rate, precision);
         for (uint32_t i = 0; i < (splitter ? 1 : TABLES_RESOLUTIONS); i++) {
-            pack_set(tables, &tables->sets[precision][i], &timing, splitter ? 1 : 3U << i);
+            pack_set(tables, &tables->sets[precision][i], &timing,
+                     splitter ? 1 : bank_per_octave(i));
         }
         if (!splitter) {
             pack_sliders(tables, &tables->sliders[precision], &timing);

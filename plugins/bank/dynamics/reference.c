@@ -31,7 +31,7 @@ void reference_reset(reference_tracker *self, const bank_timing *timing)
 void reference_start(reference_tracker *self, dynamics_mode mode)
 {
     const bank_timing *timing = &self->timing;
-    const uint32_t per_octave = 3U << mode.resolution;
+    const uint32_t per_octave = bank_per_octave(mode.resolution);
     self->mode = mode;
     for (size_t band = 0; band < BANK_BAND_SLOTS; band++) {
         self->powers[band] = self->bands.scale[band] = mode.relative_to == BANK_FULL_SCALE ? 1 : 0;
