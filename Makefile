@@ -1,7 +1,7 @@
 # make [all] | deps | demo | test [CORPUS=DIR] | bench | lint | format | install | clean
 # This file compiles and links; each further job has a file in mk/.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD ?= build
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
