@@ -146,14 +146,21 @@ static void step(resynth_engine *self)
     }
 }
 
+/// A part of the infrasound: so many times the lead's, less so many times the input's.
+typedef struct {
+    float lead, input;
+} infrasound_part;
+
+static const infrasound_part LEADS = {1, 0}, MINUS_INPUTS = {0, 1}, MISSING_FROM_INPUT = {1, 1};
+
 /// Adds frames of the present hop to each channel, by a cubic from one frame's infrasound to the
-/// next one's. Its gain is so many times the lead's, less that of the input, which has it already.
+/// next one's.
 static void add_infrasound(const resynth_engine *self, float *const *sound, uint32_t frames,
-                           float lead_share, float input_share)
+                           infrasound_part part)
 {
     const resynth_bypass *from = &self->gains[0].bypass, *to = &self->gains[1].bypass;
-    const float first_gain = lead_share * from->lead_gain - input_share * from->input_gain;
-    const float last_gain = lead_share * to->lead_gain - input_share * to->input_gain;
+    const float first_gain = part.lead * from->lead_gain - part.input * from->input_gain;
+    const float last_gain = part.lead * to->lead_gain - part.input * to->input_gain;
     const float step = 1 / (float)self->path.sizes.hop_frames;
     for (uint32_t c = 0; c < self->path.sizes.channels; c++) {
         const float value = first_gain * from->infrasound.value[c];
@@ -188,11 +195,11 @@ static void exchange(resynth_engine *self, const plugin_block *block, size_t fir
                                 block->dry[c][first + i];
             }
         }
-        add_infrasound(self, voices, frames, 0, 1);
+        add_infrasound(self, voices, frames, MINUS_INPUTS); // The chorus would multiply it
         resynth_chorus_play(&self->chorus, voices, at, frames, &path->sizes);
-        add_infrasound(self, voices, frames, 1, 0);
+        add_infrasound(self, voices, frames, LEADS);
     } else {
-        add_infrasound(self, voices, frames, 1, 1);
+        add_infrasound(self, voices, frames, MISSING_FROM_INPUT);
         from.dry += from.bypass.input_gain;
         to.dry += to.bypass.input_gain;
     }

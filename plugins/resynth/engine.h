@@ -1,7 +1,8 @@
 // Resynth's engine: it gathers hops of input, turns each into a job, and overlap-adds the results.
 //
-// Each time a hop of input is complete, path.c analyses the latest window and describes two hops
-// of output around its centre as a job: a list of oscillators. The queue runs the job during the
+// Each time a hop of input is complete, hop.c starts a hop, and gpu_queue_build() takes it
+// through the stages of path.c. They analyse the latest window, and describe two hops of output
+// around its centre as a job: a list of oscillators. The queue runs the job during the
 // next hop, on a device (oscillators.cl) or on the CPU (job_simd.c). Its result fades in over the
 // first of the two hops, while that of the job before fades out.
 #ifndef WARPFX_PLUGINS_RESYNTH_ENGINE_H

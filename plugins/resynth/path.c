@@ -1,6 +1,10 @@
-//   input -> spectrum -> notes, selection -+-> voices -+-> steady peaks -------------> layer 0
-//                                          |           +-> transients, short window -> layer 1
-//                                          +-> hold -> notes, selection -> voices ---> layer 2
+//   analyse   window of input -> spectrum of peaks, less its infrasound
+//   listen    is it a solo voice? If not, the long window finds crowded tones
+//   separate  those tones become peaks of their own
+//   follow    each peak's predecessor, the notes, the noisiness and the selection: the frame
+//   sound     each voice's shift of the frame, or its remapping of a solo; the same for the held
+//             frame of freeze and blur
+//   emit      steady peaks -> layer 0, transients -> layer 1, held sines -> layer 2
 //
 // The job sums each layer's oscillators in all unison voices, and multiplies the sum by that
 // layer's window. The stages that keep state are the ordered ones, and the slowest of those sets
@@ -159,7 +163,7 @@ static void look_for_solo(const resynth_path *self, resynth_hop *hop, const resy
     resynth_find_solo(&frame->solo, &frame->spectrum, period, previous, &self->sizes);
 }
 
-/// This stage and track() forget a frame that no voice needs, so that watching changes no sound.
+/// This stage and follow() forget a frame that no voice needs, so that watching changes no sound.
 static void listen(void *path, gpu_thread thread, gpu_step *step)
 {
     (void)thread;
@@ -189,11 +193,12 @@ static void separate(void *path, gpu_thread thread, gpu_step *step)
     resynth_spectrum *spectrum = &hop->frame.spectrum;
     if (spectrum->peaks.count > 0) {
         resynth_separate(spectrum, &hop->tones, &self->sizes);
+        assert(spectrum->peaks.tones_end <= spectrum->peaks.count);
         self->workspaces[thread.number].analyser.leakage->unmix(spectrum, &self->sizes);
     }
 }
 
-static void track(void *path, gpu_thread thread, gpu_step *step)
+static void follow(void *path, gpu_thread thread, gpu_step *step)
 {
     (void)thread;
     resynth_path *self = path;
@@ -286,6 +291,6 @@ gpu_step_hooks resynth_path_stages(resynth_path *self)
 {
     return (gpu_step_hooks){
         self,
-        {{analyse}, {listen, true}, {separate}, {track, true}, {sound, true}, {emit}},
+        {{analyse}, {listen, true}, {separate}, {follow, true}, {sound, true}, {emit}},
         .may_lag = true};
 }

@@ -2,7 +2,7 @@
 #ifndef WARPFX_PLUGINS_RESYNTH_SIZES_H
 #define WARPFX_PLUGINS_RESYNTH_SIZES_H
 
-#include "plugins/resynth/exact_math.h"
+#include "common/dsp/units.h"
 #include "plugins/resynth/ports.h"
 
 enum {
@@ -47,7 +47,7 @@ static inline float resynth_hop_seconds(const resynth_sizes *sizes)
 /// What a hop leaves of something that decays with this time constant.
 static inline float resynth_hop_decay(const resynth_sizes *sizes, float seconds)
 {
-    return resynth_exact_exp2(-(float)M_LOG2E * resynth_hop_seconds(sizes) / seconds);
+    return exact_exp2(-(float)M_LOG2E * resynth_hop_seconds(sizes) / seconds);
 }
 
 #endif

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
-"""Resynth beside Rubber Band and Csound: speed, scores, and recordings shifted up and back.
+"""Resynth beside Rubber Band and Csound: speed, and scores on formulas.
 
-With --full, the scores cover more seeds and shifts, and the recordings are whole.
+With --full, the scores cover more seeds and shifts.
 """
 
 import os
@@ -17,7 +17,7 @@ import soundfile
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "host"))
 from harness import RATE, WARPFX, read, run, write
-from shifter_scores import TARGETS, spectrogram_error_db, worst_scores
+from shifter_scores import TARGETS, worst_scores
 
 FULL = "--full" in sys.argv
 CASES = ([(seed, shift) for seed in (201, 202, 203) for shift in (-12, -5, 4, 7, 12)] if FULL
@@ -79,39 +79,7 @@ def print_scores():
         print(f"{name:20}" + "".join(f"{value:11.2f}" for value in scores.values()))
 
 
-def round_trip_db(command, samples, rate):
-    back = shift(command, shift(command, samples, 5, rate), -5, rate)
-    return np.array([spectrogram_error_db(lambda delay: np.roll(back, delay, axis=0), samples,
-                                          frames, (256, 32))
-                     for frames in (4096, 256)])
-
-
-def recordings(folder):
-    """Those in mono or stereo at 44.1 or 48 kHz, at half their level so that nothing clips."""
-    for path in sorted(Path(folder).iterdir()):
-        try:
-            samples, rate = soundfile.read(path, -1 if FULL else 100000, always_2d=True)
-        except RuntimeError:
-            continue
-        if samples.shape[1] <= 2 and rate in (44100, 48000):
-            yield path.stem, samples / 2, rate
-
-
-def print_round_trips(folder):
-    print(f"\n{'Up 5 semitones and back: dB closer than R3':44}{'4096':>8}{'256':>8}")
-    gains = []
-    for name, samples, rate in recordings(folder):
-        gains.append(round_trip_db(SHIFTERS["Rubber Band R3"], samples, rate)
-                     - round_trip_db(SHIFTERS["Resynth"], samples, rate))
-        print(f"{name:44}{gains[-1][0]:8.1f}{gains[-1][1]:8.1f}")
-    if gains:
-        print(f"{'Median':44}" + "".join(f"{gain:8.1f}" for gain in np.median(gains, axis=0)))
-
-
 with tempfile.TemporaryDirectory() as scratch:
-    corpus = os.environ.get("CORPUS") and os.path.abspath(os.environ["CORPUS"])
     os.chdir(scratch)
     print_speeds()
     print_scores()
-    if corpus and "Rubber Band R3" in SHIFTERS:
-        print_round_trips(corpus)

@@ -137,6 +137,16 @@ def test_a_harmonic_keeps_its_source_while_the_correction_wavers():
     assert off_lines_db(got, 220 * np.arange(1, 62)) < -35
 
 
+def test_the_formant_of_a_creak_is_not_taken_for_its_pitch():
+    pulses = np.zeros(FRAMES)
+    gaps = np.random.default_rng(1).integers(350, 750, 20)
+    pulses[np.r_[np.arange(0, 28800, 320), 28800 + np.cumsum(gaps)]] = 1
+    word = sum(signal.lfilter(*signal.iirpeak(hz, hz / 70, RATE), pulses * g)
+               for hz, g in ((150, 4), (720, 9), (1300, 2)))
+    spectrum = np.fft.rfft(play(word, pitch=7, formant="on")[30000:36000])
+    assert power_db(spectrum[120:150], spectrum[75:105]) < -10
+
+
 def test_a_clarinet_keeps_its_weak_even_harmonics():
     numbers = np.arange(1, 20)
     levels = np.where(numbers % 2, 0.2, 0.006) / numbers

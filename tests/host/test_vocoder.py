@@ -10,6 +10,7 @@ from scipy import signal
 
 import harness
 from harness import RATE, level_db, write
+from intelligibility import stoi
 
 VOCODE_PRESETS = "Classic Robot", "Clear Speech", "Giant", "Slow Choir"
 
@@ -65,35 +66,6 @@ def k_weighted(samples):
             [1, -2, 1, 1, -1.99004745, 0.99007225],
         ],
         samples,
-    )
-
-
-def stoi(clean, heard):
-    """Taal, Hendriks, Heusdens and Jensen, "An algorithm for intelligibility
-    prediction of time-frequency weighted noisy speech" (2011)."""
-    hz, _, spectra = signal.stft(
-        signal.resample_poly([clean, heard], 10000, RATE, axis=1),
-        10000,
-        nperseg=256,
-        nfft=512,
-    )
-    powers = np.abs(spectra) ** 2
-    powers = powers[..., powers[0].sum(0) > powers[0].sum(0).max() / 1e4]
-    edges = np.searchsorted(
-        hz + hz[1] / 2, 150 * 2 ** ((np.arange(16) - 0.5) / 3)
-    )
-    thirds = np.sqrt(np.add.reduceat(powers, edges, axis=1)[:, :-1])
-    x, y = np.lib.stride_tricks.sliding_window_view(thirds, 30, axis=-1)
-
-    def unit(rows):
-        return rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-30)
-
-    x, y = unit(x), np.minimum(unit(y), unit(x) * (1 + 10 ** (15 / 20)))
-    return np.mean(
-        np.sum(
-            unit(x - x.mean(-1)[..., None]) * unit(y - y.mean(-1)[..., None]),
-            -1,
-        )
     )
 
 

@@ -1,3 +1,5 @@
+// A short-time Fourier transform, and peak tracking after McAulay and Quatieri, "Speech
+// analysis/synthesis based on a sinusoidal representation" (IEEE Trans. ASSP, 1986).
 #include "plugins/resynth/analysis/analyser.h"
 
 #include "common/util.h"

@@ -1,4 +1,6 @@
-// Harmonic analysis of a solo voice, by a filter bank that follows its pitch.
+// Harmonic analysis of a solo voice, by a filter bank that follows its pitch. Instantaneous
+// frequencies refine that: Abe, Kobayashi and Imai, "Harmonics tracking and pitch extraction based
+// on instantaneous frequency" (ICASSP, 1995).
 //
 // The spectrum is cut halfway between the harmonics. Each band's sum is then that harmonic at the
 // centre of the window, seen over about two periods, however much the pitch moves in the rest.
@@ -16,7 +18,8 @@ static const float SOLO_SHARE = 0.76F;     // Of the power, to become a solo,
 static const float STAYING_SHARE = 0.64F;  // and to stay one
 static const float VOICED_CLARITY = 0.75F; // The same for a frame to be voiced
 static const float STAYING_CLARITY = 0.5F;
-static const float HOLE_POWER = 0.01F;     // Of both neighbours'; a weaker harmonic is missing,
+static const float WIDEST_LEAP = 2.8F; // A pitch so far over the usual is a formant, as in a creak
+static const float HOLE_POWER = 0.01F; // Of both neighbours'; a weaker harmonic is missing,
 static const float FAINTEST_POWER = 1e-6F; // as is one with this part of the whole
 static const float TOLERANCE = 0.15F;      // Of the fundamental; a peak further off is no harmonic
 static const float STRAY_WEIGHT = 4;       // An accompaniment 22 dB down ends a solo
@@ -140,9 +143,17 @@ void resynth_find_solo(resynth_solo *self, const resynth_spectrum *spectrum, res
     const float kept = resynth_hop_decay(sizes, JUDGING_SECONDS);
     self->voice_power = kept * previous->voice_power + likeness * power;
     self->total_power = kept * previous->total_power + power;
-    const float share = previous->voicing == RESYNTH_NOT_SOLO ? SOLO_SHARE : STAYING_SHARE;
+    self->usual_period = previous->usual_period;
+    if (is_periodic) {
+        self->usual_period = lerp(self->usual_period, 1 / self->fundamental,
+                                  MAX(likeness, 0) * power / self->total_power);
+    }
+    const float share = previous->is_voice ? STAYING_SHARE : SOLO_SHARE;
+    self->is_voice = self->voice_power > share * self->total_power;
     self->voicing = is_periodic ? RESYNTH_VOICED : RESYNTH_UNVOICED;
-    if (self->voice_power <= share * self->total_power || (is_periodic && self->harmonics < 2)) {
+    if (!self->is_voice ||
+        (is_periodic &&
+         (self->harmonics < 2 || self->fundamental * previous->usual_period > WIDEST_LEAP))) {
         self->voicing = RESYNTH_NOT_SOLO;
     }
 }

@@ -17,6 +17,8 @@ typedef enum {
 
 typedef struct {
     resynth_voicing voicing;
+    bool is_voice;                  ///< Of late, even if this frame is not
+    float usual_period;             ///< In sample frames; 0 until it has been voiced
     float voice_power, total_power; ///< Running sums: what sounds like one voice, and all
 
     // The rest holds only if it is voiced.
@@ -31,7 +33,8 @@ typedef struct {
 static inline void resynth_solo_clear(resynth_solo *self)
 {
     self->voicing = RESYNTH_NOT_SOLO;
-    self->voice_power = self->total_power = 0;
+    self->is_voice = false;
+    self->usual_period = self->voice_power = self->total_power = 0;
 }
 
 /// The spectrum must have peaks.

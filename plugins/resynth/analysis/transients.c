@@ -1,4 +1,6 @@
-// Transient preservation by window switching, peak by peak.
+// Transient preservation by window switching, peak by peak, where a codec switches whole frames:
+// Edler, "Codierung von Audiosignalen mit ueberlappender Transformation und adaptiven
+// Fensterfunktionen" (Frequenz, 1989).
 //
 // The long window's peaks cancel each other before a transient only as long as none of them moves.
 // So its peaks are taken out, and a filter across their bins narrows the window to about two hops.

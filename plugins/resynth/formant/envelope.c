@@ -7,8 +7,8 @@
 // no such envelope, and gets a coarse and slow one, which leaves its notes steady.
 #include "plugins/resynth/formant/envelope.h"
 
+#include "common/dsp/fast_log.h"
 #include "common/util.h"
-#include "plugins/resynth/exact_math.h"
 
 static const float NARROWEST_SPAN_HZ = 70; // From a bass to a piccolo
 static const float WIDEST_SPAN_HZ = 4500;
@@ -54,7 +54,7 @@ static void find_points(resynth_points *points, const resynth_frame *frame, floa
                 spectrum->bins[(uint32_t)(frequency * (float)sizes->window_frames)]);
         }
         points->khz[count] = frequency * (sizes->rate / 1000);
-        points->levels[count] = resynth_log2(power) / 2;
+        points->levels[count] = fast_log2(power) / 2;
         points->is_harmonic[count] = is_found && (frame->notes.harmonic[best] ||
                                                   peaks->residual[best] < RESYNTH_CLEAN_RESIDUAL);
     }
@@ -84,7 +84,7 @@ static void soften_cliffs(resynth_points *points, int32_t side)
     for (int32_t edge = side > 0 ? 0 : last; edge + side != end; edge += side) {
         const float share = MIN(levels[edge] - levels[edge + side] - STEEPEST_STEP, 1); // Over 6 dB
         for (int32_t i = edge + side; share > 0 && i != end; i += side) {
-            const float octaves = fabsf(resynth_log2(points->khz[i] / points->khz[edge]));
+            const float octaves = fabsf(fast_log2(points->khz[i] / points->khz[edge]));
             const float skirt = levels[edge] - SKIRT_SLOPE * octaves;
             if (skirt <= levels[i]) {
                 break;
@@ -136,7 +136,7 @@ static void take_harmonics(resynth_points *points, const resynth_solo *solo, flo
     points->count = solo->harmonics;
     for (uint32_t i = 0; i < points->count; i++) {
         points->khz[i] = (float)(i + 1) * solo->fundamental * (rate / 1000);
-        points->levels[i] = resynth_log2(solo->power[i + 1]) / 2;
+        points->levels[i] = fast_log2(solo->power[i + 1]) / 2;
         points->is_harmonic[i] = true;
     }
 }

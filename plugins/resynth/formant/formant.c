@@ -2,8 +2,8 @@
 // noise, so each has a limit on how far it rises.
 #include "plugins/resynth/formant/formant.h"
 
+#include "common/dsp/fast_log.h"
 #include "common/util.h"
-#include "plugins/resynth/exact_math.h"
 
 static const float HIGHEST_CHANGE = 11; // 66 dB
 static const float NOISE_BOOST = 10;    // 20 dB, as a gain: the most for a peak that may be noise
@@ -80,7 +80,7 @@ void resynth_formants_move(resynth_formants *restrict self, resynth_shift *restr
     for (size_t i = 0; i < peaks->count; i++) {
         const float wanted = self->new_levels[i] - self->old_levels[i];
         const float change = CLAMP(wanted, -HIGHEST_CHANGE, HIGHEST_CHANGE);
-        const float gain = resynth_exp2(change);
+        const float gain = fast_exp2(change);
         shift->gain[i] *= MIN(gain, self->limits[i]);
     }
     const float make_up = sqrtf(before / power_with(shift->gain, peaks));

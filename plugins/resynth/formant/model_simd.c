@@ -7,9 +7,11 @@
 // to the bit.
 #include "plugins/resynth/formant/model.h"
 
+#include "common/dsp/fast_log.h"
 #include "common/simd/shuffle.h"
 #include "common/util.h"
-#include "plugins/resynth/exact_math.h"
+
+#include <math.h>
 
 static const float LOWEST_KHZ = 0.22F; // No vowel has a lower formant
 static const float HIGHEST_KHZ = RESYNTH_MODEL_KHZ + 1;
@@ -46,7 +48,7 @@ typedef struct {
 static inline void slope_terms(float terms[RESYNTH_SLOPES], float khz)
 {
     const float square = khz * khz * (1 / (RESYNTH_MODEL_KHZ * RESYNTH_MODEL_KHZ));
-    terms[0] = resynth_log2(khz);
+    terms[0] = fast_log2(khz);
     terms[1] = 1 / (1 + khz * khz * (1 / (SOURCE_KHZ * SOURCE_KHZ)));
     terms[2] = square;
     terms[3] = square * square;
@@ -67,7 +69,7 @@ static void model_levels(float *restrict levels, const resynth_model *restrict m
         }
     }
     for (uint32_t i = 0; i < count; i++) {
-        float terms[RESYNTH_SLOPES], level = -0.5F * resynth_log2(levels[i]);
+        float terms[RESYNTH_SLOPES], level = -0.5F * fast_log2(levels[i]);
         slope_terms(terms, khz[i]);
         for (uint32_t s = 0; s < RESYNTH_SLOPES; s++) {
             level += model->slopes[s] * terms[s];
@@ -111,7 +113,7 @@ static oddness oddness_of(const resynth_model *model, float spacing_khz)
     }
     for (uint32_t r = 0; r < model->count; r++) {
         odd.distances[BANDWIDTHS + r] =
-            resynth_log2(resynth_usual_bandwidth(model->centres[r]) / model->bandwidths[r]);
+            fast_log2(resynth_usual_bandwidth(model->centres[r]) / model->bandwidths[r]);
     }
     for (uint32_t s = 0; s < RESYNTH_SLOPES; s++) {
         odd.distances[SLOPES + s] = USUAL_SLOPES[s] - model->slopes[s];
@@ -137,7 +139,7 @@ static oddness assess(resynth_model_fit *self, const resynth_harmonics *harmonic
     }
     const float least = LEAST_ERROR * LEAST_ERROR;
     self->variance = squares / MAX(total - resonances - 2, 2) + least;
-    self->cost = total * resynth_log2(squares / total + least) + RESONANCE_COST * resonances;
+    self->cost = total * fast_log2(squares / total + least) + RESONANCE_COST * resonances;
     const oddness odd = oddness_of(&self->model, harmonics->spacing_khz);
     for (uint32_t u = 0; u < UNKNOWNS; u++) {
         self->cost += (float)M_LOG2E * odd.weights[u] * odd.distances[u] * odd.distances[u];
@@ -206,7 +208,7 @@ static void move(resynth_model *model, const float changes[UNKNOWNS], float spac
         const float centre =
             model->centres[r] + CLAMP(changes[CENTRES + r], -spacing_khz / 2, spacing_khz / 2);
         const float octaves = CLAMP(changes[BANDWIDTHS + r], -STEP_OCTAVES, STEP_OCTAVES);
-        const float bandwidth = model->bandwidths[r] * resynth_exp2(octaves);
+        const float bandwidth = model->bandwidths[r] * fast_exp2(octaves);
         model->centres[r] = CLAMP(centre, LOWEST_KHZ, HIGHEST_KHZ);
         model->bandwidths[r] = CLAMP(bandwidth, NARROWEST_KHZ, WIDEST_KHZ);
     }

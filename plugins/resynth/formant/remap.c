@@ -13,6 +13,8 @@
 #include "common/util.h"
 #include "plugins/resynth/analysis/window.h"
 
+#include <assert.h>
+
 static const float HYSTERESIS = 0.7F;   // A harmonic keeps its source up to this distance
 static const float MOST_GAIN = 4;       // For a source that lies in a dip
 static const float CLICK_GAIN = 2;      // More makes a pop where a sound is cut
@@ -164,6 +166,7 @@ static int32_t add_harmonics(resynth_remap *self, const resynth_remap_request *r
     const float reach = MAX(ratio * width / 2, RESYNTH_MAIN_LOBE_BINS);
     const float highest =
         MIN((float)solo->harmonics / stride, context->settings->ceiling / fundamental);
+    // The bins from `end` on stay as noise, so only what is used twice needs spare oscillators.
     int32_t end = solo->edges[0], spare = (int32_t)(request->most_bins - context->sizes->bins);
     for (uint32_t m = 1; m <= MIN((uint32_t)highest, RESYNTH_MAX_NEW_HARMONICS); m++) {
         const float place = (float)m * stride;
@@ -233,5 +236,6 @@ bool resynth_remap_step(resynth_remap *self, const resynth_remap_request *reques
     self->noise_detune_phase +=
         resynth_detune_step((float)sizes->bins / RESYNTH_NOISE_BANDS / frames, context->settings) *
         sizes->hop_frames;
+    assert(self->count <= RESYNTH_MAX_MOVES);
     return true;
 }

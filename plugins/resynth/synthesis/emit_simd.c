@@ -1,3 +1,5 @@
+// Each bin becomes an oscillator, with the phase, step and gain of its peak or band.
+//
 // The job's oscillators are steady, but a chirping peak must chirp faster or slower when it moves:
 // its sum is multiplied by exp(i pi chirp t^2). Near the centre of the frame that is 1 + b t^2, and
 // t^2 is a second difference across the peak's bins.

@@ -5,7 +5,8 @@
 #include "plugins/resynth/context.h"
 
 enum {
-    RESYNTH_DETUNE_UNITS = 1024 ///< From the centre of a unison to its outermost voice
+    RESYNTH_DETUNE_UNITS =
+        1024 ///< From the centre to the outermost voice; whole units keep phases exact
 };
 
 /// Once the lead leaves frequencies alone, it takes this long to be in phase with the input.
