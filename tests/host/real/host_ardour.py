@@ -146,33 +146,40 @@ def test_automation_in_a_bounce_matches_render():
     check_export(session, tracks, -60, ardour.Session.bounce)
 
 
-@ardour.retried
-def test_a_midi_track_plays_harmonies_beside_a_singer():
-    """Eight keys at 0.5 s, which the pedal holds from 1 s to 2 s, bent up a semitone at 1.5 s."""
+def check_harmonies(kind):
+    """Eight keys at 0.5 s, which the pedal holds from 1 s to 2 s, bent up a semitone at 1.5 s.
+    Of several such pairs of tracks, Ardour 7.3's exporter often leaves the first without MIDI."""
     keys = np.array([48, 52, 55, 59, 62, 66, 69, 73])
     events = [*((0.5, 0x90, key, 127) for key in keys), (0.9, 0xB0, 64, 127),
               *((1, 0x80, key, 0) for key in keys), (1.5, 0xE0, 0, 96), (2, 0xB0, 64, 0)]
     sung = np.pad(0.05 * np.sin(2 * np.pi * hertz(57.3) * times(2.5)), EDGE_FRAMES)[:, None]
     ardour.scan_vst3()
     session = ardour.Session(gap_frames=RATE // 4)
-    places = {kind: session.add_track(sung, latency=harness.latency("resynth_mono"), type=kind,
-                                      id=plugin_id(kind, "resynth_mono"), preset="MIDI Harmony",
-                                      keys_region=session.add_midi_region(events))
-              for kind in ("LV2", "VST3")}
+    place = session.add_track(sung, latency=harness.latency("resynth_mono"), type=kind,
+                              id=plugin_id(kind, "resynth_mono"), preset="MIDI Harmony",
+                              keys_region=session.add_midi_region(events))
     session.save()
-    export = session.export()
-    for kind, place in places.items():
-        harmonies = (export[place] - sung * 10 ** (-4 / 20))[:, 0]
-        heard = np.flatnonzero(np.abs(harmonies) > 0.01) / RATE
-        late_ms = 1000 * (heard[[0, -1]] - [0.5, 2])
-        print(f"# {kind}: the chord starts and ends {late_ms.round()} ms late")
-        assert_near(late_ms, 0, 30)
-        assert np.abs(harmonies[round(2.1 * RATE):]).max() < 1e-5, kind
-        for seconds, bend in (0.55, 0), (1.05, 0), (1.55, 1):
-            part = harmonies[round(seconds * RATE):][:2 * RATE // 5]
-            spectrum = np.abs(np.fft.rfft(part * np.blackman(len(part)), 20 * RATE))
-            peaks_hz = signal.find_peaks(spectrum, spectrum.max() / 30)[0] / 20
-            assert_near(peaks_hz / hertz(keys + bend), 1, 2 ** (5 / 1200) - 1)
+    harmonies = (session.export()[place] - sung * 10 ** (-4 / 20))[:, 0]
+    heard = np.flatnonzero(np.abs(harmonies) > 0.01) / RATE
+    late_ms = 1000 * (heard[[0, -1]] - [0.5, 2])
+    print(f"# {kind}: the chord starts and ends {late_ms.round()} ms late")
+    assert_near(late_ms, 0, 30)
+    assert np.abs(harmonies[round(2.1 * RATE):]).max() < 1e-5, kind
+    for seconds, bend in (0.55, 0), (1.05, 0), (1.55, 1):
+        part = harmonies[round(seconds * RATE):][:2 * RATE // 5]
+        spectrum = np.abs(np.fft.rfft(part * np.blackman(len(part)), 20 * RATE))
+        peaks_hz = signal.find_peaks(spectrum, spectrum.max() / 30)[0] / 20
+        assert_near(peaks_hz / hertz(keys + bend), 1, 2 ** (5 / 1200) - 1)
+
+
+@ardour.retried
+def test_a_midi_track_plays_harmonies_through_lv2():
+    check_harmonies("LV2")
+
+
+@ardour.retried
+def test_a_midi_track_plays_harmonies_through_vst3():
+    check_harmonies("VST3")
 
 
 @ardour.retried
