@@ -90,10 +90,12 @@ def test_side_lobes_stay_with_their_sine():
 
 
 def test_music_shifted_up_and_back_is_close_to_the_original():
+    """One trip's phases hang on the last bit, so this takes the mean of three."""
     music = harness.music(2, 6) / 2
-    back = play(play(music, pitch=5), pitch=-5)
-    errors = [spectrogram_error_db(lambda _: back, music, frames) for frames in (4096, 256)]
-    assert errors[0] < -18 and errors[1] < -7, errors
+    trips = [play(play(music, pitch=up), pitch=-up) for up in (4, 5, 6)]
+    errors = np.mean([[spectrogram_error_db(lambda _: back, music, frames) for frames in (4096, 256)]
+                      for back in trips], axis=0)
+    assert errors[0] < -18 and errors[1] < -7.5, errors
 
 
 def test_pitch_reaches_two_octaves_in_every_window():

@@ -9,10 +9,9 @@ static const float SIDE_LOBE_POWER = 1e-5F; // Of the sine's; just above the win
 static const float SIDE_LOBE_BINS = 5;      // A weak peak is a side lobe if it is this near
 
 static const float UNMIXED_POWER = 3e-3F; // Of the whole; weaker crosstalk is masked
-static const float UNMIXED_RESIDUAL = 1.5F;
-static const float LOBE_BINS = 2.05F;  // Half the width of a sine's main lobe
-static const float CLEAR_BINS = 3.05F; // An edge this far from both sines cuts only side lobes
-static const float MOST_LEAK = 0.3F;   // Keeps the two equations apart
+static const float LOBE_BINS = 2.05F;     // Half the width of a sine's main lobe
+static const float CLEAR_BINS = 3.05F;    // An edge this far from both sines cuts only side lobes
+static const float MOST_LEAK = 0.3F;      // Keeps the two equations apart
 
 /// In proportion to the power of this neighbour's side lobes at the edge; 0 if they can't be the
 /// peak.
@@ -89,12 +88,9 @@ static void unmix(resynth_spectrum *spectrum, const resynth_sizes *sizes)
         const simd_f32 above = frames * simd_load(peaks->frequency + i + 1) - edge;
         const simd_f32 power =
             simd_min(simd_load(peaks->power + i), simd_load(peaks->power + i + 1));
-        const simd_f32 residual =
-            simd_max(simd_load(peaks->residual + i), simd_load(peaks->residual + i + 1));
         const simd_i32 flags =
             simd_load_i32(peaks->flags + i) | simd_load_i32(peaks->flags + i + 1);
         const simd_i32 needs_mending = ((simd_min(below, above) > CLEAR_BINS) | (power > weakest)) &
-                                       (residual <= UNMIXED_RESIDUAL) &
                                        ((flags & (RESYNTH_TRANSIENT | RESYNTH_TONE)) == 0);
         for (uint32_t left = simd_first_mask_bits(needs_mending, pairs - i); left;
              left &= left - 1) {

@@ -15,7 +15,6 @@ static const float TRUSTED_ERROR = 0.5F; // 3 dB; a model that is this far off c
 static const float LOWEST_REACH = 0.6F;  // Of the first harmonic; nothing is known further down
 
 static const float LEAST_BEND = 0.25F; // 1.5 dB; a point that stands out less is no resonance
-static const float OWN_KHZ = 0.3F;     // A resonance bends the levels this far from it
 
 enum {
     LEAST_HARMONICS = 5,
@@ -63,11 +62,10 @@ static void drop_resonance(resynth_model *model, uint32_t r)
     model->bandwidths[r] = model->bandwidths[model->count];
 }
 
-/// A resonance wherever a point stands farther over its two neighbours than those around it do.
+/// A resonance wherever a point stands farther over its two neighbours than they do.
 static resynth_model fresh_guess(const resynth_harmonics *harmonics)
 {
     const uint32_t count = harmonics->count - 1;
-    const uint32_t reach = MAX((uint32_t)(OWN_KHZ / harmonics->spacing_khz), 1);
     const float *levels = harmonics->levels;
     float bends[RESYNTH_MODEL_POINTS];
     for (uint32_t i = 0; i < count; i++) {
@@ -75,11 +73,7 @@ static resynth_model fresh_guess(const resynth_harmonics *harmonics)
     }
     resynth_model model = {0};
     for (uint32_t i = 0; i < count && model.count < RESYNTH_MAX_RESONANCES; i++) {
-        float sharpest = LEAST_BEND;
-        for (uint32_t other = MAX(i, reach) - reach; other < MIN(i + reach + 1, count); other++) {
-            sharpest = MAX(sharpest, bends[other]);
-        }
-        if (bends[i] == sharpest) {
+        if (bends[i] >= MAX(MAX(bends[MAX(i, 1) - 1], bends[MIN(i + 1, count - 1)]), LEAST_BEND)) {
             add_resonance(&model, harmonics->khz[i]);
         }
     }
