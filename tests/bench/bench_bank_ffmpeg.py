@@ -23,7 +23,7 @@ SETTINGS = dict(zip(THIRDS, GAINS_DB), backend=1, meters=0)
 
 # As LADSPA, since ffmpeg's LV2 filter looks up every port in every block.
 OURS = f"ladspa=f={harness.LADSPA}:p=warpfx_bank_stereo:c=" + "|".join(
-    str(SETTINGS.get(port["Symbol"], port["Default"])) for port in INPUTS)
+    map(str, harness.ladspa_values("bank_stereo", SETTINGS)))
 THEIRS = "firequalizer=delay=0.17:fixed=on:gain_entry='%s'" % ";".join(
     f"entry({10 ** (1.3 + third / 10):.1f},{db})" for third, db in enumerate(GAINS_DB))
 

@@ -112,6 +112,17 @@ def ports_of_type(label, *types):
     return [port for port in ports(label) if all(name in port["Type"] for name in types)]
 
 
+def ladspa_values(label, settings):
+    """A value for each input control in LADSPA's order: its setting, or else its default."""
+    values = []
+    for port in ports_of_type(label, "Control", "Input"):
+        if port["Symbol"] == "control_timing" and family(label) == "bank":
+            values.append(0)  # File at start
+        if port["Symbol"] != "freewheeling":
+            values.append(settings.get(port["Symbol"], port["Default"]))
+    return values
+
+
 def read(path):
     return soundfile.read(path, always_2d=True)[0]
 

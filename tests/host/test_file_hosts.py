@@ -88,8 +88,7 @@ def test_sox_matches_render_and_removes_the_latency():
 
 def test_applyplugin_matches_render():
     for label, symbol, value, wanted in each_setting():
-        controls = harness.ports_of_type(label, "Control", "Input")
-        values = [value if port["Symbol"] == symbol else port["Default"] for port in controls]
+        values = harness.ladspa_values(label, {symbol: value})
         write("in.wav", host_input(label), "PCM_16")
         run("applyplugin", "in.wav", "out.wav", LADSPA, f"warpfx_{label}", *values)
         check_late(label, read("out.wav"), wanted, -50)  # It truncates to 16 bits
