@@ -26,12 +26,13 @@ typedef struct {
 // Oclgrind lacks some intrinsics that LLVM makes as it inlines and optimises the FLAC search.
 static const char AS_WRITTEN[] = "-Dalways_inline=unused -cl-opt-disable";
 
+// FLAC comes first: after the others in one process, Oclgrind returns a plan of zeros for it.
 static short_take takes[] = {
+    {{"FLAC Size", "flacsize_stereo", "level=8"}, 4098, AS_WRITTEN},
     {{"Resynth", "resynth_stereo", "pitch=7 voices=2 window=0"}, 258, ""},
     {{"Compressors", "bank_stereo", "precision=0 resolution=6 dynamics=2 threshold=-50"}, 516, ""},
     {{"Equaliser", "bank_mono", "precision=0 band_100=6 meters=0"}, 516, ""},
     {{"Denoise", "denoise_stereo", "precision=0 mode=1"}, 516, ""},
-    {{"FLAC Size", "flacsize_stereo", "level=8"}, 4098, AS_WRITTEN},
 };
 
 /// The headline of the first report since the last call, or "". An index past an array inside a
