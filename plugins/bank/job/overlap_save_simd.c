@@ -145,7 +145,7 @@ SIMD_INLINE void pass(const overlap_save_plan *plan, float *to, const float *fro
 SIMD_INLINE void split_into_vectors(overlap_save_plan *plan, const float *block, size_t terms)
 {
     const size_t levels = (size_t)__builtin_ctzl(terms / SIMD_LANES);
-    SIMD_UNROLL
+#pragma GCC unroll 4 // SIMD_UNROLL needs a constant count, which find_gains() lacks
     for (size_t i = 0; i < levels / 2; i++) {
         pass(plan, plan->work, i == 0 ? block : plan->work, terms, terms >> 2 * i, 4, false);
     }
