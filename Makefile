@@ -15,9 +15,12 @@ NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wdouble-promotion -Wformat=2 -Wvla \
             -Wstrict-prototypes -Wmissing-prototypes -Wundef -Wcast-qual -Wwrite-strings \
             -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+# A compiler finds its own architecture's headers, and a cross compiler must not get this machine's.
+LIBRARY_FLAGS = $(filter-out -I/usr/include/%-linux-gnu, \
+                $(shell $(PKG_CONFIG) --silence-errors --cflags lilv-0 cairo libavformat))
 C_DIALECT = -std=c11 -D_GNU_SOURCE -I. -DWARPFX_VERSION='"$(VERSION)"' \
            $(if $(NVCC),-isystem $(dir $(realpath $(NVCC)))../include) \
-           $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags lilv-0 cairo libavformat))
+           $(patsubst -I%,-isystem %,$(LIBRARY_FLAGS))
 # GCC 12 takes some of its own loop addresses for null pointers, and then drops the stores after them.
 COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -pthread -ffp-contract=off \
            -fno-math-errno -fno-trapping-math -fno-delete-null-pointer-checks \

@@ -281,4 +281,18 @@ def test_kick_through_bass_ducks_the_low_end_for_each_kick():
     expect("above 1 kHz", treble, most=0.5)
 
 
+def test_the_first_kick_ducks_within_5_ms_wherever_it_falls():
+    """The bass is in quadrature, so each frame shows its level."""
+    seconds = np.arange(RATE // 4) / RATE
+    bass = 0.2 * np.sin(2 * np.pi * 82 * seconds[:, None] + [0, np.pi / 2])
+    turns = 50 * seconds + 2 - 2 * np.exp(-50 * seconds)
+    kick = 0.8 * np.exp(-12 * seconds) * np.sin(2 * np.pi * turns)
+    for start in 0, 4100, 4270, 4440:
+        side = harness.write("side.wav", np.pad(kick, (start, 0)))
+        got = harness.render("vocoder", bass, "--sidechain", side,
+                             "--preset", "Kick Through Bass")
+        late = np.argmax(np.hypot(*got.T) < 0.2 * 10 ** (-1 / 20)) - start
+        assert 0 < late < 0.005 * RATE, (start, late)
+
+
 harness.main(globals())

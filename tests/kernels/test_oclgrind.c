@@ -40,18 +40,21 @@ static short_take takes[] = {
 /// object has a report of its own.
 static const char *next_report(void)
 {
-    static char headline[256];
+    static char headline[256], before[sizeof headline];
     static long read_bytes;
-    char line[sizeof headline] = "", before[sizeof headline] = "";
+    char *line = NULL;
+    size_t room = 0;
     FILE *log = must(fopen(log_path, "r"));
     fseek(log, read_bytes, SEEK_SET);
-    for (*headline = 0; fgets(line, sizeof line, log); memcpy(before, line, sizeof line)) {
+    // A line that is still being written waits for the next call.
+    for (*headline = 0; getline(&line, &room, log) > 0 && !feof(log); read_bytes = ftell(log)) {
         const bool follows_headline = strstr(line, "\tKernel:") || strstr(line, "\tFunction:");
         if (follows_headline && !*headline && !strstr(before, "exceeds static array size")) {
             memcpy(headline, before, sizeof before);
         }
+        snprintf(before, sizeof before, "%s", line);
     }
-    read_bytes = ftell(log);
+    free(line);
     fclose(log);
     return headline;
 }

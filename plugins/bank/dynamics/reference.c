@@ -12,6 +12,10 @@ static const float NOISE_MARGIN = 8;
 static const float NOISE_RISE_DB_PER_SECOND = 1;
 static const float FIRST_SECONDS = 1, FIRST_MOST_NOISE = 1e-4F;
 
+// Until it has heard a step of sound, the ducker assumes this loudness, so that it is in time for
+// the first kick.
+static const float FIRST_LOUDNESS = 0.01F;
+
 // All bands count as no less than this share of the loudness, which keeps the pauses still.
 static const float PAUSE_SHARE = 0.02F;
 
@@ -26,32 +30,6 @@ void reference_reset(reference_tracker *self, const bank_timing *timing)
     self->step_seconds = (float)(timing->step_frames / timing->rate);
     self->hearing = hearing_start(timing);
     self->step_sounds = false;
-}
-
-void reference_start(reference_tracker *self, dynamics_mode mode)
-{
-    const bank_timing *timing = &self->timing;
-    const uint32_t per_octave = bank_per_octave(mode.resolution);
-    self->mode = mode;
-    for (size_t band = 0; band < BANK_BAND_SLOTS; band++) {
-        self->powers[band] = self->bands.scale[band] = mode.relative_to == BANK_FULL_SCALE ? 1 : 0;
-        self->bands.offset[band] = 0;
-    }
-    if (mode.relative_to == BANK_FULL_SCALE) {
-        return;
-    }
-    self->band_count = bands_in_use(timing->rate, per_octave);
-    const double least_hz =
-        timing->half_seconds > 0 ? DETECTOR_BANDWIDTH / timing->half_seconds : 0;
-    float widths_hz[BANK_BAND_SLOTS];
-    for (uint32_t band = 0; band < self->band_count; band++) {
-        widths_hz[band] =
-            (float)fmax(bank_centre_hz(per_octave, band) * M_LN2 / per_octave, least_hz);
-    }
-    loudness_reset(&self->loudness, timing);
-    noise_floor_reset(&self->floor, self->band_count, widths_hz, self->step_seconds);
-    self->most_noise = INFINITY;
-    neighbours_reset(&self->neighbours, self->band_count, per_octave, self->step_seconds);
 }
 
 static bool needs_loudness(const reference_tracker *self)
@@ -74,6 +52,13 @@ static void set_band(reference_tracker *self, size_t band, float power)
 {
     self->powers[band] = power;
     self->bands.scale[band] = power > 0 ? 1 / (power + BANK_NO_POWER) : 0;
+}
+
+static void set_all_bands(reference_tracker *self, float power)
+{
+    for (size_t band = 0; band < self->band_count; band++) {
+        set_band(self, band, power);
+    }
 }
 
 static float sum_bands(const reference_tracker *self, const float *power)
@@ -112,16 +97,46 @@ static void discount_noise(reference_tracker *self)
     }
 }
 
+void reference_start(reference_tracker *self, dynamics_mode mode)
+{
+    const bank_timing *timing = &self->timing;
+    const uint32_t per_octave = bank_per_octave(mode.resolution);
+    self->mode = mode;
+    for (size_t band = 0; band < BANK_BAND_SLOTS; band++) {
+        self->powers[band] = self->bands.scale[band] = mode.relative_to == BANK_FULL_SCALE ? 1 : 0;
+        self->bands.offset[band] = 0;
+    }
+    if (mode.relative_to == BANK_FULL_SCALE) {
+        return;
+    }
+    self->band_count = bands_in_use(timing->rate, per_octave);
+    const double least_hz =
+        timing->half_seconds > 0 ? DETECTOR_BANDWIDTH / timing->half_seconds : 0;
+    float widths_hz[BANK_BAND_SLOTS];
+    for (uint32_t band = 0; band < self->band_count; band++) {
+        widths_hz[band] =
+            (float)fmax(bank_centre_hz(per_octave, band) * M_LN2 / per_octave, least_hz);
+    }
+    loudness_reset(&self->loudness, timing);
+    noise_floor_reset(&self->floor, self->band_count, widths_hz, self->step_seconds);
+    self->most_noise = INFINITY;
+    neighbours_reset(&self->neighbours, self->band_count, per_octave, self->step_seconds);
+    if (mode.ducking && mode.relative_to == BANK_LOUDNESS) {
+        set_all_bands(self, FIRST_LOUDNESS);
+        discount_noise(self);
+    }
+}
+
 static void follow_loudness(reference_tracker *self, const float *power)
 {
     loudness_end_step(&self->loudness, !self->step_sounds);
     float level = self->loudness.power;
     if (self->mode.relative_to == BANK_ALL_BANDS) {
         level = power ? sum_bands(self, power) + PAUSE_SHARE * level : 0;
+    } else if (self->mode.ducking && level == 0) {
+        level = FIRST_LOUDNESS;
     }
-    for (size_t band = 0; band < self->band_count; band++) {
-        set_band(self, band, level);
-    }
+    set_all_bands(self, level);
     if (self->mode.ducking) {
         follow_floor(self, power);
         discount_noise(self);

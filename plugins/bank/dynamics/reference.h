@@ -28,7 +28,8 @@ typedef struct {
 /// Forgets all audio. A start must follow.
 void reference_reset(reference_tracker *self, const bank_timing *timing);
 
-/// A relative threshold starts out of reach: a gate is shut, and a compressor does nothing.
+/// A relative threshold starts out of reach: a gate is shut, and a compressor does nothing. Only
+/// the ducker starts from an ordinary loudness.
 void reference_start(reference_tracker *self, dynamics_mode mode);
 
 /// Takes the inputs of some of a step's audio, as it enters the detectors.

@@ -42,9 +42,6 @@ local function add_track(name, channels, region_id, start)
     ARDOUR.PresentationInfo.max_order, ARDOUR.TrackMode.Normal, false)
   local track = track_named(name)
   track:set_strict_io(true)
-  for channel = 0, track:output():n_ports():n_audio() - 1 do
-    track:output():audio(channel):disconnect_all()
-  end
   if channels == 1 then -- Hard left, where the panner leaves the level alone
     track:pan_azimuth_control():set_value(0, PBD.GroupControlDisposition.NoGroup)
   end
@@ -123,6 +120,9 @@ end
 
 function steps.build()
   assert(load_session(plan.folder, "session"))
+  -- Another thread would connect each new track to the master, at some later time.
+  ARDOUR.config():set_output_auto_connect(0)
+  assert(ARDOUR.config():get_output_auto_connect() == 0)
   for _, entry in ipairs(plan.tracks) do
     build_track(entry)
   end
