@@ -79,7 +79,8 @@ static double add_octave_powers(float *samples, double powers[OCTAVES])
     double sum = 0;
     for (uint32_t bin = 1; bin < MEASURED_FRAMES / 2; bin++) {
         const long octave = lround(log2((double)bin * RATE / MEASURED_FRAMES / 31.25));
-        const double power = pow(hypot(spectrum[bin][0], spectrum[bin][1]) / MEASURED_FRAMES, 2);
+        const double power =
+            pow((double)hypotf(spectrum[bin][0], spectrum[bin][1]) / MEASURED_FRAMES, 2);
         if (octave >= 0 && octave < OCTAVES) {
             powers[octave] += power;
             sum += power;
