@@ -18,7 +18,8 @@ def test_each_plugin_sounds_the_same():
                            ("bank", "--set=band_500=9", "--set=dynamics=compress"),
                            ("vocoder", "--sidechain=side.wav"), ("split",)]:
         wanted = harness.render(name, samples, *options)
-        run(*ARM_WARPFX, "render", "-f", name, "render-in.wav", "arm.wav", *options, timeout=300)
+        run(*ARM_WARPFX, "render", "-f", name, "render-in.wav", "arm.wav", "--tail=0", *options,
+            timeout=300)
         error = harness.error_db(harness.read("arm.wav"), wanted)
         print(f"# {name}: {error:.0f} dB")
         assert error < -100, (name, error)
