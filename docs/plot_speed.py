@@ -11,7 +11,7 @@ section = (DOCS / "performance.md").read_text().split("## Against the peers")[1]
 rows = [line.strip("| ").split(" | ") for line in section.splitlines() if line.startswith("| ")][1:]
 tasks, peers, _, _, times, _ = zip(*rows)
 
-figure, axes = plt.subplots(figsize=(9, 5.5), layout="constrained")
+figure, axes = plt.subplots(figsize=(9, 6.5), layout="constrained")
 bars = axes.barh([f"{task}: {peer}" for task, peer in zip(tasks, peers)],
                  [float(ratio) - 1 for ratio in times], left=1, color="#3b7dbf")
 axes.bar_label(bars, [f"{ratio}×" for ratio in times], padding=3)
