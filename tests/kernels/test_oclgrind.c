@@ -35,26 +35,20 @@ static short_take takes[] = {
     {{"Denoise", "denoise_stereo", "precision=0 mode=1"}, 516, ""},
 };
 
-/// The headline of the first report since the last call, or "". An index past an array inside a
-/// struct doesn't count: LLVM writes legal pointer sums that way, and an access that leaves its
-/// object has a report of its own.
-static const char *next_report(void)
+/// The headline of the first report, or "". Each OpenCL context starts the log anew. An index past
+/// an array inside a struct doesn't count: LLVM writes legal pointer sums that way, and an access
+/// that leaves its object has a report of its own.
+static const char *first_report(void)
 {
-    static char headline[256], before[sizeof headline];
-    static long read_bytes;
-    char *line = NULL;
-    size_t room = 0;
+    static char headline[256];
+    char line[sizeof headline] = "", before[sizeof headline] = "";
     FILE *log = must(fopen(log_path, "r"));
-    fseek(log, read_bytes, SEEK_SET);
-    // A line that is still being written waits for the next call.
-    for (*headline = 0; getline(&line, &room, log) > 0 && !feof(log); read_bytes = ftell(log)) {
+    for (*headline = 0; fgets(line, sizeof line, log); memcpy(before, line, sizeof line)) {
         const bool follows_headline = strstr(line, "\tKernel:") || strstr(line, "\tFunction:");
         if (follows_headline && !*headline && !strstr(before, "exceeds static array size")) {
             memcpy(headline, before, sizeof before);
         }
-        snprintf(before, sizeof before, "%s", line);
     }
-    free(line);
     fclose(log);
     return headline;
 }
@@ -68,7 +62,7 @@ static void nothing_is_reported(void **state)
     take_assert_all_on(&got, BACKEND_OPENCL);
     audio_free(&got.sound);
     audio_free(&music);
-    assert_string_equal(next_report(), "");
+    assert_string_equal(first_report(), "");
 }
 
 static void a_planted_race_is_reported(void **state)
@@ -82,7 +76,7 @@ static void a_planted_race_is_reported(void **state)
     probe *client = probe_new(&program, 1);
     probe_step(client);
     probe_free(client);
-    assert_non_null(strstr(next_report(), "data race"));
+    assert_non_null(strstr(first_report(), "data race"));
 }
 
 int main(void)
@@ -97,10 +91,11 @@ int main(void)
     setenv("OCLGRIND_MAX_WGSIZE", "256", 1);
     setenv("OCLGRIND_LOCAL_MEM_SIZE", "32768", 1);
     setenv("OCLGRIND_GLOBAL_MEM_SIZE", "8000000", 1); // Races cost time for each byte of a chunk
-    struct CMUnitTest tests[1 + COUNT_OF(takes)] = {cmocka_unit_test(a_planted_race_is_reported)};
+    struct CMUnitTest tests[1 + COUNT_OF(takes)] = {
+        [COUNT_OF(takes)] = cmocka_unit_test(a_planted_race_is_reported)};
     for (size_t i = 0; i < COUNT_OF(takes); i++) {
-        tests[1 + i] = (struct CMUnitTest){takes[i].load.name, nothing_is_reported,
-                                           .initial_state = &takes[i]};
+        tests[i] = (struct CMUnitTest){takes[i].load.name, nothing_is_reported,
+                                       .initial_state = &takes[i]};
     }
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     unlink(log_path);
