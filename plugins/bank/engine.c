@@ -7,45 +7,30 @@
 
 #include <stdlib.h>
 
-/// The timing must be that of the longest precision, which sizes every buffer.
-static bool take_memory(bank_engine *self)
-{
-    const bank_timing *longest = &self->timing;
-    const bool splitter = self->kind == BANK_SPLITTER;
-    self->tables = tables_acquire(longest->rate, splitter ? TABLES_SPLITTER : TABLES_SLIDERS);
-    const uint32_t inputs = self->channels * (self->kind == BANK_VOCODER ? 2 : 1);
-    const uint32_t outputs = self->channels * (splitter ? BANK_OCTAVES : 1);
-    if (self->tables && curve_taps_init(&self->curve_taps, &self->cpu) &&
-        decimation_init(&self->decimation, longest, inputs) &&
-        interpolation_init(&self->interpolation, longest, self->channels, outputs)) {
-        bank_cpu_init(&self->cpu, self->tables->constants);
-        gpu_queue_spec spec = bank_queue_spec(&self->cpu, self->tables, longest, self->channels);
-        // The others' outputs read the input and the schedule, which don't reach back that far
-        spec.hooks =
-            (gpu_step_hooks){self, .carry = steps_carry, .may_lag = self->kind == BANK_EQUALISER};
-        self->queue = gpu_queue_new(&spec);
-    }
-    if (!self->queue) {
-        return false;
-    }
-    self->records = alloc_zeroed(gpu_queue_places(self->queue), sizeof *self->records);
-    self->listen.wishes = alloc_zeroed(lag_frames(self) + 1, sizeof(bool));
-    return self->records && self->listen.wishes;
-}
-
 void *bank_new(bank_kind kind, uint32_t channels, double rate)
 {
     bank_engine *self = alloc_zeroed(1, sizeof *self);
     if (!self) {
         return NULL;
     }
+    const bool splits = kind == BANK_SPLITTER;
+    const stepper_spec spec = {
+        .longest = bank_timing_for(rate, splits ? BANK_NORMAL : BANK_FULL),
+        .tables = splits ? TABLES_SPLITTER : TABLES_SLIDERS,
+        .channels = channels,
+        .inputs = channels * (kind == BANK_VOCODER ? 2 : 1),
+        .outputs = channels * (splits ? BANK_OCTAVES : 1),
+        // The others' outputs read the input and the schedule, which don't reach back that far
+        .hooks = {self, .carry = steps_carry, .may_lag = kind == BANK_EQUALISER},
+    };
     self->kind = kind;
-    self->channels = channels;
-    self->timing = bank_timing_for(rate, kind == BANK_SPLITTER ? BANK_NORMAL : BANK_FULL);
-    response_init(&self->response, &self->timing);
-    const bool has_zero = kind == BANK_EQUALISER || kind == BANK_VOCODER;
-    self->zero = has_zero ? zero_new(kind, channels, rate, &self->dynamics) : NULL;
-    if (!take_memory(self) || (has_zero && !self->zero)) {
+    response_init(&self->response, &spec.longest);
+    self->zero = splits ? NULL : zero_new(kind, channels, rate, &self->dynamics);
+    if (stepper_init(&self->stepper, &spec) && curve_taps_init(&self->curve_taps, &self->stepper.cpu)) {
+        self->records = alloc_zeroed(gpu_queue_places(self->stepper.queue), sizeof *self->records);
+        self->listen.wishes = alloc_zeroed(stepper_lag_frames(&self->stepper) + 1, sizeof(bool));
+    }
+    if (!self->records || !self->listen.wishes || (!splits && !self->zero)) {
         bank_free(self);
         return NULL;
     }
@@ -55,26 +40,23 @@ void *bank_new(bank_kind kind, uint32_t channels, double rate)
 void bank_free(void *engine)
 {
     bank_engine *self = engine;
-    gpu_queue_free(self->queue);
+    stepper_release(&self->stepper);
     zero_free(self->zero);
     free(self->records);
     free(self->listen.wishes);
-    tables_release(self->tables);
     curve_taps_release(&self->curve_taps);
-    decimation_release(&self->decimation);
-    interpolation_release(&self->interpolation);
     free(self);
 }
 
 static bank_settings take_controls(bank_engine *self, const float *controls)
 {
-    gpu_queue_select(self->queue,
+    gpu_queue_select(self->stepper.queue,
                      self->is_zero ? BACKEND_CPU : (backend_id)controls[PLUGIN_BACKEND]);
     self->is_metering = self->kind == BANK_EQUALISER && controls[BANK_METERS] > 0;
     self->listen.plays_removed = self->kind == BANK_EQUALISER && controls[BANK_LISTEN] > 0;
-    const bank_settings settings = settings_from_controls(self->kind, &self->timing, controls);
+    const bank_settings settings = settings_from_controls(self->kind, &self->stepper.timing, controls);
     const bool is_finest = controls[BANK_RESOLUTION] == bank_controls[BANK_RESOLUTION].maximum;
-    gpu_queue_expect_heavy(self->queue, settings.dynamics.mode.on && is_finest);
+    gpu_queue_expect_heavy(self->stepper.queue, settings.dynamics.mode.on && is_finest);
     return settings;
 }
 
@@ -95,7 +77,7 @@ static void reset_weights(bank_engine *self, const bank_settings *settings)
 {
     curve_taps *curve = self->curve.section_count > 0 ? &self->curve_taps : NULL;
     if (curve) {
-        curve_taps_reset(curve, &self->curve, self->sliders, &self->timing, &settings->glides);
+        curve_taps_reset(curve, &self->curve, self->sliders, &self->stepper.timing, &settings->glides);
         self->sliders = &curve->rows;
     }
     weights_reset(&self->weights, settings, curve);
@@ -105,35 +87,32 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
 {
     bank_engine *self = engine;
     const bank_precision precision = (bank_precision)controls[BANK_PRECISION];
-    gpu_queue_clear(self->queue);
-    self->timing = bank_timing_for(self->timing.rate, precision);
+    const bank_timing wanted = bank_timing_for(self->stepper.timing.rate, precision);
+    stepper_reset(&self->stepper, &wanted);
     self->is_zero = precision == BANK_ZERO;
     const bank_precision linear = self->is_zero ? BANK_FULL : precision; // Zero counts its bands
-    self->sets = self->tables->sets[linear];
-    self->sliders = self->kind == BANK_SPLITTER ? self->sets : &self->tables->sliders[linear];
+    self->sets = self->stepper.tables->sets[linear];
+    self->sliders = self->kind == BANK_SPLITTER ? self->sets : &self->stepper.tables->sliders[linear];
     if (self->wanted_curve) {
         self->curve = *self->wanted_curve;
     }
     self->channels_used =
         self->kind == BANK_EQUALISER ? (bank_channels)controls[BANK_CHANNELS_USED] : BANK_BOTH;
-    self->now = 0;
-    self->was_sounding = false;
     self->steady_steps = 0;
-    decimation_reset(&self->decimation, &self->timing);
-    interpolation_reset(&self->interpolation, &self->timing);
 
     const bank_settings settings = take_controls(self, controls);
-    meters_reset(&self->meters, &self->timing);
-    listen_reset(&self->listen, self->timing.rate, lag_frames(self));
+    meters_reset(&self->meters, &wanted);
+    const uint32_t lag_frames = self->is_zero ? 0 : stepper_lag_frames(&self->stepper);
+    listen_reset(&self->listen, wanted.rate, lag_frames);
     if (self->is_zero) {
         zero_reset(self->zero, controls, &self->curve);
         return 0;
     }
-    schedule_reset(&self->schedule, &settings, schedule_lead_ticks(&self->timing, timing));
-    dynamics_reset(&self->dynamics, &self->timing, &settings.dynamics);
+    schedule_reset(&self->stepper.schedule, &settings, schedule_lead_ticks(&wanted, timing));
+    dynamics_reset(&self->dynamics, &wanted, &settings.dynamics);
     reset_weights(self, &settings);
-    vocoder_reset(&self->vocoder, self->timing.rate);
-    return self->timing.latency_frames + lag_frames(self);
+    vocoder_reset(&self->vocoder, wanted.rate);
+    return wanted.latency_frames + lag_frames;
 }
 
 void bank_configure(void *engine, const float *controls)
@@ -143,7 +122,7 @@ void bank_configure(void *engine, const float *controls)
     if (self->is_zero) {
         zero_configure(self->zero, controls);
     } else {
-        schedule_change(&self->schedule, &settings);
+        schedule_change(&self->stepper.schedule, &settings);
     }
 }
 
@@ -169,7 +148,7 @@ void bank_process(void *engine, const plugin_block *block)
         process(self, &selected);
         channels_restore(self->channels_used, block);
     }
-    listen_run(&self->listen, block, self->channels);
+    listen_run(&self->listen, block, self->stepper.channels);
 }
 
 static float resolved_hz(const bank_engine *self)
@@ -177,7 +156,7 @@ static float resolved_hz(const bank_engine *self)
     if (self->is_zero) {
         return (float)bank_centre_hz(3, 0);
     }
-    return self->sets[self->schedule.next.settings.dynamics.mode.resolution].resolved_hz;
+    return self->sets[self->stepper.schedule.next.settings.dynamics.mode.resolution].resolved_hz;
 }
 
 backend_status bank_report(void *engine, float *controls)
@@ -188,7 +167,7 @@ backend_status bank_report(void *engine, float *controls)
         memcpy(controls + BANK_FIRST_LEVEL, self->meters.levels_db, BANK_THIRDS * sizeof(float));
     }
     return self->is_zero ? (backend_status){BACKEND_CPU, 0, "Precision Zero runs on the CPU"}
-                         : gpu_queue_status(self->queue);
+                         : gpu_queue_status(self->stepper.queue);
 }
 
 void bank_display(const void *engine, void *display)
@@ -196,16 +175,16 @@ void bank_display(const void *engine, void *display)
     const bank_engine *self = engine;
     bank_display_data *shown = display;
     *shown = (bank_display_data){.resolved_hz = resolved_hz(self),
-                                 .nyquist_hz = (float)(self->timing.rate / 2)};
+                                 .nyquist_hz = (float)(self->stepper.timing.rate / 2)};
     memcpy(shown->curve_db, self->curve.display_db, sizeof shown->curve_db);
     memcpy(shown->levels_db, self->meters.levels_db, sizeof shown->levels_db);
     const response_source source = {
-        .cpu = &self->cpu,
+        .cpu = &self->stepper.cpu,
         .sliders = self->sliders,
         .dynamic = dynamic_bands(self, self->dynamics.mode),
         .dynamics = &self->dynamics,
         .gains = &self->weights.latest,
-        .channels = self->channels,
+        .channels = self->stepper.channels,
         .slider_taps = self->weights.curve ? self->curve_taps.taps : NULL,
         .band_gains = curve_band_gains(self, self->dynamics.mode),
     };

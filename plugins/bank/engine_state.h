@@ -6,11 +6,9 @@
 #include "plugins/bank/channels.h"
 #include "plugins/bank/display/meters.h"
 #include "plugins/bank/display/response.h"
-#include "plugins/bank/job/job.h"
 #include "plugins/bank/job/weights.h"
 #include "plugins/bank/listen.h"
-#include "plugins/bank/multirate/decimation.h"
-#include "plugins/bank/multirate/interpolation.h"
+#include "plugins/bank/stepper.h"
 
 /// What steps_carry() needs of a step.
 typedef struct {
@@ -19,26 +17,17 @@ typedef struct {
 } step_record;
 
 typedef struct {
-    bank_cpu cpu;
+    bank_stepper stepper;
     response_tables response;
     bank_kind kind;
-    uint32_t channels;
-    bank_timing timing;
-    const bank_tables *tables;
     const band_set *sets;    ///< At this precision, by resolution
     const band_set *sliders; ///< Or the splitter's octaves, or the curve's rows
-    gpu_queue *queue;
-    step_record *records;  ///< One for each of its places
-    uint32_t now;          ///< Frames taken in
+    step_record *records;  ///< One for each of the queue's places
     uint32_t steady_steps; ///< How many in a row have submitted a steady one
-    bool was_sounding;     ///< The step that was collected last had a job
     bool is_metering;      ///< By the Filter Bank's switch; the others, while they are watched
     bool is_zero;
     bank_channels channels_used;
 
-    bank_decimation decimation;
-    bank_interpolation interpolation;
-    bank_schedule schedule;
     weight_state weights;
     dynamics_state dynamics;
     bank_meters meters;
@@ -59,11 +48,6 @@ static inline const band_set *dynamic_bands(const bank_engine *self, dynamics_mo
 static inline const float *curve_band_gains(const bank_engine *self, dynamics_mode mode)
 {
     return self->weights.curve && mode.on ? self->curve.band_gains[mode.resolution] : NULL;
-}
-
-static inline uint32_t lag_frames(const bank_engine *self)
-{
-    return self->is_zero ? 0 : gpu_queue_lag(self->queue) * self->timing.step_frames;
 }
 
 #endif

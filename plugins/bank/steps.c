@@ -27,12 +27,12 @@ void steps_carry(void *engine, const gpu_step *last, const gpu_step *next)
     const step_record *record = &self->records[next->place];
     dynamics_adopt(&self->dynamics, &record->plan);
     if (last) {
-        const tick_audio heard = {self->channels, self->timing.step_frames,
+        const tick_audio heard = {self->stepper.channels, self->stepper.timing.step_frames,
                                   .in = {record->heard[0], record->heard[1]}};
         if (record->plan.settings.mode.on) {
             reference_hear(&self->dynamics.reference, &heard);
         }
-        dynamics_collect(&self->dynamics, self->cpu.envelopes, last->input, last->output);
+        dynamics_collect(&self->dynamics, self->stepper.cpu.envelopes, last->input, last->output);
     }
     dynamics_submit(&self->dynamics, next->input);
 }
@@ -40,23 +40,23 @@ void steps_carry(void *engine, const gpu_step *last, const gpu_step *next)
 /// What the detectors hear: the vocoder's side-chain, or else the input.
 static const octave_tree *heard_trees(const bank_engine *self)
 {
-    return self->decimation.trees + (self->decimation.inputs - self->channels);
+    return self->stepper.decimation.trees + (self->stepper.decimation.inputs - self->stepper.channels);
 }
 
 /// Starts a job on the step that has just come in. The request has no bands yet.
 static builder_request begin_job(const bank_engine *self, bank_job *job)
 {
     static const band_set no_bands;
-    job->ticks = self->timing.ticks;
-    job->channels = self->channels;
+    job->ticks = self->stepper.timing.ticks;
+    job->channels = self->stepper.channels;
     return (builder_request){
-        .timing = &self->timing,
-        .now = self->now,
+        .timing = &self->stepper.timing,
+        .now = self->stepper.now,
         .steady_steps = self->steady_steps,
-        .main = self->decimation.trees,
+        .main = self->stepper.decimation.trees,
         .side_chain = heard_trees(self),
         .sliders = &no_bands,
-        .meters = self->is_metering ? &self->tables->meters : NULL,
+        .meters = self->is_metering ? &self->stepper.tables->meters : NULL,
     };
 }
 
@@ -65,7 +65,7 @@ static builder_request begin_job(const bank_engine *self, bank_job *job)
 static bool finish_job(bank_engine *self, const builder_request *request, bank_job *job)
 {
     const bool sounds =
-        decimation_step(&self->decimation, &self->timing, self->now, self->is_metering);
+        decimation_step(&self->stepper.decimation, &self->stepper.timing, self->stepper.now, self->is_metering);
     (sounds ? builder_fill : builder_fill_silent)(request, job);
     return sounds;
 }
@@ -74,8 +74,8 @@ static bool finish_job(bank_engine *self, const builder_request *request, bank_j
 static bool build(bank_engine *self, bank_job *job)
 {
     builder_request request = begin_job(self, job);
-    weights_build(&self->weights, &self->schedule,
-                  bank_job_start(&self->timing, self->now) >> self->timing.last_tier, job);
+    weights_build(&self->weights, &self->stepper.schedule,
+                  stepper_next_tick(&self->stepper), job);
     if (self->kind == BANK_SPLITTER) {
         split_gains(job);
     }
@@ -93,19 +93,19 @@ static bool build(bank_engine *self, bank_job *job)
 /// For the coming step, which came in from `frame` on.
 static void finish_vocoding(bank_engine *self, uint32_t frame)
 {
-    const uint32_t tick_frames = self->timing.tick_frames;
+    const uint32_t tick_frames = self->stepper.timing.tick_frames;
     float inputs[2 * BANK_CHANNELS][TREE_MAX_FRAMES / BANK_MAX_TICKS];
     const float *const side_chain[] = {inputs[2], inputs[3]};
     vocoder_gains knots[BANK_TICK_KNOTS];
-    for (uint32_t first = 0; first < self->timing.step_frames; first += tick_frames) {
+    for (uint32_t first = 0; first < self->stepper.timing.step_frames; first += tick_frames) {
         for (uint32_t k = 0; k < BANK_TICK_KNOTS; k++) {
             knots[k] =
-                schedule_glides(&self->schedule, (frame + first) / tick_frames + k - 1).vocoder;
+                schedule_glides(&self->stepper.schedule, (frame + first) / tick_frames + k - 1).vocoder;
         }
         for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-            ring_read(&self->decimation.trees[i].tiers[0], frame + first, inputs[i], tick_frames);
+            ring_read(&self->stepper.decimation.trees[i].tiers[0], frame + first, inputs[i], tick_frames);
         }
-        float *const *steps = self->interpolation.steps;
+        float *const *steps = self->stepper.interpolation.steps;
         const tick_audio audio = {.channels = BANK_CHANNELS,
                                   .frames = tick_frames,
                                   .tick_frames = tick_frames,
@@ -115,19 +115,17 @@ static void finish_vocoding(bank_engine *self, uint32_t frame)
     }
 }
 
-/// Turns a job's result into the audio of the coming step.
-static void interpolate(bank_engine *self, const bank_job *job, const bank_result *result)
+/// Turns the outputs of the job that was due into the audio of the coming step.
+static void interpolate(bank_engine *self)
 {
-    const bank_timing *timing = &self->timing;
-    const uint32_t start =
-        bank_job_start(timing, self->now - lag_frames(self) - timing->step_frames);
-    interpolation_take(&self->interpolation, self->sliders, job, result, start);
+    const bank_timing *timing = &self->stepper.timing;
+    const uint32_t start = stepper_due_frame(&self->stepper);
     if (self->kind == BANK_SPLITTER) {
-        interpolation_keep_apart(&self->interpolation, timing, &self->sets[0], start);
-        split_finish(&self->interpolation, self->sets[0].bands, self->decimation.trees,
-                     start - timing->interpolation_frames, timing, &self->schedule);
+        interpolation_keep_apart(&self->stepper.interpolation, timing, &self->sets[0], start);
+        split_finish(&self->stepper.interpolation, self->sets[0].bands, self->stepper.decimation.trees,
+                     start - timing->interpolation_frames, timing, &self->stepper.schedule);
     } else {
-        interpolation_sum(&self->interpolation, timing, start);
+        interpolation_sum(&self->stepper.interpolation, timing, start);
     }
     if (self->kind == BANK_VOCODER) {
         finish_vocoding(self, start - timing->interpolation_frames);
@@ -137,14 +135,11 @@ static void interpolate(bank_engine *self, const bank_job *job, const bank_resul
 static void collect(bank_engine *self)
 {
     static const float no_power[BANK_SLIDER_SLOTS];
-    const bank_job *job = gpu_queue_due_step(self->queue)->input;
-    const bank_result *result = gpu_queue_collect(self->queue);
+    const bank_job *job = gpu_queue_due_step(self->stepper.queue)->input;
+    const bank_result *result = stepper_collect(&self->stepper, self->sliders);
     if (result) {
-        interpolate(self, job, result);
-    } else if (self->was_sounding) {
-        interpolation_reset(&self->interpolation, &self->timing);
+        interpolate(self);
     }
-    self->was_sounding = result != NULL;
     meters_update(&self->meters, result ? result->meter_power : no_power, job->first_meter,
                   job->end_meter);
 }
@@ -152,64 +147,42 @@ static void collect(bank_engine *self)
 /// A relative threshold hears the step that has just come in, a lookahead before the detectors.
 static void record_step(bank_engine *self)
 {
-    step_record *record = &self->records[gpu_queue_next_place(self->queue)];
-    const uint32_t frames = self->timing.step_frames;
+    step_record *record = &self->records[gpu_queue_next_place(self->stepper.queue)];
+    const tick_audio heard = stepper_newest(&self->stepper, heard_trees(self));
     record->plan = self->weights.dynamics;
-    for (uint32_t i = 0; i < self->channels && record->plan.settings.mode.on; i++) {
-        ring_read(&heard_trees(self)[i].tiers[0], self->now - frames, record->heard[i], frames);
+    for (uint32_t i = 0; i < heard.channels && record->plan.settings.mode.on; i++) {
+        memcpy(record->heard[i], heard.in[i], heard.frames * sizeof(float));
     }
 }
 
-static void step(bank_engine *self)
+static void step(void *engine)
 {
-    bank_job *job = gpu_queue_input(self->queue);
+    bank_engine *self = engine;
+    bank_job *job = gpu_queue_input(self->stepper.queue);
     const bool sounds = build(self, job);
     const gpu_job_size size = sounds ? bank_job_size(job) : (gpu_job_size){0};
     self->steady_steps =
-        sounds && job->steady ? MIN(self->steady_steps + 1, self->timing.span_steps) : 0;
+        sounds && job->steady ? MIN(self->steady_steps + 1, self->stepper.timing.span_steps) : 0;
     record_step(self);
-    if (gpu_queue_pending(self->queue)) {
+    if (gpu_queue_pending(self->stepper.queue)) {
         collect(self);
     }
-    gpu_queue_submit(self->queue, &size);
-}
-
-/// Takes the block's frames from `done` on, up to the end of the step. Returns how many.
-static uint32_t take_input(bank_engine *self, const plugin_block *block, uint32_t done)
-{
-    const uint32_t step_frames = self->timing.step_frames;
-    const uint32_t frames =
-        MIN(block->frames - done, step_frames - (self->now & (step_frames - 1)));
-    decimation_write(&self->decimation, self->now, block->in, done, frames);
-    self->now += frames;
-    return frames;
+    gpu_queue_submit(self->stepper.queue, &size);
 }
 
 void steps_process(bank_engine *self, const plugin_block *block)
 {
-    const uint32_t step_frames = self->timing.step_frames;
-    gpu_queue_set_offline(self->queue, block->offline);
-    for (uint32_t done = 0; done < block->frames;) {
-        const uint32_t start = self->now, into_step = start & (step_frames - 1);
-        const uint32_t frames = take_input(self, block, done);
-        interpolation_read(&self->interpolation, into_step, block->out, done, frames);
-        schedule_pass(&self->schedule, &self->timing, start, frames);
-        done += frames;
-        if (into_step + frames == step_frames) {
-            step(self);
-        }
-    }
-    gpu_queue_end_block(self->queue);
+    stepper_process(&self->stepper, block, step, self);
 }
 
 /// At Zero, a step is a job with no filters, and the CPU does it at once.
 static void meter_step(bank_engine *self)
 {
-    bank_job *job = gpu_queue_input(self->queue);
+    bank_job *job = gpu_queue_input(self->stepper.queue);
     const builder_request request = begin_job(self, job);
     bank_result result;
     if (finish_job(self, &request, job)) {
-        bank_job_run(&self->cpu, job, &result);
+        bank_job_run(&self->stepper.cpu, job, &result);
     } else {
         memset(result.meter_power, 0, sizeof result.meter_power);
     }
@@ -218,14 +191,14 @@ static void meter_step(bank_engine *self)
 
 void steps_meter(bank_engine *self, const plugin_block *block)
 {
-    if (!self->is_metering && self->now != 0) { // The meters will start afresh
-        self->now = 0;
-        decimation_reset(&self->decimation, &self->timing);
-        meters_reset(&self->meters, &self->timing);
+    if (!self->is_metering && self->stepper.now != 0) { // The meters will start afresh
+        self->stepper.now = 0;
+        decimation_reset(&self->stepper.decimation, &self->stepper.timing);
+        meters_reset(&self->meters, &self->stepper.timing);
     }
     for (uint32_t done = 0; done < block->frames && self->is_metering;) {
-        done += take_input(self, block, done);
-        if ((self->now & (self->timing.step_frames - 1)) == 0) {
+        done += stepper_take_input(&self->stepper, block, done);
+        if (stepper_is_full(&self->stepper)) {
             meter_step(self);
         }
     }

@@ -17,10 +17,7 @@
 #include "common/dsp/units.h"
 #include "plugins/bank/design/bark.h"
 #include "plugins/bank/job/builder.h"
-#include "plugins/bank/job/job.h"
-#include "plugins/bank/multirate/decimation.h"
-#include "plugins/bank/multirate/interpolation.h"
-#include "plugins/bank/schedule.h"
+#include "plugins/bank/stepper.h"
 #include "plugins/denoise/display.h"
 #include "plugins/denoise/noise.h"
 #include "plugins/denoise/ports.h"
@@ -45,22 +42,12 @@ typedef struct {
 } step_record;
 
 typedef struct {
-    bank_cpu cpu;
-    uint32_t channels;
-    uint32_t now; ///< Frames taken in
+    bank_stepper stepper;
     float controls[DENOISE_CONTROL_COUNT];
-    bank_timing timing;
-    const bank_tables *tables;
     const band_set *bands;
-    gpu_queue *queue;
-    step_record *records;  ///< One for each of its places
-    bool was_sounding;     ///< The step that was collected last had a job
+    step_record *records;  ///< One for each of the queue's places
     uint32_t lesson_steps; ///< For so many more, carry() may change the profile
     float noise_db;
-
-    bank_decimation decimation;
-    bank_interpolation interpolation;
-    bank_schedule schedule;
 
     // carry()'s
     bank_hearing hearing;
@@ -82,18 +69,16 @@ void *denoise_new(const plugin_class *plugin, double rate)
     if (!self) {
         return NULL;
     }
-    const uint32_t channels = self->channels = plugin->channels;
-    self->timing = bark_timing_for(rate, BANK_NORMAL);
-    self->tables = tables_acquire(rate, TABLES_BARK);
-    if (self->tables && decimation_init(&self->decimation, &self->timing, channels) &&
-        interpolation_init(&self->interpolation, &self->timing, channels, channels)) {
-        bank_cpu_init(&self->cpu, self->tables->constants);
-        gpu_queue_spec spec = bank_queue_spec(&self->cpu, self->tables, &self->timing, channels);
-        spec.hooks = (gpu_step_hooks){self, .carry = carry, .may_lag = true};
-        self->queue = gpu_queue_new(&spec);
-    }
-    if (self->queue) {
-        self->records = alloc_zeroed(gpu_queue_places(self->queue), sizeof *self->records);
+    const stepper_spec spec = {
+        .longest = bark_timing_for(rate, BANK_NORMAL),
+        .tables = TABLES_BARK,
+        .channels = plugin->channels,
+        .inputs = plugin->channels,
+        .outputs = plugin->channels,
+        .hooks = {self, .carry = carry, .may_lag = true},
+    };
+    if (stepper_init(&self->stepper, &spec)) {
+        self->records = alloc_zeroed(gpu_queue_places(self->stepper.queue), sizeof *self->records);
     }
     if (!self->records) {
         denoise_free(self);
@@ -105,11 +90,8 @@ void *denoise_new(const plugin_class *plugin, double rate)
 void denoise_free(void *engine)
 {
     denoise_engine *self = engine;
-    gpu_queue_free(self->queue);
+    stepper_release(&self->stepper);
     free(self->records);
-    tables_release(self->tables);
-    decimation_release(&self->decimation);
-    interpolation_release(&self->interpolation);
     free(self);
 }
 
@@ -131,20 +113,20 @@ static bank_settings wanted_settings(const denoise_engine *self)
 static void follow_controls(denoise_engine *self)
 {
     const bank_settings settings = wanted_settings(self);
-    schedule_change(&self->schedule, &settings);
+    schedule_change(&self->stepper.schedule, &settings);
 }
 
 void denoise_configure(void *engine, const float *controls)
 {
     denoise_engine *self = engine;
     memcpy(self->controls, controls, sizeof self->controls);
-    gpu_queue_select(self->queue, (backend_id)controls[PLUGIN_BACKEND]);
+    gpu_queue_select(self->stepper.queue, (backend_id)controls[PLUGIN_BACKEND]);
     follow_controls(self);
 }
 
 static void tune_suppressor(denoise_engine *self)
 {
-    const float tick_seconds = (float)(self->timing.tick_frames / self->timing.rate);
+    const float tick_seconds = (float)(self->stepper.timing.tick_frames / self->stepper.timing.rate);
     self->computer =
         (bank_gain_computer){.rising = one_pole_coefficient(tick_seconds, OPENING_MS),
                              .falling = one_pole_coefficient(tick_seconds, CLOSING_MS),
@@ -156,59 +138,50 @@ static void tune_suppressor(denoise_engine *self)
     }
 }
 
-static uint32_t lag_frames(const denoise_engine *self)
-{
-    return gpu_queue_lag(self->queue) * self->timing.step_frames;
-}
-
 uint32_t denoise_reset(void *engine, const float *controls, control_timing timing)
 {
     denoise_engine *self = engine;
     const bank_precision precision = (bank_precision)controls[DENOISE_PRECISION];
-    gpu_queue_clear(self->queue);
-    self->timing = bark_timing_for(self->timing.rate, precision);
-    self->bands = &self->tables->sets[precision][1];
-    self->now = 0;
-    self->was_sounding = false;
+    const bank_timing wanted = bark_timing_for(self->stepper.timing.rate, precision);
+    stepper_reset(&self->stepper, &wanted);
+    self->bands = &self->stepper.tables->sets[precision][1];
     self->lesson_steps = LESSON_END_STEPS;
     self->knows_noise = false;
     self->noise_db = DENOISE_SILENCE_DB;
     self->envelopes = (bank_envelopes){0};
-    self->hearing = hearing_start(&self->timing);
-    decimation_reset(&self->decimation, &self->timing);
-    interpolation_reset(&self->interpolation, &self->timing);
-    noise_reset(&self->noise, &self->timing);
+    self->hearing = hearing_start(&wanted);
+    noise_reset(&self->noise, &wanted);
     tune_suppressor(self);
 
     denoise_configure(self, controls);
     const bank_settings settings = wanted_settings(self);
     self->mode = settings.dynamics.mode;
-    schedule_reset(&self->schedule, &settings, schedule_lead_ticks(&self->timing, timing));
-    return self->timing.latency_frames + lag_frames(self);
+    schedule_reset(&self->stepper.schedule, &settings, schedule_lead_ticks(&wanted, timing));
+    return wanted.latency_frames + stepper_lag_frames(&self->stepper);
 }
 
 /// Fills in all of the next job that needs no result.
 static void build(denoise_engine *self, bank_job *job, uint32_t tick)
 {
-    job->ticks = self->timing.ticks;
-    job->channels = self->channels;
+    job->ticks = self->stepper.timing.ticks;
+    job->channels = self->stepper.channels;
     job->steady = false;
-    const bool rests = schedule_rests(&self->schedule, tick - 1, job->ticks + 1);
+    const bool rests = schedule_rests(&self->stepper.schedule, tick - 1, job->ticks + 1);
     for (uint32_t knot = 0; knot < bank_knots(job); knot++) {
         if (knot > 0 && rests) {
             job->gains[knot] = job->gains[0];
             continue;
         }
-        const bank_glides glides = schedule_glides(&self->schedule, tick + knot - 1);
+        const bank_glides glides = schedule_glides(&self->stepper.schedule, tick + knot - 1);
         job->gains[knot] = (bank_gains){.dynamic_scale = {glides.wet, glides.wet},
                                         .dynamic_offset = glides.wet,
                                         .dry = glides.dry};
     }
     const builder_request request = {
-        .timing = &self->timing,
-        .now = self->now,
-        .main = self->decimation.trees,
-        .side_chain = self->decimation.trees,
+        .timing = &self->stepper.timing,
+        .now = self->stepper.now,
+        .main = self->stepper.decimation.trees,
+        .side_chain = self->stepper.decimation.trees,
         .sliders = self->bands - 1,
         .dynamic = self->bands,
         .suppresses = true,
@@ -261,19 +234,12 @@ static void carry(void *engine, const gpu_step *last, const gpu_step *next)
 
 static void collect(denoise_engine *self)
 {
-    const bank_timing *timing = &self->timing;
-    const gpu_step *due = gpu_queue_due_step(self->queue);
-    const bank_result *result = gpu_queue_collect(self->queue);
-    if (result) {
-        const uint32_t start =
-            bank_job_start(timing, self->now - lag_frames(self) - timing->step_frames);
-        interpolation_take(&self->interpolation, self->bands, due->input, result, start);
-        interpolation_sum(&self->interpolation, timing, start);
-    } else if (self->was_sounding) {
-        interpolation_reset(&self->interpolation, timing);
+    bank_stepper *stepper = &self->stepper;
+    const step_record *record = &self->records[gpu_queue_due_step(stepper->queue)->place];
+    if (stepper_collect(stepper, self->bands)) {
+        interpolation_sum(&stepper->interpolation, &stepper->timing, stepper_due_frame(stepper));
     }
-    self->was_sounding = result != NULL;
-    self->noise_db = self->records[due->place].noise_db;
+    self->noise_db = record->noise_db;
 }
 
 /// A first profile changes the settings, so no step runs ahead while one may come.
@@ -282,64 +248,51 @@ static void watch_lesson(denoise_engine *self, bool is_learning)
     self->lesson_steps = is_learning ? LESSON_END_STEPS : self->lesson_steps;
     if (self->lesson_steps > 0) {
         self->lesson_steps--;
-        gpu_queue_catch_up(self->queue);
+        gpu_queue_catch_up(self->stepper.queue);
         follow_controls(self);
     }
 }
 
-static void step(denoise_engine *self)
+static void step(void *engine)
 {
-    const bank_timing *timing = &self->timing;
-    const uint32_t tick = bank_job_start(timing, self->now) >> timing->last_tier;
+    denoise_engine *self = engine;
+    bank_stepper *stepper = &self->stepper;
+    const uint32_t tick = stepper_next_tick(stepper);
     const dynamics_mode mode =
-        schedule_at(&self->schedule, tick + timing->ticks / 2)->dynamics.mode;
-    bank_job *job = gpu_queue_input(self->queue);
+        schedule_at(&stepper->schedule, tick + stepper->timing.ticks / 2)->dynamics.mode;
+    bank_job *job = gpu_queue_input(stepper->queue);
     gpu_job_size size = {0};
-    if (decimation_step(&self->decimation, timing, self->now, false)) {
+    if (decimation_step(&stepper->decimation, &stepper->timing, stepper->now, false)) {
         build(self, job, tick);
         size = bank_job_size(job);
     }
-    self->records[gpu_queue_next_place(self->queue)] =
-        (step_record){mode, self->decimation.silent_frames > 0};
-    if (gpu_queue_pending(self->queue)) {
+    self->records[gpu_queue_next_place(stepper->queue)] =
+        (step_record){mode, stepper->decimation.silent_frames > 0};
+    if (gpu_queue_pending(stepper->queue)) {
         collect(self);
     }
-    gpu_queue_submit(self->queue, &size);
+    gpu_queue_submit(stepper->queue, &size);
     watch_lesson(self, !mode.on);
 }
 
 void denoise_process(void *engine, const plugin_block *block)
 {
     denoise_engine *self = engine;
-    const uint32_t step_frames = self->timing.step_frames;
-    gpu_queue_set_offline(self->queue, block->offline);
-    for (uint32_t done = 0; done < block->frames;) {
-        const uint32_t into_step = self->now & (step_frames - 1);
-        const uint32_t frames = MIN(block->frames - done, step_frames - into_step);
-        decimation_write(&self->decimation, self->now, block->in, done, frames);
-        interpolation_read(&self->interpolation, into_step, block->out, done, frames);
-        schedule_pass(&self->schedule, &self->timing, self->now, frames);
-        self->now += frames;
-        done += frames;
-        if (into_step + frames == step_frames) {
-            step(self);
-        }
-    }
-    gpu_queue_end_block(self->queue);
+    stepper_process(&self->stepper, block, step, self);
 }
 
 backend_status denoise_report(void *engine, float *controls)
 {
     const denoise_engine *self = engine;
     controls[DENOISE_NOISE] = self->noise_db;
-    return gpu_queue_status(self->queue);
+    return gpu_queue_status(self->stepper.queue);
 }
 
 void denoise_display(const void *engine, void *display)
 {
     const denoise_engine *self = engine;
     const noise_estimate *noise = &self->noise;
-    const float depth = fabsf(self->schedule.next.settings.glides.wet);
+    const float depth = fabsf(self->stepper.schedule.next.settings.glides.wet);
     denoise_display_data *shown = display;
     *shown = (denoise_display_data){
         .band_count = (float)noise->bands,
@@ -359,7 +312,7 @@ void denoise_display(const void *engine, void *display)
 void denoise_apply(void *engine, const void *profile)
 {
     denoise_engine *self = engine;
-    gpu_queue_catch_up(self->queue);
+    gpu_queue_catch_up(self->stepper.queue);
     noise_set_profile(&self->noise, profile);
     self->noise.has_learnt = false;
     follow_controls(self);
