@@ -26,7 +26,8 @@ void *bank_new(bank_kind kind, uint32_t channels, double rate)
     self->kind = kind;
     response_init(&self->response, &spec.longest);
     self->zero = splits ? NULL : zero_new(kind, channels, rate, &self->dynamics);
-    if (stepper_init(&self->stepper, &spec) && curve_taps_init(&self->curve_taps, &self->stepper.cpu)) {
+    if (stepper_init(&self->stepper, &spec) &&
+        curve_taps_init(&self->curve_taps, &self->stepper.cpu)) {
         self->records = alloc_zeroed(gpu_queue_places(self->stepper.queue), sizeof *self->records);
         self->listen.wishes = alloc_zeroed(stepper_lag_frames(&self->stepper) + 1, sizeof(bool));
     }
@@ -54,7 +55,8 @@ static bank_settings take_controls(bank_engine *self, const float *controls)
                      self->is_zero ? BACKEND_CPU : (backend_id)controls[PLUGIN_BACKEND]);
     self->is_metering = self->kind == BANK_EQUALISER && controls[BANK_METERS] > 0;
     self->listen.plays_removed = self->kind == BANK_EQUALISER && controls[BANK_LISTEN] > 0;
-    const bank_settings settings = settings_from_controls(self->kind, &self->stepper.timing, controls);
+    const bank_settings settings =
+        settings_from_controls(self->kind, &self->stepper.timing, controls);
     const bool is_finest = controls[BANK_RESOLUTION] == bank_controls[BANK_RESOLUTION].maximum;
     gpu_queue_expect_heavy(self->stepper.queue, settings.dynamics.mode.on && is_finest);
     return settings;
@@ -77,7 +79,8 @@ static void reset_weights(bank_engine *self, const bank_settings *settings)
 {
     curve_taps *curve = self->curve.section_count > 0 ? &self->curve_taps : NULL;
     if (curve) {
-        curve_taps_reset(curve, &self->curve, self->sliders, &self->stepper.timing, &settings->glides);
+        curve_taps_reset(curve, &self->curve, self->sliders, &self->stepper.timing,
+                         &settings->glides);
         self->sliders = &curve->rows;
     }
     weights_reset(&self->weights, settings, curve);
@@ -92,7 +95,8 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
     self->is_zero = precision == BANK_ZERO;
     const bank_precision linear = self->is_zero ? BANK_FULL : precision; // Zero counts its bands
     self->sets = self->stepper.tables->sets[linear];
-    self->sliders = self->kind == BANK_SPLITTER ? self->sets : &self->stepper.tables->sliders[linear];
+    self->sliders =
+        self->kind == BANK_SPLITTER ? self->sets : &self->stepper.tables->sliders[linear];
     if (self->wanted_curve) {
         self->curve = *self->wanted_curve;
     }

@@ -22,9 +22,9 @@ typedef struct {
     bank_kind kind;
     const band_set *sets;    ///< At this precision, by resolution
     const band_set *sliders; ///< Or the splitter's octaves, or the curve's rows
-    step_record *records;  ///< One for each of the queue's places
-    uint32_t steady_steps; ///< How many in a row have submitted a steady one
-    bool is_metering;      ///< By the Filter Bank's switch; the others, while they are watched
+    step_record *records;    ///< One for each of the queue's places
+    uint32_t steady_steps;   ///< How many in a row have submitted a steady one
+    bool is_metering;        ///< By the Filter Bank's switch; the others, while they are watched
     bool is_zero;
     bank_channels channels_used;
 

@@ -26,21 +26,20 @@ void steps_carry(void *engine, const gpu_step *last, const gpu_step *next)
     bank_engine *self = engine;
     const step_record *record = &self->records[next->place];
     dynamics_adopt(&self->dynamics, &record->plan);
-    if (last) {
+    if (record->plan.settings.mode.on) {
         const tick_audio heard = {self->stepper.channels, self->stepper.timing.step_frames,
                                   .in = {record->heard[0], record->heard[1]}};
-        if (record->plan.settings.mode.on) {
-            reference_hear(&self->dynamics.reference, &heard);
-        }
-        dynamics_collect(&self->dynamics, self->stepper.cpu.envelopes, last->input, last->output);
+        reference_hear(&self->dynamics.reference, &heard);
     }
+    dynamics_collect(&self->dynamics, self->stepper.cpu.envelopes, last);
     dynamics_submit(&self->dynamics, next->input);
 }
 
 /// What the detectors hear: the vocoder's side-chain, or else the input.
 static const octave_tree *heard_trees(const bank_engine *self)
 {
-    return self->stepper.decimation.trees + (self->stepper.decimation.inputs - self->stepper.channels);
+    return self->stepper.decimation.trees +
+           (self->stepper.decimation.inputs - self->stepper.channels);
 }
 
 /// Starts a job on the step that has just come in. The request has no bands yet.
@@ -64,8 +63,8 @@ static builder_request begin_job(const bank_engine *self, bank_job *job)
 /// only its gains and counts.
 static bool finish_job(bank_engine *self, const builder_request *request, bank_job *job)
 {
-    const bool sounds =
-        decimation_step(&self->stepper.decimation, &self->stepper.timing, self->stepper.now, self->is_metering);
+    const bool sounds = decimation_step(&self->stepper.decimation, &self->stepper.timing,
+                                        self->stepper.now, self->is_metering);
     (sounds ? builder_fill : builder_fill_silent)(request, job);
     return sounds;
 }
@@ -74,8 +73,7 @@ static bool finish_job(bank_engine *self, const builder_request *request, bank_j
 static bool build(bank_engine *self, bank_job *job)
 {
     builder_request request = begin_job(self, job);
-    weights_build(&self->weights, &self->stepper.schedule,
-                  stepper_next_tick(&self->stepper), job);
+    weights_build(&self->weights, &self->stepper.schedule, stepper_next_tick(&self->stepper), job);
     if (self->kind == BANK_SPLITTER) {
         split_gains(job);
     }
@@ -100,10 +98,12 @@ static void finish_vocoding(bank_engine *self, uint32_t frame)
     for (uint32_t first = 0; first < self->stepper.timing.step_frames; first += tick_frames) {
         for (uint32_t k = 0; k < BANK_TICK_KNOTS; k++) {
             knots[k] =
-                schedule_glides(&self->stepper.schedule, (frame + first) / tick_frames + k - 1).vocoder;
+                schedule_glides(&self->stepper.schedule, (frame + first) / tick_frames + k - 1)
+                    .vocoder;
         }
         for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-            ring_read(&self->stepper.decimation.trees[i].tiers[0], frame + first, inputs[i], tick_frames);
+            ring_read(&self->stepper.decimation.trees[i].tiers[0], frame + first, inputs[i],
+                      tick_frames);
         }
         float *const *steps = self->stepper.interpolation.steps;
         const tick_audio audio = {.channels = BANK_CHANNELS,
@@ -122,8 +122,9 @@ static void interpolate(bank_engine *self)
     const uint32_t start = stepper_due_frame(&self->stepper);
     if (self->kind == BANK_SPLITTER) {
         interpolation_keep_apart(&self->stepper.interpolation, timing, &self->sets[0], start);
-        split_finish(&self->stepper.interpolation, self->sets[0].bands, self->stepper.decimation.trees,
-                     start - timing->interpolation_frames, timing, &self->stepper.schedule);
+        split_finish(&self->stepper.interpolation, self->sets[0].bands,
+                     self->stepper.decimation.trees, start - timing->interpolation_frames, timing,
+                     &self->stepper.schedule);
     } else {
         interpolation_sum(&self->stepper.interpolation, timing, start);
     }

@@ -12,6 +12,7 @@ typedef struct {
     float gains_db[BARK_BANDS];  ///< From 0 down to minus the reduction
     float band_count;
     float has_profile;    ///< 1 or 0. Without one, Learnt passes the audio unchanged.
+    float ignores_learn;  ///< 1 or 0. Learn has been on since the profile was restored.
     float learnt_seconds; ///< Of noise, since Learn went on; 0 while it is off
 } denoise_display_data;
 

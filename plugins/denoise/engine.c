@@ -16,6 +16,7 @@
 #include "common/dsp/fast_log.h"
 #include "common/dsp/units.h"
 #include "plugins/bank/design/bark.h"
+#include "plugins/bank/dynamics/first_word.h"
 #include "plugins/bank/job/builder.h"
 #include "plugins/bank/stepper.h"
 #include "plugins/denoise/display.h"
@@ -38,6 +39,7 @@ enum {
 typedef struct {
     dynamics_mode mode;
     bool is_silent;
+    float floor_share; ///< As first_word.h gives it
     float noise_db;
 } step_record;
 
@@ -48,6 +50,11 @@ typedef struct {
     step_record *records;  ///< One for each of the queue's places
     uint32_t lesson_steps; ///< For so many more, carry() may change the profile
     float noise_db;
+    first_word first_word;
+
+    /// A project may have been saved with Learn on. So after a profile is restored, Learn counts
+    /// only once some audio has passed with it off.
+    bool ignores_learn;
 
     // carry()'s
     bank_hearing hearing;
@@ -100,7 +107,7 @@ static bank_settings wanted_settings(const denoise_engine *self)
 {
     const float *controls = self->controls;
     const bool is_adaptive = controls[DENOISE_MODE] == DENOISE_ADAPTIVE;
-    const dynamics_mode mode = {.on = controls[DENOISE_LEARN] == 0,
+    const dynamics_mode mode = {.on = controls[DENOISE_LEARN] == 0 || self->ignores_learn,
                                 .relative_to = is_adaptive ? BANK_NOISE_FLOOR : BANK_FULL_SCALE};
     const bool acts = mode.on && (is_adaptive || self->noise.profile.bands > 0);
     const float depth = acts ? 1 - db_to_gain(-controls[DENOISE_REDUCTION]) : 0;
@@ -126,7 +133,8 @@ void denoise_configure(void *engine, const float *controls)
 
 static void tune_suppressor(denoise_engine *self)
 {
-    const float tick_seconds = (float)(self->stepper.timing.tick_frames / self->stepper.timing.rate);
+    const float tick_seconds =
+        (float)(self->stepper.timing.tick_frames / self->stepper.timing.rate);
     self->computer =
         (bank_gain_computer){.rising = one_pole_coefficient(tick_seconds, OPENING_MS),
                              .falling = one_pole_coefficient(tick_seconds, CLOSING_MS),
@@ -151,6 +159,7 @@ uint32_t denoise_reset(void *engine, const float *controls, control_timing timin
     self->envelopes = (bank_envelopes){0};
     self->hearing = hearing_start(&wanted);
     noise_reset(&self->noise, &wanted);
+    first_word_reset(&self->first_word, &wanted);
     tune_suppressor(self);
 
     denoise_configure(self, controls);
@@ -196,10 +205,10 @@ static float power_to_db(float power)
 }
 
 /// Returns its level.
-static float read_noise(denoise_engine *self)
+static float read_noise(denoise_engine *self, float floor_share)
 {
     const bool is_adaptive = self->mode.relative_to == BANK_NOISE_FLOOR;
-    self->knows_noise = noise_read(&self->noise, is_adaptive, self->noise_power);
+    self->knows_noise = noise_read(&self->noise, is_adaptive, floor_share, self->noise_power);
     noise_read_certainty(&self->noise, is_adaptive, self->suppressor.certainty);
     float sum = 0;
     for (size_t band = 0; band < self->noise.bands && self->knows_noise; band++) {
@@ -208,8 +217,8 @@ static float read_noise(denoise_engine *self)
     return power_to_db(sum);
 }
 
-/// Brings the envelopes and the noise from one job to the next. With no profile to go by, every
-/// band is shut.
+/// Brings the envelopes and the noise from one job to the next. While the noise is not known,
+/// every band is shut.
 static void carry(void *engine, const gpu_step *last, const gpu_step *next)
 {
     static const bank_result silence;
@@ -220,10 +229,10 @@ static void carry(void *engine, const gpu_step *last, const gpu_step *next)
     noise_update(&self->noise, result->mean_power, &self->hearing, !self->mode.on);
     self->envelopes = result->envelopes;
     self->mode = record->mode;
-    record->noise_db = read_noise(self);
+    record->noise_db = read_noise(self, record->floor_share);
 
     bank_job *job = next->input;
-    const float known = self->knows_noise || self->mode.relative_to == BANK_NOISE_FLOOR ? 1 : 0;
+    const float known = self->knows_noise ? 1 : 0;
     for (size_t band = 0; band < BARK_BANDS; band++) {
         job->reference.scale[band] = known / (self->noise_power[band] + BANK_NO_POWER);
     }
@@ -266,8 +275,10 @@ static void step(void *engine)
         build(self, job, tick);
         size = bank_job_size(job);
     }
-    self->records[gpu_queue_next_place(stepper->queue)] =
-        (step_record){mode, stepper->decimation.silent_frames > 0};
+    const tick_audio newest = stepper_newest(stepper, stepper->decimation.trees);
+    first_word_hear(&self->first_word, &newest);
+    self->records[gpu_queue_next_place(stepper->queue)] = (step_record){
+        mode, stepper->decimation.silent_frames > 0, first_word_end_step(&self->first_word)};
     if (gpu_queue_pending(stepper->queue)) {
         collect(self);
     }
@@ -278,6 +289,7 @@ static void step(void *engine)
 void denoise_process(void *engine, const plugin_block *block)
 {
     denoise_engine *self = engine;
+    self->ignores_learn &= self->controls[DENOISE_LEARN] > 0;
     stepper_process(&self->stepper, block, step, self);
 }
 
@@ -297,6 +309,7 @@ void denoise_display(const void *engine, void *display)
     *shown = (denoise_display_data){
         .band_count = (float)noise->bands,
         .has_profile = noise->profile.bands > 0 ? 1.0F : 0.0F,
+        .ignores_learn = self->ignores_learn ? 1.0F : 0.0F,
         .learnt_seconds = (float)noise->lesson.steps * noise->step_seconds,
     };
     for (uint32_t band = 0; band < noise->bands; band++) {
@@ -313,8 +326,8 @@ void denoise_apply(void *engine, const void *profile)
 {
     denoise_engine *self = engine;
     gpu_queue_catch_up(self->stepper.queue);
-    noise_set_profile(&self->noise, profile);
-    self->noise.has_learnt = false;
+    noise_restore(&self->noise, profile);
+    self->ignores_learn = self->noise.profile.bands > 0;
     follow_controls(self);
 }
 

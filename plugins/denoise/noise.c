@@ -10,10 +10,6 @@ static const float NEIGHBOURHOOD_WIDTHS = 4.76F; // The bandwidth that `nearby` 
 static const float CHANCE_VARIANCE = 1.6F;
 static const float FLUTTER_WEIGHT = 3.5F;
 
-// A recording may start in a word, and at first only its level tells that from noise. Adaptive
-// takes no band's noise for louder than this, and lifts that limit over the first seconds.
-static const float FIRST_MOST_DB = -50, FIRST_SECONDS = 1.3F;
-
 static const float RECENT_MS = 50;
 static const float DRIFT_MS = 140;
 static const float MOST_DRIFT = 4; // 6 dB
@@ -24,13 +20,20 @@ static const float MOST_VOTING_RATIO = 2.5F;
 static const float VOTING_BIAS = 1.03F;
 static const float LEAST_TURNOUT = 0.4F, FULL_TURNOUT = 0.65F;
 
-void noise_set_profile(noise_estimate *self, const noise_profile *profile)
+static void set_profile(noise_estimate *self, const noise_profile *profile)
 {
     self->profile = *profile;
     self->drift = 1;
     if (profile->bands > 0) {
         profile_read(profile, self->bands, self->widths_hz, self->learnt);
     }
+}
+
+void noise_restore(noise_estimate *self, const noise_profile *profile)
+{
+    set_profile(self, profile);
+    self->has_learnt = false;
+    lesson_start(&self->lesson, self->step_seconds);
 }
 
 /// A mean of noise over a time T and a bandwidth B has a variance of 1 / (B T).
@@ -52,7 +55,7 @@ void noise_reset(noise_estimate *self, const bank_timing *timing)
         self->recent[band] = 0;
     }
     const noise_profile kept = self->profile;
-    noise_set_profile(self, &kept);
+    set_profile(self, &kept);
     noise_floor_reset(&self->floor, self->bands, self->widths_hz, self->step_seconds);
     lesson_start(&self->lesson, self->step_seconds);
 }
@@ -73,7 +76,7 @@ static void end_lesson(noise_estimate *self)
             profile.widths_hz[band] = self->widths_hz[band];
             profile.density[band] = lesson_power(self, band) / self->widths_hz[band];
         }
-        noise_set_profile(self, &profile);
+        set_profile(self, &profile);
         self->has_learnt = true;
     }
     lesson_start(&self->lesson, self->step_seconds);
@@ -127,16 +130,8 @@ static float present_power(const noise_estimate *self, size_t band)
     return MAX(drifted_power(self, band), MIN(self->learnt[band], self->floor.power[band]));
 }
 
-static void read_floor(const noise_estimate *self, float *restrict power)
-{
-    const float age = MIN((float)self->floor.steps * self->step_seconds / FIRST_SECONDS, 1);
-    const float most = age < 1 ? db_to_gain(2 * FIRST_MOST_DB * (1 - age * age)) : INFINITY;
-    for (size_t band = 0; band < self->bands; band++) {
-        power[band] = self->floor.steps > 0 ? MIN(self->floor.power[band], most) : most;
-    }
-}
-
-bool noise_read(const noise_estimate *self, bool is_adaptive, float *restrict power)
+bool noise_read(const noise_estimate *self, bool is_adaptive, float floor_share,
+                float *restrict power)
 {
     const size_t bands = self->bands;
     if (lesson_is_enough(&self->lesson)) {
@@ -146,8 +141,10 @@ bool noise_read(const noise_estimate *self, bool is_adaptive, float *restrict po
         return true;
     }
     if (is_adaptive) {
-        read_floor(self, power);
-        return self->floor.steps > 0;
+        for (uint32_t band = 0; band < bands; band++) {
+            power[band] = noise_floor_sure_power(&self->floor, band, floor_share);
+        }
+        return power[0] > 0;
     }
     for (size_t band = 0; band < bands; band++) {
         power[band] = present_power(self, band);

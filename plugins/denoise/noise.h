@@ -28,15 +28,17 @@ typedef struct {
 /// Forgets all but the profile.
 void noise_reset(noise_estimate *self, const bank_timing *timing);
 
-void noise_set_profile(noise_estimate *self, const noise_profile *profile);
+/// The profile takes the place of all that has been learnt, or is being learnt.
+void noise_restore(noise_estimate *self, const noise_profile *profile);
 
 /// Takes each band's mean power over a step. When learning ends, what it heard becomes the profile,
 /// unless that was too short.
 void noise_update(noise_estimate *self, const float *power, const bank_hearing *hearing,
                   bool is_learning);
 
-/// Writes each band's noise power; false if that is not known, in which case Adaptive guesses.
-bool noise_read(const noise_estimate *self, bool is_adaptive, float *power);
+/// Writes each band's noise power; false if that is not known. Adaptive takes the share of its
+/// floor that first_word.h gives.
+bool noise_read(const noise_estimate *self, bool is_adaptive, float floor_share, float *power);
 
 /// Writes one over the deviation of the suppressor's `nearby` in that noise alone.
 void noise_read_certainty(const noise_estimate *self, bool is_adaptive, float *certainty);

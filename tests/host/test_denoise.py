@@ -44,13 +44,37 @@ def test_adaptive_clears_speech_from_a_cold_start():
     check_scores(recorded("speech"), 5, "--set", "mode=adaptive")
 
 
-def test_adaptive_keeps_a_word_with_which_the_recording_starts():
-    for voice in recorded("speech"):
-        voice = at_level(voice[np.argmax(abs(voice) > voice.std() * 3):], -24)
-        noisy = voice + at_level(noises(len(voice), 1)[2], -44)
-        got = denoise(noisy, "--set", "mode=adaptive")
-        first = slice(RATE // 4)
-        expect("first word", level_db(got[first]) - level_db(voice[first]), -1)
+def first_cuts_db(samples):
+    """Over a quarter of a second, loud and quiet, by each user of a floor."""
+    first = slice(RATE // 4)
+    for label, preset in (("denoise", "Speech"), ("denoise", "Call"),
+                          ("bank", "Hum and Hiss Gate")):
+        for db in -20, -60:
+            heard = at_level(samples[:RATE // 2], db)
+            got = harness.render(label, heard, "--preset", preset,
+                                 "--backend", "cpu")[:, 0]
+            yield level_db(heard[first]) - level_db(got[first])
+
+
+def test_a_word_with_which_the_recording_starts_is_kept():
+    hiss = signal.sosfilt(
+        signal.butter(2, (4500, 9000), "bandpass", fs=RATE, output="sos"),
+        noises(RATE, 2)[0])
+    words = [hiss] + [
+        np.pad(voice[np.argmax(abs(voice) > voice.std() * 3):], (lead, 0))
+        for voice in recorded("speech") for lead in (0, RATE // 12)
+    ]
+    for word in words:
+        noisy = at_level(word[:RATE], 0) + noises(RATE, 1)[2] / 10
+        expect("first word", max(first_cuts_db(noisy)), most=1)
+
+
+def test_a_noise_with_which_it_starts_is_not_even_if_it_has_a_pitch():
+    seconds = np.arange(RATE) / RATE
+    rectified = [abs(np.sin(2 * np.pi * hz * seconds)) - 2 / np.pi
+                 for hz in (50, 60)]
+    for noise in *noises(RATE, 1)[:3], *rectified:
+        expect("first noise", min(first_cuts_db(noise)), least=12)
 
 
 def test_the_level_makes_no_difference():
@@ -58,7 +82,7 @@ def test_the_level_makes_no_difference():
     for options in LEARN, ("--set", "mode=adaptive"):
         loud, quiet = (denoise(gain * noisy, *options) / gain
                        for gain in (3, 0.003))
-        assert harness.error_db(quiet[2 * RATE:], loud[2 * RATE:]) < -60
+        assert harness.error_db(quiet, loud) < -60
 
 
 def test_each_preset_takes_the_noise_down_as_far_as_it_says():
@@ -102,6 +126,8 @@ def test_a_saved_preset_brings_its_profile():
     noise = at_level(noises(RATE, 1)[0], -50)
     got = denoise(noise, "--preset", "Booth")
     expect("fall", level_db(noise) - level_db(got), 11, 12.1)
+    got = denoise(100 * noise, "--preset", "Booth", "--learn", "0:0.9")
+    expect("relearnt", level_db(100 * noise) - level_db(got), 11, 12.1)
 
 
 def test_render_says_what_it_needs():

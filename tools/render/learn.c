@@ -66,6 +66,15 @@ static bool end_lesson(render_stage *stage)
     return has_learnt;
 }
 
+/// Over a preset's profile, Denoise takes Learn for left on until it has played with it off.
+static void release_learn(render_stage *stage)
+{
+    hear(stage, &stage->silence, 0, 1, false);
+    for (uint32_t i = 0; i < stage->unit_count; i++) {
+        instance_activate(stage->units[i].instance);
+    }
+}
+
 static bool learn_span(render_stage *stage, const effect_request *effect)
 {
     const char *path = stage->input.source->reader->path;
@@ -95,6 +104,9 @@ bool learn_noise(render_stage *stage, const effect_request *effect)
     const bool adapts = timeline_highest(&stage->timeline, DENOISE_MODE) == DENOISE_ADAPTIVE;
     if (effect->learn_span && adapts && !stage->timeline.moves) {
         return report_error("Adaptive learns nothing; leave out --learn, or add --set mode=learnt");
+    }
+    if (effect->learn_span || timeline_highest(&stage->timeline, DENOISE_LEARN) > 0) {
+        release_learn(stage);
     }
     if (effect->learn_span) {
         return learn_span(stage, effect);

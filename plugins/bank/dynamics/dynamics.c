@@ -36,17 +36,17 @@ void dynamics_adopt(dynamics_state *self, const dynamics_plan *plan)
     self->computer = plan->settings.computer;
 }
 
-void dynamics_collect(dynamics_state *self, const bank_envelope_loops *loops, const bank_job *job,
-                      const bank_result *result)
+void dynamics_collect(dynamics_state *self, const bank_envelope_loops *loops, const gpu_step *last)
 {
     static const float no_power[BANK_BAND_SLOTS];
     if (self->is_fresh || !self->mode.on) {
         reference_end_step(&self->reference, NULL);
-    } else if (result) {
+    } else if (last->output) {
+        const bank_result *result = last->output;
         self->envelopes = result->envelopes;
         reference_end_step(&self->reference, result->mean_power);
     } else {
-        loops->follow_silence(job, &self->envelopes);
+        loops->follow_silence(last->input, &self->envelopes);
         reference_end_step(&self->reference, no_power);
     }
 }

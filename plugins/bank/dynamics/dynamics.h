@@ -31,10 +31,9 @@ void dynamics_reset(dynamics_state *self, const bank_timing *timing,
 /// Takes up the next job's plan.
 void dynamics_adopt(dynamics_state *self, const dynamics_plan *plan);
 
-/// Ends a step, and takes the envelopes from the last job's result. A job that was withheld has
-/// none, and they move on as they would in silence.
-void dynamics_collect(dynamics_state *self, const bank_envelope_loops *loops, const bank_job *job,
-                      const bank_result *result);
+/// Ends a step, and takes the envelopes from the result of the last one, which is NULL at first. A
+/// job that was withheld has no result, and they move on as they would in silence.
+void dynamics_collect(dynamics_state *self, const bank_envelope_loops *loops, const gpu_step *last);
 
 /// Hands the gain computer and the envelopes to the next job.
 void dynamics_submit(dynamics_state *self, bank_job *job);

@@ -45,6 +45,8 @@ void reference_hear(reference_tracker *self, const tick_audio *audio)
     }
     if (needs_loudness(self)) {
         loudness_hear(&self->loudness, audio);
+    } else if (self->mode.relative_to == BANK_NOISE_FLOOR) {
+        first_word_hear(&self->first_word, audio);
     }
 }
 
@@ -119,6 +121,7 @@ void reference_start(reference_tracker *self, dynamics_mode mode)
     }
     loudness_reset(&self->loudness, timing);
     noise_floor_reset(&self->floor, self->band_count, widths_hz, self->step_seconds);
+    first_word_reset(&self->first_word, timing);
     self->most_noise = INFINITY;
     neighbours_reset(&self->neighbours, self->band_count, per_octave, self->step_seconds);
     if (mode.ducking && mode.relative_to == BANK_LOUDNESS) {
@@ -158,6 +161,15 @@ static void follow_neighbours(reference_tracker *self, const float *power)
     }
 }
 
+static void follow_sure_floor(reference_tracker *self, const float *power)
+{
+    follow_floor(self, power);
+    const float share = first_word_end_step(&self->first_word);
+    for (uint32_t band = 0; band < self->band_count; band++) {
+        set_band(self, band, noise_floor_sure_power(&self->floor, band, share));
+    }
+}
+
 static void follow_past(reference_tracker *self, const float *power)
 {
     const float part = one_pole_coefficient(self->step_seconds, PAST_MS);
@@ -173,10 +185,7 @@ void reference_end_step(reference_tracker *self, const float *power)
     if (needs_loudness(self)) {
         follow_loudness(self, power);
     } else if (relative_to == BANK_NOISE_FLOOR) {
-        follow_floor(self, power);
-        for (size_t band = 0; band < self->band_count; band++) {
-            set_band(self, band, self->floor.power[band]);
-        }
+        follow_sure_floor(self, power);
     } else if (power && relative_to == BANK_OWN_PAST) {
         follow_past(self, power);
     } else if (power && relative_to != BANK_FULL_SCALE) {

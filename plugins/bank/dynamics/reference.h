@@ -3,6 +3,7 @@
 #ifndef WARPFX_PLUGINS_BANK_DYNAMICS_REFERENCE_H
 #define WARPFX_PLUGINS_BANK_DYNAMICS_REFERENCE_H
 
+#include "plugins/bank/dynamics/first_word.h"
 #include "plugins/bank/dynamics/gain_computer.h"
 #include "plugins/bank/dynamics/hearing.h"
 #include "plugins/bank/dynamics/loudness.h"
@@ -21,6 +22,7 @@ typedef struct {
     uint32_t band_count;
     running_loudness loudness;
     noise_floor floor;
+    first_word first_word;
     float most_noise; ///< In a side-chain, over all bands
     band_neighbours neighbours;
 } reference_tracker;
@@ -29,7 +31,7 @@ typedef struct {
 void reference_reset(reference_tracker *self, const bank_timing *timing);
 
 /// A relative threshold starts out of reach: a gate is shut, and a compressor does nothing. Only
-/// the ducker starts from an ordinary loudness.
+/// the ducker starts from an ordinary loudness, and a first word opens a gate on the noise floor.
 void reference_start(reference_tracker *self, dynamics_mode mode);
 
 /// Takes the inputs of some of a step's audio, as it enters the detectors.

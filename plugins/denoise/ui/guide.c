@@ -45,6 +45,11 @@ denoise_guidance denoise_guide_text(const ui_window *ui)
 {
     const denoise_display_data *display = (const denoise_display_data *)ui->frame->display;
     const bool has_profile = display->has_profile > 0;
+    if (ui->values[DENOISE_LEARN] > 0 && display->ignores_learn > 0) {
+        return (denoise_guidance){{"Using the saved noise"},
+                                  "Learn was left on. Switch it off and on to learn another noise.",
+                                  true};
+    }
     if (ui->values[DENOISE_LEARN] > 0) {
         return while_learning(display->learnt_seconds);
     }

@@ -166,6 +166,27 @@ static void a_saved_profile_holds_at_another_rate_and_precision(void **state)
     }
 }
 
+static void a_project_saved_with_learn_on_keeps_its_profile_until_learn_is_pressed(void **state)
+{
+    (void)state;
+    rig *saved = taught_rig("denoise_mono", RATE, ""), *reopened = rig_new("denoise_mono", RATE);
+    state_store *store = instance_state(reopened->plugin);
+    assert_true(state_store_save(instance_state(saved->plugin), restore_into, store));
+    instance_run(reopened->plugin, 0); // A host may ask for the latency first
+    rig_set(reopened, "learn=1");
+    assert_between(room_cut_db(reopened, RATE), 19, 20.1);
+    rig_activate(reopened);
+    assert_between(room_cut_db(reopened, RATE), 19, 20.1);
+    rig_set(reopened, "learn=0");
+    play_and_free(reopened, room(1, 0.3, RATE, 4));
+    assert_false(state_store_take_change(store));
+
+    learn(reopened, room(1, 0.5, RATE, 5));
+    assert_true(state_store_take_change(store));
+    rig_free(saved);
+    rig_free(reopened);
+}
+
 static void a_damaged_profile_is_refused(void **state)
 {
     (void)state;
@@ -290,6 +311,7 @@ int main(void)
         cmocka_unit_test(learnt_noise_falls_by_the_reduction_at_any_rate),
         cmocka_unit_test(a_tone_over_the_noise_is_kept_and_the_rest_is_what_listen_plays),
         cmocka_unit_test(a_saved_profile_holds_at_another_rate_and_precision),
+        cmocka_unit_test(a_project_saved_with_learn_on_keeps_its_profile_until_learn_is_pressed),
         cmocka_unit_test(a_damaged_profile_is_refused),
         cmocka_unit_test(a_tap_on_learn_or_a_lesson_of_silence_keeps_the_profile),
         cmocka_unit_test(a_click_in_a_lesson_of_any_length_is_not_learnt),
