@@ -7,6 +7,7 @@
 #include "common/plugin/instance.h"
 
 #include "common/plugin/controls.h"
+#include "common/plugin/fade.h"
 #include "common/plugin/feed.h"
 #include "common/plugin/sanitize.h"
 #include "common/simd/simd.h"
@@ -19,9 +20,6 @@
 #include <string.h>
 
 static const double FADE_SECONDS = 0.02; // Long enough to leave no click on a bass note
-
-/// A fade's place, from 0 (silent) to the instance's `fade_frames` (full).
-typedef uint32_t fade_position;
 
 struct plugin_instance {
     const plugin_class *plugin;
@@ -47,8 +45,7 @@ struct plugin_instance {
 
     bool starting;         ///< Activated, and not yet run
     bool latency_changing; ///< The output is fading out, and the engine is then reset
-    uint32_t fade_frames;
-    fade_position wet, input_level, output_level;
+    fade wet, fade_in, fade_out;
 };
 
 static uint32_t line_length(uint32_t latency)
@@ -98,7 +95,7 @@ plugin_instance *instance_new(const plugin_class *plugin, double rate)
         self->loops = SIMD_SELECT(sanitize);
         self->ports = plugin_list_ports(plugin);
         self->backend = (backend_status){BACKEND_CPU, 0, ""};
-        self->fade_frames = (uint32_t)(FADE_SECONDS * rate);
+        self->wet = self->fade_in = self->fade_out = (fade){(uint32_t)(FADE_SECONDS * rate)};
         self->host_timing = CONTROLS_WITH_AUDIO;
         self->starting = true;
         controls_init(&self->controls, plugin);
@@ -194,7 +191,7 @@ void instance_set_offline(plugin_instance *self, bool offline)
     self->offline = offline;
 }
 
-static void restart(plugin_instance *self, fade_position input_level)
+static void restart(plugin_instance *self, bool fades_in)
 {
     controls_take_all(&self->controls);
     self->latency =
@@ -206,29 +203,9 @@ static void restart(plugin_instance *self, fade_position input_level)
         memset(self->line[c], 0, self->line_frames * sizeof(float));
     }
     self->starting = self->latency_changing = false;
-    self->wet = self->controls.values[PLUGIN_ENABLED] > 0 ? self->fade_frames : 0;
-    self->input_level = input_level;
-    self->output_level = self->fade_frames;
-}
-
-static fade_position fade_moved(const plugin_instance *self, fade_position at, bool rising,
-                                uint32_t frames)
-{
-    return rising ? MIN(at + frames, self->fade_frames) : at - MIN(at, frames);
-}
-
-/// Blends `signal` with `other` (silence if NULL) along an S-curve that starts at `at`.
-static void fade(const plugin_instance *self, float *signal, const float *other, uint32_t frames,
-                 fade_position at, bool rising)
-{
-    if (rising && at == self->fade_frames) {
-        return;
-    }
-    for (uint32_t i = 0; i < frames; i++) {
-        const float x = (float)fade_moved(self, at, rising, i + 1) / (float)self->fade_frames;
-        const float gain = x * x * (3 - 2 * x);
-        signal[i] = gain * signal[i] + (other ? (1 - gain) * other[i] : 0);
-    }
+    self->wet.at = self->controls.values[PLUGIN_ENABLED] > 0 ? self->wet.frames : 0;
+    self->fade_in.at = fades_in ? 0 : self->fade_in.frames;
+    self->fade_out.at = self->fade_out.frames;
 }
 
 static void take_input(plugin_instance *self, plugin_block *block, uint32_t offset)
@@ -240,10 +217,10 @@ static void take_input(plugin_instance *self, plugin_block *block, uint32_t offs
         } else {
             memset(piece, 0, block->frames * sizeof(float));
         }
-        fade(self, piece, NULL, block->frames, self->input_level, true);
+        fade_apply(self->fade_in, true, piece, NULL, block->frames);
         block->in[i] = piece;
     }
-    self->input_level = fade_moved(self, self->input_level, true, block->frames);
+    self->fade_in = fade_moved(self->fade_in, true, block->frames);
 }
 
 static void fade_output(plugin_instance *self, const plugin_block *block)
@@ -252,11 +229,11 @@ static void fade_output(plugin_instance *self, const plugin_block *block)
     const bool audible = !self->latency_changing;
     for (uint32_t i = 0; i < self->ports.audio_outputs; i++) {
         const float *dry = i < self->plugin->channels ? block->dry[i] : NULL;
-        fade(self, block->out[i], dry, block->frames, self->wet, enabled);
-        fade(self, block->out[i], NULL, block->frames, self->output_level, audible);
+        fade_apply(self->wet, enabled, block->out[i], dry, block->frames);
+        fade_apply(self->fade_out, audible, block->out[i], NULL, block->frames);
     }
-    self->wet = fade_moved(self, self->wet, enabled, block->frames);
-    self->output_level = fade_moved(self, self->output_level, audible, block->frames);
+    self->wet = fade_moved(self->wet, enabled, block->frames);
+    self->fade_out = fade_moved(self->fade_out, audible, block->frames);
 }
 
 /// An analyser's output. It goes by way of a copy, since any output may be any input's buffer.
@@ -281,7 +258,7 @@ static uint32_t run_piece(plugin_instance *self, uint32_t offset, uint32_t frame
     frames = MIN(frames, self->line_frames - MAX(self->write_at, dry_at));
     frames = MIN(frames, PLUGIN_MAX_BLOCK);
     if (self->latency_changing) {
-        frames = MIN(frames, self->output_level);
+        frames = MIN(frames, self->fade_out.at);
     }
 
     plugin_block block;
@@ -327,15 +304,15 @@ static void run_to(plugin_instance *self, uint32_t frame)
         self->latency_changing |= state_store_apply(self->state, self->engine);
     }
     if (self->starting) {
-        restart(self, self->fade_frames);
+        restart(self, false);
         self->starting = frame == 0; // A host may ask for the latency, then set the controls
     } else if (changes.of_sound) {
         self->plugin->engine->configure(self->engine, self->controls.values);
     }
     while (self->done_frames < frame) {
         self->done_frames += run_piece(self, self->done_frames, frame - self->done_frames);
-        if (self->output_level == 0) {
-            restart(self, 0);
+        if (self->fade_out.at == 0) {
+            restart(self, true);
         }
     }
 }
