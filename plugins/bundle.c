@@ -28,9 +28,11 @@ const ui_bundle_entry ui_bundle[] = {EACH_PLUGIN(LIST){0}};
 
 #else
 #include "common/plugin/plugin.h"
+#include "common/util.h"
 
 #define DECLARE(plugin, view) extern const plugin_class plugin;
 #define LIST(plugin, view) &(plugin),
 EACH_PLUGIN(DECLARE)
 const plugin_class *const plugin_bundle[] = {EACH_PLUGIN(LIST) NULL};
+_Static_assert(COUNT_OF(plugin_bundle) - 1 <= PLUGIN_MAX_CLASSES, "the interfaces have room");
 #endif

@@ -16,6 +16,7 @@ enum {
     PLUGIN_MIN_RATE = 8000,
     PLUGIN_MAX_RATE = 384000,
     PLUGIN_MAX_BLOCK = 1024, ///< An engine never gets more frames at once
+    PLUGIN_MAX_CLASSES = 32, ///< In the bundle
     PLUGIN_MAX_CHANNELS = 2,
     PLUGIN_MAX_INPUTS = 4,
     PLUGIN_MAX_OUTPUTS = 20,

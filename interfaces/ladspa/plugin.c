@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 enum {
-    MAX_PLUGINS = 32,
     MAX_NAME_BYTES = 64,
     STATE_FILE_INDEX = PLUGIN_MAX_PORTS // Of no port of the instance
 };
@@ -32,7 +31,7 @@ typedef struct {
     const float *state_file;
 } ladspa_plugin;
 
-static ladspa_entry entries[MAX_PLUGINS];
+static ladspa_entry entries[PLUGIN_MAX_CLASSES];
 static uint32_t entry_count;
 
 // Any thread but the audio thread, as are activate and cleanup.
@@ -185,7 +184,7 @@ static uint32_t describe_ports(ladspa_entry *entry)
 
 static void describe_plugins(void)
 {
-    for (; entry_count < MAX_PLUGINS && plugin_bundle[entry_count]; entry_count++) {
+    for (; plugin_bundle[entry_count]; entry_count++) {
         ladspa_entry *entry = &entries[entry_count];
         entry->plugin = plugin_bundle[entry_count];
         snprintf(entry->label, sizeof entry->label, "warpfx_%s", entry->plugin->label);

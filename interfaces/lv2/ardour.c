@@ -1,11 +1,12 @@
 #include "interfaces/lv2/ardour.h"
 
+#include "interfaces/ardour.h"
+
 #include <lv2/atom/atom.h>
 #include <lv2/buf-size/buf-size.h>
 #include <lv2/core/lv2_util.h>
 
 static const char ARDOURS_OWN_FEATURE[] = "http://ardour.org/lv2/bankpatch#notify";
-static const int32_t BOUNCE_FRAMES = 8192; // Announced before a bounce, and taken back after it
 
 void lv2_ardour_init(lv2_ardour *self, const LV2_Feature *const *features, const LV2_URID_Map *map)
 {
@@ -26,7 +27,7 @@ void lv2_ardour_init(lv2_ardour *self, const LV2_Feature *const *features, const
 void lv2_ardour_hear_option(lv2_ardour *self, const LV2_Options_Option *option)
 {
     if (option->key && option->key == self->block_length && option->type == self->integer) {
-        const bool is_long = *(const int32_t *)option->value == BOUNCE_FRAMES;
+        const bool is_long = *(const int32_t *)option->value == ARDOUR_BOUNCE_FRAMES;
         self->plays_long_blocks &= is_long;
         self->is_bouncing = is_long && !self->plays_long_blocks;
     }

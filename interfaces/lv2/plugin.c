@@ -15,7 +15,6 @@
 #include <string.h>
 
 enum {
-    MAX_PLUGINS = 32,
     MAX_URI_BYTES = 64
 };
 
@@ -37,7 +36,7 @@ typedef struct {
     lv2_inline *inline_display; ///< NULL if the host has none
 } lv2_plugin;
 
-static lv2_entry entries[MAX_PLUGINS];
+static lv2_entry entries[PLUGIN_MAX_CLASSES];
 static uint32_t entry_count;
 
 // Any thread but the audio thread, as are instantiate and activate.
@@ -290,7 +289,7 @@ static const void *extension_data_with_state(const char *uri)
 
 static void describe_plugins(void)
 {
-    for (; entry_count < MAX_PLUGINS && plugin_bundle[entry_count]; entry_count++) {
+    for (; plugin_bundle[entry_count]; entry_count++) {
         lv2_entry *entry = &entries[entry_count];
         entry->plugin = plugin_bundle[entry_count];
         snprintf(entry->uri, sizeof entry->uri, PLUGIN_URI_PREFIX "%s", entry->plugin->label);

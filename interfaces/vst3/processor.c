@@ -1,14 +1,11 @@
 // IAudioProcessor. Only process() and set_processing() may run on the audio thread.
 #include "common/util.h"
+#include "interfaces/ardour.h"
 #include "interfaces/vst3/automation.h"
 #include "interfaces/vst3/buses.h"
 #include "interfaces/vst3/parameter.h"
 
 #include <math.h>
-
-enum {
-    ARDOUR_BOUNCE_FRAMES = 8192
-};
 
 static bool has_own_speakers(const vst3_plugin *self, int32_t direction,
                              const v3_speaker_arrangement *buses, int32_t count)
