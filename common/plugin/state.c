@@ -208,15 +208,9 @@ static ssize_t read_file(const char *path, char *bytes)
     return error ? -1 : (ssize_t)length;
 }
 
-static state_note load(state_store *self, const char *path, char *bytes)
+static state_note load(state_store *self, const char *path, const state_source *file)
 {
-    const ssize_t length = read_file(path, bytes);
-    state_note note = {.failed = true};
-    if (length < 0) {
-        snprintf(note.text, sizeof note.text, "%s", strerror(errno));
-        return note;
-    }
-    note = parse(self, &(state_source){bytes, (size_t)length, 0});
+    const state_note note = parse(self, file);
     if (note.failed) {
         return note;
     }
@@ -227,13 +221,19 @@ static state_note load(state_store *self, const char *path, char *bytes)
     return install(self, keep(self, next_number++, text, self->state->version, name));
 }
 
+// The file is read before the lock is taken, so that a slow one holds up no save.
 state_note state_store_load_file(state_store *self, const char *path)
 {
     char *bytes = calloc(STATE_MAX_TEXT_BYTES + 2, 1);
+    const ssize_t length = !bytes ? -1 : *path ? read_file(path, bytes) : 0;
+    const int error = errno;
     lock_and_collect(self);
-    state_note note = OUT_OF_MEMORY;
-    if (bytes) {
-        note = *path ? load(self, path, bytes) : install(self, &NO_STATE);
+    state_note note = {.failed = true};
+    if (length < 0) {
+        snprintf(note.text, sizeof note.text, "%s", strerror(error));
+    } else {
+        note = *path ? load(self, path, &(state_source){bytes, (size_t)length, 0})
+                     : install(self, &NO_STATE);
     }
     free(bytes);
     return end_edit(self, note);

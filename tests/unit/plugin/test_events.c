@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -218,6 +219,29 @@ static void a_file_becomes_the_state_and_a_bad_one_changes_nothing(void **state)
     assert_true(level_heard() == 0);
 }
 
+static void *load_path(void *path)
+{
+    state_store_load_file(store, path);
+    return NULL;
+}
+
+static void a_project_is_saved_while_a_slow_file_loads(void **state)
+{
+    (void)state;
+    char path[64];
+    snprintf(path, sizeof path, "/tmp/warpfx-slow-%d", getpid());
+    assert_int_equal(mkfifo(path, 0600), 0);
+    pthread_t loader;
+    assert_int_equal(pthread_create(&loader, NULL, load_path, path), 0);
+    FILE *file = must(fopen(path, "w")); // Returns once the loader has opened it
+    unlink(path);
+    assert_saves("2  ");
+    fputs("2.5", file);
+    fclose(file);
+    pthread_join(loader, NULL);
+    assert_saves("2 2.5 warpfx");
+}
+
 static void what_the_engine_learns_is_saved_until_a_preset_replaces_it(void **state)
 {
     (void)state;
@@ -284,6 +308,7 @@ int main(void)
         TOY_TEST(a_state_is_heard_from_the_first_frame_and_saved_as_it_came),
         TOY_TEST(a_later_releases_state_is_refused_and_not_lost),
         TOY_TEST(a_file_becomes_the_state_and_a_bad_one_changes_nothing),
+        TOY_TEST(a_project_is_saved_while_a_slow_file_loads),
         TOY_TEST(what_the_engine_learns_is_saved_until_a_preset_replaces_it),
         TOY_TEST(any_of_the_latest_states_can_be_recalled),
         TOY_TEST(states_arrive_in_order_while_the_audio_runs),
