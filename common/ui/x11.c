@@ -43,13 +43,17 @@ static Bool drop_error(Display *display, XErrorEvent *event, xError *wire)
     return False;
 }
 
-/// Xft.dpi's zoom, as far as the screen has room for it.
-static double desktop_zoom(Display *display, const ui_view *view)
+double ui_x11_desktop_zoom(const ui_view *view)
 {
+    Display *display = XOpenDisplay(NULL);
+    if (!display) {
+        return 1;
+    }
     const char *dpi = XGetDefault(display, "Xft", "dpi");
     const double wanted = dpi ? (double)strtol(dpi, NULL, 10) / PLAIN_DPI : 1;
     const double room = 0.9 * DisplayHeight(display, DefaultScreen(display)) / view->height;
-    return MAX(MIN(wanted, room), 1);
+    XCloseDisplay(display);
+    return CLAMP(MIN(wanted, room), 1, UI_MOST_ZOOM);
 }
 
 /// cairo forgets to free its record of a shared picture that the server may still be reading.
@@ -116,7 +120,7 @@ ui_x11 *ui_x11_open(ui_window *ui, unsigned long parent, double zoom)
         return NULL;
     }
     *self = (ui_x11){ui, display};
-    zoom = MIN(zoom > 0 ? zoom : desktop_zoom(display, ui->view), UI_MOST_ZOOM);
+    zoom = zoom > 0 ? MIN(zoom, UI_MOST_ZOOM) : ui_x11_desktop_zoom(ui->view);
     const int width = (int)ceil(zoom * ui->view->width);
     const int height = (int)ceil(zoom * ui->view->height);
     open_window(self, parent, width, height);

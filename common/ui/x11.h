@@ -9,8 +9,11 @@
 
 typedef struct ui_x11 ui_x11;
 
-/// Shows `ui` inside the X window `parent`, or on its own if that is 0. A `zoom` of 0 follows the
-/// desktop's Xft.dpi. NULL, with a line on stderr, if there is no display.
+/// What Xft.dpi asks for, as far as the screen has room.
+double ui_x11_desktop_zoom(const ui_view *view);
+
+/// Shows `ui` inside the X window `parent`, or on its own if that is 0. A `zoom` of 0 is the
+/// desktop's. NULL, with a line on stderr, if there is no display.
 ui_x11 *ui_x11_open(ui_window *ui, unsigned long parent, double zoom);
 void ui_x11_close(ui_x11 *self);
 

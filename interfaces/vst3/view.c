@@ -269,7 +269,7 @@ struct v3_plugin_view **vst3_view_new(vst3_plugin *plugin)
                           [TIMER_FACET] = {&timer_functions, v3_timer_handler_iid},
                           {&scale_functions, v3_plugin_view_content_scale_iid}},
         .plugin = plugin,
-        .zoom = 1,
+        .zoom = ui_x11_desktop_zoom(ui_find_plugin(plugin->plugin->label)->view),
     };
     vst3_object_init(&self->object, view_free);
     vst3_ref(plugin->object.facets);

@@ -4,6 +4,7 @@
 #include "tests/support/check.h"
 #include "tests/support/rig_lv2.h"
 
+#include <X11/Xatom.h>
 #include <X11/Xutil.h>
 #include <lv2/atom/util.h>
 #include <lv2/options/options.h>
@@ -46,6 +47,15 @@ Display *stage_display(void)
     static Display *display;
     display = display ? display : must(XOpenDisplay(NULL));
     return display;
+}
+
+void stage_set_dpi(int dpi)
+{
+    char resources[32];
+    const int length = snprintf(resources, sizeof resources, "Xft.dpi:\t%d\n", dpi);
+    XChangeProperty(stage_display(), DefaultRootWindow(stage_display()), XA_RESOURCE_MANAGER,
+                    XA_STRING, 8, PropModeReplace, (const unsigned char *)resources, length);
+    XSync(stage_display(), False);
 }
 
 static void take_write(void *handle, uint32_t port, uint32_t bytes, uint32_t format,

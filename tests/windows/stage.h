@@ -16,6 +16,9 @@ pid_t stage_start_server(void);
 /// The host's own connection.
 Display *stage_display(void);
 
+/// Sets the desktop's Xft.dpi.
+void stage_set_dpi(int dpi);
+
 typedef struct {
     rig *plugin;
     plugin_ports ports;

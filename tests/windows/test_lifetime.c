@@ -5,7 +5,6 @@
 #include "tests/unit/ui/desk.h"
 #include "tests/windows/stage.h"
 
-#include <X11/Xatom.h>
 #include <X11/Xutil.h>
 #include <X11/keysym.h>
 
@@ -171,12 +170,9 @@ static void the_size_follows_the_hosts_scale_or_else_the_desktops(void **state)
     assert_int_equal(scaled->width, 2 * plain->width);
     stage_close(scaled);
 
-    static const unsigned char resources[] = "Xft.dpi:\t144\n";
-    Display *display = stage_display();
-    XChangeProperty(display, DefaultRootWindow(display), XA_RESOURCE_MANAGER, XA_STRING, 8,
-                    PropModeReplace, resources, sizeof resources - 1);
+    stage_set_dpi(144);
     scaled = stage_open(plain->plugin, "resynth_stereo", 0);
-    XDeleteProperty(display, DefaultRootWindow(display), XA_RESOURCE_MANAGER);
+    stage_set_dpi(96);
     assert_int_equal(scaled->height, plain->height * 3 / 2);
     stage_close(scaled);
 }

@@ -132,6 +132,27 @@ static void the_window_is_embedded_makes_gestures_and_follows_the_hosts_size(voi
     rig_free(vst3);
 }
 
+static int32_t first_width_at(int dpi)
+{
+    stage_set_dpi(dpi);
+    rig *vst3 = rig_new_vst3(LABEL, 48000);
+    const vst3_host *host = vst3->plugin;
+    struct v3_plugin_view **view =
+        must((*host->controller)->create_view(host->controller, "editor"));
+    struct v3_view_rect size;
+    (*view)->get_size(view, &size);
+    (*view)->unref(view);
+    rig_free(vst3);
+    return size.right;
+}
+
+static void the_first_size_follows_the_desktop(void **state)
+{
+    (void)state;
+    const int32_t large = first_width_at(144), plain = first_width_at(96);
+    assert_int_equal(large, plain * 3 / 2);
+}
+
 static void click(ui_point at)
 {
     XTestFakeMotionEvent(stage_display(), 0, (int)at.x, (int)at.y, CurrentTime);
@@ -177,6 +198,7 @@ int main(void)
     desk_make_home();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_window_is_embedded_makes_gestures_and_follows_the_hosts_size),
+        cmocka_unit_test(the_first_size_follows_the_desktop),
         cmocka_unit_test(a_curve_is_loaded_and_undone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
