@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import time
 
@@ -46,8 +47,17 @@ def jack_with_a_sine(patient=True):
                       JACK_NO_AUDIO_RESERVATION="1")
     patience = ("--sync", "--timeout", "4000") if patient else ()
     with background("jackd", "-n", name, "--no-realtime", *patience,
-                    "-d", "dummy", "-r", str(RATE), "-p", "256" if patient else "1024"):
+                    "-d", "dummy", "-r", str(RATE), "-p", "256" if patient else "1024") as server:
         eventually(jack_ports)
         with background("jack_simple_client", "sine"):
             eventually(lambda: "sine:output1" in run("jack_lsp", "-c", "system").stdout)
-            yield
+            yield server
+
+
+@contextlib.contextmanager
+def stopped(process):
+    process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)

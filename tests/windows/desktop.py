@@ -20,12 +20,13 @@ BACKGROUND = 0x16, 0x1a, 0x21
 
 @contextlib.contextmanager
 def desktop():
+    """Yields the JACK server."""
     xvfb = "Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 %dx%dx24" % SCREEN
     with (background(*xvfb.split(), stdout=subprocess.PIPE) as server,
-          jack_with_a_sine(patient=False)):
+          jack_with_a_sine(patient=False) as jack):
         os.environ.update(DISPLAY=f":{int(server.stdout.readline())}", NO_AT_BRIDGE="1",
                           DBUS_SESSION_BUS_ADDRESS="disabled:", XDG_RUNTIME_DIR=os.getcwd())
-        yield
+        yield jack
 
 
 def xdotool(*words):
@@ -129,6 +130,8 @@ def window_in(host, label, *options):
             yield window
             window.leave()
             eventually(lambda: jalv.poll() is not None or window.press("ctrl+q"))
-            assert jalv.returncode == 0, (host, label, jalv.returncode)
+            assert jalv.returncode == 0, jalv.returncode
+        except AssertionError as failure:
+            raise AssertionError(f"{label} in {host}") from failure
         finally:
             jalv.kill()  # jalv.qt5 takes no other signal

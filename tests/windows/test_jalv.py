@@ -5,7 +5,7 @@ from PIL import ImageChops
 
 import harness
 from desktop import desktop, window_in, xdotool
-from jack import eventually
+from jack import eventually, stopped
 
 HOSTS = "jalv.gtk3", "jalv.qt5"
 
@@ -58,15 +58,16 @@ def test_a_drag_reaches_the_plugin_in_qt_too():
 
 
 def test_ports_that_the_host_sets_change_each_picture():
-    with desktop():
+    """The audio stands still, since two of jalv's threads write to its queue for the window with
+    no lock. jalv would wait for that audio if the plugin lacked state:threadSafeRestore."""
+    with desktop() as jack:
         for host in HOSTS:
             for label in harness.labels():
-                with window_in(host, label) as window:
+                with window_in(host, label) as window, stopped(jack):
                     box = window.place("Presets")
                     before = window.picture().crop(box)
-                    # On a busy machine, jalv's menu can miss a key.
-                    eventually(lambda: changed_pixels(before, window.picture().crop(box)) > 100
-                               or window.load_last_preset())
+                    window.load_last_preset()
+                    eventually(lambda: changed_pixels(before, window.picture().crop(box)) > 100)
 
 
 def test_sound_changes_the_picture():
