@@ -248,8 +248,8 @@ void write_description(FILE *out, const plugin_class *plugin)
     turtle_string(out, "\tdoap:shortdesc ", plugin->comment, " ;\n");
     fputs("\tdoap:license <https://spdx.org/licenses/GPL-3.0-or-later> ;\n"
           "\tlv2:project <" PROJECT_URI "> ;\n"
-          // Also with no state: jalv would otherwise mute the plugin to load each preset.
-          "\tlv2:optionalFeature lv2:hardRTCapable , urid:map , state:threadSafeRestore ;\n"
+          // Not state:threadSafeRestore: with it, jalv 1.6 loads no preset unless it has a window.
+          "\tlv2:optionalFeature lv2:hardRTCapable , urid:map ;\n"
           "\tlv2:extensionData opts:interface ;\n",
           out);
     write_group_uri(out, "\tpg:mainInput ", plugin, "Main in", " ;\n");

@@ -1,6 +1,9 @@
 #!/usr/bin/python3
 """Each window in jalv.gtk3 and jalv.qt5, with a sine playing."""
 
+import os
+from pathlib import Path
+
 from PIL import ImageChops
 
 import harness
@@ -57,9 +60,18 @@ def test_a_drag_reaches_the_plugin_in_qt_too():
                 drag_and_listen(window)
 
 
+def let_jalv_load_presets_without_audio():
+    Path("lv2/more.lv2").mkdir(parents=True)
+    Path("lv2/more.lv2/manifest.ttl").write_text("".join(
+        f"<{harness.uri(label)}> <http://lv2plug.in/ns/lv2core#optionalFeature> "
+        "<http://lv2plug.in/ns/ext/state#threadSafeRestore> .\n" for label in harness.labels()))
+    os.environ["LV2_PATH"] += f":{os.getcwd()}/lv2"
+
+
 def test_ports_that_the_host_sets_change_each_picture():
-    """The audio stands still, since two of jalv's threads write to its queue for the window with
-    no lock. jalv would wait for that audio if the plugin lacked state:threadSafeRestore."""
+    """The audio stands still meanwhile. jalv 1.6 writes a preset's values and the plugin's outputs
+    to one queue from two threads with no lock, and some would be lost."""
+    let_jalv_load_presets_without_audio()
     with desktop() as jack:
         for host in HOSTS:
             for label in harness.labels():
