@@ -79,11 +79,11 @@ static void reset_weights(bank_engine *self, const bank_settings *settings)
 {
     curve_taps *curve = self->curve.section_count > 0 ? &self->curve_taps : NULL;
     if (curve) {
-        curve_taps_reset(curve, &self->curve, self->sliders, &self->stepper.timing,
-                         &settings->glides);
+        curve_taps_reset(curve, &self->curve, self->sliders, &self->stepper.timing);
         self->sliders = &curve->rows;
     }
-    weights_reset(&self->weights, settings, curve);
+    weights_reset(&self->weights, settings, curve != NULL);
+    residual_reset(&self->residual, curve, &self->weights, &self->dynamics);
 }
 
 uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
@@ -187,9 +187,9 @@ void bank_display(const void *engine, void *display)
         .sliders = self->sliders,
         .dynamic = dynamic_bands(self, self->dynamics.mode),
         .dynamics = &self->dynamics,
-        .gains = &self->weights.latest,
+        .gains = &self->residual.latest,
         .channels = self->stepper.channels,
-        .slider_taps = self->weights.curve ? self->curve_taps.taps : NULL,
+        .slider_taps = self->weights.has_curve ? self->curve_taps.taps : NULL,
         .band_gains = curve_band_gains(self, self->dynamics.mode),
     };
     response_draw_gains(&source, shown);

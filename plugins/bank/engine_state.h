@@ -6,13 +6,14 @@
 #include "plugins/bank/channels.h"
 #include "plugins/bank/display/meters.h"
 #include "plugins/bank/display/response.h"
-#include "plugins/bank/job/weights.h"
+#include "plugins/bank/job/residual.h"
 #include "plugins/bank/listen.h"
 #include "plugins/bank/stepper.h"
 
 /// What steps_carry() needs of a step.
 typedef struct {
     dynamics_plan plan;
+    residual_plan residual;
     float heard[BANK_CHANNELS][TREE_MAX_FRAMES]; ///< By a relative threshold, as it came in
 } step_record;
 
@@ -30,6 +31,7 @@ typedef struct {
 
     weight_state weights;
     dynamics_state dynamics;
+    residual_state residual;
     bank_meters meters;
     vocoder_output vocoder;
     bank_listen listen;
@@ -47,7 +49,7 @@ static inline const band_set *dynamic_bands(const bank_engine *self, dynamics_mo
 
 static inline const float *curve_band_gains(const bank_engine *self, dynamics_mode mode)
 {
-    return self->weights.curve && mode.on ? self->curve.band_gains[mode.resolution] : NULL;
+    return self->weights.has_curve && mode.on ? self->curve.band_gains[mode.resolution] : NULL;
 }
 
 #endif

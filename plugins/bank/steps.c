@@ -10,7 +10,7 @@
 // collects the job of a step before that, whose audio plays next.
 //
 // Offline, the Filter Bank builds its jobs many steps ahead. Only steps_carry() then touches the
-// dynamics, and on another thread.
+// dynamics and the residual, and on another thread.
 //
 // Once the input has been silent for longer than any filter is long, jobs are withheld. Envelopes
 // and meters go on without them, so all outputs are the same as with them.
@@ -33,6 +33,7 @@ void steps_carry(void *engine, const gpu_step *last, const gpu_step *next)
     }
     dynamics_collect(&self->dynamics, self->stepper.cpu.envelopes, last);
     dynamics_submit(&self->dynamics, next->input);
+    residual_submit(&self->residual, &record->residual, &self->dynamics, next);
 }
 
 /// What the detectors hear: the vocoder's side-chain, or else the input.
@@ -81,10 +82,8 @@ static bool build(bank_engine *self, bank_job *job)
     request.sliders = self->sliders;
     request.dynamic = dynamic_bands(self, mode);
     request.band_gains = curve_band_gains(self, mode);
-    if (self->weights.curve) {
-        request.slider_taps = self->curve_taps.taps;
-        request.taps_serial = self->curve_taps.serial;
-    }
+    request.has_residual = self->weights.residual.is_needed;
+    request.carries_rows = self->weights.has_curve;
     return finish_job(self, &request, job);
 }
 
@@ -151,6 +150,7 @@ static void record_step(bank_engine *self)
     step_record *record = &self->records[gpu_queue_next_place(self->stepper.queue)];
     const tick_audio heard = stepper_newest(&self->stepper, heard_trees(self));
     record->plan = self->weights.dynamics;
+    record->residual = self->weights.residual;
     for (uint32_t i = 0; i < heard.channels && record->plan.settings.mode.on; i++) {
         memcpy(record->heard[i], heard.in[i], heard.frames * sizeof(float));
     }

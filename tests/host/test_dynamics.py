@@ -263,6 +263,18 @@ def test_room_for_the_voice_ducks_under_words_and_not_under_room_tone():
         expect("after them", cut_db(before, after, np.s_[:, -180:]), most=0.5)
 
 
+def test_room_for_the_voice_ducks_under_a_first_word_loud_or_quiet():
+    for voice in speech():
+        word = voice[np.argmax(abs(voice) > voice.std() * 3):][:RATE // 3]
+        bed = room_tone(len(word), -20)
+        cuts_db = [
+            level_db(bed) -
+            level_db(play_once("Room for the Voice", bed, at_level(word, db)))
+            for db in (-20, -60)
+        ]
+        expect("quiet", cuts_db[1], least=max(cuts_db[0] - 1, 3))
+
+
 def test_kick_through_bass_ducks_the_low_end_for_each_kick():
     seconds = np.arange(RATE // 2) / RATE
     kick = np.sin(2 * np.pi *

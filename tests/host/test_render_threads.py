@@ -12,6 +12,8 @@ EFFECTS = (
     "resynth --set pitch=3 --set align_dry=off --set mix=50 --then resynth",
     "bank --set resolution=24 --set dynamics=2 --automate threshold=0:0,1:-50",
     "bank --preset=De-esser --automate listen=0.5:0,0.51:1,0.7:1,0.71:0",
+    "bank --curve curve.txt --automate dynamics=0.4:0,0.41:2,0.9:2,0.91:0",
+    "bank --preset=Warmth --set precision=normal --set dynamics=gate",
     "denoise --learn 0:0.5",
     "denoise --automate learn=0:1,0.5:1,0.51:0",
 )
@@ -19,6 +21,7 @@ EFFECTS = (
 
 def test_the_number_of_threads_changes_no_byte():
     source = harness.write("in.wav", harness.music(2, 1.2))
+    Path("curve.txt").write_text("GraphicEQ: 100 6; 120 -3; 5000 2")
     for effect in EFFECTS:
         label, *options = effect.split()
         files = set()

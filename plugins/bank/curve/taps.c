@@ -1,5 +1,7 @@
 #include "plugins/bank/curve/taps.h"
 
+#include "plugins/bank/design/bands.h"
+
 #include <assert.h>
 
 enum {
@@ -22,18 +24,31 @@ void curve_taps_release(curve_taps *self)
     fft_release(&self->plan);
 }
 
-static void design_tier(curve_taps *self, uint32_t tier, const float *gains)
+/// Adds the gain at each bin of a tier's weighted rows, times `gains`, to `sums`.
+static void add_product(curve_taps *self, float *restrict sums, uint32_t tier, const float *weights,
+                        const float *gains)
 {
-    const bank_rows *from = &self->sliders->rows[tier], *to = &self->rows.rows[tier];
-    float taps[CURVE_TRANSFORM_FRAMES] = {0}, half_taps[CURVE_TRANSFORM_FRAMES / 2];
-    self->cpu->filters->add_rows(taps, self->cpu->constants, from, gains);
+    float taps[CURVE_TRANSFORM_FRAMES] = {0};
+    self->cpu->filters->add_rows(taps, self->cpu->constants, &self->sliders->rows[tier], weights);
     taps[0] /= 2; // A symmetric filter's gain is the real part of the bins of twice its half taps
     const fft_planes bins = self->plan.bins;
     self->plan.loops->forward(&self->plan, bins, taps, 0, 2.0F / CURVE_TRANSFORM_FRAMES);
     for (size_t bin = 0; bin <= CURVE_TRANSFORM_FRAMES / 2; bin++) {
-        bins.re[bin] *= self->curve->tier_gains[tier][bin];
-        bins.im[bin] = 0;
+        sums[bin] += bins.re[bin] * gains[bin];
     }
+}
+
+static void design_tier(curve_taps *self, uint32_t tier)
+{
+    const bank_rows *to = &self->rows.rows[tier];
+    float gains[CURVE_TRANSFORM_FRAMES / 2 + 1] = {0}, half_taps[CURVE_TRANSFORM_FRAMES / 2];
+    add_product(self, gains, tier, self->weights.of_curve, self->curve->tier_gains[tier]);
+    if (self->resolution < TABLES_RESOLUTIONS) {
+        add_product(self, gains, tier, self->weights.of_staircase, self->staircase[tier]);
+    }
+    const fft_planes bins = self->plan.bins;
+    memcpy(bins.re, gains, sizeof gains);
+    memset(bins.im, 0, sizeof gains);
     self->plan.loops->inverse(&self->plan, half_taps, bins, 0, to->half_taps);
     const uint32_t tapered = to->half_taps / TAPERED_PART;
     for (uint32_t i = 0; i < tapered; i++) {
@@ -46,26 +61,13 @@ static void design_tier(curve_taps *self, uint32_t tier, const float *gains)
     }
 }
 
-static void design(curve_taps *self, const bank_glides *glides)
-{
-    self->newer = (self->newer + 1) % BANK_CARRIED_ROWS;
-    self->serial++;
-    self->glides = *glides;
-    float gains[BANK_SLIDER_ROWS];
-    for (uint32_t row = 0; row < BANK_SLIDER_ROWS; row++) {
-        gains[row] = glides->wet * glides_row_gain(glides, row);
-    }
-    for (uint32_t tier = 0; tier < self->rows.filter_count; tier++) {
-        if (self->rows.rows[tier].bands > 0) {
-            design_tier(self, tier, gains);
-        }
-    }
-}
-
 void curve_taps_reset(curve_taps *self, const curve_design *curve, const band_set *sliders,
-                      const bank_timing *timing, const bank_glides *glides)
+                      const bank_timing *timing)
 {
     self->curve = curve;
+    self->timing = *timing;
+    self->resolution = TABLES_RESOLUTIONS;
+    self->weights = (curve_weights){0};
     self->sliders = sliders;
     self->rows = *sliders;
     uint32_t floats = 0;
@@ -80,15 +82,35 @@ void curve_taps_reset(curve_taps *self, const curve_design *curve, const band_se
         }
     }
     assert(floats <= COUNT_OF(self->taps));
-    design(self, glides);
 }
 
-bool curve_taps_update(curve_taps *self, const bank_glides *glides)
+void curve_taps_use_bands(curve_taps *self, uint32_t resolution)
 {
-    // NOLINTNEXTLINE(*-suspicious-memory-comparison,cert-*): no gain is NaN
-    const bool differs = memcmp(&self->glides, glides, sizeof *glides) != 0;
-    if (differs) {
-        design(self, glides);
+    for (uint32_t tier = 0; tier < self->rows.filter_count && resolution != self->resolution;
+         tier++) {
+        if (self->rows.rows[tier].bands > 0) {
+            const band_grid bins = {bank_tier_rate(&self->timing, tier) / CURVE_TRANSFORM_FRAMES,
+                                    CURVE_TRANSFORM_FRAMES / 2 + 1, self->staircase[tier]};
+            bands_respond(&self->timing, bank_per_octave(resolution),
+                          self->curve->band_gains[resolution], &bins);
+        }
     }
-    return differs;
+    self->resolution = resolution;
+}
+
+bool curve_taps_update(curve_taps *self, const curve_weights *weights)
+{
+    // NOLINTNEXTLINE(*-suspicious-memory-comparison,cert-*): no weight is NaN
+    if (memcmp(&self->weights, weights, sizeof *weights) == 0) {
+        return false;
+    }
+    self->weights = *weights;
+    self->newer = (self->newer + 1) % BANK_CARRIED_ROWS;
+    self->serial++;
+    for (uint32_t tier = 0; tier < self->rows.filter_count; tier++) {
+        if (self->rows.rows[tier].bands > 0) {
+            design_tier(self, tier);
+        }
+    }
+    return true;
 }

@@ -158,6 +158,29 @@ double band_slider_place(const bank_timing *timing, uint32_t per_octave, uint32_
     return below + erfc(-past_edge_hz / sqrt(2 * spare_variance)) / 2;
 }
 
+void bands_respond(const bank_timing *timing, uint32_t per_octave, const float *weights,
+                   const band_grid *grid)
+{
+    const uint32_t bands = bands_in_use(timing->rate, per_octave);
+    uint32_t filled = 0; // Up to here, each gain has all the edges so far
+    for (uint32_t band = 1; band < bands; band++) {
+        const lowpass edge = edge_below(timing, per_octave, band);
+        const double middle = edge.cutoff_hz / grid->spacing_hz;
+        const double reach = settling_hz(&edge) / grid->spacing_hz;
+        const double scale = grid->spacing_hz / sqrt(2 * variance_of(&edge));
+        for (; filled < grid->count && filled < middle + reach; filled++) {
+            grid->gains[filled] = weights[band - 1];
+        }
+        for (uint32_t i = (uint32_t)fmax(middle - reach, 0); i < filled; i++) {
+            const float share = erfcf((float)((middle - i) * scale)) / 2;
+            grid->gains[i] += share * (weights[band] - weights[band - 1]);
+        }
+    }
+    for (; filled < grid->count; filled++) {
+        grid->gains[filled] = weights[bands - 1];
+    }
+}
+
 bank_timing bands_unlimited(double rate)
 {
     bank_timing timing = bank_timing_for(rate, BANK_FULL);

@@ -41,6 +41,18 @@ band_shape band_for_detecting(const bank_timing *timing, uint32_t per_octave, ui
 /// trace the edge between two thirds, so the sliders' curve is much the same at every resolution.
 double band_slider_place(const bank_timing *timing, uint32_t per_octave, uint32_t band);
 
+/// Gains at evenly spaced frequencies from 0 Hz up.
+typedef struct {
+    double spacing_hz;
+    uint32_t count;
+    float *gains;
+} band_grid;
+
+/// The response of the bands for filtering with these weights, to about 1% of each step between
+/// two of them. Real-time safe.
+void bands_respond(const bank_timing *timing, uint32_t per_octave, const float *weights,
+                   const band_grid *grid);
+
 /// The timing with no limit on length, for filters whose delay doesn't matter.
 bank_timing bands_unlimited(double rate);
 

@@ -26,12 +26,6 @@ static float gain_to_db(float gain)
     return MAX(db, (float)BANK_SILENCE_DB);
 }
 
-/// In whichever channel is turned down more.
-static float least_gain(const dynamics_state *dynamics, uint32_t channels, uint32_t band)
-{
-    return fminf(dynamics->envelopes.gain[0][band], dynamics->envelopes.gain[channels - 1][band]);
-}
-
 void response_draw_gains(const response_source *source, bank_display_data *display)
 {
     const band_set *set = source->dynamic;
@@ -40,7 +34,7 @@ void response_draw_gains(const response_source *source, bank_display_data *displ
     const float boost = source->dynamics->mode.vocoding ? VOCODER_MOST_GAIN : 1;
     for (uint32_t band = 0; set && band < set->bands; band++) {
         display->gains_db[band] =
-            gain_to_db(least_gain(source->dynamics, source->channels, band) * boost);
+            gain_to_db(dynamics_least_gain(source->dynamics, source->channels, band) * boost);
     }
     for (uint32_t third = 0; set && third < BANK_THIRDS; third++) {
         const uint32_t band = MIN(third * set->per_octave / 3, set->bands - 1);
@@ -54,10 +48,10 @@ void response_draw(const response_tables *tables, const response_source *source,
     float weights[BANK_BAND_SLOTS];
     for (uint32_t band = 0; source->dynamic && band < source->dynamic->bands; band++) {
         const float place = source->cpu->constants[source->dynamic->places_at + band];
-        weights[band] =
-            bank_weight(source->gains, least_gain(source->dynamics, source->channels, band),
-                        bank_scale_at(source->gains, place) *
-                            (source->band_gains ? source->band_gains[band] : 1));
+        weights[band] = bank_weight(source->gains,
+                                    dynamics_least_gain(source->dynamics, source->channels, band),
+                                    bank_scale_at(source->gains, place) *
+                                        (source->band_gains ? source->band_gains[band] : 1));
     }
 
     const bank_cpu *cpu = source->cpu;

@@ -33,7 +33,7 @@ typedef struct {
     const dynamics_state *dynamics;
     const bank_gains *gains;
     uint32_t channels;
-    const float *slider_taps, *band_gains; ///< As in builder_request
+    const float *slider_taps, *band_gains; ///< A curve's, or NULL
 } response_source;
 
 void response_init(response_tables *tables, const bank_timing *timing);

@@ -42,4 +42,11 @@ void dynamics_submit(dynamics_state *self, bank_job *job);
 void dynamics_follow(dynamics_state *self, const bank_envelope_loops *loops, uint32_t channels,
                      uint32_t bands, const float *const powers[BANK_CHANNELS]);
 
+/// In whichever channel is turned down more.
+static inline float dynamics_least_gain(const dynamics_state *self, uint32_t channels,
+                                        uint32_t band)
+{
+    return MIN(self->envelopes.gain[0][band], self->envelopes.gain[channels - 1][band]);
+}
+
 #endif

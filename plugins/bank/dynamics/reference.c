@@ -8,7 +8,7 @@
 static const float NOISE_MARGIN = 8;
 
 // A long note must not pass for that noise, so its sum can only rise slowly. In the first second,
-// a voice that sets in at once is known only by its level.
+// a note or a drum that sets in at once is known only by its level.
 static const float NOISE_RISE_DB_PER_SECOND = 1;
 static const float FIRST_SECONDS = 1, FIRST_MOST_NOISE = 1e-4F;
 
@@ -45,7 +45,9 @@ void reference_hear(reference_tracker *self, const tick_audio *audio)
     }
     if (needs_loudness(self)) {
         loudness_hear(&self->loudness, audio);
-    } else if (self->mode.relative_to == BANK_NOISE_FLOOR) {
+    }
+    if (self->mode.relative_to == BANK_NOISE_FLOOR ||
+        (self->mode.ducking && needs_loudness(self))) {
         first_word_hear(&self->first_word, audio);
     }
 }
@@ -79,20 +81,22 @@ static void follow_floor(reference_tracker *self, const float *power)
     }
 }
 
-static void discount_noise(reference_tracker *self)
+/// `sure` is the share of first_word.h.
+static void discount_noise(reference_tracker *self, float sure)
 {
     const noise_floor *floor = &self->floor;
     const float sum = sum_bands(self, floor->power);
     if (sum == 0) {
         for (size_t band = 0; band < self->band_count; band++) {
-            self->bands.offset[band] = -NOISE_MARGIN * FIRST_MOST_NOISE * self->bands.scale[band];
+            self->bands.offset[band] =
+                -NOISE_MARGIN * sure * FIRST_MOST_NOISE * self->bands.scale[band];
         }
         return;
     }
     const float rise = db_to_gain(2 * NOISE_RISE_DB_PER_SECOND * self->step_seconds);
     self->most_noise = MIN(self->most_noise * rise, sum);
     const bool is_early = (float)floor->steps * self->step_seconds < FIRST_SECONDS;
-    const float share = MIN(self->most_noise, is_early ? FIRST_MOST_NOISE : sum) / sum;
+    const float share = sure * MIN(self->most_noise, is_early ? FIRST_MOST_NOISE : sum) / sum;
     for (size_t band = 0; band < self->band_count; band++) {
         self->bands.offset[band] =
             -NOISE_MARGIN * share * floor->power[band] * self->bands.scale[band];
@@ -126,7 +130,7 @@ void reference_start(reference_tracker *self, dynamics_mode mode)
     neighbours_reset(&self->neighbours, self->band_count, per_octave, self->step_seconds);
     if (mode.ducking && mode.relative_to == BANK_LOUDNESS) {
         set_all_bands(self, FIRST_LOUDNESS);
-        discount_noise(self);
+        discount_noise(self, 1);
     }
 }
 
@@ -142,7 +146,7 @@ static void follow_loudness(reference_tracker *self, const float *power)
     set_all_bands(self, level);
     if (self->mode.ducking) {
         follow_floor(self, power);
-        discount_noise(self);
+        discount_noise(self, first_word_end_step(&self->first_word));
     }
 }
 

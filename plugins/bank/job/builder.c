@@ -73,7 +73,7 @@ static void add_filters(const builder_request *request, bank_job *job)
                                 .tick_samples = tick_frames >> sliders->tiers[i],
                                 .output_at = job->output_stride,
                                 .number = i};
-        if (has_weight(job, &sliders->rows[i])) {
+        if (request->has_residual || has_weight(job, &sliders->rows[i])) {
             filter->slider_rows = sliders->rows[i];
         }
         if (request->dynamic) {
@@ -178,12 +178,9 @@ static void add_detectors(const builder_request *request, segments *all,
     }
 }
 
-/// Returns where they start.
-static uint32_t carry(bank_job *job, const float *floats, uint32_t count)
+static uint32_t floats_of(const bank_rows *rows)
 {
-    memcpy((float *)job + job->end_at, floats, count * sizeof(float));
-    job->end_at += count;
-    return job->end_at - count;
+    return (uint32_t)round_up(rows->half_taps, BANK_COLUMNS) * rows->bands;
 }
 
 /// Call it once the filters and the audio have their places.
@@ -191,14 +188,28 @@ static void add_carried(const builder_request *request, bank_job *job)
 {
     const size_t floats = sizeof *job / sizeof(float) + job->channels * job->input_stride;
     job->end_at = (uint32_t)round_up(floats, BANK_COLUMNS);
-    job->band_gains_at = request->band_gains ? carry(job, request->band_gains, BANK_BAND_SLOTS) : 0;
-    job->slider_taps_at = request->slider_taps ? job->end_at : 0;
-    job->taps_serial = request->taps_serial;
-    for (uint32_t i = 0; i < job->filter_count && request->slider_taps; i++) {
+    job->band_gains_at = request->band_gains ? job->end_at : 0;
+    if (request->band_gains) {
+        memcpy((float *)job + job->end_at, request->band_gains, BANK_BAND_SLOTS * sizeof(float));
+        job->end_at += BANK_BAND_SLOTS;
+    }
+    job->slider_taps_at = request->carries_rows ? job->end_at : 0;
+    job->taps_serial = 0;
+    for (uint32_t i = 0; i < job->filter_count && request->carries_rows; i++) {
         bank_rows *rows = &job->filters[i].slider_rows;
-        const uint32_t count = (uint32_t)round_up(rows->half_taps, BANK_COLUMNS) * rows->bands;
-        rows->taps_at =
-            carry(job, request->slider_taps + rows->taps_at, count) - job->slider_taps_at;
+        rows->taps_at = job->end_at - job->slider_taps_at;
+        job->end_at += floats_of(rows);
+    }
+}
+
+void builder_carry_rows(bank_job *job, const band_set *sliders, const float *taps, uint32_t serial)
+{
+    job->taps_serial = serial;
+    for (uint32_t i = 0; i < job->filter_count; i++) {
+        const bank_rows *rows = &job->filters[i].slider_rows;
+        memcpy((float *)job + job->slider_taps_at + rows->taps_at,
+               taps + sliders->rows[job->filters[i].number].taps_at,
+               floats_of(rows) * sizeof(float));
     }
 }
 

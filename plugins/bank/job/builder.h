@@ -25,15 +25,20 @@ typedef struct {
     const detector_set *meters; ///< NULL while they are off
     bool suppresses;            ///< The dynamics are Denoise's
 
-    /// For the job to carry, or NULL; format.h has their meaning. The serial is then not 0.
-    const float *slider_taps, *band_gains;
-    uint32_t taps_serial;
+    bool has_residual;       ///< The slider rows will get more weight, so all are needed
+    bool carries_rows;       ///< The job has room for them; builder_carry_rows() fills it
+    const float *band_gains; ///< For the job to carry, or NULL
 } builder_request;
 
 /// Fills the rest of a job that has its ticks, channels and gains.
 void builder_fill(const builder_request *request, bank_job *job);
 
-/// The same for a job that needn't run, since all its audio is 0: only its bands and meters.
+/// Copies the slider rows, which lie in `taps`, into a job that has room for them. The serial is
+/// not 0.
+void builder_carry_rows(bank_job *job, const band_set *sliders, const float *taps, uint32_t serial);
+
+/// As builder_fill(), for a job that needn't run, since all its audio is 0: only its bands and
+/// meters.
 void builder_fill_silent(const builder_request *request, bank_job *job);
 
 /// The most floats of audio that a channel has in the input and in the output of any job.

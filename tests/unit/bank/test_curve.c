@@ -144,7 +144,11 @@ static void a_headphone_curve_is_followed_at_every_precision(void **state)
         {"precision=1", 80, 0.03, 0.01},
         {"precision=2", 20, 0.03, 0.01},
         {"precision=3", 20, 0.2, 0.01},
-        {"precision=1 dynamics=2 range=0 resolution=24", 80, 0.3, 0.3},
+        {"precision=1 dynamics=2 range=0", 80, 0.05, 0.05},
+        {"precision=0 dynamics=2 range=0 resolution=6", 200, 0.05, 0.05},
+        {"precision=2 dynamics=1 threshold=0 ratio=16 range=24 gain=24 resolution=12", 20, 0.05,
+         0.05},
+        {"precision=1 dynamics=2 range=0 resolution=24", 80, 0.15, 0.15},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const double rate = STUDIO_RATES[i % COUNT_OF(STUDIO_RATES)];
@@ -155,6 +159,25 @@ static void a_headphone_curve_is_followed_at_every_precision(void **state)
                 as_graph ? cases[i].graph_db : cases[i].filters_db);
         }
     }
+}
+
+/// One tone is over the gate's threshold, and the other under it.
+static void it_holds_in_open_and_shut_bands_at_once(void **state)
+{
+    (void)state;
+    rig *plugin = rig_with(HEADPHONES, false, 48000, "dynamics=1 threshold=-40 ratio=16 range=50");
+    audio in = audio_silence(1, 48000, 48000);
+    audio_add_sine(&in, 0.1F, 5200);
+    audio_add_sine(&in, 0.001F, 950);
+    audio out = rig_render(plugin, &in, BLOCK_FRAMES);
+    const audio steady = audio_part(&out, 24000, 24000);
+    assert_between(tone_measure(&steady, 0, 5200).level_db - wanted_db(HEADPHONES, 5200, 48000),
+                   -20.1, -19.9);
+    assert_between(tone_measure(&steady, 0, 950).level_db - wanted_db(HEADPHONES, 950, 48000),
+                   -110.1, -109.9);
+    audio_free(&in);
+    audio_free(&out);
+    rig_free(plugin);
 }
 
 static void the_sliders_add_to_it_and_the_window_shows_both(void **state)
@@ -292,6 +315,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(filters_are_exact_at_zero),
         cmocka_unit_test(a_headphone_curve_is_followed_at_every_precision),
+        cmocka_unit_test(it_holds_in_open_and_shut_bands_at_once),
         cmocka_unit_test(the_sliders_add_to_it_and_the_window_shows_both),
         cmocka_unit_test(sliders_dynamics_and_the_curve_itself_change_without_a_click),
         cmocka_unit_test(loading_the_same_curve_again_changes_nothing),

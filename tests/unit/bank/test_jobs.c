@@ -131,9 +131,8 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
         .dynamic = which->resolution < 0 ? NULL : &sets[which->resolution],
         .meters = which->kind == TABLES_BARK ? NULL : &tables->meters,
         .suppresses = which->kind == TABLES_BARK,
-        .slider_taps = which->carries ? tables->constants : NULL,
+        .carries_rows = which->carries,
         .band_gains = which->carries ? trees[0].tiers[0].samples : NULL,
-        .taps_serial = which->carries,
     };
     bank_job *job = gpu_queue_input(queue);
     job->ticks = timing.ticks;
@@ -143,6 +142,9 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
         make_up_suppressor(job, &seed);
     }
     builder_fill(&request, job);
+    if (which->carries) {
+        builder_carry_rows(job, request.sliders, tables->constants, 1);
+    }
     const gpu_job_size size = bank_job_size(job);
     assert_true(size.input_bytes <= spec.input_bytes && size.output_bytes <= spec.output_bytes);
     bank_result *wanted = must(malloc(size.output_bytes));
