@@ -190,7 +190,9 @@ static flac_status pack(const flac_encoder *encoder, flac_encoder_worker *worker
 {
     const flac_stream *stream = &encoder->head.stream;
     worker->frames.count = worker->frame_sizes.count = 0;
+    int32_t length = 0;
     for (flac_frame frame = {0}; flac_next_frame(stream, chunk, &frame);) {
+        length += frame.subframes->length;
         const size_t most = flac_pcm_bytes(&stream->format, frame.subframes->length) +
                             FLAC_FRAME_EXCESS_BYTES + FLAC_READ_SLACK;
         uint8_t *to = encoder->sink.write ? flac_bytes_reserve(&worker->frames, most) : NULL;
@@ -198,6 +200,9 @@ static flac_status pack(const flac_encoder *encoder, flac_encoder_worker *worker
         worker->frames.count += to ? bytes : 0;
         flac_bytes_append(&worker->frame_sizes, &(frame_size){frame.subframes->length, bytes},
                           sizeof(frame_size));
+    }
+    if (length < chunk->length) {
+        return FLAC_DEVICE_FAILED;
     }
     return worker->frames.failed || worker->frame_sizes.failed ? FLAC_NO_MEMORY : FLAC_OK;
 }

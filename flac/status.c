@@ -12,6 +12,7 @@ const char *flac_status_text(flac_status status)
         [FLAC_METADATA_TOO_LARGE] =
             "its metadata is too large: a picture or all tags may take 16 MiB, and the whole 1 GiB",
         [FLAC_BAD_PICTURE] = "a picture's media type is not plain ASCII",
+        [FLAC_DEVICE_FAILED] = "the GPU gave a wrong result; --backend cpu does without it",
         [FLAC_VERIFY_FAILED] = "it failed verification",
         [FLAC_NO_STREAM] = "it is not FLAC",
         [FLAC_BAD_STREAMINFO] = "its STREAMINFO is damaged",

@@ -137,15 +137,15 @@ bool flac_next_frame(const flac_stream *stream, const flac_plan *plan, flac_fram
     const int32_t done =
         frame->subframes ? (int32_t)(frame->position - plan->position) + frame->subframes->length
                          : 0;
-    if (done < plan->length) {
-        const int32_t place = done / flac_place_length(&stream->level);
-        *frame =
-            (flac_frame){plan->subframes + place * stream->format.channels,
-                         plan->pcm + flac_pcm_bytes(&stream->format, done), plan->position + done};
-        if (plan->packed) {
-            frame->packed = plan->packed + place * stream->format.channels * plan->packed_words;
-            frame->packed_words = plan->packed_words;
-        }
+    if (done >= plan->length) {
+        return false;
     }
-    return done < plan->length;
+    const int32_t first = done / flac_place_length(&stream->level) * stream->format.channels;
+    *frame = (flac_frame){plan->subframes + first,
+                          plan->pcm + flac_pcm_bytes(&stream->format, done), plan->position + done};
+    if (plan->packed) {
+        frame->packed = plan->packed + first * plan->packed_words;
+        frame->packed_words = plan->packed_words;
+    }
+    return frame->subframes->length > 0 && frame->subframes->length <= plan->length - done;
 }

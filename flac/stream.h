@@ -56,7 +56,8 @@ typedef struct {
     int32_t packed_words;
 } flac_plan;
 
-/// Steps through a plan's frames, from a zeroed `frame`. False after the last. Real-time safe.
+/// Steps through a plan's frames, from a zeroed `frame`. False after the last, or at one that a
+/// faulty device has left empty or too long. Real-time safe.
 bool flac_next_frame(const flac_stream *stream, const flac_plan *plan, flac_frame *frame);
 
 #endif

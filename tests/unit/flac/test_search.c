@@ -334,6 +334,14 @@ static void a_side_that_changes_only_in_its_33rd_bit_is_not_constant(void **stat
     release_coder(&coder);
 }
 
+static void a_plan_of_zeros_has_no_frames(void **state)
+{
+    (void)state;
+    const flac_stream stream = flac_stream_at_level((flac_format){48000, 1, 16}, 5);
+    const flac_plan plan = {&(flac_subframe){0}, coded, .length = 100};
+    assert_false(flac_next_frame(&stream, &plan, &(flac_frame){0}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -345,6 +353,7 @@ int main(void)
         cmocka_unit_test(level_9_packs_a_loud_pure_tone_tightly),
         cmocka_unit_test(faint_detail_in_loud_32_bit_audio_takes_few_bits),
         cmocka_unit_test(a_side_that_changes_only_in_its_33rd_bit_is_not_constant),
+        cmocka_unit_test(a_plan_of_zeros_has_no_frames),
     };
     return run_on_every_target(tests);
 }
