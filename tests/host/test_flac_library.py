@@ -201,4 +201,14 @@ def test_an_output_folder_mirrors_the_tree():
     assert "no file" in refusal("-t", "empty")
 
 
+def test_a_walk_takes_ogg_that_holds_flac_and_counts_other_audio():
+    os.mkdir("lib")
+    run(FLAC, "--ogg", "-o", "lib/a.oga", wav())
+    os.rename("in.wav", "lib/b.WAVE")
+    harness.write("lib/lossy.ogg", harness.music(1, 0.1), "VORBIS")
+    assert "1 of 1 files ok" in run(WARPFX, "flac", "-t", "lib").stderr
+    assert "by name: 1\n" in run(WARPFX, "flac", "-o", "new", "lib").stderr
+    assert set(contents("new")) == {"a.flac", "b.flac"}
+
+
 harness.main(globals())

@@ -8,8 +8,11 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
+
+static const char AUDIO_EXTENSIONS[] =
+    BATCH_PCM_EXTENSIONS "flac fla oga ogg opus spx mp3 mp2 m4a m4b aac ac3 wv ape tta tak mpc mka "
+                         "weba wma amr dsf ";
 
 bool batch_is_folder(const char *path)
 {
@@ -34,13 +37,13 @@ static const char *find_extension(const char *path)
     return dot && dot > name ? dot : name + strlen(name);
 }
 
-static bool has_extension(const char *name, const char *const *extensions)
+bool batch_has_extension(const char *path, const char *extensions)
 {
-    const char *dot = find_extension(name);
-    while (*extensions && (*dot == '\0' || strcasecmp(dot + 1, *extensions) != 0)) {
-        extensions++;
-    }
-    return *extensions != NULL;
+    const char *dot = find_extension(path);
+    char *wanted = format_or_exit(" %s ", dot + (*dot != '\0'));
+    const bool has_it = !strchr(dot, ' ') && strcasestr(extensions, wanted);
+    free(wanted);
+    return has_it;
 }
 
 static int compare_names(const FTSENT **a, const FTSENT **b)
@@ -64,8 +67,8 @@ static size_t find_mirrored_part(const char *folder, bool keeps_name)
                                                          : strlen(folder) + (*name != '\0');
 }
 
-static bool walk(batch_files *files, const char *folder, bool keeps_name,
-                 const char *const *extensions, const struct stat *output_folder)
+static bool walk(batch_files *files, const char *folder, bool keeps_name, batch_filter *takes,
+                 const struct stat *output_folder)
 {
     char *root = format_or_exit("%s", folder);
     for (size_t end = strlen(root); end > 1 && root[end - 1] == '/'; end--) {
@@ -81,9 +84,13 @@ static bool walk(batch_files *files, const char *folder, bool keeps_name,
         } else if (kind == FTS_DNR || kind == FTS_ERR || kind == FTS_NS) {
             succeeded =
                 report_error("cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
-        } else if (has_extension(entry->fts_name, extensions) &&
+        } else if (batch_has_extension(entry->fts_name, AUDIO_EXTENSIONS) &&
                    (kind == FTS_F || (kind == FTS_SL && !batch_is_folder(entry->fts_path)))) {
-            add_file(files, entry->fts_path, find_mirrored_part(root, keeps_name), true);
+            const bool is_taken = !takes || takes(entry->fts_path);
+            files->untaken_count += !is_taken;
+            if (is_taken) {
+                add_file(files, entry->fts_path, find_mirrored_part(root, keeps_name), true);
+            }
         }
     }
     if (tree) {
@@ -93,7 +100,7 @@ static bool walk(batch_files *files, const char *folder, bool keeps_name,
     return succeeded;
 }
 
-batch_files batch_files_list(char *const *inputs, int count, const char *const *extensions,
+batch_files batch_files_list(char *const *inputs, int count, batch_filter *takes,
                              const char *output_folder)
 {
     struct stat output_status = {0};
@@ -104,14 +111,14 @@ batch_files batch_files_list(char *const *inputs, int count, const char *const *
     for (int i = 0; i < count; i++) {
         if (strcmp(inputs[i], "-") != 0 && batch_is_folder(inputs[i])) {
             files.has_folder = true;
-            files.has_failed |= !walk(&files, inputs[i], count > 1, extensions, &output_status);
+            files.has_failed |= !walk(&files, inputs[i], count > 1, takes, &output_status);
         } else {
             add_file(&files, inputs[i], (size_t)(basename(inputs[i]) - inputs[i]), false);
         }
     }
     if (files.count == 0 && !files.has_failed) {
-        files.has_failed = !report_error(
-            "%s holds no file to work on, such as one that ends in .%s", inputs[0], extensions[0]);
+        files.has_failed =
+            !report_error("%s holds no file to work on, such as one that ends in .flac", inputs[0]);
     }
     return files;
 }

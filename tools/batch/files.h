@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define BATCH_PCM_EXTENSIONS " wav wave bwf rf64 w64 aif aiff aifc caf au snd "
+
 typedef struct {
     char *input;
     const char *mirrored; ///< The end of `input` that names it under an output folder
@@ -20,21 +22,28 @@ typedef struct {
 typedef struct {
     batch_file *at;
     size_t count;
+    size_t untaken_count; ///< Of audio files in the folders
     bool has_folder;
     bool has_failed; ///< A folder could not be read, or held nothing
 } batch_files;
 
+typedef bool batch_filter(const char *path);
+
 /// Lists the inputs, and protects them from all outputs. A folder gives, in the order of their
-/// names, the files below it that have one of the `extensions` in any letter case; NULL ends that
-/// list. The walk passes over hidden names, links to folders, and `output_folder` if that is given.
+/// names, the files below it that have an audio type's extension and that it `takes`, if that is
+/// given. The walk passes over hidden names, links to folders, and `output_folder` if that is
+/// given.
 ///
 /// A folder that is the only input is mirrored without its own name, and one of several with it.
-batch_files batch_files_list(char *const *inputs, int count, const char *const *extensions,
+batch_files batch_files_list(char *const *inputs, int count, batch_filter *takes,
                              const char *output_folder);
 
 void batch_files_release(batch_files *files);
 
 bool batch_is_folder(const char *path);
+
+/// In any letter case. The list has a space on both sides of each.
+bool batch_has_extension(const char *path, const char *extensions);
 
 /// The name of a file's output, for free(): under `folder`, or beside the input for NULL. It gets
 /// `extension`, or keeps its own for NULL.

@@ -8,9 +8,27 @@
 #include <strings.h>
 #include <unistd.h>
 
-static const char *const CODED[] = {"flac", NULL};
-static const char *const LOSSLESS[] = {"flac", "wav", "aif", "aiff", "aifc",
-                                       "rf64", "w64", "caf", "au",   NULL};
+enum {
+    OGG_FIRST_PACKET_OFFSET = 28
+};
+
+/// Ogg has the same extensions for every codec.
+static bool is_flac(const char *path)
+{
+    if (!batch_has_extension(path, " oga ogg ")) {
+        return batch_has_extension(path, " flac fla ");
+    }
+    input_file file;
+    const bool holds_flac = input_file_open(&file, path) &&
+                            input_file_matches(&file, OGG_FIRST_PACKET_OFFSET, "\177FLAC");
+    input_file_close(&file);
+    return holds_flac;
+}
+
+static bool is_flac_or_pcm(const char *path)
+{
+    return is_flac(path) || batch_has_extension(path, BATCH_PCM_EXTENSIONS);
+}
 
 static bool is_standard_stream(const char *path)
 {
@@ -211,8 +229,12 @@ static bool make_folder(const char *path)
 bool outputs_plan(batch_files *files, const flac_request *request)
 {
     const bool decodes = request->mode == FLAC_DECODE || request->mode == FLAC_TEST;
-    *files = batch_files_list(request->inputs, request->input_count, decodes ? CODED : LOSSLESS,
-                              output_folder(request, false));
+    *files = batch_files_list(request->inputs, request->input_count,
+                              decodes ? is_flac : is_flac_or_pcm, output_folder(request, false));
+    if (!decodes && files->untaken_count > 0 && files->count > 0) {
+        report_error("files of other compressed types, which are only taken by name: %zu",
+                     files->untaken_count);
+    }
     if (request->mode == FLAC_TEST || request->mode == FLAC_MEASURE) {
         return true;
     }

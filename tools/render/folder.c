@@ -6,11 +6,6 @@
 
 #include <stdlib.h>
 
-static const char *const AUDIO_EXTENSIONS[] = {"wav",  "wave", "bwf", "rf64", "w64",  "aif", "aiff",
-                                               "aifc", "caf",  "au",  "snd",  "flac", "oga", "ogg",
-                                               "opus", "mp3",  "mp2", "m4a",  "m4b",  "aac", "ac3",
-                                               "wv",   "ape",  "tta", "mka",  "wma",  NULL};
-
 typedef struct {
     batch_thread *thread;
     batch_file *file;
@@ -58,8 +53,8 @@ bool folder_render(render_request *request)
     if (!check_effects(request)) {
         return false;
     }
-    batch_files files = batch_files_list(request->operands, request->operand_count,
-                                         AUDIO_EXTENSIONS, request->output_folder);
+    batch_files files =
+        batch_files_list(request->operands, request->operand_count, NULL, request->output_folder);
     for (batch_file *file = files.at; file < files.at + files.count; file++) {
         file->output =
             batch_name_output(file, request->output_folder, output_extension(request, file->input));
