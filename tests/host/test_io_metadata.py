@@ -2,6 +2,7 @@
 """Tags, covers, loops and markers carry over, or are named as left out."""
 
 import os
+import random
 import struct
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import soundfile
 import harness
 from flac_peer import FLAC, output_of, tags
 from harness import WARPFX, run
-from media import (chunk, chunks_of, convert, data, ffmpeg, fmt, info,
+from media import (chunk, chunks_of, convert, data, decode, ffmpeg, fmt, info,
                    plain_wav, probe, wav)
 
 TAGS = {"TITLE": "Jóga ♫", "ARTIST": "Björk", "ALBUM": "東京",
@@ -103,6 +104,97 @@ def test_the_tags_and_covers_that_ffmpeg_writes_are_read():
         ffmpeg("-i", "plain.wav", *given, name)
         convert(name, "out.flac")
         assert flac_tags()["ARTIST"] == "Björk", name
+
+
+def with_ape_tag(name, **items):
+    body = b"".join(
+        struct.pack("<II", len(value), 2 * key.startswith(("Cover", "Blob"))) +
+        key.encode() + b"\0" + value for key, value in items.items())
+    header, footer = (b"APETAGEX" + struct.pack(
+        "<4I8x", 2000, len(body) + 32, len(items), flags << 29)
+        for flags in (5, 4))
+    return Path(name).read_bytes() + header + body + footer
+
+
+def test_tags_after_the_audio_are_read_or_from_a_pipe_named():
+    picture = cover()
+    id3v1 = b"TAG" + b"Old".ljust(30) + bytes(93) + bytes([7, 131])
+    for name in "a.mp3", "a.wv", "a.tta", "a.aac", "a.flac", "a.wav":
+        ffmpeg("-i", plain_wav(), "-bitexact", name)
+        content = with_ape_tag(name, **{
+            "Artist": "Björk\0Guest".encode(), "Year": b"1997", "Blob": b"\0",
+            "Cover Art (Front)": b"a.png\0" + picture}) + id3v1
+        length = len(decode(name))
+        for pipe in False, True:
+            said = convert(content, "out.flac", pipe=pipe).stderr
+            assert soundfile.info("out.flac").frames == length, name
+            if pipe and name not in ("a.wv", "a.tta"):
+                assert said.endswith(": the tags after the audio\n"), name
+                continue
+            assert said.endswith(": the tag Blob\n"), name
+            assert tags("out.flac") == [
+                "ARTIST=Björk", "ARTIST=Guest", "DATE=1997", "TITLE=Old",
+                "TRACKNUMBER=7", "GENRE=Indie"], name
+            assert flac_cover() == picture, name
+
+
+def box(name, *parts):
+    return struct.pack(">I", 8 + sum(map(len, parts))) + name + b"".join(parts)
+
+
+def mp4_value(value, kind=1):
+    return box(b"data", struct.pack(">II", kind, 0), value)
+
+
+def mp4_with(*items):
+    """In the place of a comment that is as long."""
+    wanted = b"".join(items)
+    comment = "c" * (len(wanted) - 24)
+    ffmpeg("-i", plain_wav(), "-metadata", f"comment={comment}", "a.m4a")
+    return Path("a.m4a").read_bytes().replace(
+        box(b"\xA9cmt", mp4_value(comment.encode())), wanted)
+
+
+def test_each_value_of_each_item_in_mp4_is_read_or_named():
+    content = mp4_with(
+        box(b"\xA9ART", mp4_value("Björk".encode()), mp4_value(b"Guest")),
+        box(b"tmpo", mp4_value(b"\0\x80", 21)),
+        box(b"odd!", mp4_value(b"", 0)),
+        box(b"----", box(b"mean", bytes(4), b"com.apple.iTunes"),
+            box(b"name", bytes(4), b"MOOD"), mp4_value(b"a"), mp4_value(b"b")),
+        box(b"trkn", mp4_value(struct.pack(">4H", 0, 2, 9, 0), 0)))
+    assert convert(content, "out.flac").stderr.endswith(": the tag odd!\n")
+    assert tags("out.flac") == ["ARTIST=Björk", "ARTIST=Guest", "BPM=128",
+                                "MOOD=a", "MOOD=b", "TRACKNUMBER=2/9"]
+
+
+def test_a_name_that_matroska_or_asf_repeats_keeps_each_value():
+    for name, encoding in ("a.mka", "ascii"), ("a.wma", "utf-16-le"):
+        ffmpeg("-i", plain_wav(), "-metadata", "MOOD=Calm", "-metadata",
+               "MOOX=Sad", name)
+        content = Path(name).read_bytes().replace(
+            "MOOX".encode(encoding), "MOOD".encode(encoding))
+        assert convert(content, "out.flac").stderr == ""
+        assert tags("out.flac") == ["MOOD=Calm", "MOOD=Sad"], name
+
+
+def test_damaged_tags_give_a_file_or_one_line():
+    chance = random.Random(1)
+    ffmpeg("-i", plain_wav(), "-t", 0.1, "-metadata", "A=b", "a.wv",
+           "-t", 0.1, "-metadata", "A=b", "a.mka", "-t", 0.1, "a.wma")
+    for whole, place in [
+        (mp4_with(box(b"tmpo", mp4_value(bytes(20), 21))), b"udta"),
+        (Path("a.wv").read_bytes(), b"APETAGEX"),
+        (Path("a.mka").read_bytes(), b"\x73\x73"),
+        (Path("a.wma").read_bytes(), b"\x40\xA4\xD0\xD2"),
+    ]:
+        for _ in range(4):
+            content = bytearray(whole)
+            for at in chance.choices(range(100), k=4):
+                content[min(whole.index(place) + at, len(whole) - 1)] = (
+                    chance.choice([0, 1, 128, 255]))
+            done = convert(bytes(content), check=False)
+            assert done.returncode == 0 or done.stderr.count("\n") == 1, done
 
 
 def test_ogg_holds_each_value_and_each_picture_as_flac_does():

@@ -63,10 +63,10 @@ static void drop_outdated_blocks(const flac_request *request, audio_metadata *me
     const bool is_cut = request->skip.is_given || request->until.is_given;
     if ((is_cut || request->cue_sheet_path) && drop_blocks(&metadata->flac, is_cue_sheet) &&
         !request->cue_sheet_path) {
-        metadata_list(&metadata->left_out, "the cue sheet");
+        metadata_leave_out(metadata, "the cue sheet");
     }
     if ((is_cut || request->bits > 0) && drop_blocks(&metadata->flac, foreign_is_block)) {
-        metadata_list(&metadata->left_out, "the foreign metadata");
+        metadata_leave_out(metadata, "the foreign metadata");
     }
 }
 

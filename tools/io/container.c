@@ -4,7 +4,9 @@
 #include "tools/io/container.h"
 
 #include "common/util.h"
+#include "tools/io/chunk.h"
 #include "tools/io/id3.h"
+#include "tools/io/trailer.h"
 #include "tools/report.h"
 
 #include <ctype.h>
@@ -12,27 +14,10 @@
 #include <stdlib.h>
 
 enum {
-    NAME_BYTES = 4,
-    LONGEST_HEADER_BYTES = 24,
-    MOST_CHUNKS = 1 << 16,
-    MOST_METADATA_BYTES = INPUT_MAX_LOOKAHEAD_BYTES / 2,
     MOST_STRAY_BYTES = 1024,      // After the audio. More is likelier to be audio than litter.
     FILE_TRAILER_BYTES = 1 << 18, // How far from the end of a stream its closing chunks may start
     PIPE_TRAILER_BYTES = 1 << 13  // A pipe's audio is held back by as much
 };
-
-// Each name has four letters and a comma.
-static const char USUAL_CHUNKS[] =
-    "fmt ,data,LIST,id3 ,ID3 ,cue ,smpl,bext,iXML,JUNK,COMM,SSND,MARK";
-static const char ID3_CHUNKS[] = "id3 ,ID3 ";
-static const char FILLERS[] = "JUNK,junk,PAD ,FLLR,free";
-static const char SAMPLE_SUMMARIES[] = "fact,PEAK,peak,levl,ovvw,ovwf,DGDA,MD5 ,pakt,kuki";
-
-static bool is_among(const container_chunk *chunk, const char *names)
-{
-    const char *found = strstr(names, chunk->name);
-    return found && (found - names) % (NAME_BYTES + 1) == 0;
-}
 
 const container_type *container_identify(input_file *file, int64_t offset)
 {
@@ -70,102 +55,6 @@ int64_t container_frame_bytes(const audio_container *container)
     return container->format.bits > 0 ? channels * container->storage.bytes : 1;
 }
 
-static bool peek_chunk(audio_container *self, int64_t offset, container_chunk *chunk)
-{
-    const container_type *type = self->type;
-    const int header_bytes = type->name_bytes + type->size_bytes;
-    uint8_t header[LONGEST_HEADER_BYTES];
-    const size_t count = input_file_peek(self->file, offset, header, (size_t)header_bytes);
-    const uint64_t size =
-        number_at(header + type->name_bytes, type->size_bytes, type->is_big_endian);
-    const int64_t bytes = (int64_t)MIN(size, (uint64_t)CONTAINER_FAR_OFFSET);
-    *chunk = (container_chunk){"", offset, offset + header_bytes,
-                               type->size_counts_header ? MAX(bytes - header_bytes, 0) : bytes};
-    for (int i = 0; i < NAME_BYTES; i++) {
-        chunk->name[i] = (char)(isprint(header[i]) ? header[i] : '?');
-    }
-    return count == (size_t)header_bytes;
-}
-
-static int64_t end_of(const container_chunk *chunk)
-{
-    return chunk->body_offset + chunk->bytes;
-}
-
-static int64_t padded_end(const audio_container *self, int64_t start, int64_t end)
-{
-    return start + (int64_t)round_up((size_t)(end - start), (size_t)self->type->alignment);
-}
-
-/// Whether bytes that might be audio are a chunk. W64's names are GUIDs, but its sizes are long.
-static bool finds_chunk(audio_container *self, int64_t offset, container_chunk *chunk)
-{
-    if (!self->type->audio_chunk || !peek_chunk(self, offset, chunk)) {
-        return false;
-    }
-    const bool has_name = self->type->name_bytes > NAME_BYTES
-                              ? chunk->bytes > 0
-                              : chunk->name[0] != ' ' && !strchr(chunk->name, '?');
-    return is_among(chunk, USUAL_CHUNKS) || (has_name && chunk->bytes <= MOST_METADATA_BYTES &&
-                                             input_file_reaches(self->file, end_of(chunk)));
-}
-
-/// Where the next chunk starts. Some writers leave out the padding, and some put litter in it.
-static int64_t next_after(audio_container *self, int64_t start, int64_t end)
-{
-    const int64_t aligned = padded_end(self, start, end);
-    container_chunk chunk;
-    if (aligned == end || (peek_chunk(self, aligned, &chunk) && is_among(&chunk, USUAL_CHUNKS))) {
-        return aligned;
-    }
-    return finds_chunk(self, end, &chunk) ? end : aligned;
-}
-
-static void take_side_chunk(audio_container *self, const container_chunk *chunk)
-{
-    const size_t header_bytes = (size_t)(chunk->body_offset - chunk->offset);
-    const size_t bytes = header_bytes + (size_t)chunk->bytes;
-    uint8_t *whole = allocate_or_exit(bytes + CONTAINER_BODY_SLACK, 1);
-    input_file_peek(self->file, chunk->offset, whole, bytes);
-    if (is_among(chunk, ID3_CHUNKS)) {
-        id3_read(self->metadata, whole + header_bytes, (size_t)chunk->bytes);
-    } else if (!self->type->take(self, chunk, whole + header_bytes)) {
-        opaque_records *kept = &self->metadata->chunks;
-        byte_list_append(&kept->bytes, whole, round_up(bytes, (size_t)self->type->alignment));
-        metadata_list(&kept->names, chunk->name);
-    }
-    free(whole);
-}
-
-static bool list_chunk(audio_container *self, const container_chunk *chunk)
-{
-    if ((self->chunk_count & (self->chunk_count - 1)) == 0) {
-        self->chunks = resize_or_exit(self->chunks, 2 * self->chunk_count + 1, sizeof *chunk);
-    }
-    self->chunks[self->chunk_count++] = *chunk;
-    return self->chunk_count < MOST_CHUNKS ||
-           input_file_fail(self->file, "it has over %d chunks", MOST_CHUNKS);
-}
-
-static bool pass_side_chunk(audio_container *self, const container_chunk *chunk)
-{
-    if (chunk->bytes == 0 || is_among(chunk, FILLERS) || is_among(chunk, SAMPLE_SUMMARIES)) {
-        return list_chunk(self, chunk);
-    }
-    const bool fits = chunk->bytes <= MOST_METADATA_BYTES - self->metadata_bytes;
-    if (fits && !self->is_late && input_file_reaches(self->file, end_of(chunk))) {
-        self->metadata_bytes += chunk->bytes;
-        take_side_chunk(self, chunk);
-    } else if (chunk->bytes > NAME_BYTES) {
-        char *item = format_or_exit("the %s chunk (%s)", chunk->name,
-                                    self->is_late ? "after the audio, in a pipe"
-                                                  : "cut off, or over 128 MB");
-        metadata_list(&self->metadata->left_out, item);
-        free(item);
-    }
-    return list_chunk(self, chunk);
-}
-
 static int64_t after_zeros(input_file *file, int64_t offset)
 {
     uint8_t bytes[256];
@@ -180,6 +69,19 @@ static int64_t after_zeros(input_file *file, int64_t offset)
     return offset;
 }
 
+/// The file's end if appended tags start here. Those from `read_offset` on have been read.
+static int64_t after_trailer(audio_container *self, int64_t offset, int64_t read_offset)
+{
+    if (offset < read_offset && !trailer_starts(self->file, offset)) {
+        return offset;
+    }
+    if (offset < read_offset) {
+        metadata_leave_out(self->metadata, TRAILER_UNREAD);
+    }
+    input_file_reaches(self->file, INPUT_SIZE_UNKNOWN - 1);
+    return self->file->size;
+}
+
 /// Reads all that follows the audio, and makes sure that it is not more of it.
 static bool read_rest(audio_container *self)
 {
@@ -187,21 +89,23 @@ static bool read_rest(audio_container *self)
     self->is_settled = true;
     bool has_closing_chunk = false;
     container_chunk chunk;
-    int64_t offset = next_after(self, self->audio_offset, self->audio_end);
+    int64_t offset = chunk_next_after(self, self->audio_offset, self->audio_end);
+    const int64_t end =
+        file->is_pipe ? INT64_MAX : trailer_read(file, self->audio_end, &self->appended_tags);
     for (;;) {
-        offset = after_zeros(file, offset);
+        offset = after_trailer(self, after_zeros(file, offset), end);
         const int64_t tag_bytes = id3_pass_tag(file, offset, self->metadata, self->is_late);
         const bool is_more_audio =
             container_identify(file, offset) ||
             (self->type->audio_chunk && input_file_matches(file, offset, self->type->audio_chunk));
         if (tag_bytes > 0) {
             offset += tag_bytes;
-        } else if (!is_more_audio && finds_chunk(self, offset, &chunk)) {
-            if (!pass_side_chunk(self, &chunk)) {
+        } else if (!is_more_audio && chunk_find(self, offset, &chunk)) {
+            if (!chunk_pass(self, &chunk)) {
                 return false;
             }
-            has_closing_chunk |= is_among(&chunk, USUAL_CHUNKS);
-            offset = next_after(self, offset, end_of(&chunk));
+            has_closing_chunk |= chunk_is_usual(&chunk);
+            offset = chunk_next_after(self, offset, chunk_end(&chunk));
         } else if (is_more_audio || (!has_closing_chunk &&
                                      input_file_reaches(file, offset + MOST_STRAY_BYTES + 1))) {
             return input_file_fail(file, "it goes on after the audio that its header states; %s",
@@ -211,6 +115,7 @@ static bool read_rest(audio_container *self)
             break;
         }
     }
+    metadata_fill_gaps(&self->plain_tags, &self->appended_tags);
     self->has_stray_bytes = input_file_reaches(file, offset + 1) && !self->is_open_ended;
     if (self->has_stray_bytes) {
         report_error("%s ends with bytes that are no chunk; they are left out, unless "
@@ -224,9 +129,9 @@ static bool read_rest(audio_container *self)
 static bool closes_the_file(audio_container *self, int64_t offset)
 {
     container_chunk chunk;
-    for (int count = 0; count < 16 && peek_chunk(self, offset, &chunk); count++) {
-        offset = padded_end(self, offset, end_of(&chunk));
-        if (offset == self->file->size || end_of(&chunk) == self->file->size) {
+    for (int count = 0; count < 16 && chunk_peek(self, offset, &chunk); count++) {
+        offset = chunk_padded_end(self, offset, chunk_end(&chunk));
+        if (offset == self->file->size || chunk_end(&chunk) == self->file->size) {
             return true;
         }
     }
@@ -245,14 +150,13 @@ static int64_t find_trailer(audio_container *self)
     size_t at = 0;
     for (; at < count; at++) {
         container_chunk chunk = {""};
-        const size_t left = count - at;
-        if (left < NAME_BYTES || !isalpha(bytes[at]) || !isalpha(bytes[at + 1])) {
+        if (count - at < CHUNK_NAME_BYTES || !isalpha(bytes[at]) || !isalpha(bytes[at + 1])) {
             continue;
         }
-        memcpy(chunk.name, bytes + at, NAME_BYTES);
-        if ((left == ID3V1_BYTES && memcmp(bytes + at, "TAG", 3) == 0) ||
-            (self->type->audio_chunk && strlen(chunk.name) == NAME_BYTES &&
-             is_among(&chunk, USUAL_CHUNKS) && closes_the_file(self, first + (int64_t)at))) {
+        memcpy(chunk.name, bytes + at, CHUNK_NAME_BYTES);
+        if ((isupper(bytes[at + 2]) && trailer_starts(file, first + (int64_t)at)) ||
+            (self->type->audio_chunk && strlen(chunk.name) == CHUNK_NAME_BYTES &&
+             chunk_is_usual(&chunk) && closes_the_file(self, first + (int64_t)at))) {
             break;
         }
     }
@@ -273,12 +177,12 @@ static bool is_only_overstated(const audio_container *self)
 
 static bool ends_as_stated(audio_container *self)
 {
-    const int64_t next = next_after(self, self->audio_offset, self->audio_end);
+    const int64_t next = chunk_next_after(self, self->audio_offset, self->audio_end);
     container_chunk chunk;
     return !self->is_open_ended || !input_file_reaches(self->file, next + 1) ||
-           (finds_chunk(self, next, &chunk) &&
-            (is_among(&chunk, USUAL_CHUNKS) ||
-             (end_of(&chunk) <= self->outer_end && self->audio_end > self->audio_offset)));
+           (chunk_find(self, next, &chunk) &&
+            (chunk_is_usual(&chunk) ||
+             (chunk_end(&chunk) <= self->outer_end && self->audio_end > self->audio_offset)));
 }
 
 /// Makes sure that all up to `horizon` is audio, or finds where the audio ends.
@@ -322,11 +226,11 @@ static bool take_audio_chunk(audio_container *self, const container_chunk *chunk
     uint8_t start[CONTAINER_BODY_SLACK] = {0};
     input_file_peek(self->file, chunk->body_offset, start, sizeof start / 2);
     self->audio_offset = chunk->body_offset;
-    self->audio_end = end_of(chunk);
+    self->audio_end = chunk_end(chunk);
     self->type->take(self, chunk, start);
     self->audio_end = CLAMP(self->audio_end, self->audio_offset, CONTAINER_FAR_OFFSET);
     self->is_open_ended |= is_placeholder(self->audio_end - self->audio_offset);
-    return list_chunk(self, chunk);
+    return chunk_list(self, chunk);
 }
 
 static bool read_up_to_audio(audio_container *self)
@@ -338,15 +242,15 @@ static bool read_up_to_audio(audio_container *self)
     }
     int64_t offset = self->start + type->name_bytes + 4;
     if (type->form) {
-        peek_chunk(self, self->start, &chunk);
-        self->outer_end = end_of(&chunk);
+        chunk_peek(self, self->start, &chunk);
+        self->outer_end = chunk_end(&chunk);
         offset = chunk.body_offset + type->name_bytes;
     }
-    while (peek_chunk(self, offset, &chunk) && strcmp(chunk.name, type->audio_chunk) != 0) {
-        if (!pass_side_chunk(self, &chunk)) {
+    while (chunk_peek(self, offset, &chunk) && strcmp(chunk.name, type->audio_chunk) != 0) {
+        if (!chunk_pass(self, &chunk)) {
             return false;
         }
-        offset = next_after(self, offset, end_of(&chunk));
+        offset = chunk_next_after(self, offset, chunk_end(&chunk));
     }
     return input_file_reaches(self->file, chunk.body_offset)
                ? take_audio_chunk(self, &chunk)
@@ -395,6 +299,7 @@ void container_free(audio_container *container)
 {
     if (container) {
         metadata_release(&container->plain_tags);
+        metadata_release(&container->appended_tags);
         free(container->chunks);
         free(container);
     }

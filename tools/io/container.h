@@ -1,6 +1,6 @@
 // Uncompressed audio files: a head, and chunks with a name and a size, of which one is the audio.
-// container.c walks through any of them. Each type's own file gives the chunks their meaning, and
-// writes its head.
+// container.c finds the audio in any of them. Each type's own file gives the chunks their meaning,
+// and writes its head.
 #ifndef WARPFX_TOOLS_IO_CONTAINER_H
 #define WARPFX_TOOLS_IO_CONTAINER_H
 
@@ -79,6 +79,7 @@ struct audio_container {
     bool is_settled;      ///< `audio_end` is right, and what follows it has been read
     bool is_late;         ///< The caller has the metadata, so nothing can be added
     bool has_stray_bytes; ///< At its end, which has been reported
+    audio_metadata appended_tags;
     int64_t start, metadata_bytes;
 };
 

@@ -2,6 +2,7 @@
 
 #include "common/util.h"
 #include "tools/io/id3.h"
+#include "tools/io/trailer.h"
 #include "tools/report.h"
 
 #include <math.h>
@@ -9,7 +10,6 @@
 
 enum {
     BUFFER_BYTES = 1 << 16,
-    APE_FOOTER_BYTES = 32,
     MOST_BYTES_BETWEEN_PACKETS = 256 // Matroska's headers of a cluster and a block
 };
 
@@ -20,18 +20,16 @@ static const char BARE_FORMATS[] = "mp3,aac,loas,ac3,eac3,dts,flac,mpeg,mpegts";
 /// These are read from a pipe as they come. Any other may keep its index or its tags at its end.
 static const char STREAMED_FORMATS[] = "mp3,aac,loas,ac3,eac3,ogg,mpegts,flv";
 
-/// Tags about the file's own structure.
-static const char CONTAINER_TAGS[] = "major_brand,minor_version,compatible_brands,handler_name,"
-                                     "vendor_id,encoder,duration,itunsmpb,service_name,"
-                                     "service_provider";
+/// These may end with an APE or ID3v1 tag, where FFmpeg would drop values or look for audio.
+static const char TRAILED_FORMATS[] = "mp3,aac,loas,ac3,eac3,dts,wv,ape,tta,tak,mpc,mpc8,shn";
 
 static int read_bytes(void *context, uint8_t *bytes, int count)
 {
     media_demuxer *self = context;
     input_file *file = self->file;
     const int64_t offset = self->start + self->offset;
-    const size_t got =
-        input_file_peek(file, offset, bytes, input_file_ready(file, offset, (size_t)count));
+    const size_t wanted = (size_t)CLAMP(self->end - offset, 0, count);
+    const size_t got = input_file_peek(file, offset, bytes, input_file_ready(file, offset, wanted));
     if (self->is_ogg) {
         ogg_follower_feed(&self->ogg, self->offset, bytes, got);
     }
@@ -46,11 +44,21 @@ static int64_t seek(void *context, int64_t offset, int whence)
 {
     media_demuxer *self = context;
     if (whence == AVSEEK_SIZE) { // FFmpeg's own files give 0 for a pipe
-        return self->file->is_pipe ? 0 : self->file->size - self->start;
+        return self->file->is_pipe ? 0 : self->end - self->start;
     }
     const bool can_seek =
         !self->file->is_pipe && whence == SEEK_SET && offset >= 0 && offset < INT64_MAX / 2;
     return can_seek ? (self->offset = offset) : AVERROR(ESPIPE);
+}
+
+static bool open_io(media_demuxer *self, int64_t end)
+{
+    ffmpeg_free_io(self->io);
+    uint8_t *buffer = av->av_malloc(BUFFER_BYTES);
+    self->io = av->avio_alloc_context(buffer, BUFFER_BYTES, 0, self, read_bytes, NULL, seek);
+    self->offset = 0;
+    self->end = end;
+    return buffer && self->io;
 }
 
 static int open_context(media_demuxer *self, const AVInputFormat *format)
@@ -71,7 +79,7 @@ static int open_context(media_demuxer *self, const AVInputFormat *format)
                                                 &self->codec, 0);
 }
 
-bool demuxer_open(media_demuxer *demuxer)
+bool demuxer_open(media_demuxer *demuxer, audio_metadata *metadata)
 {
     input_file *file = demuxer->file;
     const char *failure = ffmpeg_load();
@@ -80,10 +88,8 @@ bool demuxer_open(media_demuxer *demuxer)
     }
     demuxer->is_ogg = input_file_matches(file, demuxer->start, "OggS");
     demuxer->is_open_ended = input_file_matches(file, demuxer->start, "RIFF\xFF\xFF\xFF\xFF");
-    uint8_t *buffer = av->av_malloc(BUFFER_BYTES);
-    demuxer->io = av->avio_alloc_context(buffer, BUFFER_BYTES, 0, demuxer, read_bytes, NULL, seek);
     const AVInputFormat *format = NULL;
-    if (!buffer || !demuxer->io ||
+    if (!open_io(demuxer, file->size) ||
         av->av_probe_input_buffer2(demuxer->io, &format, file->path, NULL, 0, 0) < 0) {
         return input_file_fail(file, "it is no type of audio that FFmpeg knows");
     }
@@ -91,7 +97,11 @@ bool demuxer_open(media_demuxer *demuxer)
         !input_file_spool(file)) {
         return false;
     }
-    const int index = open_context(demuxer, format);
+    const bool is_trailed = !file->is_pipe && av->av_match_name(format->name, TRAILED_FORMATS);
+    demuxer->end = file->size;
+    const int index = !is_trailed || open_io(demuxer, trailer_read(file, demuxer->start, metadata))
+                          ? open_context(demuxer, format)
+                          : AVERROR(ENOMEM);
     if (index == AVERROR_STREAM_NOT_FOUND || index == AVERROR_DECODER_NOT_FOUND) {
         return input_file_fail(file, "it has no sound that FFmpeg can decode");
     }
@@ -104,110 +114,15 @@ bool demuxer_open(media_demuxer *demuxer)
     return true;
 }
 
-static void add_tags(audio_metadata *metadata, const AVDictionary *tags, const char *ignored)
-{
-    for (const AVDictionaryEntry *tag = NULL;
-         (tag = av->av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));) {
-        const char *name = strncmp(tag->key, "lyrics-", 7) == 0 ? "lyrics" : tag->key;
-        if (!av->av_match_name(name, CONTAINER_TAGS) && !av->av_match_name(name, ignored)) {
-            metadata_add_tag(metadata, name, tag->value, strlen(tag->value));
-        }
-    }
-}
-
-static const char *value_of(const AVDictionary *tags, const char *name)
-{
-    const AVDictionaryEntry *tag = av->av_dict_get(tags, name, NULL, 0);
-    return tag ? tag->value : "";
-}
-
-/// The first is taken for the front cover, since most formats don't say.
-static void add_cover(audio_metadata *metadata, const AVStream *stream)
-{
-    const AVCodecDescriptor *codec = av->avcodec_descriptor_get(stream->codecpar->codec_id);
-    const char *type = codec && codec->mime_types ? codec->mime_types[0] : "";
-    const char *title = value_of(stream->metadata, "title");
-    metadata_add_picture(metadata,
-                         (flac_picture){metadata->flac.blocks.count == 0 ? FLAC_FRONT_COVER : 0,
-                                        {type, strlen(type)},
-                                        {title, strlen(title)},
-                                        .data = {(const char *)stream->attached_pic.data,
-                                                 (size_t)stream->attached_pic.size}});
-}
-
-/// As the tags of the Vorbis chapter extension.
-static void add_chapter(audio_metadata *metadata, const AVChapter *chapter, unsigned number)
-{
-    const long long ms = llround((double)chapter->start * av_q2d(chapter->time_base) * 1000);
-    char name[32], *time = metadata_clock_text(ms);
-    snprintf(name, sizeof name, "CHAPTER%03u", number);
-    metadata_add_tag(metadata, name, time, strlen(time));
-    free(time);
-    snprintf(name, sizeof name, "CHAPTER%03uNAME", number);
-    const char *title = value_of(chapter->metadata, "title");
-    metadata_add_tag(metadata, name, title, strlen(title));
-}
-
-void demuxer_read_metadata(const media_demuxer *demuxer, audio_metadata *metadata)
-{
-    const AVFormatContext *context = demuxer->context;
-    audio_metadata found = {0};
-    if (demuxer->stream->index == 0 && ogg_follower_add_tags(&demuxer->ogg, metadata)) {
-        return;
-    }
-    add_tags(&found, context->metadata, "");
-    metadata_fill_gaps(metadata, &found);
-    add_tags(&found, demuxer->stream->metadata, demuxer->is_ogg ? "" : "language,creation_time");
-    metadata_fill_gaps(metadata, &found);
-    if (strcmp(context->iformat->name, "flac") == 0) { // Or our own decoder would have taken it
-        metadata_list(&metadata->left_out, "the unreadable bytes before the first frame");
-    }
-    for (unsigned i = 0; i < context->nb_chapters; i++) {
-        add_chapter(metadata, context->chapters[i], i);
-    }
-    for (unsigned i = 0; i < context->nb_streams; i++) {
-        if (context->streams[i]->disposition & AV_DISPOSITION_ATTACHED_PIC) {
-            add_cover(metadata, context->streams[i]);
-        }
-    }
-}
-
-void demuxer_list_left_out(const media_demuxer *demuxer, audio_metadata *metadata)
-{
-    metadata->has_other_tracks = demuxer->has_other_streams;
-    input_file *file = demuxer->file;
-    for (unsigned i = 0; i < demuxer->context->nb_streams; i++) {
-        const AVStream *stream = demuxer->context->streams[i];
-        if (stream != demuxer->stream && stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
-            metadata_list(&metadata->left_out, "the other sound tracks");
-        }
-    }
-    if (demuxer->ogg.is_chained) {
-        metadata_list(&metadata->left_out, "the tags of all but the first stream");
-    }
-    if (strcmp(demuxer->context->iformat->name, "mp3") != 0 ||
-        file->size < demuxer->start + ID3V1_BYTES + APE_FOOTER_BYTES ||
-        file->size == INPUT_SIZE_UNKNOWN) {
-        return;
-    }
-    const bool has_id3v1 = input_file_matches(file, file->size - ID3V1_BYTES, "TAG");
-    if (input_file_matches(file, file->size - has_id3v1 * ID3V1_BYTES - APE_FOOTER_BYTES,
-                           "APETAGEX")) {
-        metadata_list(&metadata->left_out, "an APE tag");
-    }
-    if (has_id3v1 && file->is_pipe && demuxer->start == 0) {
-        metadata_list(&metadata->left_out, "an ID3v1 tag");
-    }
-}
-
-/// Where MP3 or AAC files are joined, FFmpeg makes packets of the second one's tag and cover.
+/// Where MP3 or AAC files are joined, FFmpeg makes packets of the tags and covers between them.
 static bool is_in_tag(media_demuxer *self)
 {
     const AVPacket *packet = self->packet;
     const int at =
         packet->size > ID3V1_BYTES && memcmp(packet->data, "TAG", 3) == 0 ? ID3V1_BYTES : 0;
     const int64_t tag_bytes =
-        packet->size >= at + ID3_HEADER_BYTES ? id3_tag_bytes(packet->data + at) : 0;
+        (packet->size >= at + ID3_HEADER_BYTES ? id3_tag_bytes(packet->data + at) : 0) +
+        (packet->size >= at + APE_FOOTER_BYTES ? trailer_ape_bytes(packet->data + at) : 0);
     if (self->is_bare && tag_bytes > 0) {
         self->tag_bytes_left = at + tag_bytes;
     }
@@ -260,7 +175,8 @@ bool demuxer_is_cut_off(const media_demuxer *demuxer, double decoded_seconds, bo
     }
     const double seconds = (double)context->duration / AV_TIME_BASE;
     const double stated_bytes = seconds * (double)demuxer->stream->codecpar->bit_rate / 8;
-    const bool has_all_bytes = (double)(demuxer->file->size - demuxer->start) > stated_bytes - 8;
+    const bool has_all_bytes =
+        (double)(MIN(demuxer->file->size, demuxer->end) - demuxer->start) > stated_bytes - 8;
     const double slack_seconds =
         (!is_lossless && has_all_bytes ? 2.5 : 0.5) * demuxer->longest_packet_seconds +
         (demuxer->has_other_streams ? 1 : 0.002);

@@ -19,6 +19,7 @@ typedef struct {
     AVPacket *packet;
 
     AVIOContext *io;
+    int64_t end;    ///< Of the bytes that FFmpeg gets
     int64_t offset; ///< Of the next read, from `start`
     bool is_ogg, has_other_streams;
     bool is_bare;       ///< A recording of it may start and end anywhere
@@ -28,18 +29,13 @@ typedef struct {
     double end_seconds;                           ///< Of the latest packet of any stream
     double sound_seconds, longest_packet_seconds; ///< Where the sound's latest packet starts
     int64_t packets_end;                          ///< The offset after the latest packet
-    int64_t tag_bytes_left;                       ///< Of an ID3 tag between joined files
+    int64_t tag_bytes_left;                       ///< Of a tag between joined files
     bool follows_tag;                             ///< The packet may start in the middle of a frame
 } media_demuxer;
 
-/// A failure is reported. Close it either way.
-bool demuxer_open(media_demuxer *demuxer);
+/// Adds any tags that are appended to the file. A failure is reported. Close it either way.
+bool demuxer_open(media_demuxer *demuxer, audio_metadata *metadata);
 void demuxer_close(media_demuxer *demuxer);
-
-void demuxer_read_metadata(const media_demuxer *demuxer, audio_metadata *metadata);
-
-/// After the last packet: lists the tracks and tags that were not read.
-void demuxer_list_left_out(const media_demuxer *demuxer, audio_metadata *metadata);
 
 /// Puts the sound's next packet into `packet`. Returns 0, AVERROR_EOF or another error.
 int demuxer_next(media_demuxer *demuxer);

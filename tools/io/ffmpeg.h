@@ -15,6 +15,7 @@
 #define FFMPEG_FUNCTIONS(F)                                                                        \
     F(av_adler32_update) F(av_base64_decode) F(av_base64_encode) F(av_channel_layout_compare)      \
     F(av_channel_layout_default) F(av_channel_layout_from_mask) F(av_d2q) F(av_dict_get)           \
+    F(av_dict_count) \
     F(av_find_best_stream) F(av_frame_alloc) F(av_frame_free) F(av_frame_get_buffer)               \
     F(av_frame_make_writable) F(av_freep) F(av_get_bytes_per_sample) F(av_get_packed_sample_fmt)   \
     F(av_log_set_level) F(av_malloc) F(av_match_name) F(av_opt_set) F(av_opt_set_int)              \

@@ -3,7 +3,7 @@
 #include "tools/io/ffmpeg_reader.h"
 
 #include "common/util.h"
-#include "tools/io/demuxer.h"
+#include "tools/io/ffmpeg_tags.h"
 #include "tools/report.h"
 
 #include <math.h>
@@ -94,7 +94,7 @@ static decode_result decode_frame(audio_reader *reader)
     int end_cause = AVERROR_EOF;
     for (int result = 0; (result = av->avcodec_receive_frame(self->decoder, self->frame)) < 0;) {
         if (result == AVERROR_EOF || (result != AVERROR(EAGAIN) && !packet->data)) {
-            demuxer_list_left_out(&self->demuxer, &reader->metadata);
+            ffmpeg_tags_list_left_out(&self->demuxer, &reader->metadata);
             return check_end(reader, end_cause);
         }
         if (result == AVERROR(EAGAIN)) {
@@ -142,8 +142,8 @@ static bool prepare_converter(audio_reader *reader)
         if (self->is_lossless && !reader->options.ignores_sizes) {
             return input_file_fail(&reader->file, "its rate or its channels change; " INPUT_CURE);
         }
-        metadata_list(&reader->metadata.left_out,
-                      "the changes of rate or channels, which are converted");
+        metadata_leave_out(&reader->metadata,
+                           "the changes of rate or channels, which are converted");
     }
     self->converter_layout = layout;
     self->converter_format = frame->format;
@@ -258,11 +258,11 @@ bool ffmpeg_reader_open(audio_reader *reader, int64_t start, bool has_chunks)
     ffmpeg_reader *self = reader->ffmpeg = allocate_or_exit(1, sizeof *self);
     self->demuxer = (media_demuxer){&reader->file, start};
     self->has_chunks = has_chunks;
-    if (!demuxer_open(&self->demuxer) || !open_decoder(reader)) {
+    if (!demuxer_open(&self->demuxer, &reader->metadata) || !open_decoder(reader)) {
         return false;
     }
     if (!has_chunks) {
-        demuxer_read_metadata(&self->demuxer, &reader->metadata);
+        ffmpeg_tags_read(&self->demuxer, &reader->metadata);
     }
     const decode_result first = decode_frame(reader);
     if (first == ENDED && self->bad_packets > 0) {

@@ -30,11 +30,18 @@ static const char GENRES[] =
     "Instrumental Rock,Ethnic,Gothic,Darkwave,Techno-Industrial,Electronic,Pop-Folk,Eurodance,"
     "Dream,Southern Rock,Comedy,Cult,Gangsta,Top 40,Christian Rap,Pop/Funk,Jungle,Native American,"
     "Cabaret,New Wave,Psychedelic,Rave,Showtunes,Trailer,Lo-Fi,Tribal,Acid Punk,Acid Jazz,Polka,"
-    "Retro,Musical,Rock & Roll,Hard Rock,Folk";
+    "Retro,Musical,Rock & Roll,Hard Rock,Folk,Folk-Rock,National Folk,Swing,Fast Fusion,Bebop,"
+    "Latin,Revival,Celtic,Bluegrass,Avantgarde,Gothic Rock,Progressive Rock,Psychedelic Rock,"
+    "Symphonic Rock,Slow Rock,Big Band,Chorus,Easy Listening,Acoustic,Humour,Speech,Chanson,Opera,"
+    "Chamber Music,Sonata,Symphony,Booty Bass,Primus,Porn Groove,Satire,Slow Jam,Club,Tango,Samba,"
+    "Folklore,Ballad,Power Ballad,Rhythmic Soul,Freestyle,Duet,Punk Rock,Drum Solo,A Cappella,"
+    "Euro-House,Dance Hall,Goa,Drum & Bass,Club-House,Hardcore,Terror,Indie,BritPop,Afro-Punk,"
+    "Polsk Punk,Beat,Christian Gangsta Rap,Heavy Metal,Black Metal,Crossover,"
+    "Contemporary Christian,Christian Rock,Merengue,Salsa,Thrash Metal,Anime,JPop,Synthpop";
 
 /// Frames of text that have no usual name in a Vorbis comment, and so go by their own.
 static const char OTHER_TEXT_FRAMES[] =
-    "TDEN,TDLY,TDRL,TDTG,TFLT,TIPL,TMCL,TOAL,TOFN,TOLY,TOPE,TOWN,TPRO,TRSN,TRSO,TSOC,TSST";
+    "TDEN,TDLY,TDRL,TDTG,TFLT,TIPL,TMCL,TOAL,TOFN,TOLY,TOPE,TOWN,TPRO,TRSN,TRSO,TSST";
 
 typedef struct {
     const uint8_t *at;
@@ -177,7 +184,7 @@ static void take_frame(id3_parser *parser, const char *id, const id3_cursor whol
     } else if (id[0] == 'T') {
         take_values(parser, name ? name : id, body, encoding);
     } else if (parser->version == 2) {
-        metadata_list(&parser->metadata->left_out, "ID3v2.2 frames that are not text");
+        metadata_leave_out(parser->metadata, "ID3v2.2 frames that are not text");
     } else {
         put_frame(&parser->metadata->id3_frames.bytes, id, whole.at, whole.left);
         metadata_list(&parser->metadata->id3_frames.names, id);
@@ -248,7 +255,7 @@ void id3_read(audio_metadata *metadata, const uint8_t *tag, size_t bytes)
     }
     if (!has_magic || parser.version < 2 || parser.version > 4 ||
         !take_frames(&parser, frames, flags & IS_UNSYNCHRONISED && parser.version == 4)) {
-        metadata_list(&metadata->left_out, "a part of the ID3 tag that can't be read");
+        metadata_leave_out(metadata, "a part of the ID3 tag that can't be read");
     }
     if (parser.year) {
         const char *day = parser.day_and_month;
@@ -276,24 +283,43 @@ int64_t id3_pass_tag(input_file *file, int64_t offset, audio_metadata *metadata,
     uint8_t header[ID3_HEADER_BYTES];
     input_file_peek(file, offset, header, sizeof header);
     const size_t bytes = (size_t)id3_tag_bytes(header);
-    if (bytes > 0) {
-        if (is_late || !input_file_reaches(file, offset + (int64_t)bytes)) {
-            metadata_list(&metadata->left_out, "an ID3 tag after the audio");
-        } else {
-            uint8_t *tag = allocate_or_exit(bytes, 1);
-            id3_read(metadata, tag, input_file_peek(file, offset, tag, bytes));
-            free(tag);
+    if (bytes > 0 && (is_late || !input_file_reaches(file, offset + (int64_t)bytes))) {
+        metadata_leave_out(metadata, "an ID3 tag after the audio");
+    } else if (bytes > 0) {
+        uint8_t *tag = allocate_or_exit(bytes, 1);
+        id3_read(metadata, tag, input_file_peek(file, offset, tag, bytes));
+        free(tag);
+    }
+    return (int64_t)bytes;
+}
+
+bool id3_read_v1(audio_metadata *metadata, const uint8_t tag[ID3V1_BYTES])
+{
+    static const struct {
+        const char *name;
+        size_t at, bytes;
+    } fields[] = {{"TITLE", 3, 30},
+                  {"ARTIST", 33, 30},
+                  {"ALBUM", 63, 30},
+                  {"DATE", 93, 4},
+                  {"COMMENT", 97, 30}};
+    if (memcmp(tag, "TAG", 3) != 0) {
+        return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        const char *text = (const char *)tag + fields[i].at;
+        size_t bytes = strnlen(text, fields[i].bytes);
+        while (bytes > 0 && text[bytes - 1] == ' ') {
+            bytes--;
         }
-        return (int64_t)bytes;
+        metadata_add_tag(metadata, fields[i].name, text, bytes);
     }
-    const bool is_v1 =
-        memcmp(header, "TAG", 3) == 0 && !input_file_reaches(file, offset + ID3V1_BYTES + 1);
-    if (is_v1 || memcmp(header, "APETAGEX", 8) == 0 || memcmp(header, "LYRICSBEGI", 10) == 0) {
-        metadata_list(&metadata->left_out, is_v1 ? "an ID3v1 tag" : "an APE or Lyrics3 tag");
-        input_file_reaches(file, INPUT_SIZE_UNKNOWN - 1);
-        return file->size - offset;
-    }
-    return 0;
+    char number[4];
+    snprintf(number, sizeof number, "%d", tag[126]);
+    metadata_add_tag(metadata, "TRACKNUMBER", number, tag[125] == 0 && tag[126] ? 3 : 0);
+    snprintf(number, sizeof number, "%d", tag[127]);
+    add_genre(metadata, tag[127] == UINT8_MAX || all_zero(tag + 3, ID3V1_BYTES - 3) ? "" : number);
+    return true;
 }
 
 /// Its values are parted by `separator`, which becomes a zero where a frame may have several.

@@ -1,5 +1,5 @@
-// ID3 tags, as MP3 files start with them and WAV and AIFF files hold them in a chunk. Versions 2.2
-// to 2.4 are read, and 2.4 is written.
+// ID3 tags, as MP3 files start with them and WAV and AIFF files hold them in a chunk. Versions 1
+// and 2.2 to 2.4 are read, and 2.4 is written.
 #ifndef WARPFX_TOOLS_IO_ID3_H
 #define WARPFX_TOOLS_IO_ID3_H
 
@@ -20,8 +20,11 @@ void id3_read(audio_metadata *metadata, const uint8_t *tag, size_t bytes);
 /// The size of the ID3v2 tag that starts so, or 0 if none does.
 int64_t id3_tag_bytes(const uint8_t header[ID3_HEADER_BYTES]);
 
-/// Returns the size of the ID3v2 tag at `offset`, or of the other tags from there to the end of the
-/// file, or 0. It reads the first kind unless `is_late`, and lists the rest as left out.
+/// False if the bytes are no ID3v1 tag.
+bool id3_read_v1(audio_metadata *metadata, const uint8_t tag[ID3V1_BYTES]);
+
+/// Returns the size of the ID3v2 tag at `offset`, or 0. It reads the tag, or if it `is_late` lists
+/// it as left out.
 int64_t id3_pass_tag(input_file *file, int64_t offset, audio_metadata *metadata, bool is_late);
 
 /// Appends a tag, unless there is nothing to put in it.

@@ -188,7 +188,7 @@ static void move_records(audio_metadata *metadata, const container_type *type, d
         bool stays = true;
         for (size_t i = 0; i < COUNT_OF(UNMOVABLE); i++) {
             if (memcmp(start, UNMOVABLE[i], 4) == 0) {
-                metadata_list(&metadata->left_out, UNMOVABLE[i]);
+                metadata_leave_out(metadata, "%s", UNMOVABLE[i]);
                 stays = false;
             }
         }
@@ -238,7 +238,7 @@ static void move_tags(audio_metadata *metadata, double tempo)
 {
     if (flac_metadata_find_tag(&metadata->flac, "CUESHEET")) {
         flac_metadata_remove_tags(&metadata->flac, "CUESHEET");
-        metadata_list(&metadata->left_out, "the CUESHEET tag");
+        metadata_leave_out(metadata, "the CUESHEET tag");
     }
     flac_metadata before = {.tags = metadata->flac.tags};
     metadata->flac.tags = (flac_items){0};

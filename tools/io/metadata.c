@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <iconv.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -15,55 +16,73 @@ enum {
 
 /// Where two rows share a name, the first is the one to translate by.
 static const char *const tag_names[][TAG_SCHEME_COUNT] = {
-    {"TITLE", "TIT2", "TT2", "INAM", "NAME"},
-    {"ARTIST", "TPE1", "TP1", "IART", "AUTH"},
-    {"COMMENT", "COMM", "COM", "ICMT", "ANNO"},
-    {"COPYRIGHT", "TCOP", "TCR", "ICOP", "(c) "},
-    {"ALBUM", "TALB", "TAL", "IPRD"},
-    {"DATE", "TDRC", NULL, "ICRD"},
+    {"TITLE", "TIT2", "TT2", "\251nam", "INAM", "NAME"},
+    {"ARTIST", "TPE1", "TP1", "\251ART", "IART", "AUTH"},
+    {"COMMENT", "COMM", "COM", "\251cmt", "ICMT", "ANNO"},
+    {"COPYRIGHT", "TCOP", "TCR", "cprt", "ICOP", "(c) "},
+    {"ALBUM", "TALB", "TAL", "\251alb", "IPRD"},
+    {"DATE", "TDRC", NULL, "\251day", "ICRD"},
     {"DATE", "TYER", "TYE"},
-    {"TRACKNUMBER", "TRCK", "TRK", "ITRK"},
-    {"TRACKNUMBER", NULL, NULL, "IPRT"},
-    {"GENRE", "TCON", "TCO", "IGNR"},
-    {"SOFTWARE", "TSSE", "TSS", "ISFT"},
-    {"LANGUAGE", "TLAN", "TLA", "ILNG"},
-    {"MEDIA", "TMED", "TMT", "IMED"},
-    {"ENCODEDBY", "TENC", "TEN", "ITCH"},
-    {"COMPOSER", "TCOM", "TCM", "IMUS"},
-    {"ENGINEER", NULL, NULL, "IENG"},
-    {"KEYWORDS", NULL, NULL, "IKEY"},
-    {"SUBJECT", NULL, NULL, "ISBJ"},
-    {"SOURCE", NULL, NULL, "ISRC"},
-    {"ALBUMARTIST", "TPE2", "TP2"},
+    {"TRACKNUMBER", "TRCK", "TRK", NULL, "ITRK"},
+    {"TRACKNUMBER", NULL, NULL, NULL, "IPRT"},
+    {"GENRE", "TCON", "TCO", "\251gen", "IGNR"},
+    {"SOFTWARE", "TSSE", "TSS", NULL, "ISFT"},
+    {"LANGUAGE", "TLAN", "TLA", NULL, "ILNG"},
+    {"MEDIA", "TMED", "TMT", NULL, "IMED"},
+    {"ENCODEDBY", "TENC", "TEN", "\251enc", "ITCH"},
+    {"COMPOSER", "TCOM", "TCM", "\251wrt", "IMUS"},
+    {"ENGINEER", NULL, NULL, NULL, "IENG"},
+    {"KEYWORDS", NULL, NULL, "keyw", "IKEY"},
+    {"SUBJECT", NULL, NULL, NULL, "ISBJ"},
+    {"SOURCE", NULL, NULL, NULL, "ISRC"},
+    {"ALBUMARTIST", "TPE2", "TP2", "aART"},
     {"CONDUCTOR", "TPE3", "TP3"},
     {"REMIXER", "TPE4", "TP4"},
     {"LYRICIST", "TEXT", "TXT"},
-    {"LYRICS", "USLT", "ULT"},
+    {"LYRICS", "USLT", "ULT", "\251lyr"},
     {"DISCNUMBER", "TPOS", "TPA"},
-    {"GROUPING", "TIT1", "TT1"},
-    {"SUBTITLE", "TIT3", "TT3"},
-    {"BPM", "TBPM", "TBP"},
+    {"GROUPING", "TIT1", "TT1", "\251grp"},
+    {"SUBTITLE", "TIT3", "TT3", "\251st3"},
+    {"BPM", "TBPM", "TBP", "tmpo"},
     {"KEY", "TKEY", "TKE"},
     {"ISRC", "TSRC", "TRC"},
-    {"PUBLISHER", "TPUB", "TPB"},
-    {"COMPILATION", "TCMP", "TCP"},
+    {"PUBLISHER", "TPUB", "TPB", "\251pub"},
+    {"COMPILATION", "TCMP", "TCP", "cpil"},
     {"ORIGINALDATE", "TDOR"},
     {"ORIGINALDATE", "TORY", "TOR"},
     {"MOOD", "TMOO"},
-    {"TITLESORT", "TSOT", "TST"},
-    {"ARTISTSORT", "TSOP", "TSP"},
-    {"ALBUMSORT", "TSOA", "TSA"},
-    {"ALBUMARTISTSORT", "TSO2", "TS2"},
+    {"TITLESORT", "TSOT", "TST", "sonm"},
+    {"ARTISTSORT", "TSOP", "TSP", "soar"},
+    {"ALBUMSORT", "TSOA", "TSA", "soal"},
+    {"ALBUMARTISTSORT", "TSO2", "TS2", "soaa"},
+    {"COMPOSERSORT", "TSOC", "TSC", "soco"},
+    {"DESCRIPTION", [TAG_MP4] = "desc"},
+    {"WORK", [TAG_MP4] = "\251wrk"},
+    {"MOVEMENTNAME", [TAG_MP4] = "\251mvn"},
+    {"MOVEMENT", [TAG_MP4] = "\251mvi"},
+    {"MOVEMENTTOTAL", [TAG_MP4] = "\251mvc"},
 };
 
-/// What FFmpeg and CAF call them.
+/// What FFmpeg, APE, ASF and CAF call them.
 static const char *const synonyms[][2] = {
-    {"TRACK", "TRACKNUMBER"},        {"TRACK NUMBER", "TRACKNUMBER"},
-    {"DISC", "DISCNUMBER"},          {"ALBUM_ARTIST", "ALBUMARTIST"},
-    {"COMMENTS", "COMMENT"},         {"YEAR", "DATE"},
-    {"ALBUM ARTIST", "ALBUMARTIST"}, {"ENCODED_BY", "ENCODEDBY"},
-    {"SORT_NAME", "TITLESORT"},      {"SORT_ARTIST", "ARTISTSORT"},
-    {"SORT_ALBUM", "ALBUMSORT"},     {"SORT_ALBUM_ARTIST", "ALBUMARTISTSORT"},
+    {"TRACK", "TRACKNUMBER"},
+    {"TRACK NUMBER", "TRACKNUMBER"},
+    {"DISC", "DISCNUMBER"},
+    {"ALBUM_ARTIST", "ALBUMARTIST"},
+    {"COMMENTS", "COMMENT"},
+    {"YEAR", "DATE"},
+    {"ALBUM ARTIST", "ALBUMARTIST"},
+    {"ENCODED_BY", "ENCODEDBY"},
+    {"SORT_NAME", "TITLESORT"},
+    {"SORT_ARTIST", "ARTISTSORT"},
+    {"SORT_ALBUM", "ALBUMSORT"},
+    {"SORT_ALBUM_ARTIST", "ALBUMARTISTSORT"},
+    {"SORT_COMPOSER", "COMPOSERSORT"},
+    {"AUTHOR", "ARTIST"},
+    {"WM/GENRE", "GENRE"},
+    {"WM/COMPOSER", "COMPOSER"},
+    {"WM/ALBUMARTIST", "ALBUMARTIST"},
+    {"WM/YEAR", "DATE"},
 };
 
 static size_t name_length(const char *tag)
@@ -117,6 +136,16 @@ void metadata_list(byte_list *list, const char *item)
     }
 }
 
+void metadata_leave_out(audio_metadata *metadata, const char *format, ...)
+{
+    char item[LONGEST_LIST];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(item, sizeof item, format, values);
+    va_end(values);
+    metadata_list(&metadata->left_out, item);
+}
+
 void metadata_add_tag(audio_metadata *metadata, const char *name, const void *value, size_t bytes)
 {
     char *legal = format_or_exit("%s", name);
@@ -131,7 +160,7 @@ void metadata_add_tag(audio_metadata *metadata, const char *name, const void *va
     }
     char *text = text_as_utf8(value, strnlen(value, bytes), NULL);
     if (*text && flac_metadata_add_tag(&metadata->flac, name, text) != FLAC_OK) {
-        metadata_list(&metadata->left_out, "tags beyond 16 MB");
+        metadata_leave_out(metadata, "tags beyond 16 MB");
     }
     free(text);
     free(legal);
@@ -147,7 +176,7 @@ void metadata_add_picture(audio_metadata *metadata, flac_picture picture)
 {
     flac_picture_measure(&picture);
     if (flac_metadata_add_picture(&metadata->flac, &picture) != FLAC_OK) {
-        metadata_list(&metadata->left_out, "a picture that is damaged or over 16 MB");
+        metadata_leave_out(metadata, "a picture that is damaged or over 16 MB");
     }
 }
 
@@ -157,6 +186,37 @@ static void copy_tag(flac_metadata *to, const char *tag)
     char *name = format_or_exit("%.*s", (int)name_length(tag), tag);
     flac_metadata_add_tag(to, name, tag + MIN(name_length(tag) + 1, strlen(tag)));
     free(name);
+}
+
+static bool holds_picture(const audio_metadata *metadata, const flac_item *block)
+{
+    flac_picture picture, own;
+    bool holds = false;
+    for (size_t i = 0; i < MIN(metadata->flac.blocks.count, MOST_COMPARED_TAGS) && !holds; i++) {
+        holds = flac_picture_from_block(&picture, block) &&
+                flac_picture_from_block(&own, &metadata->flac.blocks.at[i]) &&
+                own.kind == picture.kind && own.data.bytes == picture.data.bytes &&
+                memcmp(own.data.at, picture.data.at, own.data.bytes) == 0;
+    }
+    return holds;
+}
+
+void metadata_take_repeated(audio_metadata *metadata, audio_metadata *from)
+{
+    const flac_item *tags = from->flac.tags.at;
+    const size_t count = MIN(from->flac.tags.count, MOST_COMPARED_TAGS);
+    for (size_t i = 0; i < count; i++) {
+        bool is_repeated = false, is_new = true;
+        for (size_t other = 0; other < count; other++) {
+            const bool is_same = strcmp(tags[i].data, tags[other].data) == 0;
+            is_repeated |= !is_same && compare_names(tags[i].data, tags[other].data) == 0;
+            is_new &= !is_same || other >= i;
+        }
+        if (is_repeated && is_new) {
+            copy_tag(&metadata->flac, tags[i].data);
+        }
+    }
+    metadata_release(from);
 }
 
 void metadata_fill_gaps(audio_metadata *metadata, audio_metadata *poorer)
@@ -177,17 +237,20 @@ void metadata_fill_gaps(audio_metadata *metadata, audio_metadata *poorer)
         if (!has_name) {
             copy_tag(&metadata->flac, tag);
         } else if (!has_value && strncmp(tag, "SOFTWARE=", strlen("SOFTWARE=")) != 0) {
-            char *item = format_or_exit("a second %.*s", (int)name_length(tag), tag);
-            metadata_list(&metadata->left_out, item);
-            free(item);
+            metadata_leave_out(metadata, "a second %.*s", (int)name_length(tag), tag);
         }
     }
     for (size_t i = 0; i < poorer->flac.blocks.count; i++) {
         const flac_item *block = &poorer->flac.blocks.at[i];
-        flac_metadata_add_block(&metadata->flac, block->type, block->data, block->bytes);
+        if (!holds_picture(metadata, block)) {
+            flac_metadata_add_block(&metadata->flac, block->type, block->data, block->bytes);
+        }
     }
-    if (poorer->left_out.count + poorer->id3_frames.names.count > 0) {
-        metadata_list(&metadata->left_out, "parts of a second set of tags");
+    if (poorer->left_out.count > 0) {
+        metadata_list(&metadata->left_out, (const char *)poorer->left_out.at);
+    }
+    if (poorer->id3_frames.names.count > 0) {
+        metadata_leave_out(metadata, "the ID3 frames %s", (char *)poorer->id3_frames.names.at);
     }
     metadata_release(poorer);
 }
@@ -195,7 +258,7 @@ void metadata_fill_gaps(audio_metadata *metadata, audio_metadata *poorer)
 static bool is_outdated(const char *tag)
 {
     static const char *const prefixes[] = {
-        "REPLAYGAIN_", "R128_", "ITUNNORM=", "ITUNSMPB=", "SOFTWARE=", "ENCODER="};
+        "REPLAYGAIN_", "R128_", "MP3GAIN_", "ITUNNORM=", "ITUNSMPB=", "SOFTWARE=", "ENCODER="};
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         found |= strncasecmp(tag, prefixes[i], strlen(prefixes[i])) == 0;
@@ -216,7 +279,7 @@ void metadata_drop_outdated(audio_metadata *metadata)
         if (block->type == FLAC_BLOCK_PICTURE || block->type == FLAC_BLOCK_CUESHEET) {
             flac_metadata_add_block(&kept, block->type, block->data, block->bytes);
         } else {
-            metadata_list(&metadata->left_out, "application blocks");
+            metadata_leave_out(metadata, "application blocks");
         }
     }
     flac_metadata_release(&metadata->flac);

@@ -9,6 +9,10 @@
 /// The tag that names a FLAC file's speakers. The reader adds it for other files too.
 #define METADATA_SPEAKERS_TAG "WAVEFORMATEXTENSIBLE_CHANNEL_MASK"
 
+enum {
+    METADATA_MOST_BYTES = 1 << 27 ///< That are read of one file
+};
+
 /// Whole records that we don't interpret, one after the other, and a list of their names.
 typedef struct {
     byte_list bytes, names;
@@ -29,6 +33,10 @@ void metadata_release(audio_metadata *metadata);
 /// Adds an item to a list for a message, unless it is there or the list is long.
 void metadata_list(byte_list *list, const char *item);
 
+/// Lists something that could not be read.
+__attribute__((format(printf, 2, 3))) void metadata_leave_out(audio_metadata *metadata,
+                                                              const char *format, ...);
+
 /// Adds a tag under the Vorbis name for `name`. `value` ends at a zero or after `bytes`.
 void metadata_add_tag(audio_metadata *metadata, const char *name, const void *value, size_t bytes);
 
@@ -40,6 +48,9 @@ void metadata_add_picture(audio_metadata *metadata, flac_picture picture);
 /// Moves over the tags of a poorer source, such as a WAV file's INFO list beside its ID3 chunk,
 /// where the metadata has none of their name.
 void metadata_fill_gaps(audio_metadata *metadata, audio_metadata *poorer);
+
+/// Adds the tags that have several values in `from`, and releases that.
+void metadata_take_repeated(audio_metadata *metadata, audio_metadata *from);
 
 /// Drops what no longer holds once the sound has been changed: its loudness, and the program that
 /// made the file.
@@ -54,6 +65,7 @@ typedef enum {
     TAG_VORBIS,
     TAG_ID3,
     TAG_ID3V22,
+    TAG_MP4,
     TAG_INFO, ///< In a WAV file's LIST chunk
     TAG_AIFF,
     TAG_SCHEME_COUNT

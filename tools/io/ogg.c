@@ -99,7 +99,7 @@ bool ogg_follower_add_tags(const ogg_follower *self, audio_metadata *metadata)
             if (flac_picture_from_block(&picture, &item)) {
                 metadata_add_picture(metadata, picture);
             } else {
-                metadata_list(&metadata->left_out, "a damaged picture");
+                metadata_leave_out(metadata, "a damaged picture");
             }
             free(block);
         }

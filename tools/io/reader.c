@@ -5,6 +5,7 @@
 #include "tools/io/ffmpeg_reader.h"
 #include "tools/io/id3.h"
 #include "tools/io/pcm_reader.h"
+#include "tools/io/trailer.h"
 #include "tools/report.h"
 
 #include <stdlib.h>
@@ -37,6 +38,9 @@ static bool open_flac(audio_reader *reader)
     reader->metadata = (audio_metadata){0};
     const flac_status status = flac_decoder_new(&reader->flac, &spec, &reader->metadata.flac);
     metadata_fill_gaps(&reader->metadata, &id3);
+    if (!reader->file.is_pipe) {
+        trailer_read(&reader->file, 0, &reader->metadata);
+    }
     if (status != FLAC_OK) {
         return input_file_fail(&reader->file, "%s", flac_status_text(status));
     }
@@ -70,6 +74,9 @@ bool reader_report_flac(const audio_reader *reader, flac_status status)
 static int64_t read_flac(audio_reader *reader, uint8_t *pcm, int64_t frames)
 {
     const flac_status status = flac_decoder_read(reader->flac, pcm, &frames);
+    if (reader->file.is_pipe && flac_decoder_info(reader->flac)->trailing_bytes > 0) {
+        metadata_leave_out(&reader->metadata, TRAILER_UNREAD);
+    }
     if (status == FLAC_OK || (status == FLAC_CUT_OFF && reader->options.ignores_sizes)) {
         return frames;
     }
