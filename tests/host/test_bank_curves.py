@@ -190,6 +190,23 @@ def test_match_recovers_a_known_curve_at_any_level():
         assert error_db < 0.2
 
 
+def test_match_recovers_it_between_the_notes_of_chords():
+    seconds = np.arange(4 * RATE) / RATE
+    chords = np.random.default_rng(1).normal(0, 1e-3, len(seconds))
+    for hz in 131, 196, 330:
+        for partial in range(1, 20):
+            chords += np.sin(2 * np.pi * hz * partial * seconds) / partial / 9
+    chords *= np.sin(np.pi * seconds) ** 2 * np.exp(-3 * (seconds % 1))
+
+    def waves_db(hz):
+        return 4 * np.sin(2.5 * np.log2(hz))
+
+    hz, db = match(filtered(chords[:, None], waves_db), chords)
+    error_db = (db - waves_db(hz))[(hz > 131) & (hz < 2000)].std()
+    print(f"# {error_db:.2f} dB RMS")
+    assert error_db < 0.3
+
+
 def test_match_turns_white_noise_pink():
     white, other = np.random.default_rng(1).normal(0, 0.1, (2, 20 * RATE, 1))
     hz, db = match(

@@ -1,6 +1,8 @@
 // Powers are smoothed before they are divided, so two pieces in different keys compare well. That
 // ratio leans toward the strongest notes; further passes match what the curve has left over (Van
-// Cittert's iteration). Where either recording has only noise, the curve may cut but not boost.
+// Cittert's iteration). Two versions of one recording have the same notes, and there the gaps
+// between them count as much. Where either recording has only noise, the curve may cut but not
+// boost.
 #include "tools/match/balance.h"
 
 #include "common/util.h"
@@ -16,6 +18,10 @@ static const double DRONE_DB[] = {-22, -16};
 static const double ALL_STEADY_DB = 20; // A drone may be so much weaker
 static const double LEAVINGS_DB[] = {-70, -60};
 
+// A ramp from two pieces to one: the share of the spectra's fine structure that they have in
+// common.
+static const double LIKENESS[] = {0.9, 0.98};
+
 enum {
     PASSES = 3,
     WIDEST_GAP = MATCH_PER_OCTAVE // Between notes; the bands in it are trusted as those are
@@ -26,10 +32,9 @@ static double ramp(double value, const double ends[2])
     return fmin(fmax((value - ends[0]) / (ends[1] - ends[0]), 0), 1);
 }
 
-static void close_gaps(double *trust)
+static void close_gaps(double *trust, const double *own)
 {
-    double own[MATCH_BANDS];
-    memcpy(own, trust, sizeof own);
+    memcpy(trust, own, MATCH_BANDS * sizeof *own);
     for (int first = 0; first < MATCH_BANDS; first++) {
         for (int last = first; last < MATCH_BANDS && last <= first + WIDEST_GAP; last++) {
             for (int band = first; band < last; band++) {
@@ -39,9 +44,9 @@ static void close_gaps(double *trust)
     }
 }
 
-/// Lowers each band's trust, from 0 to 1, to this spectrum's. If nearly all of it is steady, as in
-/// a measurement with noise, then steadiness says less.
-static void limit_trust(double *trust, const average_spectrum *spectrum)
+/// How sure it is that each band holds a signal, from 0 to 1. If nearly all of the spectrum is
+/// steady, as in a measurement with noise, then steadiness says less.
+static void find_signal(double *signal, const average_spectrum *spectrum)
 {
     int strongest = 0;
     for (int band = 0; band < spectrum->bands; band++) {
@@ -53,16 +58,24 @@ static void limit_trust(double *trust, const average_spectrum *spectrum)
         total += spectrum->power[band];
     }
     const double allowance_db = rise < total / 10 ? ALL_STEADY_DB : 0;
-    double own[MATCH_BANDS];
     for (int band = 0; band < MATCH_BANDS; band++) {
         const double depth_db = 10 * log10(spectrum->power[band] / spectrum->power[strongest]);
         const double is_signal = fmax(ramp(spectrum->over_floor_db[band], RISE_DB),
                                       ramp(depth_db + allowance_db, DRONE_DB));
-        own[band] = ramp(depth_db, LEAVINGS_DB) * is_signal;
+        signal[band] = ramp(depth_db, LEAVINGS_DB) * is_signal;
     }
-    close_gaps(own);
+}
+
+/// Lowers each band's `signal` to this spectrum's, and its `trust` to the same with the gaps
+/// closed.
+static void limit_trust(double *trust, double *signal, const average_spectrum *spectrum)
+{
+    double own[MATCH_BANDS], closed[MATCH_BANDS];
+    find_signal(own, spectrum);
+    close_gaps(closed, own);
     for (int band = 0; band < MATCH_BANDS; band++) {
-        trust[band] = fmin(trust[band], own[band]);
+        signal[band] = fmin(signal[band], own[band]);
+        trust[band] = fmin(trust[band], closed[band]);
     }
 }
 
@@ -111,32 +124,54 @@ static double level_db(double power)
     return 10 * log10(power + NO_POWER);
 }
 
+/// From 0 to 1, by how rough the difference of the levels is beside their mean.
+static double find_likeness(const double *means_db, const double *differences_db,
+                            const double *trust)
+{
+    double common = 0, apart = NO_POWER;
+    for (int band = 1; band + 1 < MATCH_BANDS; band++) {
+        const double weight = trust[band - 1] * trust[band + 1];
+        common += weight * pow(means_db[band - 1] - 2 * means_db[band] + means_db[band + 1], 2);
+        apart +=
+            weight *
+            pow(differences_db[band - 1] - 2 * differences_db[band] + differences_db[band + 1], 2);
+    }
+    return ramp(common / (common + apart), LIKENESS);
+}
+
 balance_curve balance_match(const average_spectrum *reference, const average_spectrum *input)
 {
     balance_curve curve = {{0}};
     const double louder_db = loudness_db(reference, curve.db) - loudness_db(input, curve.db);
     const int bands = MIN(reference->bands, input->bands);
-    double shared[MATCH_BANDS], means_db[MATCH_BANDS], differences_db[MATCH_BANDS];
+    double shared[MATCH_BANDS], means_db[MATCH_BANDS], differences_db[MATCH_BANDS],
+        limited_db[MATCH_BANDS];
     for (int band = 0; band < MATCH_BANDS; band++) {
         const double wanted_db = level_db(reference->power[band]) - louder_db;
         const double own_db = level_db(input->power[band]);
         shared[band] = band < bands;
         means_db[band] = (wanted_db + own_db) / 2;
-        differences_db[band] = CLAMP(wanted_db - own_db, -BALANCE_MOST_DB, BALANCE_MOST_DB);
+        differences_db[band] = wanted_db - own_db;
+        limited_db[band] = CLAMP(differences_db[band], -BALANCE_MOST_DB, BALANCE_MOST_DB);
     }
-    double trust[MATCH_BANDS], weights[MATCH_BANDS], gains_db[MATCH_BANDS] = {0};
+    double trust[MATCH_BANDS], signal[MATCH_BANDS], weights[MATCH_BANDS],
+        gains_db[MATCH_BANDS] = {0};
     memcpy(trust, shared, sizeof trust);
-    limit_trust(trust, reference);
-    limit_trust(trust, input);
+    memcpy(signal, shared, sizeof signal);
+    limit_trust(trust, signal, reference);
+    limit_trust(trust, signal, input);
+    const double likeness = find_likeness(means_db, differences_db, trust);
     for (int band = 0; band < MATCH_BANDS; band++) { // On a slope, the higher side would prevail
-        weights[band] = trust[band] * pow(10, -smoothed(means_db, shared, band) / 10);
+        const double around_db = smoothed(means_db, shared, band);
+        const double own_db = likeness * signal[band] * (means_db[band] - around_db);
+        weights[band] = trust[band] * pow(10, -(around_db + own_db) / 10);
     }
     for (int pass = 0; pass < PASSES; pass++) {
         match_pass(gains_db, reference->power, input->power, weights);
     }
     for (int band = 0; band < bands; band++) {
         const double db = CLAMP(gains_db[band] - louder_db, -BALANCE_MOST_DB, BALANCE_MOST_DB);
-        const double cut_db = fmin(smoothed(differences_db, shared, band), 0);
+        const double cut_db = fmin(smoothed(limited_db, shared, band), 0);
         curve.db[band] = cut_db + trust[band] * (db - cut_db);
     }
     return curve;
