@@ -116,6 +116,7 @@ def test_speech_is_intelligible():
         settings = [
             *(("--set", f"resolution={n}") for n in (3, 6, 12, 24)),
             ("--preset", "Clear Speech"),
+            ("--preset", "Classic Robot"),
         ]
         scores = [
             stoi(voice, vocode(saw(110, len(voice)), voice, *own))
