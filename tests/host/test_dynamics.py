@@ -194,22 +194,30 @@ def change_db(before, after):
     return np.sqrt(np.mean((10 * np.log10(bands @ now / (bands @ was)))**2))
 
 
-def test_tame_resonances_removes_planted_ones_and_leaves_clean_music():
+def check_taming(least_percent, play_ringing, *options):
     random = np.random.default_rng(1)
     removed, changed = [], []
     for clean in recorded("music"):
         bells = [(hz * 2**random.random(), random.uniform(8, 25))
                  for hz in (300, 1000, 3500)]
         ringing = signal.sosfilt([bell(*one) for one in bells], clean)
-        tamed, kept = play("Tame Resonances",
-                           ringing), play_once("Tame Resonances", clean, None)
+        tamed = play_ringing("Tame Resonances", ringing, None, *options)
+        kept = play_once("Tame Resonances", clean, None, *options)
         removed.append(
             100 *
             (1 -
              height_db(kept, tamed, bells) / height_db(clean, ringing, bells)))
         changed.append(change_db(clean, kept))
-    expect("removed, %", removed, least=70)
+    expect("removed, %", removed, least=least_percent)
     expect("changed", changed, most=1.1)
+
+
+def test_tame_resonances_removes_planted_ones_and_leaves_clean_music():
+    check_taming(70, play)
+
+
+def test_it_removes_most_of_them_at_zero():
+    check_taming(60, play_once, "--set", "precision=zero")
 
 
 def test_a_resonance_in_noise_is_found_at_any_resolution_and_precision():
@@ -217,7 +225,7 @@ def test_a_resonance_in_noise_is_found_at_any_resolution_and_precision():
     bells = [(2500, 10)]
     ringing = signal.sosfilt(bell(*bells[0]), clean)
     for setting, left_db in (("resolution=12", 5), ("precision=short", 5),
-                             ("precision=zero", 7)):
+                             ("precision=zero", 5)):
         tamed = play("Tame Resonances", ringing, None, "--set", setting)
         expect(setting, height_db(clean, tamed, bells), -4, left_db)
 

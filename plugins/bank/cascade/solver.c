@@ -1,6 +1,5 @@
 #include "plugins/bank/cascade/solver.h"
 
-#include "common/dsp/fast_log.h"
 #include "common/util.h"
 
 #include <assert.h>
@@ -103,20 +102,15 @@ void solver_improve(const bell_solver *self, float *gains_db, float *errors_db)
     }
 }
 
-static float root_gain(float db)
-{
-    return fast_exp2(db * (0.5F / DB_PER_DOUBLING));
-}
-
 void solver_sections(const bell_solver *self, svf_section *sections, const float *gains_db,
                      float overall_db)
 {
     const uint32_t last = self->count - 1;
-    sections[0] = svf_low_shelf(self->tunings[0], self->dampings[0], root_gain(gains_db[0]));
+    sections[0] = svf_low_shelf(self->tunings[0], self->dampings[0], solver_root_gain(gains_db[0]));
     for (uint32_t i = 1; i < last; i++) {
-        sections[i] = svf_bell(self->tunings[i], self->dampings[i], root_gain(gains_db[i]));
+        sections[i] = svf_bell(self->tunings[i], self->dampings[i], solver_root_gain(gains_db[i]));
     }
     const svf_section shelf =
-        svf_high_shelf(self->tunings[last], self->dampings[last], root_gain(gains_db[last]));
-    sections[last] = svf_scaled(shelf, root_gain(2 * overall_db));
+        svf_high_shelf(self->tunings[last], self->dampings[last], solver_root_gain(gains_db[last]));
+    sections[last] = svf_scaled(shelf, solver_root_gain(2 * overall_db));
 }

@@ -11,6 +11,7 @@
 #ifndef WARPFX_PLUGINS_BANK_CASCADE_SOLVER_H
 #define WARPFX_PLUGINS_BANK_CASCADE_SOLVER_H
 
+#include "common/dsp/fast_log.h"
 #include "common/dsp/svf.h"
 #include "common/simd/simd.h"
 
@@ -68,5 +69,11 @@ void solver_improve(const bell_solver *self, float *gains_db, float *errors_db);
 /// The sections with these gains; the last also carries a gain for all frequencies.
 void solver_sections(const bell_solver *self, svf_section *sections, const float *gains_db,
                      float overall_db);
+
+/// As svf.h takes it.
+static inline float solver_root_gain(float db)
+{
+    return fast_exp2(db * (0.5F / DB_PER_DOUBLING));
+}
 
 #endif

@@ -90,7 +90,8 @@ static vocoder_gains take_controls(zero_path *self, const float *controls)
     float held[PLUGIN_MAX_CONTROLS];
     memcpy(held, controls,
            (is_equaliser ? BANK_CONTROL_COUNT : VOCODER_CONTROL_COUNT) * sizeof *held);
-    if (!vocodes) { // The bells of dynamic_eq.h are no finer
+    const bool tames = is_equaliser && controls[BANK_RELATIVE_TO] == BANK_LASTING_PEAKS;
+    if (!vocodes && !tames) { // Finer detectors are too slow for a gain that follows the sound
         held[BANK_RESOLUTION] = fminf(controls[BANK_RESOLUTION], DYNAMIC_EQ_FINEST);
     }
     if (is_equaliser) {
@@ -103,6 +104,9 @@ static vocoder_gains take_controls(zero_path *self, const float *controls)
     }
     const bank_settings settings = settings_from_controls(self->kind, &self->timing, held);
     self->wanted = settings.dynamics;
+    if (vocodes) { // With no lookahead, each millisecond of delay blurs the words
+        self->wanted.computer.smoothing = 1;
+    }
     return settings.glides.vocoder;
 }
 
@@ -134,7 +138,7 @@ static void start_dynamics(zero_path *self)
     if (mode.vocoding) {
         band_pass_design(&self->carriers, self->timing.rate, bank_per_octave(mode.resolution), 0);
     } else {
-        dynamic_eq_reset(&self->dynamic_eq, mode.resolution, &self->dynamics->envelopes,
+        dynamic_eq_reset(&self->dynamic_eq, mode.resolution, self->dynamics->envelopes.gain[0],
                          self->fades[2]);
     }
 }

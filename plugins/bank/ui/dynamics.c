@@ -44,8 +44,9 @@ void bank_describe_dynamics(const ui_window *ui, bank_scene *scene, bank_backdro
     if (display) {
         bank_scene_set_gains(scene, display->gains_db, display->gain_count, display->per_octave);
     }
-    if (ui->values[BANK_PRECISION] == BANK_ZERO &&
-        ui->values[BANK_RESOLUTION] > DYNAMIC_EQ_FINEST) {
+    if (display && display->gain_count > 0 && ui->values[BANK_PRECISION] == BANK_ZERO &&
+        ui->values[BANK_RESOLUTION] > display->per_octave &&
+        display->per_octave == DYNAMIC_EQ_FINEST) {
         backdrop->remark = "At Zero, any finer resolution acts as 1/6 octave";
     }
     ui_trace *line = &scene->threshold;

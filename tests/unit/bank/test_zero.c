@@ -233,6 +233,8 @@ static void no_automation_makes_it_unstable(void **state)
         assert_at_most(loudest_under_automation_db(rates[r], 24, ""), 27);
         assert_at_most(loudest_under_automation_db(rates[r], 0, "dynamics=1"), 4);
         assert_at_most(loudest_under_automation_db(rates[r], 0, "dynamics=2 resolution=6"), 4);
+        assert_at_most(
+            loudest_under_automation_db(rates[r], 0, "dynamics=2 resolution=24 relative_to=4"), 4);
     }
 }
 

@@ -62,6 +62,10 @@ static void the_graph_says_where_a_choice_is_not_heard_as_it_reads(void **state)
     desk_wait(self, 1);
     assert_int_equal(((const bank_display_data *)self->ui->display)->per_octave, 6);
     assert_string_equal(backdrop->remark, "At Zero, any finer resolution acts as 1/6 octave");
+    desk_set(self, "relative_to", BANK_LASTING_PEAKS);
+    play_tone(self, 0.1F, 1000);
+    desk_wait(self, 1);
+    assert_null(backdrop->remark);
     desk_set(self, "listen", 1);
     desk_wait(self, 1);
     assert_string_equal(backdrop->remark, "You hear only what is removed");
