@@ -93,7 +93,7 @@ static uint32_t design(const dynamic_eq *self, svf_section *sections, const floa
                        float depth)
 {
     const uint32_t count = self->bands + 2 * OUTER_SECTIONS;
-    float cuts_db[CASCADE_MAX_SECTIONS], overall_db = -INFINITY;
+    float cuts_db[CASCADE_MAX_SECTIONS] = {0}, overall_db = -INFINITY;
     for (uint32_t i = 0; i < count; i++) {
         const float gain =
             gains[CLAMP(i, OUTER_SECTIONS, self->bands + OUTER_SECTIONS - 1) - OUTER_SECTIONS];

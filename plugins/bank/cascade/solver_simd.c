@@ -7,6 +7,10 @@
 #include "common/simd/vector.h"
 #include "common/util.h"
 
+enum {
+    PIVOTS_AT_ONCE = 4
+};
+
 /// Writes a and 1 / a for each section. Returns their count, in whole vectors.
 static size_t find_gains(const bell_solver *self, float *restrict up, float *restrict down,
                          const float *gains_db)
@@ -37,12 +41,27 @@ static void respond(const bell_solver *self, float *db, const float *distances,
     }
 }
 
-SIMD_INLINE void eliminate(float *vector, const float *step, size_t pivot, size_t points)
+/// Applies the steps of `count` pivots, a constant, in one pass over the vector.
+SIMD_INLINE void eliminate(const bell_solver *self, float *vector, size_t first, size_t count)
 {
-    const simd_f32 factor = simd_splat(-vector[pivot]);
+    const size_t stride = self->stride, points = round_up(self->count, SIMD_LANES);
+    const float *steps = self->inverse + first * stride;
+    float factors[PIVOTS_AT_ONCE];
+    SIMD_UNROLL
+    for (size_t i = 0; i < count; i++) {
+        factors[i] = -vector[first + i];
+        SIMD_UNROLL
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            factors[i] -= factors[earlier] * steps[earlier * stride + first + i];
+        }
+    }
     for (size_t point = 0; point < points; point += SIMD_LANES) {
-        simd_store(vector + point,
-                   simd_mul_add(factor, simd_load(step + point), simd_load(vector + point)));
+        simd_f32 sum = simd_load(vector + point);
+        SIMD_UNROLL
+        for (size_t i = 0; i < count; i++) {
+            sum = simd_mul_add(simd_splat(factors[i]), simd_load(steps + i * stride + point), sum);
+        }
+        simd_store(vector + point, sum);
     }
 }
 
@@ -66,18 +85,24 @@ static void linearise(bell_solver *self, const float *gains_db)
             simd_store(step + point, simd_load(step + point) * scale);
         }
         step[pivot] = 1 - scale;
-        for (size_t i = pivot + 1; i < count; i++) {
-            eliminate(matrix + i * stride, step, pivot, points);
+        const size_t first = pivot - pivot % PIVOTS_AT_ONCE, end = first + PIVOTS_AT_ONCE;
+        for (size_t i = pivot + 1; i < MIN(end, count); i++) {
+            eliminate(self, matrix + i * stride, pivot, 1);
+        }
+        for (size_t i = end; i < count && pivot + 1 == end; i++) {
+            eliminate(self, matrix + i * stride, first, PIVOTS_AT_ONCE);
         }
     }
 }
 
 static void solve(const bell_solver *self, float *db)
 {
-    const size_t count = self->count, stride = self->stride;
-    const float *matrix = self->inverse;
-    for (size_t pivot = 0; pivot < count; pivot++) {
-        eliminate(db, matrix + pivot * stride, pivot, round_up(count, SIMD_LANES));
+    size_t pivot = 0;
+    for (; pivot + PIVOTS_AT_ONCE <= self->count; pivot += PIVOTS_AT_ONCE) {
+        eliminate(self, db, pivot, PIVOTS_AT_ONCE);
+    }
+    for (; pivot < self->count; pivot++) {
+        eliminate(self, db, pivot, 1);
     }
 }
 
