@@ -49,11 +49,11 @@ CORE := $(BUILD)/libwarpfx.a
 BUNDLE := $(BUILD)/lv2/warpfx.lv2
 COMMAND := $(BUILD)/bin/warpfx
 
-# Packages are installed before anything is compiled, also in a parallel build.
+# Packages are installed before anything else runs, also in a parallel build.
 FIRST := $(filter deps,$(MAKECMDGOALS))
 
 .PHONY: all clean
-all: $(BUNDLE)/warpfx.so $(COMMAND)
+all: $(BUNDLE)/warpfx.so $(COMMAND) | $(FIRST)
 	$(if $(NVCC),,@echo "Built without CUDA: there is no nvcc. OpenCL and the CPU work.")
 
 $(CORE): $(call objects,$(filter-out $(NOT_CORE),$(call sources,common gpu flac plugins presets)))

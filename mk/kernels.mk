@@ -31,5 +31,5 @@ $(BUILD)/obj/%.code.o: gpu/embed.c $(BUILD)/obj/%.opencl $(BUILD)/obj/%.fatbin
 PACKAGES += $(if $(filter test-kernels,$(MAKECMDGOALS)),oclgrind)
 
 .PHONY: test-kernels
-test-kernels: $(BUILD)/tests/kernels/test_oclgrind
+test-kernels: $(BUILD)/tests/kernels/test_oclgrind | $(FIRST)
 	tests/run $<

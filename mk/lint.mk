@@ -8,17 +8,17 @@ TIDY_SKIPPED := gpu/embed.c presets/embed.c $(if $(NVCC),,gpu/drivers/cuda.c)
 .PHONY: lint format lint-format lint-python
 lint: lint-format lint-python $(addprefix tidy/,$(filter-out $(TIDY_SKIPPED),$(filter %.c %.cl,$(FILES))))
 
-lint-format:
+lint-format: | $(FIRST)
 	clang-format --dry-run --Werror $(FILES)
 
-lint-python:
+lint-python: | $(FIRST)
 	/usr/bin/python3 -m flake8
 
-tidy/%.c:
+tidy/%.c: | $(FIRST)
 	$(TIDY) $*.c -- $(C_DIALECT) $(WARNINGS) -fno-caret-diagnostics
 
-tidy/%.cl:
+tidy/%.cl: | $(FIRST)
 	$(TIDY) $*.cl -- -x cl -cl-std=CL1.2 -I. -Wall -fno-caret-diagnostics
 
-format:
+format: | $(FIRST)
 	clang-format -i $(FILES)
