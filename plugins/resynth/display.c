@@ -38,7 +38,7 @@ static void offer_voices(resynth_display_partials *list, const resynth_path *pat
                          const resynth_branch *branch, float power_gain)
 {
     for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT; i++) {
-        const resynth_voice_settings *voice = &path->hop->settings.voices[i];
+        const resynth_voice_settings *voice = &path->branches.hop->settings.voices[i];
         const resynth_shift *shift = &branch->voices.at[i].shift;
         const float level = (voice->left * voice->left + voice->right * voice->right) / 2;
         if (shift->is_sounding) {
@@ -55,10 +55,11 @@ static void convert_to_db(resynth_display_partials *list)
     }
 }
 
-resynth_display_notes resynth_read_notes(const resynth_path *path)
+resynth_display_notes resynth_read_notes(const resynth_branches *branches)
 {
-    const resynth_settings *settings = &path->hop->settings;
-    const resynth_tuner *tuner = &(path->hold.is_frozen ? &path->held : &path->live)->voices.tuner;
+    const resynth_settings *settings = &branches->hop->settings;
+    const resynth_tuner *tuner =
+        &(branches->hold.is_frozen ? &branches->held : &branches->live)->voices.tuner;
     const resynth_intonation *lead = resynth_tracks_lead(&tuner->tracks);
     resynth_display_notes notes = {0};
     if (!lead || tuner->tracks.lead_power < FAINTEST_NOTE_POWER) {
@@ -79,18 +80,19 @@ resynth_display_notes resynth_read_notes(const resynth_path *path)
 void resynth_display(const void *engine, void *display)
 {
     const resynth_path *path = &((const resynth_engine *)engine)->path;
-    const resynth_spectrum *live = &path->live.frame->spectrum;
+    const resynth_branches *branches = &path->branches;
+    const resynth_spectrum *live = &branches->live.frame->spectrum;
     resynth_display_data *shown = display;
-    *shown = (resynth_display_data){.notes = resynth_read_notes(path)};
-    const float per_channel = 1 / (float)path->sizes.channels, held = path->hold.share;
+    *shown = (resynth_display_data){.notes = resynth_read_notes(branches)};
+    const float per_channel = 1 / (float)path->sizes.channels, held = branches->hold.share;
     offer_peaks(&shown->in, live, NULL, per_channel, path->sizes.rate);
-    if (path->hop->lead_is_input) {
-        const float lead = path->hop->settings.voices[0].left;
+    if (branches->hop->lead_is_input) {
+        const float lead = branches->hop->settings.voices[0].left;
         offer_peaks(&shown->out, live, NULL, per_channel * (1 - held) * lead * lead,
                     path->sizes.rate);
     }
-    offer_voices(&shown->out, path, &path->live, per_channel * (1 - held));
-    offer_voices(&shown->out, path, &path->held, per_channel * held);
+    offer_voices(&shown->out, path, &branches->live, per_channel * (1 - held));
+    offer_voices(&shown->out, path, &branches->held, per_channel * held);
     convert_to_db(&shown->in);
     convert_to_db(&shown->out);
 }

@@ -3,22 +3,16 @@
 // Each time a hop of input is complete, hop.c starts a hop, and gpu_queue_build() takes it
 // through the stages of path.c. They analyse the latest window, and describe two hops of output
 // around its centre as a job: a list of oscillators. The queue runs the job during the
-// next hop, on a device (oscillators.cl) or on the CPU (job_simd.c). Its result fades in over the
-// first of the two hops, while that of the job before fades out.
+// next hop, on a device (oscillators.cl) or on the CPU (job_simd.c). In output.c, its result fades
+// in over the first of the two hops, while that of the job before fades out. A steady frame sounds
+// for a hop more; see pairing.h.
 #ifndef WARPFX_PLUGINS_RESYNTH_ENGINE_H
 #define WARPFX_PLUGINS_RESYNTH_ENGINE_H
 
 #include "plugins/resynth/display.h"
+#include "plugins/resynth/output.h"
 #include "plugins/resynth/path.h"
 #include "plugins/resynth/synthesis/job.h"
-#include "plugins/resynth/voices/chorus.h"
-
-/// All that the output side knows of a hop's settings.
-typedef struct {
-    resynth_bypass bypass;
-    float dry, output;
-    resynth_chorus_settings chorus;
-} resynth_gains;
 
 typedef struct {
     resynth_path path;
@@ -26,13 +20,10 @@ typedef struct {
     gpu_queue *queue;
     resynth_smoother smoother;
     resynth_intake intake;
-    resynth_chorus chorus;
+    resynth_output output;
 
-    bool is_watched;
     uint32_t lagging_hops;  ///< So many more pass before the output side starts
     uint32_t filled_frames; ///< Of the present hop
-    float *wet;             ///< For each channel, the hop that plays and the next one so far
-    resynth_gains gains[2]; ///< At the start of the hop that plays, and at its end
     resynth_display_notes notes;
 } resynth_engine;
 

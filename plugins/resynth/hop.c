@@ -4,7 +4,8 @@
 #include "plugins/resynth/transform/hold.h"
 #include "plugins/resynth/transform/shift.h"
 
-static const float GLANCE_SECONDS = 0.045F; // The `note` output needs a frame this often
+static const float GLANCE_SECONDS = 0.045F; // The `note` output needs a frame this often,
+static const float GLANCE_HZ = 5000;        // and only up to here
 static const float DISTINCT_HZ = 12000;     // Hearing fades above it
 static const float MARGIN_BINS = 32;        // For the whole of the last peak
 
@@ -14,7 +15,8 @@ void resynth_intake_reset(resynth_intake *self, const resynth_settings *settings
     resynth_history_reset(&self->history, sizes);
     resynth_unison_reset(&self->unison, settings);
     self->resting_seconds = RESYNTH_REST_SECONDS;
-    self->held_seconds = 0;
+    self->held_seconds = self->blurred_seconds = 0;
+    self->first_of_pair = NULL;
     self->unseen_hops = 0;
 }
 
@@ -35,6 +37,25 @@ static bool hold_may_sound(resynth_intake *self, const resynth_settings *setting
                              ? RESYNTH_HOLD_FADE_SECONDS + 2 * hop_seconds
                              : MAX(self->held_seconds - hop_seconds, 0);
     return self->held_seconds > 0;
+}
+
+static bool blur_hides_input(resynth_intake *self, const resynth_settings *settings,
+                             float hop_seconds)
+{
+    const float longer = MIN(self->blurred_seconds + hop_seconds, 2 * RESYNTH_HOLD_FADE_SECONDS);
+    self->blurred_seconds = settings->blur_seconds >= RESYNTH_FULL_BLUR_SECONDS ? longer : 0;
+    return self->blurred_seconds == 2 * RESYNTH_HOLD_FADE_SECONDS;
+}
+
+/// Tuning and formants follow a singer from hop to hop, and a lead that comes to rest may hand over
+/// to the input in any hop. Unison may be on a device, where a job twice as long would be late.
+static bool may_pair(const resynth_hop *hop, const resynth_sizes *sizes)
+{
+    const resynth_settings *settings = &hop->settings;
+    const bool comes_to_rest = settings->keeps_frequencies && !hop->lead_is_input;
+    return hop->needs_frame && !settings->tunes && !settings->moves_formants && !comes_to_rest &&
+           hop->unison.voices == 1 && hop->unison.progress == 1 &&
+           2 * sizes->hop_frames <= RESYNTH_MAX_HOP && !resynth_input_is_silent(&hop->input, sizes);
 }
 
 static uint32_t bins_under(float frequency, const resynth_sizes *sizes)
@@ -61,9 +82,11 @@ static resynth_band band_for(const resynth_settings *settings, bool holds,
                           bins_under(DISTINCT_HZ / sizes->rate / ratio, sizes)};
 }
 
-void resynth_intake_step(resynth_intake *self, resynth_hop *hop, resynth_job *job, bool is_watched,
-                         const resynth_sizes *sizes)
+void resynth_intake_step(resynth_intake *self, resynth_hop *hop, const resynth_smoother *smoother,
+                         resynth_job *job, const resynth_sizes *sizes)
 {
+    const resynth_hop *first = self->first_of_pair;
+    hop->settings = first ? first->settings : resynth_settings_now(smoother, sizes);
     const resynth_settings *settings = &hop->settings;
     const float hop_seconds = resynth_hop_seconds(sizes);
     hop->input = resynth_history_step(&self->history, sizes);
@@ -81,5 +104,15 @@ void resynth_intake_step(resynth_intake *self, resynth_hop *hop, resynth_job *jo
     }
     self->unseen_hops = (self->unseen_hops + 1) % (uint32_t)(GLANCE_SECONDS / hop_seconds);
     hop->needs_frame = needed;
-    hop->gets_frame = needed || is_watched || self->unseen_hops == 0;
+    hop->gets_frame = needed || self->is_watched || self->unseen_hops == 0;
+    hop->is_blurred = blur_hides_input(self, settings, hop_seconds);
+    if (!needed && !self->is_watched) {
+        hop->band.heard = hop->band.distinct = bins_under(GLANCE_HZ / sizes->rate, sizes);
+    }
+
+    const bool starts_pair = !first && may_pair(hop, sizes) && resynth_smoother_rests(smoother);
+    hop->pairing = first         ? RESYNTH_SECOND_OF_PAIR
+                   : starts_pair ? RESYNTH_FIRST_OF_PAIR
+                                 : RESYNTH_UNPAIRED;
+    self->first_of_pair = starts_pair ? hop : NULL;
 }

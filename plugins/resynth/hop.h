@@ -7,6 +7,7 @@
 #include "plugins/resynth/analysis/frame.h"
 #include "plugins/resynth/analysis/tones.h"
 #include "plugins/resynth/display.h"
+#include "plugins/resynth/pairing.h"
 #include "plugins/resynth/synthesis/job.h"
 #include "plugins/resynth/voices/unison.h"
 #include "plugins/resynth/voices/voice_set.h"
@@ -28,13 +29,16 @@ typedef struct {
     bool lead_is_input; ///< The lead changes nothing, and the input stands in for it
     bool needs_frame;   ///< An unchanged input needs no analysis,
     bool gets_frame;    ///< but a display may
+    bool is_blurred;    ///< Only held sines sound, and they are steady
+    resynth_pairing pairing;
 
     // From the analysis
+    uint32_t span; ///< Its frame sounds for so many hops: 1, or in a steady pair 2 and 0
     resynth_frame frame;
     resynth_tones tones; ///< To be separated in it
 
     // From the voices
-    resynth_frame held_frame; ///< For freeze and blur, if they have a share
+    const resynth_frame *held_frame; ///< For freeze and blur, if they have a share
     float held_share;
     const resynth_voice *live_voices, *held_voices;
 
@@ -46,6 +50,9 @@ typedef struct {
 typedef struct {
     resynth_history history;
     resynth_unison unison;
+    const resynth_hop *first_of_pair; ///< If that is what the latest hop is
+    bool is_watched;
+    float blurred_seconds; ///< How long a blur has been long enough to hide the input
     float resting_seconds; ///< How long the lead has left frequencies alone
     float held_seconds;    ///< How much longer a freeze or a blur may sound
     uint32_t unseen_hops;  ///< Since the input was last analysed for the `note` output
@@ -54,9 +61,8 @@ typedef struct {
 void resynth_intake_reset(resynth_intake *self, const resynth_settings *settings,
                           const resynth_sizes *sizes);
 
-/// Needs a new hop of input in the history, and the hop's settings. Gives the job its unison
-/// voices.
-void resynth_intake_step(resynth_intake *self, resynth_hop *hop, resynth_job *job, bool is_watched,
-                         const resynth_sizes *sizes);
+/// Needs a new hop of input in the history. Gives the job its unison voices.
+void resynth_intake_step(resynth_intake *self, resynth_hop *hop, const resynth_smoother *smoother,
+                         resynth_job *job, const resynth_sizes *sizes);
 
 #endif

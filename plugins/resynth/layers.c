@@ -12,11 +12,15 @@ enum {
     HELD_LAYER
 };
 
+enum {
+    SHAPE_HOPS = 2 + 4
+};
+
 bool resynth_layers_init(resynth_layers *self, const resynth_sizes *longest)
 {
     self->emit = SIMD_SELECT(resynth_emit_cpu);
-    self->fade = alloc_zeroed(2 * longest->hop_frames, sizeof(float));
-    self->unwindowed = alloc_zeroed(2 * longest->hop_frames, sizeof(float));
+    self->fade = alloc_zeroed(SHAPE_HOPS * longest->hop_frames, sizeof(float));
+    self->unwindowed = alloc_zeroed(SHAPE_HOPS * longest->hop_frames, sizeof(float));
     return self->fade && self->unwindowed && resynth_transients_init(&self->transients, longest);
 }
 
@@ -31,10 +35,19 @@ void resynth_layers_reset(resynth_layers *self, const resynth_sizes *sizes)
 {
     resynth_transients_reset(&self->transients, sizes);
     const uint32_t hop = sizes->hop_frames;
-    for (uint32_t i = 0; i < 2 * hop; i++) {
-        const float time = ((float)i - (float)hop) / (float)sizes->window_frames;
-        self->fade[i] = i ? 0.5F - 0.5F * resynth_cos(i * resynth_bin_step(2 * hop)) : 0;
-        self->unwindowed[i] = self->fade[i] / resynth_window_at(time);
+    float *fade = self->fade;
+    for (uint32_t i = 0; i < hop;
+         i++) { // Over two hops: in, out. Over four: nothing, in, held, out.
+        const float swing = 0.5F * resynth_cos(i * resynth_bin_step(2 * hop));
+        fade[i] = fade[3 * hop + i] = i ? 0.5F - swing : 0;
+        fade[hop + i] = fade[5 * hop + i] = 1 - fade[i];
+        fade[2 * hop + i] = 0;
+        fade[4 * hop + i] = 1;
+    }
+    for (uint32_t i = 0; i < SHAPE_HOPS * hop; i++) {
+        const float centre = (float)(i < 2 * hop ? hop : 4 * hop);
+        self->unwindowed[i] =
+            fade[i] / resynth_window_at(((float)i - centre) / (float)sizes->window_frames);
     }
 }
 
@@ -44,7 +57,7 @@ static void fill_layer(resynth_layers *self, resynth_builder *builder, const res
 {
     const bool is_held = layer == HELD_LAYER;
     const resynth_voice *voices = is_held ? hop->held_voices : hop->live_voices;
-    const resynth_context context = {is_held ? &hop->held_frame : &hop->frame, &hop->settings,
+    const resynth_context context = {is_held ? hop->held_frame : &hop->frame, &hop->settings,
                                      sizes};
     const float gain = hop->settings.mix * sqrtf(is_held ? hop->held_share : 1 - hop->held_share);
     for (uint32_t i = 0; i < RESYNTH_VOICE_COUNT && gain > 0; i++) {
@@ -66,8 +79,9 @@ static void fill_layer(resynth_layers *self, resynth_builder *builder, const res
     if (!window) {
         return;
     }
-    const float *shape = is_held ? self->fade : self->unwindowed;
-    for (size_t i = 0; i < 2 * (size_t)sizes->hop_frames; i++) {
+    const float *shape =
+        (is_held ? self->fade : self->unwindowed) + (hop->span - 1) * 2 * sizes->hop_frames;
+    for (size_t i = 0, count = hop->span * 2 * sizes->hop_frames; i < count; i++) {
         window[i] = gain * shape[i];
     }
     if (layer == TRANSIENT_LAYER) {

@@ -9,7 +9,7 @@
 typedef struct {
     resynth_transients transients;
     const resynth_emit_loops *emit;
-    float *fade;       ///< A raised cosine of two hops
+    float *fade;       ///< A raised cosine of two hops, then a job's window for a span of 2
     float *unwindowed; ///< The same, divided by the analysis window
 } resynth_layers;
 

@@ -4,16 +4,11 @@
 #ifndef WARPFX_PLUGINS_RESYNTH_PATH_H
 #define WARPFX_PLUGINS_RESYNTH_PATH_H
 
-#include "plugins/resynth/analysis/analyser.h"
+#include "plugins/resynth/branches.h"
 #include "plugins/resynth/layers.h"
-#include "plugins/resynth/transform/hold.h"
+#include "plugins/resynth/listener.h"
 
-/// A stream of frames, and the voices that are made of it.
-typedef struct {
-    const resynth_frame *frame; ///< The latest
-    resynth_voice_set voices;
-} resynth_branch;
-
+/// For the stages that keep no state.
 typedef struct {
     resynth_analyser analyser;
     resynth_layers layers;
@@ -27,25 +22,18 @@ typedef struct {
 // NOLINTNEXTLINE(*.Padding): what different threads write lies apart
 typedef struct {
     resynth_sizes sizes;
-    const resynth_period_loops *period;
     uint32_t max_oscillators;
-    uint32_t steady_room;          ///< A job's oscillators, less those that transients can take
-    resynth_hop *hops;             ///< One for each of the queue's places
-    resynth_voice_copies *copies;  ///< The same, unless there is one thread
-    resynth_workspace *workspaces; ///< One for each of its threads
-    uint32_t places, threads;
-    resynth_frame silence;
+    uint32_t places, threads; ///< The queue's
+    resynth_hop *hops;        ///< A ring of places + 1, since a frame may be read two hops later
+    uint32_t newest;          ///< In the ring
+    resynth_hop **placed;     ///< The hop at each place
+    resynth_voice_copies *copies;  ///< One for each place, unless there is one thread
+    resynth_workspace *workspaces; ///< One for each thread
 
-    // The listening stage's
-    const resynth_solo *heard_solo;
-    resynth_tone_finder tone_finder;
-
-    const resynth_frame *previous; ///< The tracking stage's
-
-    // The voices' stage's
-    resynth_branch live, held; ///< For the input, and for freeze and blur
-    const resynth_hop *hop;    ///< The latest
-    resynth_hold hold;
+    // The state of listen(), follow() and sound()
+    resynth_listener listener;
+    const resynth_frame *previous;
+    resynth_branches branches;
 } resynth_path;
 
 /// The stages, for a queue.
@@ -61,7 +49,7 @@ uint32_t resynth_path_max_oscillators(const resynth_sizes *longest);
 /// The sizes must be in place, and the queue clear.
 void resynth_path_reset(resynth_path *self, const resynth_settings *settings);
 
-/// What the display and the outputs say of the lead.
-resynth_display_notes resynth_read_notes(const resynth_path *path);
+/// Puts a hop at this place of the queue, for the intake to start.
+resynth_hop *resynth_path_next_hop(resynth_path *self, uint32_t place);
 
 #endif

@@ -42,9 +42,26 @@ static bool is_a_choice(uint32_t slot)
            (slot >= RESYNTH_FIRST_NOTE && slot < RESYNTH_FIRST_NOTE + 12);
 }
 
+static const resynth_requests *next_due(const resynth_smoother *self)
+{
+    return self->waits ? &self->waiting[self->oldest] : &self->latest;
+}
+
+bool resynth_smoother_rests(const resynth_smoother *self)
+{
+    const float *due = next_due(self)->controls;
+    for (uint32_t slot = PLUGIN_FIRST_CONTROL; slot < RESYNTH_CONTROL_COUNT; slot++) {
+        if (due[slot] != self->present.controls[slot] &&
+            resynth_controls[slot].kind == PORT_CONTROL_IN) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void resynth_smoother_step(resynth_smoother *self, const resynth_sizes *sizes)
 {
-    const resynth_requests *due = self->waits ? &self->waiting[self->oldest] : &self->latest;
+    const resynth_requests *due = next_due(self);
     const float share = 1 - resynth_hop_decay(sizes, SMOOTHING_SECONDS);
     float *present = self->present.controls;
     for (uint32_t slot = PLUGIN_FIRST_CONTROL; slot < RESYNTH_CONTROL_COUNT; slot++) {

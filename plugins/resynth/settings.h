@@ -87,6 +87,9 @@ void resynth_smoother_play(resynth_smoother *self, midi_message message);
 /// Moves on by a hop.
 void resynth_smoother_step(resynth_smoother *self, const resynth_sizes *sizes);
 
+/// Whether the next step will change no control, for all that is known now.
+bool resynth_smoother_rests(const resynth_smoother *self);
+
 resynth_settings resynth_settings_now(const resynth_smoother *smoother, const resynth_sizes *sizes);
 
 #endif

@@ -9,6 +9,7 @@ from harness import WARPFX
 EFFECTS = (
     "resynth --set voices=8 --set humanise=50 --automate pitch=0:0,1:7",
     "resynth --set pitch=-5 --automate enabled=0.4:1,0.41:0,0.7:0,0.71:1",
+    "resynth --set pitch=4 --automate blur=0.3:0,0.31:1,0.8:1,0.81:0",
     "resynth --set pitch=3 --set align_dry=off --set mix=50 --then resynth",
     "bank --set resolution=24 --set dynamics=2 --automate threshold=0:0,1:-50",
     "bank --preset=De-esser --automate listen=0.5:0,0.51:1,0.7:1,0.71:0",

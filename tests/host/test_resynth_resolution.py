@@ -7,7 +7,7 @@ from scipy import ndimage, signal
 import harness
 from shifter_scores import (EDGES, FRAMES, MIDDLE, RATE, TIME, harmonics,
                             line_hz, off_lines_db, power_db, sine, spectrogram)
-from test_resynth import assert_near, play
+from test_resynth import assert_near, lines_db, play
 
 SAW = 0.15 / np.arange(1, 17)
 NUMBERS = np.arange(1, 17)
@@ -20,6 +20,22 @@ def test_the_harmonics_of_a_31_hz_note_stay_in_tune():
         found = [line_hz(got, hz, 6) for hz in wanted]
         assert_near(1200 * np.log2(found / wanted), 0, 2)
         assert off_lines_db(got, wanted) < -45
+
+
+def test_a_held_note_is_clean_under_hiss_and_over_a_rumble():
+    """The hiss lets each frame sound for two hops."""
+    white = np.random.default_rng(1).standard_normal(FRAMES)
+    above, below = (signal.butter(8, hz, kind, fs=RATE, output="sos")
+                    for hz, kind in ((9000, "high"), (4000, "low")))
+    hiss = 0.003 * signal.sosfilt(above, white)
+    for hz, rumble, most_db in ((41, 0, -55), (220, 0.05, -80),
+                                (220, 0.05 + 0.03 * sine(9), -78)):
+        source = EDGES * harmonics(hz, SAW[:8]) + hiss + rumble
+        got = play(source, pitch=5) - rumble
+        wanted = hz * 2 ** (5 / 12) * NUMBERS[:8]
+        rest_db = off_lines_db(signal.sosfiltfilt(below, got), wanted)
+        assert rest_db < most_db, (hz, rest_db)
+        assert_near(lines_db(got, wanted), 20 * np.log10(SAW[:8]), 0.03)
 
 
 def test_a_low_fifth_is_clean_at_live():

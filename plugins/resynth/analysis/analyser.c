@@ -4,6 +4,7 @@
 
 #include "common/util.h"
 #include "plugins/resynth/analysis/onsets.h"
+#include "plugins/resynth/synthesis/oscillator_math.h"
 
 static const float FAINT_POWER = 1e-7F; // Of the lowest quarter of the band
 
@@ -11,16 +12,14 @@ bool resynth_analyser_init(resynth_analyser *self, const resynth_sizes *longest)
 {
     self->loops = SIMD_SELECT(resynth_analyser_cpu);
     self->leakage = SIMD_SELECT(resynth_leakage_cpu);
-    return fft_init(&self->transform, longest->window_frames) &&
-           fft_planes_init(&self->plain[0], longest->window_frames) &&
-           fft_planes_init(&self->plain[1], longest->window_frames);
+    const bool ok = fft_init(&self->transform, longest->window_frames);
+    self->plain[0] = self->transform.bins;
+    return ok && fft_planes_init(&self->plain[1], longest->window_frames);
 }
 
 void resynth_analyser_release(resynth_analyser *self)
 {
-
     fft_release(&self->transform);
-    fft_planes_release(&self->plain[0]);
     fft_planes_release(&self->plain[1]);
 }
 
@@ -60,6 +59,10 @@ void resynth_track_partials(resynth_peaks *peaks, const resynth_spectrum *previo
 {
     const float hop = (float)sizes->hop_frames, frames = (float)sizes->window_frames;
     const float last_bin = (float)(sizes->bins - 1);
+    if (previous->peaks.count == 0) {
+        memset(peaks->predecessor, 0, peaks->count * sizeof *peaks->predecessor);
+        return;
+    }
     for (size_t i = 0; i < peaks->count; i++) {
         const float bin = (peaks->frequency[i] - hop * peaks->chirp[i]) * frames + 0.5F;
         peaks->predecessor[i] = (uint16_t)CLAMP(bin, 0, last_bin);
@@ -75,26 +78,48 @@ void resynth_track_partials(resynth_peaks *peaks, const resynth_spectrum *previo
     }
 }
 
+/// What the lowest `count` bins sound like so many hops from the centre, without the window.
+static resynth_infrasound infrasound_at(const stereo_bin *bins, int32_t count, uint32_t hops,
+                                        const resynth_sizes *sizes)
+{
+    const float radians = 2 * (float)M_PI * (float)sizes->hop_frames / (float)sizes->window_frames;
+    const uint32_t turn = hops * sizes->hop_frames * resynth_bin_step(sizes->window_frames);
+    const float window = RESYNTH_WINDOW_0 + RESYNTH_WINDOW_1 * resynth_cos(turn) +
+                         RESYNTH_WINDOW_2 * resynth_cos(2 * turn);
+    const float fall = radians * (RESYNTH_WINDOW_1 * resynth_sin(turn) +
+                                  2 * RESYNTH_WINDOW_2 * resynth_sin(2 * turn));
+    stereo_bin value = {0}, slope = {0};
+    for (int32_t k = 0; k < count; k++) {
+        const stereo_bin turned = (resynth_cos((uint32_t)k * turn) * bins[k] +
+                                   resynth_sin((uint32_t)k * turn) * stereo_bin_times_i(bins[k])) /
+                                  window;
+        value += turned;
+        slope += (float)k * radians * stereo_bin_times_i(turned) + fall / window * turned;
+    }
+    return (resynth_infrasound){{value[0], value[2]}, {slope[0], slope[2]}};
+}
+
 /// Takes the main lobes of the lowest peaks out of the bins. A click leaves more in such a peak.
 static void take_infrasound(resynth_spectrum *spectrum, const resynth_sizes *sizes)
 {
     resynth_peaks *peaks = &spectrum->peaks;
     const float frames = (float)sizes->window_frames, highest = RESYNTH_INFRASOUND_HZ / sizes->rate;
-    const float radians = 2 * (float)M_PI * (float)sizes->hop_frames / frames;
     const int32_t end = (int32_t)(highest * frames + RESYNTH_MAIN_LOBE_BINS) + 1;
-    stereo_bin value = {0}, slope = {0};
+    int32_t taken = 0;
+    peaks->valley_power[0] = 0; // Infrasound in a valley would count as noise
     for (size_t i = 0; i < peaks->count && peaks->frequency[i] < highest; i++) {
+        taken = MIN(peaks->end[i], end);
         peaks->power[i] = 0;
+        peaks->valley_power[i + 1] = 0;
         peaks->flags[i] = 0;
-        for (int32_t k = peaks->first[i]; k < peaks->end[i]; k++) {
-            const stereo_bin taken = k < end ? spectrum->bins[k] : (stereo_bin){0};
-            value += taken;
-            slope += (float)k * radians * stereo_bin_times_i(taken);
-            spectrum->bins[k] -= taken;
+        for (int32_t k = MAX(peaks->first[i], end); k < peaks->end[i]; k++) {
             peaks->power[i] += RESYNTH_POWER_SCALE * stereo_bin_power(spectrum->bins[k]);
         }
     }
-    spectrum->infrasound = (resynth_infrasound){{value[0], value[2]}, {slope[0], slope[2]}};
+    for (uint32_t hops = 0; hops < COUNT_OF(spectrum->infrasound); hops++) {
+        spectrum->infrasound[hops] = infrasound_at(spectrum->bins, taken, hops, sizes);
+    }
+    memset(spectrum->bins, 0, (size_t)taken * sizeof *spectrum->bins);
 }
 
 static float power_of_16(const float *power)
@@ -140,7 +165,7 @@ void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const r
 {
     memset(spectrum->peaks.step, 0, spectrum->peaks.tones_end * sizeof(uint32_t));
     spectrum->peaks.tones_end = 0;
-    if (input->silent_frames == sizes->window_frames) {
+    if (resynth_input_is_silent(input, sizes)) {
         resynth_spectrum_clear(spectrum);
         return;
     }

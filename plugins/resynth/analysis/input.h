@@ -10,6 +10,11 @@ typedef struct {
     uint32_t silent_frames;  ///< How long there has been nothing at all, up to a window
 } resynth_input;
 
+static inline bool resynth_input_is_silent(const resynth_input *self, const resynth_sizes *sizes)
+{
+    return self->silent_frames == sizes->window_frames;
+}
+
 typedef struct {
     float *lines[2];
     uint32_t end; ///< Where the caller writes the next hop

@@ -70,14 +70,14 @@ static inline bool resynth_seek_mark(const uint8_t *marks, size_t *index, size_t
 
 /// What the lowest peaks held. It has no pitch, so no voice sounds it, and the output gets it once.
 typedef struct {
-    float value[2], slope[2]; ///< For each channel at the centre; the slope is the change in a hop
+    float value[2], slope[2]; ///< For each channel; the slope is the change in a hop
 } resynth_infrasound;
 
 typedef struct {
-    resynth_peaks peaks;   ///< Silence has none, and then the rest means nothing
-    stereo_bin *bins;      ///< Complex amplitudes, with a margin to spare on both sides
-    uint16_t *peak_of_bin; ///< An index into `peaks`
-    resynth_infrasound infrasound;
+    resynth_peaks peaks;              ///< Silence has none, and then the rest means nothing
+    stereo_bin *bins;                 ///< Complex amplitudes, with a margin to spare on both sides
+    uint16_t *peak_of_bin;            ///< An index into `peaks`
+    resynth_infrasound infrasound[2]; ///< At the centre, and a hop later
     bool is_held; ///< It comes from freeze or blur, so its phases are not the input's
 } resynth_spectrum;
 
@@ -106,7 +106,7 @@ static inline void resynth_spectrum_clear(resynth_spectrum *self)
 {
     self->peaks.count = 0;
     self->peaks.top_power = self->peaks.total_power = 0;
-    self->infrasound = (resynth_infrasound){0};
+    self->infrasound[0] = self->infrasound[1] = (resynth_infrasound){0};
 }
 
 #endif

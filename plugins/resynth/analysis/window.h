@@ -9,6 +9,10 @@
 #define RESYNTH_WINDOW_1 0.5F
 #define RESYNTH_WINDOW_2 0.0757F
 
+enum {
+    RESYNTH_WINDOW_BINS = 5 ///< Those of a sine at the centre of a bin
+};
+
 /// A sine's main lobe reaches this far on either side.
 #define RESYNTH_MAIN_LOBE_BINS 3.0F
 

@@ -7,6 +7,7 @@
 
 #include "common/simd/shuffle.h"
 #include "common/util.h"
+#include "plugins/resynth/analysis/window.h"
 
 // The window smooths a vibrato. Its phase then lags by this many turns for each bin of chirp in a
 // window, which is about half the variance of the window's square.
@@ -128,8 +129,34 @@ static void group_peaks(groups *restrict to, const resynth_peaks *peaks, const r
             (uint32_t)peaks->first[i] * bin_step + peaks->step[i] + shift->step[i];
         to->detune[g].phase = shift->detune_phase[i];
         to->detune[g].step = shift->detune_step[i];
-        to->gain[g] = peaks->flags[i] & RESYNTH_TRANSIENT ? 0 : gain;
+        to->gain[g] = peaks->flags[i] & (RESYNTH_TRANSIENT | RESYNTH_TONE) ? 0 : gain;
         bend(to, g, shift->chirp[i], sizes);
+    }
+}
+
+/// A tone is a plain sine, and the job divides by the window. So it gets the window's bins.
+static void write_tones(writer *out, const resynth_spectrum *spectrum, const resynth_shift *shift)
+{
+    static const float lobe[RESYNTH_WINDOW_BINS] = {RESYNTH_WINDOW_2 / 2, RESYNTH_WINDOW_1 / 2,
+                                                    RESYNTH_WINDOW_0, RESYNTH_WINDOW_1 / 2,
+                                                    RESYNTH_WINDOW_2 / 2};
+    const resynth_peaks *peaks = &spectrum->peaks;
+    for (size_t i = 0; i < peaks->tones_end; i++) {
+        if (!(peaks->flags[i] & RESYNTH_TONE) || shift->gain[i] == 0) {
+            continue;
+        }
+        const stereo_bin amplitude =
+            spectrum->bins[peaks->first[i]] * shift->gain[i] *
+            (stereo_bin){out->gains[0], out->gains[1], out->gains[2], out->gains[3]};
+        uint32_t step = (uint32_t)(peaks->first[i] - RESYNTH_WINDOW_BINS / 2) * out->bin_step +
+                        peaks->step[i] + shift->step[i];
+        for (size_t k = 0; k < RESYNTH_WINDOW_BINS; k++, step += out->bin_step) {
+            const size_t at = out->to.count++;
+            out->to.amplitudes[at] = lobe[k] * amplitude;
+            out->to.accumulators[at] = (resynth_accumulator){shift->phase[i], step};
+            out->to.detunes[at] =
+                (resynth_accumulator){shift->detune_phase[i], shift->detune_step[i]};
+        }
     }
 }
 
@@ -144,6 +171,7 @@ static void emit_peaks(resynth_oscillators *to, const resynth_context *context,
         group_peaks(&batch, peaks, shift, first, count, *context->sizes);
         write_groups(&out, context->frame->spectrum.bins, &batch, count);
     }
+    write_tones(&out, &context->frame->spectrum, shift);
     to->count = out.to.count;
 }
 

@@ -3,7 +3,6 @@
 
 #include "common/util.h"
 
-static const float FULL_BLUR_SECONDS = 0.5F; // A shorter blur leaves some of the input as it is
 static const float BLUR_TIME_CONSTANTS = 6 * (float)M_LN10; // A power falls by 60 dB in so many
 static const float SILENT_POWER = 1e-6F;                    // -60 dBFS; a freeze waits for more
 static const float OVERRULING_POWER = 16; // 12 dB; what froze in silence yields to such a sound
@@ -81,7 +80,8 @@ void resynth_hold_step(resynth_hold *self, resynth_spectrum *held, const resynth
         self->power = held->peaks.total_power;
     }
 
-    const float target = self->is_frozen ? 1 : MIN(settings->blur_seconds / FULL_BLUR_SECONDS, 1);
+    const float target =
+        self->is_frozen ? 1 : MIN(settings->blur_seconds / RESYNTH_FULL_BLUR_SECONDS, 1);
     const float step = hop_seconds / RESYNTH_HOLD_FADE_SECONDS;
     self->share = CLAMP(target, self->share - step, self->share + step);
 }

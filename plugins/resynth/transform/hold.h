@@ -8,6 +8,9 @@
 /// Between the live sound and the held one. So long after both are off, a step changes nothing.
 #define RESYNTH_HOLD_FADE_SECONDS 0.06F
 
+/// A shorter blur leaves some of the input as it is.
+#define RESYNTH_FULL_BLUR_SECONDS 0.5F
+
 typedef struct {
     resynth_sines sines;
     float share; ///< Its part of the sound's power, from 0 to 1

@@ -31,15 +31,16 @@ static void lock_neighbours(resynth_shift *restrict shift, const resynth_context
 {
     const resynth_peaks *restrict peaks = &context->frame->spectrum.peaks;
     const size_t count = peaks->count;
+    const uint32_t hops = context->frame->elapsed_hops;
     const float hop = (float)context->sizes->hop_frames;
     float springs[RESYNTH_PEAK_ROOM], pulls[RESYNTH_PEAK_ROOM];
     springs[0] = springs[count] = pulls[0] = pulls[count] = 0;
     for (size_t i = 1; i < count; i++) {
         const float drift = resynth_turns(shift->step[i] - shift->step[i - 1]) *
-                            (hop / (FASTEST_DRIFT + 0 * peaks->frequency[i] * 48));
+                            (hop / (FASTEST_DRIFT * (float)hops));
         springs[i] = STIFFNESS * peaks->valley_power[i] / (1 + drift * drift * (drift * drift));
     }
-    for (uint32_t round = 0; round < RELAXATIONS; round++) {
+    for (uint32_t round = 0; round < RELAXATIONS * hops; round++) {
         for (size_t i = 1; i < count; i++) {
             const float gap = resynth_turns(shift->phase[i] - shift->phase[i - 1]);
             pulls[i] = springs[i] * gap * (1 - 2 * fabsf(gap)); // Like a sine, it lets go

@@ -2,6 +2,7 @@
 #include "common/util.h"
 #include "plugins/resynth/analysis/analyser.h"
 #include "plugins/resynth/analysis/notes.h"
+#include "plugins/resynth/pairing.h"
 #include "tests/support/audio.h"
 #include "tests/support/check.h"
 
@@ -20,6 +21,7 @@ typedef struct {
 } sinusoid;
 
 typedef struct {
+    _Alignas(64) float samples[FRAMES];
     resynth_spectrum spectrum;
     resynth_analyser analyser;
     resynth_sizes sizes;
@@ -48,7 +50,7 @@ static int close_bench(void **state)
 /// Returns the peak at the sinusoid's frequency.
 static size_t fit(bench *self, sinusoid sound, double noise, uint64_t *seed)
 {
-    static _Alignas(64) float samples[FRAMES];
+    float *samples = self->samples;
     const double phase = random_between(seed, 0, 1);
     for (size_t i = 0; i < FRAMES; i++) {
         const double time = (double)i / FRAMES - 0.5;
@@ -103,6 +105,26 @@ static void few_peaks_of_noise_fit_like_a_sine(void **state)
         clean += peaks->residual[i] < RESYNTH_CLEAN_RESIDUAL;
     }
     assert_at_most((double)clean / peaks->count, 0.1);
+}
+
+static bool is_steady(bench *self, sinusoid sound, double noise)
+{
+    uint64_t seed = 4;
+    fit(self, sound, noise, &seed);
+    resynth_analyse(&self->analyser, &self->spectrum, &(resynth_input){{self->samples}},
+                    (resynth_band){self->sizes.bins, self->sizes.bins}, &self->sizes);
+    return resynth_is_steady(&self->spectrum.peaks, &self->sizes);
+}
+
+static void only_a_held_tone_over_a_noise_floor_sounds_for_two_hops(void **state)
+{
+    bench *self = *state;
+    const sinusoid held = {100.3, .amplitude = 0.1};
+    assert_true(is_steady(self, held, 0.003));
+    assert_false(is_steady(self, held, 0));
+    assert_false(is_steady(self, (sinusoid){100.3, .chirp = 5, .amplitude = 0.1}, 0.003));
+    assert_false(is_steady(self, (sinusoid){100.3, .slope = 0.5, .amplitude = 0.1}, 0.003));
+    assert_false(is_steady(self, (sinusoid){0}, 0.003));
 }
 
 typedef struct {
@@ -197,6 +219,7 @@ int main(void)
         cmocka_unit_test(a_sine_is_measured_at_any_level),
         cmocka_unit_test(a_chirp_that_swells_or_fades_is_measured),
         cmocka_unit_test(few_peaks_of_noise_fit_like_a_sine),
+        cmocka_unit_test(only_a_held_tone_over_a_noise_floor_sounds_for_two_hops),
         cmocka_unit_test(each_peak_gets_its_harmonic_number),
         cmocka_unit_test(a_stiff_string_has_the_pitch_of_its_low_harmonics),
         cmocka_unit_test(a_loose_harmonic_hardly_moves_the_pitch),
