@@ -16,6 +16,8 @@ static void run_on_cpu(void *context, const void *input, void *output)
     const uint8_t *pcm = (const uint8_t *)input + FLAC_PCM_OFFSET;
     if (job->level.grid_length > 0) {
         flac_search_boundaries(coder, job, pcm, output);
+    } else if (coder->writer->backlog.count > 0) {
+        coder->hashing_loops->run(coder->workspace, job, pcm, output, &coder->writer->backlog);
     } else {
         coder->search_loops->run(coder->workspace, job, pcm, output);
     }
@@ -75,6 +77,7 @@ static float estimate_ns(const flac_job *job)
 gpu_queue *flac_coder_init(flac_coder *coder, flac_job_memory memory, float jobs_per_second)
 {
     *coder = (flac_coder){.search_loops = SIMD_SELECT(flac_search),
+                          .hashing_loops = SIMD_SELECT(flac_hashing_search),
                           .writer_loops = SIMD_SELECT(flac_writer)};
     // Most of it is for long blocks and many channels, so only a live coder touches it all at once.
     const size_t writer_bytes = round_up(sizeof *coder->writer, CACHE_LINE_BYTES);

@@ -44,6 +44,7 @@ struct flac_decoder {
     int64_t length;
     bool is_trailing; ///< The frames are over
     flac_md5 md5;
+    flac_bytes unhashed; ///< The end of the settled audio, for the next run to hash on the side
 
     flac_decoder_worker own; ///< For flac_decoder_read()
     size_t own_pcm_read;
@@ -93,6 +94,7 @@ void flac_decoder_free(flac_decoder *decoder)
         release_worker(&decoder->own);
         free(decoder->input.unread.at);
         free(decoder->carried.at);
+        free(decoder->unhashed.at);
         free(decoder);
     }
 }
@@ -166,6 +168,7 @@ static void decode_run(flac_decoder *self, flac_decoder_worker *worker, size_t e
                        bool has_turn)
 {
     worker->reader.md5 = has_turn && self->checks_md5 ? &self->md5 : NULL;
+    worker->reader.unhashed = &self->unhashed;
     worker->run = flac_reader_decode(&worker->reader, &self->info.format,
                                      worker->segment.at + worker->decoded_bytes,
                                      worker->segment.count - worker->decoded_bytes, enough_bytes);
@@ -220,12 +223,27 @@ static flac_status settle_rest(flac_decoder *self, const flac_decoder_worker *wo
 static flac_status check_totals(flac_decoder *self)
 {
     uint8_t md5[FLAC_MD5_BYTES];
+    flac_md5_add(&self->md5, self->unhashed.at, self->unhashed.count);
     flac_md5_finish(&self->md5, md5);
     if (self->length < self->info.length) {
         return FLAC_CUT_OFF;
     }
     return self->checks_md5 && memcmp(md5, self->info.md5, sizeof md5) != 0 ? FLAC_WRONG_MD5
                                                                             : FLAC_OK;
+}
+
+/// A reader that hashed on the side is likely to be alone, and to do so in its next run too.
+static void hash_rest(flac_decoder *self, const flac_reader *reader, size_t hashed_bytes)
+{
+    const uint8_t *rest = reader->pcm.at + hashed_bytes;
+    flac_md5_add(&self->md5, self->unhashed.at, self->unhashed.count);
+    self->unhashed.count = 0;
+    if (reader->md5) {
+        flac_bytes_append(&self->unhashed, rest, reader->pcm.count - hashed_bytes);
+        note_status(self, self->unhashed.failed ? FLAC_NO_MEMORY : FLAC_OK);
+    } else {
+        flac_md5_add(&self->md5, rest, reader->pcm.count - hashed_bytes);
+    }
 }
 
 /// Checks and hashes the worker's run, as the next in the stream. True if its segment has more.
@@ -239,8 +257,7 @@ static bool settle_run(flac_decoder *self, flac_decoder_worker *worker)
         } else if (self->length > 0 && !flac_frame_follows(&run->first, &self->last_frame)) {
             note_status(self, FLAC_MISSING_FRAME);
         } else if (self->checks_md5) {
-            flac_md5_add(&self->md5, worker->reader.pcm.at + run->hashed_bytes,
-                         worker->reader.pcm.count - run->hashed_bytes);
+            hash_rest(self, &worker->reader, run->hashed_bytes);
         }
         self->length = length;
         self->last_frame = run->last;
@@ -269,7 +286,7 @@ static bool decode_own_run(flac_decoder *self)
         join_carried(self, worker);
     }
     if (self->status == FLAC_OK) {
-        decode_run(self, worker, 1, false);
+        decode_run(self, worker, 1, true);
         self->own_has_more = settle_run(self, worker);
         self->own_pcm_read = 0;
     }

@@ -43,6 +43,7 @@ struct flac_encoder_worker {
     flac_coder coder;
     flac_bytes frames, frame_sizes;
     flac_reader reader;
+    int64_t end_position; ///< Of its latest chunk
 };
 
 /// Keeps the first failure, and returns it.
@@ -267,6 +268,34 @@ flac_status flac_encoder_flush(flac_encoder *encoder, flac_encoder_worker *worke
     return write_chunk(encoder, worker, &chunk);
 }
 
+/// Hashing on the side keeps the turn for the whole search, so it is for a thread that seems to be
+/// alone at the stream, with a quick level.
+static bool hashes_on_the_side(const flac_encoder *encoder, const flac_encoder_worker *worker,
+                               int64_t position, int32_t length)
+{
+    const bool is_alone =
+        position == 0 ? length < encoder->chunk_length : position == worker->end_position;
+    return is_alone && encoder->sink.write && !encoder->ring &&
+           encoder->head.stream.level.reweightings == 0 && !gpu_queue_pending(worker->queue) &&
+           gpu_queue_status(worker->queue).active == BACKEND_CPU;
+}
+
+static flac_status encode_while_hashing(flac_encoder *encoder, flac_encoder_worker *worker,
+                                        int64_t position, int32_t length)
+{
+    const flac_stream *stream = &encoder->head.stream;
+    flac_md5_backlog *backlog = &worker->coder.writer->backlog;
+    flac_await_turn(&encoder->hashing, position);
+    *backlog = flac_md5_backlog_open(&encoder->md5, flac_coder_pcm(worker->queue),
+                                     flac_pcm_bytes(&stream->format, length));
+    flac_coder_submit(&worker->coder, worker->queue, stream, position, length, true);
+    const flac_plan chunk = collect(encoder, worker);
+    flac_md5_add(&encoder->md5, backlog->at, backlog->count);
+    backlog->count = 0;
+    flac_end_turn(&encoder->hashing, position + length);
+    return write_chunk(encoder, worker, &chunk);
+}
+
 flac_status flac_encoder_submit(flac_encoder *encoder, flac_encoder_worker *worker,
                                 int64_t position, int32_t length)
 {
@@ -275,6 +304,11 @@ flac_status flac_encoder_submit(flac_encoder *encoder, flac_encoder_worker *work
     }
     const flac_stream *stream = &encoder->head.stream;
     note_status(encoder, position + length > FLAC_MAX_LENGTH ? FLAC_TOO_LONG : FLAC_OK);
+    const bool is_stitched = hashes_on_the_side(encoder, worker, position, length);
+    worker->end_position = position + length;
+    if (is_stitched) {
+        return encode_while_hashing(encoder, worker, position, length);
+    }
     if (encoder->sink.write) {
         flac_await_turn(&encoder->hashing, position);
         const uint8_t *pcm = flac_coder_pcm(worker->queue);

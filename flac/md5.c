@@ -32,6 +32,13 @@ void flac_md5_add(flac_md5 *md5, const uint8_t *bytes, size_t count)
     }
 }
 
+flac_md5_backlog flac_md5_backlog_open(flac_md5 *md5, const uint8_t *bytes, size_t count)
+{
+    const size_t to_block = MIN(count, -md5->count % FLAC_MD5_BLOCK_BYTES);
+    flac_md5_add(md5, bytes, to_block);
+    return (flac_md5_backlog){md5, to_block > 0 ? bytes + to_block : bytes, count - to_block};
+}
+
 void flac_md5_finish(flac_md5 *md5, uint8_t digest[FLAC_MD5_BYTES])
 {
     static const uint8_t padding[FLAC_MD5_BLOCK_BYTES] = {0x80};

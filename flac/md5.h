@@ -26,9 +26,14 @@ typedef struct {
     flac_md5 *md5;
     const uint8_t *at;
     size_t count;
+    int32_t round;     ///< Of the first block, which may be begun anew
+    uint32_t words[4]; ///< Before that round
 } flac_md5_backlog;
 
 void flac_md5_add(flac_md5 *md5, const uint8_t *bytes, size_t count);
+
+/// Takes the bytes that fill the hash's block, and leaves the rest as a backlog.
+flac_md5_backlog flac_md5_backlog_open(flac_md5 *md5, const uint8_t *bytes, size_t count);
 
 void flac_md5_finish(flac_md5 *md5, uint8_t digest[FLAC_MD5_BYTES]);
 

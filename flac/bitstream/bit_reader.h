@@ -4,8 +4,7 @@
 
 #include "common/simd/vector.h"
 #include "common/util.h"
-#include "flac/md5.h"
-#include "flac/md5_rounds.h"
+#include "flac/md5_backlog.h"
 
 enum {
     PEEK_BITS = 56,       // at the least, wherever in a byte a word starts
@@ -104,13 +103,13 @@ SIMD_INLINE bool find_in_refill(rice_finder *self, int64_t parameter, ptrdiff_t 
     return self->found <= self->last;
 }
 
-/// MD5 and the finder are each one chain of dependent steps, which leaves most of a core idle. In
-/// turns they take little longer than MD5 alone (function stitching; Gopal and others, 2010).
+/// The finder is a chain of dependent steps too, and does best in shorter turns than
+/// md5_take_turn(). The backlog must be at its first round.
 SIMD_INLINE bool find_beside_md5(rice_finder *self, int64_t parameter, ptrdiff_t codes,
                                  flac_md5_backlog *backlog)
 {
     enum {
-        STEPS_A_REFILL = 8
+        STEPS_A_REFILL = 4
     };
     uint32_t *state = backlog->md5->state;
     md5_word words[4] = {state[0], state[1], state[2], state[3]};

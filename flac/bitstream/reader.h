@@ -33,8 +33,9 @@ SIMD_DECLARE(flac_reader_loops, flac_reader);
 
 /// Start from zeros.
 struct flac_reader {
-    flac_bytes pcm; ///< Of the latest run
-    flac_md5 *md5;  ///< If set, it takes as much of the PCM as can be hashed on the side
+    flac_bytes pcm;       ///< Of the latest run
+    flac_md5 *md5;        ///< If set, it takes as much of the PCM as can be hashed on the side
+    flac_bytes *unhashed; ///< With `md5`: earlier audio, which is hashed first and then emptied
     flac_bytes samples;
     const flac_reader_loops *loops;
 };

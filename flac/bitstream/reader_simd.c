@@ -210,15 +210,14 @@ static void synthesise_batch(batch *self)
     while (counts[0] % SIMD_LANES != 0 && counts[1] % SIMD_LANES != 0) { // idle lanes cost as much
         waiting[1][counts[1]++] = waiting[0][--counts[0]];
     }
-    flac_synthesise(waiting[0], counts[0], false);
-    flac_synthesise(waiting[1], counts[1], true);
+    flac_synthesise(waiting[0], counts[0], false, &self->backlog);
+    flac_synthesise(waiting[1], counts[1], true, &self->backlog);
 }
 
 /// Appends the batch's audio to the PCM, and empties the batch.
 static flac_status finish_batch(batch *self)
 {
     flac_reader *reader = self->reader;
-    synthesise_batch(self);
     for (int32_t first = 0; first < self->count; first += self->format->channels) {
         const coded_subframe *subframes = self->subframes + first;
         void *channels[FLAC_MAX_CHANNELS];
@@ -271,16 +270,16 @@ static void extend_run(batch *self, flac_run *run, const uint8_t *frames, size_t
     }
 }
 
+/// What is left to hash before the next batch's audio.
 static flac_md5_backlog open_backlog(const flac_reader *reader, size_t hashed_bytes)
 {
-    if (!reader->md5 || hashed_bytes == reader->pcm.count) {
+    if (!reader->md5) {
         return (flac_md5_backlog){0};
     }
-    const uint8_t *at = reader->pcm.at + hashed_bytes;
-    const size_t count = reader->pcm.count - hashed_bytes;
-    const size_t to_block = MIN(count, -reader->md5->count % FLAC_MD5_BLOCK_BYTES);
-    flac_md5_add(reader->md5, at, to_block);
-    return (flac_md5_backlog){reader->md5, at + to_block, count - to_block};
+    return reader->pcm.count == 0
+               ? flac_md5_backlog_open(reader->md5, reader->unhashed->at, reader->unhashed->count)
+               : flac_md5_backlog_open(reader->md5, reader->pcm.at + hashed_bytes,
+                                       reader->pcm.count - hashed_bytes);
 }
 
 static flac_run decode(flac_reader *reader, const flac_format *format, const uint8_t *frames,
@@ -294,7 +293,13 @@ static flac_run decode(flac_reader *reader, const flac_format *format, const uin
         while (run.status == FLAC_OK && run.bytes < count && !is_full(&self)) {
             extend_run(&self, &run, frames, count);
         }
-        run.hashed_bytes = reader->md5 ? reader->pcm.count - self.backlog.count : 0;
+        synthesise_batch(&self);
+        if (reader->md5 && reader->pcm.count == 0) {
+            flac_md5_add(reader->md5, self.backlog.at, self.backlog.count);
+            reader->unhashed->count = 0;
+        } else if (reader->md5) {
+            run.hashed_bytes = reader->pcm.count - self.backlog.count;
+        }
         const flac_status status = finish_batch(&self);
         if (status != FLAC_OK) {
             reader->pcm.count = 0;

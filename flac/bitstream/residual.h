@@ -5,6 +5,7 @@
 
 #include "common/simd/vector.h"
 #include "flac/bitstream/writer.h"
+#include "flac/md5_backlog.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,7 @@ static inline void flac_residual_in_doubles(flac_writer *space, flac_sources fro
     }
     const double bias = (double)flac_floor_bias(subframe);
     for (int32_t start = 0; start < length; start += RESIDUAL_VECTORS * SIMD_LANES_F64) {
+        md5_take_turn(&space->backlog);
         simd_f64 sums[RESIDUAL_VECTORS];
         for (int32_t v = 0; v < RESIDUAL_VECTORS; v++) {
             sums[v] = simd_load_f64(x + start + v * SIMD_LANES_F64) + bias;
@@ -71,6 +73,7 @@ static inline void flac_residual_in_integers(flac_writer *space, flac_sources fr
         taps[k] = (uint32_t)subframe->coefficients[k];
     }
     for (int32_t start = 0; start < length; start += RESIDUAL_VECTORS * SIMD_LANES) {
+        md5_take_turn(&space->backlog);
         simd_u32 sums[RESIDUAL_VECTORS] = {0};
         simd_u32 samples;
         for (ptrdiff_t k = 0; k < order; k++) {

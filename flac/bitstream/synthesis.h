@@ -6,6 +6,7 @@
 
 #include "common/simd/vector.h"
 #include "common/util.h"
+#include "flac/md5_backlog.h"
 #include "gpu/dialect.h"
 
 enum {
@@ -59,7 +60,8 @@ static inline simd_i32 unzigzag(simd_f32 code)
 
 /// Where predictions fit into 32 bits. The filter is in transposed form: sums[k] is what the
 /// samples so far add to the prediction k samples on.
-SIMD_INLINE void synthesise_in_integers(const flac_synthesis *given, int32_t rows, int32_t taps)
+SIMD_INLINE void synthesise_in_integers(const flac_synthesis *given, int32_t rows, int32_t taps,
+                                        flac_md5_backlog *backlog)
 {
     flac_synthesis lanes[SIMD_LANES];
     simd_u32 weights[FLAC_MOST_TAPS], sums[FLAC_MOST_TAPS + 1] = {0};
@@ -72,6 +74,7 @@ SIMD_INLINE void synthesise_in_integers(const flac_synthesis *given, int32_t row
         }
     }
     for (ptrdiff_t row = -taps; row < rows; row += 4) {
+        md5_take_turn(backlog);
         simd_f32 x[4];
         load_rows(x, lanes, row);
         SIMD_UNROLL
@@ -97,7 +100,7 @@ typedef struct {
 
 /// Takes residuals, or if it `primes` the filter, samples.
 SIMD_INLINE void run_wide_filter(wide_filter *filter, simd_f64 *rows, int32_t count, int32_t taps,
-                                 bool primes)
+                                 bool primes, flac_md5_backlog *backlog)
 {
     simd_f64 sums[FLAC_MOST_TAPS], latest = filter->latest;
     SIMD_UNROLL
@@ -106,6 +109,9 @@ SIMD_INLINE void run_wide_filter(wide_filter *filter, simd_f64 *rows, int32_t co
     }
 #pragma GCC unroll 2
     for (int32_t row = 0; row < count; row++) {
+        if (!primes && row % 4 == 0) {
+            md5_take_turn(backlog);
+        }
         if (!primes) {
             rows[row] =
                 simd_floor_f64(simd_mul_add_f64(filter->weights[0], latest, sums[0] + rows[row]));
@@ -125,7 +131,8 @@ SIMD_INLINE void run_wide_filter(wide_filter *filter, simd_f64 *rows, int32_t co
 
 /// Each half of the lanes runs through a step's rows on its own, so its sums stay in registers.
 SIMD_INLINE void run_wide_filters(wide_filter filters[2], const flac_synthesis *lanes,
-                                  ptrdiff_t first_row, int32_t taps, bool primes)
+                                  ptrdiff_t first_row, int32_t taps, bool primes,
+                                  flac_md5_backlog *backlog)
 {
     const int32_t count = primes ? taps : FLAC_SYNTHESIS_STEP;
     simd_f64 rows[2][FLAC_SYNTHESIS_STEP];
@@ -139,7 +146,7 @@ SIMD_INLINE void run_wide_filters(wide_filter filters[2], const flac_synthesis *
         }
     }
     for (int32_t half = 0; half < 2; half++) {
-        run_wide_filter(&filters[half], rows[half], count, taps, primes);
+        run_wide_filter(&filters[half], rows[half], count, taps, primes, backlog);
     }
     for (int32_t row = 0; row < count && !primes; row += 4) {
         for (int32_t i = 0; i < 4; i++) {
@@ -149,7 +156,8 @@ SIMD_INLINE void run_wide_filters(wide_filter filters[2], const flac_synthesis *
     }
 }
 
-SIMD_INLINE void synthesise_in_doubles(const flac_synthesis *given, int32_t rows, int32_t taps)
+SIMD_INLINE void synthesise_in_doubles(const flac_synthesis *given, int32_t rows, int32_t taps,
+                                       flac_md5_backlog *backlog)
 {
     flac_synthesis lanes[SIMD_LANES];
     wide_filter filters[2] = {0};
@@ -161,37 +169,39 @@ SIMD_INLINE void synthesise_in_doubles(const flac_synthesis *given, int32_t rows
                 lanes[lane].predictor->coefficients[k] * step;
         }
     }
-    run_wide_filters(filters, lanes, -taps, taps, true);
+    run_wide_filters(filters, lanes, -taps, taps, true, backlog);
     for (ptrdiff_t row = 0; row < rows; row += FLAC_SYNTHESIS_STEP) {
-        run_wide_filters(filters, lanes, row, taps, false);
+        run_wide_filters(filters, lanes, row, taps, false, backlog);
     }
 }
 
 SIMD_INLINE void synthesise_with(const flac_synthesis *lanes, int32_t rows, int32_t taps,
-                                 bool is_wide)
+                                 bool is_wide, flac_md5_backlog *backlog)
 {
     if (is_wide) {
-        synthesise_in_doubles(lanes, rows, taps);
+        synthesise_in_doubles(lanes, rows, taps, backlog);
     } else {
-        synthesise_in_integers(lanes, rows, taps);
+        synthesise_in_integers(lanes, rows, taps, backlog);
     }
 }
 
-static void synthesise_rows(const flac_synthesis *lanes, int32_t rows, int32_t order, bool is_wide)
+static void synthesise_rows(const flac_synthesis *lanes, int32_t rows, int32_t order, bool is_wide,
+                            flac_md5_backlog *backlog)
 {
     if (order <= 4) {
-        synthesise_with(lanes, rows, 4, is_wide);
+        synthesise_with(lanes, rows, 4, is_wide, backlog);
     } else if (order <= 8) {
-        synthesise_with(lanes, rows, 8, is_wide);
+        synthesise_with(lanes, rows, 8, is_wide, backlog);
     } else if (order <= 12) {
-        synthesise_with(lanes, rows, 12, is_wide);
+        synthesise_with(lanes, rows, 12, is_wide, backlog);
     } else {
-        synthesise_with(lanes, rows, FLAC_MOST_TAPS, is_wide);
+        synthesise_with(lanes, rows, FLAC_MOST_TAPS, is_wide, backlog);
     }
 }
 
 /// A lane whose subframe ends takes the next one. Idle lanes repeat the first lane's work.
-static void flac_synthesise(const flac_synthesis *waiting, int32_t count, bool is_wide)
+static void flac_synthesise(const flac_synthesis *waiting, int32_t count, bool is_wide,
+                            flac_md5_backlog *backlog)
 {
     flac_synthesis lanes[SIMD_LANES];
     for (int32_t busy = 0; busy > 0 || count > 0;) {
@@ -204,7 +214,7 @@ static void flac_synthesise(const flac_synthesis *waiting, int32_t count, bool i
             rows = MIN(rows, (int32_t)round_up((size_t)lanes[lane].remaining, FLAC_SYNTHESIS_STEP));
             order = MAX(order, lanes[lane].predictor->order);
         }
-        synthesise_rows(lanes, rows, order, is_wide);
+        synthesise_rows(lanes, rows, order, is_wide, backlog);
         for (int32_t lane = busy - 1; lane >= 0; lane--) {
             lanes[lane].at += rows;
             lanes[lane].remaining -= rows;

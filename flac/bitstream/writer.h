@@ -4,6 +4,7 @@
 
 #include "common/simd/simd.h"
 #include "flac/bitstream/frame_header.h"
+#include "flac/md5.h"
 #include "flac/pcm.h"
 
 enum {
@@ -22,6 +23,7 @@ typedef uint8_t flac_rice_parameters[1 << FLAC_SUBSET_PARTITION_ORDER];
 /// A writer's memory. Start from zeros.
 typedef struct {
     flac_channels channels;
+    flac_md5_backlog backlog; ///< Hashed on the side, by the search too
     int32_t integers[FLAC_HISTORY_ROOM + FLAC_MAX_BLOCK];
     double doubles[FLAC_HISTORY_ROOM + FLAC_MAX_BLOCK];
     uint32_t zigzag[FLAC_MAX_BLOCK + 2 * SIMD_MAX_LANES];
