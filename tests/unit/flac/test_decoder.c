@@ -3,11 +3,10 @@
 #include "flac/bitstream/frame_header.h"
 #include "flac/bytes.h"
 #include "flac/decoder.h"
+#include "tests/reference/libflac.h"
 #include "tests/support/audio.h"
 #include "tests/support/targets.h"
 
-#include <FLAC/stream_decoder.h>
-#include <FLAC/stream_encoder.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -16,78 +15,6 @@ enum {
     STREAMINFO_LENGTH_OFFSET = 22, // the low 32 bits, and then the MD5
     MOST_DECODED_BYTES = 1 << 26
 };
-
-/// Bytes to read or write at a position.
-typedef struct {
-    flac_bytes bytes;
-    size_t position;
-    size_t most_read; ///< As a pipe has ready; 0 for all
-} memory_file;
-
-typedef struct {
-    flac_format format;
-    int32_t length;
-    uint32_t block_length, order, partition_order;
-} recipe;
-
-static FLAC__StreamEncoderWriteStatus put_bytes(const FLAC__StreamEncoder *encoder,
-                                                const FLAC__byte bytes[], size_t count,
-                                                uint32_t samples, uint32_t frame, void *context)
-{
-    (void)encoder, (void)samples, (void)frame;
-    memory_file *file = context;
-    if (file->position == file->bytes.count) {
-        flac_bytes_append(&file->bytes, NULL, count);
-    }
-    memcpy(file->bytes.at + file->position, bytes, count);
-    file->position += count;
-    return FLAC__STREAM_ENCODER_WRITE_STATUS_OK;
-}
-
-static FLAC__StreamEncoderSeekStatus seek(const FLAC__StreamEncoder *encoder, uint64_t position,
-                                          void *file)
-{
-    (void)encoder;
-    ((memory_file *)file)->position = position;
-    return FLAC__STREAM_ENCODER_SEEK_STATUS_OK;
-}
-
-static FLAC__StreamEncoderTellStatus tell(const FLAC__StreamEncoder *encoder, uint64_t *position,
-                                          void *file)
-{
-    (void)encoder;
-    *position = ((memory_file *)file)->position;
-    return FLAC__STREAM_ENCODER_TELL_STATUS_OK;
-}
-
-static flac_bytes encode_with_libflac(const recipe *how, const int32_t *samples)
-{
-    memory_file file = {0};
-    FLAC__StreamEncoder *encoder = must(FLAC__stream_encoder_new());
-    FLAC__stream_encoder_set_streamable_subset(encoder, false);
-    FLAC__stream_encoder_set_sample_rate(encoder, (uint32_t)how->format.rate);
-    FLAC__stream_encoder_set_channels(encoder, (uint32_t)how->format.channels);
-    FLAC__stream_encoder_set_bits_per_sample(encoder, (uint32_t)how->format.bits);
-    FLAC__stream_encoder_set_blocksize(encoder, how->block_length);
-    FLAC__stream_encoder_set_max_lpc_order(encoder, MIN(how->order, how->block_length));
-    FLAC__stream_encoder_set_max_residual_partition_order(encoder, how->partition_order);
-    assert_int_equal(FLAC__stream_encoder_init_stream(encoder, put_bytes, seek, tell, NULL, &file),
-                     0);
-    assert_true(FLAC__stream_encoder_process_interleaved(encoder, samples, (uint32_t)how->length));
-    assert_true(FLAC__stream_encoder_finish(encoder));
-    FLAC__stream_encoder_delete(encoder);
-    return file.bytes;
-}
-
-static ptrdiff_t get_bytes(void *context, void *bytes, size_t count)
-{
-    memory_file *file = context;
-    count = MIN(count, file->bytes.count - file->position);
-    count = file->most_read > 0 ? MIN(count, file->most_read) : count;
-    memcpy(bytes, file->bytes.at + file->position, count);
-    file->position += count;
-    return (ptrdiff_t)count;
-}
 
 typedef struct {
     flac_decoder *decoder;
@@ -119,7 +46,7 @@ static flac_status decode(flac_bytes stream, size_t most_read, int threads, flac
     memory_file file = {stream, 0, most_read};
     decoding self = {0};
     flac_status status =
-        flac_decoder_new(&self.decoder, &(flac_decoder_spec){get_bytes, &file}, NULL);
+        flac_decoder_new(&self.decoder, &(flac_decoder_spec){memory_file_read, &file}, NULL);
     for (int64_t length = 999; status == FLAC_OK && threads == 0 && length == 999;) {
         const flac_format *format = &flac_decoder_info(self.decoder)->format;
         status = flac_decoder_read(
@@ -322,51 +249,6 @@ static void escaped_partitions_hold_plain_residuals(void **state)
     const flac_bytes stream = {frame, (bits + 7) / 8 + FLAC_FOOTER_BYTES};
     seal_frame(stream, 0);
     assert_decodes_to(stream, &how, samples, 0, 0);
-}
-
-typedef struct {
-    memory_file file;
-    flac_bytes pcm;
-} peer_decoding;
-
-static FLAC__StreamDecoderReadStatus give_peer(const FLAC__StreamDecoder *decoder,
-                                               FLAC__byte bytes[], size_t *count, void *peer)
-{
-    (void)decoder;
-    *count = (size_t)get_bytes(&((peer_decoding *)peer)->file, bytes, *count);
-    return *count > 0 ? FLAC__STREAM_DECODER_READ_STATUS_CONTINUE
-                      : FLAC__STREAM_DECODER_READ_STATUS_END_OF_STREAM;
-}
-
-static FLAC__StreamDecoderWriteStatus take_from_peer(const FLAC__StreamDecoder *decoder,
-                                                     const FLAC__Frame *frame,
-                                                     const FLAC__int32 *const channels[],
-                                                     void *peer)
-{
-    (void)decoder;
-    for (size_t i = 0; i < (size_t)frame->header.blocksize * frame->header.channels; i++) {
-        flac_bytes_append(&((peer_decoding *)peer)->pcm,
-                          &channels[i % frame->header.channels][i / frame->header.channels],
-                          (frame->header.bits_per_sample + 7) / 8);
-    }
-    return FLAC__STREAM_DECODER_WRITE_STATUS_CONTINUE;
-}
-
-static void ignore_error(const FLAC__StreamDecoder *decoder, FLAC__StreamDecoderErrorStatus status,
-                         void *peer)
-{
-    (void)decoder, (void)status, (void)peer;
-}
-
-static flac_bytes decode_with_libflac(flac_bytes stream)
-{
-    peer_decoding peer = {{stream}};
-    FLAC__StreamDecoder *decoder = must(FLAC__stream_decoder_new());
-    FLAC__stream_decoder_init_stream(decoder, give_peer, NULL, NULL, NULL, NULL, take_from_peer,
-                                     NULL, ignore_error, &peer);
-    FLAC__stream_decoder_process_until_end_of_stream(decoder);
-    FLAC__stream_decoder_delete(decoder);
-    return peer.pcm;
 }
 
 /// One frame is changed and sealed with a new CRC, so that the change gets past that check.
