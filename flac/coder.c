@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+enum {
+    CLIPPED_RICE_STEP = 4 // down, at a flat peak. 3 and 5 gain as much; music seldom has it.
+};
+
 extern const gpu_code flac_search_code;
 
 _Static_assert(sizeof(flac_job) <= FLAC_PCM_OFFSET, "the audio follows the head");
@@ -142,8 +146,41 @@ flac_plan flac_coder_collect(flac_coder *coder, gpu_queue *queue)
     return plan;
 }
 
+/// Whether the latest frame has Rice partitions that are shorter than a lane and differ widely.
+static bool seems_clipped(const flac_writer *writer, int32_t channels)
+{
+    bool is_clipped = false;
+    for (int32_t channel = 0; channel < channels; channel++) {
+        const flac_subframe *subframe = &writer->subframes[channel];
+        const uint8_t *rice = writer->rice[channel];
+        const bool is_fine = subframe->type >= FLAC_FIXED &&
+                             subframe->length >> subframe->partition_order < FLAC_LANES;
+        for (int32_t i = 1; is_fine && i < 1 << subframe->partition_order; i++) {
+            is_clipped |= rice[i - 1] - rice[i] >= CLIPPED_RICE_STEP;
+        }
+    }
+    return is_clipped;
+}
+
+/// Reweighting sees a block in lanes. Where shorter Rice partitions pay, as in clipped audio, it
+/// may lose to level 8's windows, so level 9 tries those too.
 size_t flac_coder_pack(flac_coder *coder, const flac_stream *stream, const flac_frame *frame,
                        uint8_t *to)
 {
-    return coder->writer_loops->write_frame(coder->writer, stream, frame, to);
+    const flac_writer_loops *loops = coder->writer_loops;
+    const flac_format *format = &stream->format;
+    const size_t bytes = loops->write_frame(coder->writer, stream, frame, to);
+    if (stream->level.splits == 0 || stream->level.reweightings == 0 ||
+        !seems_clipped(coder->writer, format->channels)) {
+        return bytes;
+    }
+    flac_job job = {stream->level, format->channels, format->bits, frame->subframes->length};
+    job.level.reweightings = job.level.roundings = job.level.splits = 0;
+    job.level.window_parts = flac_stream_at_level(*format, FLAC_MAX_LEVEL - 1).level.window_parts;
+    flac_subframe subframes[FLAC_MAX_CHANNELS];
+    coder->search_loops->run(coder->workspace, &job, frame->pcm, subframes);
+    const flac_frame other = {subframes, frame->pcm, frame->position};
+    const size_t other_bytes = loops->write_frame(coder->writer, stream, &other, to);
+    return other_bytes <= bytes ? other_bytes
+                                : loops->write_frame(coder->writer, stream, frame, to);
 }

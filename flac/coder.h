@@ -50,7 +50,8 @@ void flac_coder_submit(flac_coder *coder, gpu_queue *queue, const flac_stream *s
 /// The pending job's result. Its subframes last until the next submit.
 flac_plan flac_coder_collect(flac_coder *coder, gpu_queue *queue);
 
-/// Returns the size of one of a plan's frames, and writes it unless `to` is NULL.
+/// Returns the size of one of a plan's frames, and writes it unless `to` is NULL. No job may be
+/// pending.
 size_t flac_coder_pack(flac_coder *coder, const flac_stream *stream, const flac_frame *frame,
                        uint8_t *to);
 

@@ -74,6 +74,51 @@ static void settle_size(const flac_writer *space, flac_subframe *subframe, uint8
     }
 }
 
+/// Leaves the subframe's residual in the writer, and its true size and parameters.
+static void count_residual(flac_writer *space, const flac_stream *stream, flac_sources from,
+                           flac_subframe *subframe, uint8_t *rice)
+{
+    flac_find_residual(space, from, subframe);
+    if (stream->level.most_exact_order > 0) {
+        flac_search_partitions(space, stream, subframe, rice);
+    }
+    settle_size(space, subframe, rice, flac_largest_rice(stream->format.bits));
+}
+
+/// The search's estimate misjudges residuals of a step or two, as in very quiet audio and on
+/// clipped peaks. A fixed predictor, which rounds nothing, may then be better than it seemed.
+static void retry_fixed(flac_writer *space, const flac_stream *stream, flac_sources from,
+                        flac_subframe *best, uint8_t *rice)
+{
+    const size_t partitions = (size_t)1 << best->partition_order;
+    if (best->type < FLAC_FIXED || best->length < FLAC_MIN_BLOCK ||
+        (!memchr(rice, 0, partitions) && !memchr(rice, 1, partitions))) {
+        return;
+    }
+    bool holds_best = true;
+    for (uint8_t order = 1; order <= 2; order++) {
+        flac_subframe other = *best;
+        flac_rice_parameters other_rice;
+        if (best->type == FLAC_FIXED && best->order == order) {
+            continue;
+        }
+        other.type = FLAC_FIXED;
+        other.order = order;
+        other.shift = 0;
+        other.coefficients[0] = order;
+        other.coefficients[1] = -1;
+        count_residual(space, stream, from, &other, other_rice);
+        holds_best = other.size_bits < best->size_bits;
+        if (holds_best) {
+            *best = other;
+            memcpy(rice, other_rice, sizeof other_rice);
+        }
+    }
+    if (!holds_best) {
+        flac_find_residual(space, from, best);
+    }
+}
+
 static void put_partitions(bit_writer *writer, const flac_writer *space,
                            const flac_subframe *subframe, const uint8_t *rice)
 {
@@ -147,11 +192,10 @@ static size_t write_frame(flac_writer *space, const flac_stream *stream, const f
         const flac_sources from = flac_sources_of(&space->channels, subframe->signal, 0);
         memcpy(rice, subframe->rice, sizeof subframe->rice);
         if (subframe->type >= FLAC_FIXED && !is_packed(frame, channel)) {
-            flac_find_residual(space, from, subframe);
-            if (stream->level.most_exact_order > 0) {
-                flac_search_partitions(space, stream, subframe, rice);
+            count_residual(space, stream, from, subframe, rice);
+            if (stream->level.most_exact_order > 0 && stream->level.roundings > 0) {
+                retry_fixed(space, stream, from, subframe, rice);
             }
-            settle_size(space, subframe, rice, flac_largest_rice(stream->format.bits));
         }
         bits += (size_t)subframe->size_bits;
         if (to) {

@@ -236,10 +236,17 @@ def test_level_9_wins_on_clipped_audio_and_more_so_with_more_time():
         path = write("in.wav", loud, "PCM_16")
         plain, exhaustive, lax = (
             frame_bytes((WARPFX, "flac"), options, path)
-            for options in ("-9", "-9e", "-9 --lax"))
+            for options in ("-9V", "-9e", "-9 --lax"))
         theirs = frame_bytes([FLAC], "-8 -r8", path)
         assert exhaustive < 0.999 * plain and max(plain, lax) < theirs, gain
         assert gain > 1 or lax < 0.995 * plain
+
+
+def test_level_9_counts_fixed_predictors_exactly_in_very_quiet_audio():
+    music = np.resize(harness.music(2, 60), (250000, 2))
+    path = write("in.wav", music * 0.003 / abs(music).max(), "PCM_16")
+    assert frame_bytes((WARPFX, "flac"), "-9V", path) < 0.99 * frame_bytes(
+        [FLAC], "-8 -r8", path)
 
 
 def test_free_boundaries_keep_to_the_subset_on_any_threads():
