@@ -100,6 +100,10 @@ def known_db(hz):
     )
 
 
+def waves_db(hz):
+    return 4 * np.sin(2.5 * np.log2(hz))
+
+
 def filtered(samples, curve_db, rate=RATE):
     size = 1 << (len(samples) + rate).bit_length()
     gains = 10 ** (curve_db(np.fft.rfftfreq(size, 1 / rate) + 1e-3) / 20)
@@ -197,14 +201,23 @@ def test_match_recovers_it_between_the_notes_of_chords():
         for partial in range(1, 20):
             chords += np.sin(2 * np.pi * hz * partial * seconds) / partial / 9
     chords *= np.sin(np.pi * seconds) ** 2 * np.exp(-3 * (seconds % 1))
-
-    def waves_db(hz):
-        return 4 * np.sin(2.5 * np.log2(hz))
-
     hz, db = match(filtered(chords[:, None], waves_db), chords)
     error_db = (db - waves_db(hz))[(hz > 131) & (hz < 2000)].std()
     print(f"# {error_db:.2f} dB RMS")
     assert error_db < 0.3
+
+
+def test_match_takes_a_held_chords_weak_partials_for_notes_but_not_its_hiss():
+    seconds = np.arange(4 * RATE) / RATE
+    chord = np.random.default_rng(1).normal(0, 1e-5, len(seconds))
+    for hz in 261.6, 329.6, 392:
+        for partial in range(1, 15):
+            wave = np.sin(2 * np.pi * hz * partial * seconds)
+            chord += wave / (2 * partial) ** 2
+    for curve_db in known_db, waves_db:
+        hz, db = match(filtered(chord[:, None], curve_db), chord)
+        assert (db - curve_db(hz))[(hz > 262) & (hz < 5000)].std() < 0.3
+        assert db[(hz < 150) | (hz > 7000)].max() <= 0
 
 
 def test_match_turns_white_noise_pink():

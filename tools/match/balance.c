@@ -15,7 +15,8 @@ static const double NO_POWER = 1e-30;
 // one is a codec's or a filter's leavings, steady or not.
 static const double RISE_DB[] = {0.3, 1};
 static const double DRONE_DB[] = {-22, -16};
-static const double ALL_STEADY_DB = 20; // A drone may be so much weaker
+static const double ALL_STEADY_DB = 20;         // A drone may be so much weaker
+static const double TONE_SPREAD[] = {0.5, 0.3}; // A held note varies less than noise
 static const double LEAVINGS_DB[] = {-70, -60};
 
 // A ramp from two pieces to one: the share of the spectra's fine structure that they have in
@@ -45,7 +46,7 @@ static void close_gaps(double *trust, const double *own)
 }
 
 /// How sure it is that each band holds a signal, from 0 to 1. If nearly all of the spectrum is
-/// steady, as in a measurement with noise, then steadiness says less.
+/// steady, as in a held chord or a measurement with noise, then steadiness says less.
 static void find_signal(double *signal, const average_spectrum *spectrum)
 {
     int strongest = 0;
@@ -58,11 +59,13 @@ static void find_signal(double *signal, const average_spectrum *spectrum)
         total += spectrum->power[band];
     }
     const double allowance_db = rise < total / 10 ? ALL_STEADY_DB : 0;
+    const bool holds_notes = rise < total / 2; // Some of a chord's partials beat
     for (int band = 0; band < MATCH_BANDS; band++) {
         const double depth_db = 10 * log10(spectrum->power[band] / spectrum->power[strongest]);
         const double is_signal = fmax(ramp(spectrum->over_floor_db[band], RISE_DB),
                                       ramp(depth_db + allowance_db, DRONE_DB));
-        signal[band] = ramp(depth_db, LEAVINGS_DB) * is_signal;
+        const double is_tone = holds_notes ? ramp(spectrum->spread[band], TONE_SPREAD) : 0;
+        signal[band] = ramp(depth_db, LEAVINGS_DB) * fmax(is_signal, is_tone);
     }
 }
 

@@ -16,6 +16,7 @@ static const double HIGHEST_BAND = 0.47; // Of the sample rate
 static const double QUARTILE_DEVIATIONS = -0.6745;
 static const double HANN_BINS = 1.94; // So many count as one independent value
 static const double CHANCE_DB = 20; // Three times the quartile's error, were it from one such value
+static const double CHANCE_SPREAD = 4; // The same for the logarithm of the quartiles' distance
 
 typedef struct {
     audio_reader *reader;
@@ -102,7 +103,22 @@ static int compare_powers(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/// The power of noise has a gamma distribution. Its quartile is Wilson and Hilferty's (1931).
+/// The power of noise has a gamma distribution. This is Wilson and Hilferty's form (1931) of its
+/// quantile, over its mean.
+static double noise_quantile(double shape, double deviations)
+{
+    return pow(1 - 1 / (9 * shape) + deviations / 3 / sqrt(shape), 3);
+}
+
+/// The distance of the quartiles in dB, over that of noise, and with what chance may take off it.
+static double find_spread(const double *sorted, size_t count, double shape)
+{
+    const double noises = log(noise_quantile(shape, -QUARTILE_DEVIATIONS) /
+                              noise_quantile(shape, QUARTILE_DEVIATIONS));
+    return log(sorted[3 * count / 4] / sorted[count / 4]) / noises *
+           exp(CHANCE_SPREAD / sqrt((double)count));
+}
+
 static bool sum_up(const analysis *self, average_spectrum *spectrum)
 {
     double *sorted = allocate_or_exit(self->windows + 1, sizeof *sorted), total = 0;
@@ -113,10 +129,11 @@ static bool sum_up(const analysis *self, average_spectrum *spectrum)
         }
         qsort(sorted, self->windows, sizeof *sorted, compare_powers);
         const double shape = fmax(1.5 * half_width_bins(self, band) / HANN_BINS, 1);
-        const double quartile = pow(1 - 1 / (9 * shape) + QUARTILE_DEVIATIONS / 3 / sqrt(shape), 3);
+        const double quartile = noise_quantile(shape, QUARTILE_DEVIATIONS);
         spectrum->over_floor_db[band] =
             10 * log10(spectrum->power[band] * quartile / sorted[self->windows / 4]) -
             CHANCE_DB / sqrt(shape * (double)self->windows);
+        spectrum->spread[band] = find_spread(sorted, self->windows, shape);
         total += spectrum->power[band];
     }
     free(sorted);

@@ -17,6 +17,9 @@ typedef struct {
 
     /// In dB, and less what chance explains. Steady noise has none.
     double over_floor_db[MATCH_BANDS];
+
+    /// How far the power varies, over how far that of steady noise would. A held tone has 0.
+    double spread[MATCH_BANDS];
 } average_spectrum;
 
 static inline double match_band_hz(double band)
