@@ -32,29 +32,4 @@ static inline void flac_pcm_put(uint8_t *at, int32_t sample)
     memcpy(at, &sample, sizeof sample);
 }
 
-/// Packs the top `bits` of each sample, and may overwrite three bytes after the last.
-static inline void flac_pcm_pack(uint8_t *to, const int32_t *samples, int64_t count, int32_t bits)
-{
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < count; i++) {
-        flac_pcm_put(to + i * flac_sample_bytes(bits), samples[i] >> (32 - bits));
-    }
-}
-
-/// The reverse: each sample aligned to the top bit. `samples` may start where `from` does.
-static inline void flac_pcm_unpack(int32_t *samples, const uint8_t *from, int64_t count,
-                                   int32_t bits)
-{
-    const int32_t bytes = flac_sample_bytes(bits);
-    for (int64_t i = count - 1; i >= 0; i--) {
-        uint32_t word = 0;
-        if ((i + 1) * bytes + 3 <= count * bytes) {
-            memcpy(&word, from + i * bytes, sizeof word);
-        } else {
-            memcpy(&word, from + i * bytes, (size_t)bytes);
-        }
-        samples[i] = (int32_t)(word << (32 - bits));
-    }
-}
-
 #endif

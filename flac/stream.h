@@ -6,6 +6,7 @@
 #include "flac/status.h"
 
 enum {
+    FLAC_USUAL_LEVEL = 5,
     FLAC_MAX_LEVEL = 9,
     FLAC_SUBSET_PARTITION_ORDER = 8,
     FLAC_FORMAT_PARTITION_ORDER = 15,

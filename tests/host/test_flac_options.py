@@ -160,7 +160,8 @@ def test_decoded_files_have_the_bytes_of_flacs():
             write("in.wav", integers(999, channels, bits), "PCM_32"))
     compare("-d " + " ".join(os.listdir("in")),
             "-d --force-aiff-format 1-8.flac 1-24.flac",
-            "-d -o o.aif 2-32.flac",
+            "-d -o o.aif 2-32.flac", "-d -o o.rf64 1-24.flac",
+            "-d --force-rf64-format 1-8.flac",
             "-d --force-wave64-format --until=992 1-8.flac")
 
 

@@ -109,7 +109,7 @@ batch_files batch_files_list(char *const *inputs, int count, batch_filter *takes
     }
     batch_files files = {0};
     for (int i = 0; i < count; i++) {
-        if (strcmp(inputs[i], "-") != 0 && batch_is_folder(inputs[i])) {
+        if (!is_standard_stream(inputs[i]) && batch_is_folder(inputs[i])) {
             files.has_folder = true;
             files.has_failed |= !walk(&files, inputs[i], count > 1, takes, &output_status);
         } else {
@@ -162,19 +162,26 @@ static int compare_text(const void *a, const void *b)
     return strcmp(a, b);
 }
 
+bool batch_is_first_name(void **seen, const char *path)
+{
+    char *identity = identify(path);
+    char **stored = tsearch(identity, seen, compare_text);
+    if (stored && *stored == identity) {
+        return true;
+    }
+    free(identity);
+    return false;
+}
+
 void batch_refuse_shared_outputs(batch_files *files)
 {
     void *taken = NULL;
     for (batch_file *file = files->at; file < files->at + files->count; file++) {
-        if (file->is_skipped || !file->output || strcmp(file->output, "-") == 0) {
-            continue;
-        }
-        char *identity = identify(file->output);
-        if (tfind(identity, &taken, compare_text) || !tsearch(identity, &taken, compare_text)) {
+        if (!file->is_skipped && file->output && !is_standard_stream(file->output) &&
+            !batch_is_first_name(&taken, file->output)) {
             report_error("%s is left out: an earlier input also goes to %s", file->input,
                          file->output);
             file->is_skipped = file->has_failed = true;
-            free(identity);
         }
     }
     tdestroy(taken, free);

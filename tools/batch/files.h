@@ -49,6 +49,10 @@ bool batch_has_extension(const char *path, const char *extensions);
 /// `extension`, or keeps its own for NULL.
 char *batch_name_output(const batch_file *file, const char *folder, const char *extension);
 
+/// Whether no earlier path has led to the same file. `seen` starts as NULL, and is for
+/// tdestroy(seen, free).
+bool batch_is_first_name(void **seen, const char *path);
+
 /// Fails each file whose output is that of an earlier one, as with song.wav and song.aiff.
 void batch_refuse_shared_outputs(batch_files *files);
 

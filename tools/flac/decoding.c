@@ -50,10 +50,6 @@ static bool open_writer(flac_task *task, decoding *self)
                         task->source->format, .replaces = request->replaces};
     const audio_format *format = &spec.format;
     spec.is_extensible = request->is_extensible || (format->bits != 8 && format->bits != 16);
-    if (format->channels <= 2 &&
-        !flac_metadata_find_tag(&task->source->reader->metadata.flac, METADATA_SPEAKERS_TAG)) {
-        spec.format.speakers = format->channels == 1 ? 0x4 : 0x3;
-    }
     if (self->foreign.extension) {
         spec.raw_storage = self->foreign.storage;
     } else if (spec.type->container == &raw_container) {

@@ -51,11 +51,7 @@ const char *foreign_obstacle(const audio_reader *reader)
     if (reader->file.is_pipe) {
         return "it is a pipe";
     }
-    bool is_reordered = false;
-    for (int channel = 0; channel < container->order.channels; channel++) {
-        is_reordered |= container->order.places[channel] != channel;
-    }
-    return stores_plain_samples(container) && !is_reordered
+    return stores_plain_samples(container) && !container->order.moves
                ? NULL
                : "FLAC can't hold its samples as they are stored";
 }

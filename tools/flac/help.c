@@ -29,7 +29,8 @@ static const char FLAC_HELP[] =
     "  --force-raw-format    with --endian little|big and --sign signed|unsigned, and for input\n"
     "                        --channels N, --bps N, --sample-rate HZ and perhaps --input-size "
     "BYTES\n"
-    "  --force-aiff-format, --force-wave64-format, --force-extensible-wave-format\n\n";
+    "  --force-aiff-format, --force-rf64-format, --force-wave64-format,\n"
+    "  --force-extensible-wave-format\n\n";
 
 static const char SIZE_HELP[] =
     "Usage: warpfx size [OPTION]... IN|DIR...\n"

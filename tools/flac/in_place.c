@@ -61,44 +61,15 @@ static bool take_identity(output_file *output, const audio_reader *reader)
     return true;
 }
 
-typedef struct {
-    input_file *file;
-    int64_t offset;
-} second_reading;
-
-static ptrdiff_t peek_bytes(void *context, void *bytes, size_t count)
-{
-    second_reading *reading = context;
-    const size_t got = input_file_peek(reading->file, reading->offset, bytes, count);
-    reading->offset += (int64_t)got;
-    return reading->file->error ? -1 : (ptrdiff_t)got;
-}
-
-/// Returns the bytes before the stream, or -1.
-static int64_t read_own_metadata(audio_reader *reader)
-{
-    metadata_release(&reader->metadata);
-    reader->metadata = (audio_metadata){0};
-    flac_decoder *decoder = NULL;
-    const flac_decoder_spec spec = {peek_bytes, &(second_reading){&reader->file}};
-    const flac_status status = flac_decoder_new(&decoder, &spec, &reader->metadata.flac);
-    const int64_t leading_bytes = decoder ? flac_decoder_info(decoder)->leading_bytes : -1;
-    flac_decoder_free(decoder);
-    return status == FLAC_OK || input_file_fail(&reader->file, "%s", flac_status_text(status))
-               ? leading_bytes
-               : -1;
-}
-
 output_file *in_place_open(audio_reader *reader)
 {
     if (!reader->flac || !S_ISREG(reader->file.status.st_mode)) {
         refuse(reader, "it is not a plain FLAC file; name another output with -o");
         return NULL;
     }
-    const int64_t leading_bytes = read_own_metadata(reader);
-    output_file *output = leading_bytes < 0 ? NULL : output_file_open_over_input(reader->path);
+    output_file *output = output_file_open_over_input(reader->path);
     if (!output || !take_identity(output, reader) ||
-        !copy_range(output, &reader->file, 0, leading_bytes)) {
+        !copy_range(output, &reader->file, 0, flac_decoder_info(reader->flac)->leading_bytes)) {
         output_file_discard(output);
         return NULL;
     }

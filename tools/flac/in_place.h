@@ -7,7 +7,7 @@
 #include "tools/io/reader.h"
 
 /// Opens the new file, with the old one's owner, mode and extended attributes and with any ID3 tag
-/// from before its stream. Gives the reader the stream's own metadata, without that tag's.
+/// from before its stream.
 output_file *in_place_open(audio_reader *reader);
 
 /// After the last frame: copies any tags that follow the old stream. Returns the new file's size,

@@ -193,6 +193,7 @@ static const option_row rows[] = {
     {"input-size", 0, PARSED, .take = take_input_size},
     {"force-aiff-format", 0, SWITCH, FIELD(decodes_to_aiff), 1},
     {"force-wave64-format", 0, SWITCH, FIELD(decodes_to_w64), 1},
+    {"force-rf64-format", 0, SWITCH, FIELD(decodes_to_rf64), 1},
     {"force-extensible-wave-format", 0, SWITCH, FIELD(is_extensible), 1},
 
     {"no-utf8-convert", 0, NEEDLESS}, {"no-decode-through-errors", 0, NEEDLESS},
@@ -203,7 +204,7 @@ static const option_row rows[] = {
     {"decode-through-errors", 'F', LACKING}, {"qlp-coeff-precision", 'q', LACKING},
     {"replay-gain", 0, LACKING}, {"apply-replaygain-which-is-not-lossless", 0, LACKING},
     {"ogg", 0, LACKING}, {"serial-number", 0, LACKING}, {"decode-chained-stream", 0, LACKING},
-    {"limit-min-bitrate", 0, LACKING}, {"force-rf64-format", 0, LACKING},
+    {"limit-min-bitrate", 0, LACKING},
     {"force-legacy-wave-format", 0, LACKING}, {"force-aiff-c-none-format", 0, LACKING},
     {"force-aiff-c-sowt-format", 0, LACKING}, {"no-md5-sum", 0, LACKING},
     {"channel-map", 0, LACKING},

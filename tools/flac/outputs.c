@@ -30,11 +30,6 @@ static bool is_flac_or_pcm(const char *path)
     return is_flac(path) || batch_has_extension(path, BATCH_PCM_EXTENSIONS);
 }
 
-static bool is_standard_stream(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
-
 /// What the user asks to decode to, or NULL.
 static const file_type *wanted_type(const flac_request *request, const char *path)
 {
@@ -42,6 +37,7 @@ static const file_type *wanted_type(const flac_request *request, const char *pat
     return request->is_raw             ? file_type_named("raw")
            : request->decodes_to_aiff  ? file_type_named("aiff")
            : request->decodes_to_w64   ? file_type_named("w64")
+           : request->decodes_to_rf64  ? file_type_named("rf64")
            : named && named->container ? named
                                        : NULL;
 }
@@ -84,10 +80,8 @@ bool outputs_fit_foreign_file(const flac_request *request, batch_file *file, con
 {
     const bool is_named = is_named_by_user(request, file);
     const file_type *wanted = wanted_type(request, is_named ? file->output : NULL);
-    const file_type *own = file_type_named(*extension == 'a'               ? "aiff"
-                                           : strcmp(extension, "w64") == 0 ? "w64"
-                                                                           : "wav");
-    if (wanted && wanted->container != own->container) {
+    if (wanted &&
+        strcmp(wanted->container->name, file_type_named(extension)->container->name) != 0) {
         return report_error(
             "%s holds the foreign metadata of a .%s file, and can't be restored as another type",
             file->input, extension);
@@ -139,30 +133,13 @@ bool outputs_is_in_place(const flac_request *request, const batch_file *file)
     return is_same;
 }
 
-static int compare_text(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
-/// Whether no earlier name has led to the same file.
-static bool is_first_name(void **seen, const batch_file *file)
-{
-    char *path = realpath(file->input, NULL);
-    char **stored = path ? tsearch(path, seen, compare_text) : NULL;
-    if (stored && *stored == path) {
-        return true;
-    }
-    free(path);
-    return !stored;
-}
-
 /// A new file would have only one of the old one's hard links, and the two would take more room.
 static void screen_in_place(const flac_request *request, batch_file *file, void **seen)
 {
     const char *change = flac_request_audio_change(request);
     struct stat status;
     file->is_skipped = true;
-    if (!is_first_name(seen, file)) {
+    if (!batch_is_first_name(seen, file->input)) {
         return;
     }
     if (change) {

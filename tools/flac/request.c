@@ -8,10 +8,6 @@
 #include <getopt.h>
 #include <stdlib.h>
 
-enum {
-    DEFAULT_LEVEL = 5
-};
-
 bool flac_request_reads_raw(const flac_request *request)
 {
     return request->mode == FLAC_ENCODE &&
@@ -67,7 +63,9 @@ static bool check_together(const flac_request *request)
     if (!!request->output + !!request->output_prefix + request->to_standard_output > 1) {
         return report_error("give only one of -o, -c and --output-prefix");
     }
-    if (request->is_raw + request->decodes_to_aiff + request->decodes_to_w64 > 1) {
+    if (request->is_raw + request->decodes_to_aiff + request->decodes_to_w64 +
+            request->decodes_to_rf64 >
+        1) {
         return report_error("force only one format");
     }
     if (request->mode == FLAC_TEST && (change || request->deletes_input)) {
@@ -94,7 +92,7 @@ bool flac_request_parse(flac_request *request, bool only_measures, int argc, cha
                               .raw_is_big_endian = REQUEST_UNSET,
                               .raw_is_unsigned = REQUEST_UNSET,
                               .keeps_attributes = true,
-                              .settings = flac_settings_at_level(DEFAULT_LEVEL),
+                              .settings = flac_settings_at_level(FLAC_USUAL_LEVEL),
                               .padding_bytes = REQUEST_UNSET};
     if (!flac_options_take(request, only_measures, argc, argv)) {
         return false;

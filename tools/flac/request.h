@@ -42,7 +42,7 @@ typedef struct {
 
     const char *output, *output_prefix;
     int decodes, tests, to_standard_output, replaces, deletes_input, keeps_attributes, verifies;
-    int decodes_to_aiff, decodes_to_w64, is_extensible;
+    int decodes_to_aiff, decodes_to_w64, decodes_to_rf64, is_extensible;
 
     flac_settings settings;
     flac_metadata additions; ///< Tags and pictures

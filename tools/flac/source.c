@@ -48,12 +48,13 @@ static bool open_flac(flac_source *source, const char *path, reader_options opti
             input_file_fail(&source->reader->file, "%s", flac_status_text(FLAC_NO_STREAM)));
 }
 
-static bool open_reader(flac_source *source, const char *path)
+static bool open_reader(flac_source *source, const char *path, bool is_in_place)
 {
     const flac_request *request = source->request;
     const bool is_hashed_anyway =
         request->mode == FLAC_ENCODE && !flac_request_audio_change(request);
-    const reader_options options = {request->ignores_sizes, .skips_md5 = is_hashed_anyway};
+    const reader_options options = {request->ignores_sizes, .skips_md5 = is_hashed_anyway,
+                                    .skips_outer_tags = is_in_place};
     if (flac_request_reads_raw(request)) {
         return open_raw(source, path, options);
     }
@@ -125,10 +126,11 @@ static bool choose_part(flac_source *source)
     return true;
 }
 
-bool flac_source_open(flac_source *source, const char *path, const flac_request *request)
+bool flac_source_open(flac_source *source, const char *path, const flac_request *request,
+                      bool is_in_place)
 {
     *source = (flac_source){.request = request};
-    return open_reader(source, path) && choose_format(source) && choose_part(source);
+    return open_reader(source, path, is_in_place) && choose_format(source) && choose_part(source);
 }
 
 static bool convert_integers(flac_source *source, uint8_t *pcm, const void *own, size_t count)

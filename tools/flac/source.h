@@ -20,7 +20,8 @@ typedef struct {
 } flac_source;
 
 /// The source is to be closed even after a failure.
-bool flac_source_open(flac_source *source, const char *path, const flac_request *request);
+bool flac_source_open(flac_source *source, const char *path, const flac_request *request,
+                      bool is_in_place);
 
 /// Reads up to `length` samples of each channel. Returns the count, which is short only at the end,
 /// or -1.

@@ -22,7 +22,7 @@ static bool open_task(const flac_tasks *run, flac_task *task)
     pthread_mutex_lock(&task->reading);
     if (!task->source) {
         task->source = allocate_or_exit(1, sizeof *task->source);
-        if (flac_source_open(task->source, task->file->input, task->request)) {
+        if (flac_source_open(task->source, task->file->input, task->request, task->is_in_place)) {
             const audio_format *format = &task->source->format;
             task->outcome.format = (flac_format){format->rate, format->channels, format->bits};
             task->outcome.input_bytes = task->source->reader->file.status.st_size;
@@ -109,7 +109,7 @@ static bool delete_input(const batch_file *file, const audio_metadata *metadata)
         return report_error("%s is not deleted, since it also holds video or other tracks",
                             file->input);
     }
-    char *output = strcmp(file->output, "-") != 0 ? realpath(file->output, NULL) : NULL;
+    char *output = !is_standard_stream(file->output) ? realpath(file->output, NULL) : NULL;
     const bool is_safe = output && sync_path(output) && sync_path(dirname(output));
     free(output);
     if (!is_safe) {
@@ -126,7 +126,7 @@ static void finish_task(batch_thread *thread, batch_file *file)
     flac_task *task = file->task;
     file->has_failed = !task->state || !run->method->finish(task);
     if (!file->has_failed && task->request->deletes_input && !task->is_in_place &&
-        strcmp(file->input, "-") != 0 && !task->source->reader->file.is_pipe) {
+        !is_standard_stream(file->input) && !task->source->reader->file.is_pipe) {
         file->has_failed = !delete_input(file, &task->source->reader->metadata);
     }
     flac_source_close(task->source);

@@ -90,8 +90,7 @@ static bool read_rest(audio_container *self)
     bool has_closing_chunk = false;
     container_chunk chunk;
     int64_t offset = chunk_next_after(self, self->audio_offset, self->audio_end);
-    const int64_t end =
-        file->is_pipe ? INT64_MAX : trailer_read(file, self->audio_end, &self->appended_tags);
+    const int64_t end = trailer_read(file, self->audio_end, &self->appended_tags);
     for (;;) {
         offset = after_trailer(self, after_zeros(file, offset), end);
         const int64_t tag_bytes = id3_pass_tag(file, offset, self->metadata, self->is_late);

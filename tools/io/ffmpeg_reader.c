@@ -79,14 +79,6 @@ static decode_result check_end(audio_reader *reader, int cause)
     return ENDED;
 }
 
-/// Whether the latest packet may be something other than audio.
-static bool may_be_header(const media_demuxer *demuxer)
-{
-    const AVPacket *packet = demuxer->packet;
-    return demuxer->is_ogg || demuxer->follows_tag ||
-           (packet->size >= 3 && memcmp(packet->data, "APE", 3) == 0);
-}
-
 static decode_result decode_frame(audio_reader *reader)
 {
     ffmpeg_reader *self = reader->ffmpeg;
@@ -102,7 +94,7 @@ static decode_result decode_frame(audio_reader *reader)
             end_cause = read < 0 ? read : end_cause;
             result = av->avcodec_send_packet(self->decoder, read < 0 ? NULL : packet);
         }
-        self->bad_packets += result < 0 && !may_be_header(&self->demuxer);
+        self->bad_packets += result < 0 && !self->demuxer.is_ogg && !self->demuxer.follows_tag;
     }
     const bool is_damaged =
         self->decoded_frames > 0 ? self->bad_packets > 0 : has_damaged_end(self);

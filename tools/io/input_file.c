@@ -29,8 +29,8 @@ bool input_file_open(input_file *file, const char *path)
 {
     output_files_protect(path);
     *file = (input_file){.path = path, .size = INPUT_SIZE_UNKNOWN};
-    file->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                              : open(path, O_RDONLY | O_CLOEXEC);
+    file->descriptor = is_standard_stream(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                : open(path, O_RDONLY | O_CLOEXEC);
     if (file->descriptor < 0 || fstat(file->descriptor, &file->status) != 0) {
         return input_file_fail(file, "%s", strerror(errno));
     }

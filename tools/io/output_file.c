@@ -94,9 +94,9 @@ static int compare_identities(const void *left, const void *right)
     return (a->inode > b->inode) - (a->inode < b->inode);
 }
 
-static bool is_standard_stream(const char *path)
+bool is_standard_stream(const char *path)
 {
-    return strcmp(path, "-") == 0;
+    return path && strcmp(path, "-") == 0;
 }
 
 void output_files_protect(const char *path)

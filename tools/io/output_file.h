@@ -20,6 +20,9 @@ void output_files_guard(void);
 /// any of its names. reader_open() does this; call it first for inputs that are opened later.
 void output_files_protect(const char *path);
 
+/// Whether the path is "-". It may be NULL.
+bool is_standard_stream(const char *path);
+
 /// Whether the user wants no output, and only what is printed.
 bool output_is_discarded(const char *path);
 

@@ -148,10 +148,7 @@ static void order_channels(const audio_reader *reader, uint8_t *pcm, int64_t fra
 {
     const channel_order *order = &reader->container->order;
     const size_t width = (size_t)audio_sample_bytes(&reader->format);
-    bool moves = false;
-    for (int c = 0; order->channels == reader->format.channels && c < order->channels; c++) {
-        moves |= order->places[c] != c;
-    }
+    const bool moves = order->moves && order->channels == reader->format.channels;
     for (int64_t i = 0; moves && i < frames; i++) {
         uint8_t before[SPEAKER_COUNT * sizeof(double)];
         uint8_t *frame = pcm + audio_pcm_bytes(&reader->format, i);

@@ -37,8 +37,10 @@ static bool open_flac(audio_reader *reader)
     audio_metadata id3 = reader->metadata; // Of a tag before the stream, which counts for less
     reader->metadata = (audio_metadata){0};
     const flac_status status = flac_decoder_new(&reader->flac, &spec, &reader->metadata.flac);
-    metadata_fill_gaps(&reader->metadata, &id3);
-    if (!reader->file.is_pipe) {
+    if (reader->options.skips_outer_tags) {
+        metadata_release(&id3);
+    } else {
+        metadata_fill_gaps(&reader->metadata, &id3);
         trailer_read(&reader->file, 0, &reader->metadata);
     }
     if (status != FLAC_OK) {

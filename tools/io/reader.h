@@ -15,9 +15,10 @@
 
 /// Zeros are the defaults.
 typedef struct {
-    bool ignores_sizes; ///< --ignore-chunk-sizes: takes a cut-off or unfinished file as it is
-    bool wants_flac;    ///< Anything but FLAC or Ogg is refused
-    bool skips_md5;     ///< The caller checks that of a FLAC file itself
+    bool ignores_sizes;    ///< --ignore-chunk-sizes: takes a cut-off or unfinished file as it is
+    bool wants_flac;       ///< Anything but FLAC or Ogg is refused
+    bool skips_md5;        ///< The caller checks that of a FLAC file itself
+    bool skips_outer_tags; ///< Those before and after a FLAC stream, which the caller copies
     const audio_format *raw_format; ///< If given, the file is bare samples, in `raw_storage`
     sample_storage raw_storage;
 } reader_options;

@@ -74,6 +74,7 @@ bool speakers_read_layout(channel_order *order, const uint8_t *layout, size_t by
     }
     for (int c = 0; c < found.channels; c++) {
         found.places[c] = (uint8_t)__builtin_popcount(found.speakers & ((1U << bits[c]) - 1));
+        found.moves |= found.places[c] != c;
     }
     *order = found;
     return found.channels > 0;

@@ -13,6 +13,7 @@ typedef struct {
     int channels; ///< 0 if the file states no order
     uint32_t speakers;
     uint8_t places[SPEAKER_COUNT]; ///< Each channel's place in the mask's order
+    bool moves;                    ///< Some channel's place is not its own
 } channel_order;
 
 /// What a FLAC file with this many channels means if it names no speakers.

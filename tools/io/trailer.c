@@ -87,8 +87,8 @@ static int64_t lyrics3_bytes(const uint8_t *end)
 int64_t trailer_read(input_file *file, int64_t start, audio_metadata *metadata)
 {
     audio_metadata ape = {0}, id3v1 = {0};
-    int64_t end = file->size;
-    for (int i = 0; i < MOST_TAGS; i++) {
+    int64_t end = file->is_pipe ? INPUT_SIZE_UNKNOWN : file->size;
+    for (int i = 0; i < MOST_TAGS && !file->is_pipe; i++) {
         uint8_t last[ID3V1_BYTES + 1] = {0};
         const int64_t count = CLAMP(end - start, 0, ID3V1_BYTES);
         input_file_peek(file, end - count, last + ID3V1_BYTES - count, (size_t)count);

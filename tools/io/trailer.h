@@ -11,8 +11,8 @@ enum {
     APE_FOOTER_BYTES = 32 ///< As many as its header has
 };
 
-/// Fills the metadata's gaps from those after `start`, and returns where they begin. Not for a
-/// pipe.
+/// Fills the metadata's gaps from those after `start`, and returns where they begin. A pipe has
+/// none.
 int64_t trailer_read(input_file *file, int64_t start, audio_metadata *metadata);
 
 /// Whether one of them starts here.

@@ -135,7 +135,7 @@ static void put_tags(byte_list *to, const audio_metadata *metadata)
 }
 
 /// A file that may pass 4 GiB has a filler where RF64 needs its ds64 chunk.
-static void write_wav_head(byte_list *to, const container_head *head)
+static void write_riff_head(byte_list *to, const container_head *head, bool wants_rf64)
 {
     byte_list chunks = {0};
     put_format(&chunks, &wav_container, head);
@@ -144,13 +144,14 @@ static void write_wav_head(byte_list *to, const container_head *head)
 
     const bool is_known = head->audio_bytes >= 0;
     const uint64_t audio_bytes = (uint64_t)MAX(head->audio_bytes, 0);
-    const uint64_t outer_bytes = 4 + (head->may_pass_4_gib ? 8U + DS64_BYTES : 0U) + chunks.count +
-                                 8 + round_up(audio_bytes, 2);
-    const bool is_rf64 = outer_bytes > UINT32_MAX;
+    const bool has_room = head->may_pass_4_gib || wants_rf64;
+    const uint64_t outer_bytes =
+        4 + (has_room ? 8U + DS64_BYTES : 0U) + chunks.count + 8 + round_up(audio_bytes, 2);
+    const bool is_rf64 = outer_bytes > UINT32_MAX || (wants_rf64 && is_known);
     container_put_header(to, &wav_container, is_rf64 ? "RF64" : "RIFF",
                          is_known && !is_rf64 ? outer_bytes : UINT32_MAX);
     byte_list_text(to, "WAVE");
-    if (head->may_pass_4_gib) {
+    if (has_room) {
         const uint64_t frames =
             audio_bytes / (uint64_t)(head->format->channels * head->storage.bytes);
         container_put_header(to, &wav_container, is_rf64 ? "ds64" : "JUNK", DS64_BYTES);
@@ -163,6 +164,16 @@ static void write_wav_head(byte_list *to, const container_head *head)
     container_put_header(to, &wav_container, "data",
                          is_known && !is_rf64 ? audio_bytes : UINT32_MAX);
     free(chunks.at);
+}
+
+static void write_wav_head(byte_list *to, const container_head *head)
+{
+    write_riff_head(to, head, false);
+}
+
+static void write_rf64_head(byte_list *to, const container_head *head)
+{
+    write_riff_head(to, head, true);
 }
 
 static void write_w64_head(byte_list *to, const container_head *head)
@@ -182,12 +193,11 @@ static void write_w64_head(byte_list *to, const container_head *head)
 
 #define RIFF_CHUNKS(first_bytes)                                                                   \
     .magic = (first_bytes), .form = "WAVE", .audio_chunk = "data", .name_bytes = 4,                \
-    .size_bytes = 4, .alignment = 2, .take = take
+    .size_bytes = 4, .alignment = 2, .take = take, .holds = ID3_HOLDS | HOLDS_SPEAKERS,            \
+    .has_unsigned_bytes = true
 
-const container_type wav_container = {"WAV", RIFF_CHUNKS("RIFF"), .write_head = write_wav_head,
-                                      .holds = ID3_HOLDS | HOLDS_SPEAKERS,
-                                      .has_unsigned_bytes = true};
-const container_type rf64_container = {"WAV", RIFF_CHUNKS("RF64")};
+const container_type wav_container = {"WAV", RIFF_CHUNKS("RIFF"), .write_head = write_wav_head};
+const container_type rf64_container = {"WAV", RIFF_CHUNKS("RF64"), .write_head = write_rf64_head};
 const container_type bw64_container = {"WAV", RIFF_CHUNKS("BW64")};
 const container_type rifx_container = {"RIFX", RIFF_CHUNKS("RIFX"), .is_big_endian = true};
 

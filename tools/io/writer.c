@@ -16,6 +16,7 @@ enum {
 static const file_type types[] = {
     {"wav", &wav_container},      {"flac"},
     {"aif", &aiff_container},     {"aiff", &aiff_container},
+    {"aifc", &aiff_container},    {"rf64", &rf64_container},
     {"caf", &caf_container},      {"w64", &w64_container},
     {"au", &au_container},        {"raw", &raw_container},
     {"ogg", NULL, &vorbis_codec}, {"opus", NULL, &opus_codec},

@@ -19,7 +19,7 @@ const file_type *file_type_named(const char *extension);
 /// The type that a path's extension names, or NULL.
 const file_type *file_type_of_path(const char *path);
 
-#define FILE_TYPE_LIST "wav, flac, aif, aiff, caf, w64, au, raw, ogg, opus and mp3"
+#define FILE_TYPE_LIST "wav, flac, aif, aiff, aifc, caf, rf64, w64, au, raw, ogg, opus and mp3"
 
 bool file_type_is_flac(const file_type *type);
 

@@ -6,15 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    USUAL_FLAC_LEVEL = 5 // The default of flac and of FLAC Size
-};
-
 /// A name without an extension, such as /dev/null, is WAV.
 static const file_type *choose_type(const render_request *request, const char *path)
 {
     const char *dot = strrchr(basename(path), '.');
-    const char *extension = strcmp(path, "-") == 0 ? "au" : dot ? dot + 1 : "wav";
+    const char *extension = is_standard_stream(path) ? "au" : dot ? dot + 1 : "wav";
     const file_type *type = request->type ? request->type : file_type_named(extension);
     if (!type) {
         report_error("cannot write %s: the known types are " FILE_TYPE_LIST, path);
@@ -30,7 +26,7 @@ static bool choose_format(writer_spec *spec, const render_chain *chain, const ch
                           &chain->source.reader->metadata,
                           request->replaces,
                           request->kbps,
-                          USUAL_FLAC_LEVEL};
+                          FLAC_USUAL_LEVEL};
     if (!spec->type) {
         return false;
     }

@@ -221,11 +221,6 @@ static bool take_option(render_request *request, int option, const char *name, c
     }
 }
 
-static bool is_standard_input(const char *path)
-{
-    return path && strcmp(path, "-") == 0;
-}
-
 static bool complete_learning(effect_request *effect)
 {
     const plugin_class *plugin = effect_variant(effect, 2);
@@ -241,13 +236,13 @@ static bool complete_learning(effect_request *effect)
 
 static bool complete_effects(render_request *request)
 {
-    int readers = is_standard_input(request->operands[0]);
+    int readers = is_standard_stream(request->operands[0]);
     for (unsigned i = 0; i < request->effect_count; i++) {
         effect_request *effect = &request->effects[i];
         effect->prints_meters =
             request->meters || effect_variant(effect, 2)->category == PLUGIN_CATEGORY_ANALYSER;
         readers +=
-            is_standard_input(effect->side_chain_path) + is_standard_input(effect->state_path);
+            is_standard_stream(effect->side_chain_path) + is_standard_stream(effect->state_path);
         const plugin_class *plugin = effect_variant(effect, 2);
         if (effect->state_path &&
             (!plugin->state || strcmp(plugin->state->symbol, effect->state_option) != 0)) {
@@ -266,7 +261,7 @@ static bool names_output_file(const render_request *request)
 {
     const char *output = request->output_folder;
     return output && request->operand_count == 1 && !batch_is_folder(request->operands[0]) &&
-           !batch_is_folder(output) && (is_standard_input(output) || file_type_of_path(output));
+           !batch_is_folder(output) && (is_standard_stream(output) || file_type_of_path(output));
 }
 
 static bool check_operands(render_request *request)
@@ -286,7 +281,7 @@ static bool check_operands(render_request *request)
                    request->operands[request->operand_count > 2 ? 2 : 1]);
     }
     for (int i = 0; i < request->operand_count; i++) {
-        if (is_standard_input(request->operands[i])) {
+        if (is_standard_stream(request->operands[i])) {
             return report_error("standard input has no name, so it can't go into a folder");
         }
     }
@@ -330,7 +325,7 @@ bool request_read_states(render_request *request)
     for (unsigned i = 0; i < request->effect_count; i++) {
         effect_request *effect = &request->effects[i];
         const char *path =
-            is_standard_input(effect->state_path) ? "/dev/stdin" : effect->state_path;
+            is_standard_stream(effect->state_path) ? "/dev/stdin" : effect->state_path;
         if (!path) {
             continue;
         }
@@ -360,7 +355,7 @@ const effect_request *request_final_meter(const render_request *request)
 static bool is_file(const char *path)
 {
     struct stat status;
-    return !is_standard_input(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return !is_standard_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool request_can_be_repeated(const render_request *request, const char *input_path)

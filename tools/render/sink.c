@@ -3,8 +3,7 @@
 //
 //   start  The blocks before the first such peak go straight to the output. Often that is all.
 //   rest   The others wait, as floats, in a hidden file beside it. Once the gain is known the
-//   output
-//          begins again, with the start from a second chain and then the rest.
+//          output begins again, with the start from a second chain and then the rest.
 //
 // With an input that can't be read twice, all waits. An output to a pipe can't wait, and clips.
 #include "tools/render/sink.h"
@@ -171,7 +170,7 @@ static void report_peaks(const signal_sink *sink)
 static void print_meters(const signal_sink *sink)
 {
     const render_request *request = sink->chain->request;
-    FILE *stream = strcmp(sink->job->output_path, "-") == 0 ? stderr : stdout;
+    FILE *stream = is_standard_stream(sink->job->output_path) ? stderr : stdout;
     bool needs_heading = request->output_folder != NULL;
     flockfile(stream);
     for (unsigned i = 0; i < request->effect_count; i++) {
