@@ -6,7 +6,8 @@
 
 static const float GLANCE_SECONDS = 0.045F; // The `note` output needs a frame this often,
 static const float GLANCE_HZ = 5000;        // and only up to here
-static const float DISTINCT_HZ = 12000;     // Hearing fades above it
+static const float DISTINCT_HZ = 12000;     // Hearing fades above it,
+static const float ULTRASONIC_HZ = 20000;   // and ends here
 static const float MARGIN_BINS = 32;        // For the whole of the last peak
 
 void resynth_intake_reset(resynth_intake *self, const resynth_settings *settings,
@@ -66,7 +67,7 @@ static uint32_t bins_under(float frequency, const resynth_sizes *sizes)
 }
 
 /// A plain shift has no use for what it would mute.
-static resynth_band band_for(const resynth_settings *settings, bool holds,
+static resynth_band band_for(const resynth_settings *settings, bool holds, float output_ratio,
                              const resynth_sizes *sizes)
 {
     float ratio = INFINITY;
@@ -78,8 +79,11 @@ static resynth_band band_for(const resynth_settings *settings, bool holds,
         settings->frequency_shift != 0 || !settings->keeps_levels) {
         return (resynth_band){sizes->bins, sizes->bins};
     }
-    return (resynth_band){bins_under(settings->ceiling / ratio, sizes),
-                          bins_under(DISTINCT_HZ / sizes->rate / ratio, sizes)};
+    const float per_hz =
+        MAX(output_ratio, 1) / sizes->rate / ratio; // Resampling may lower it again
+    const uint32_t heard = bins_under(settings->ceiling / ratio, sizes);
+    return (resynth_band){heard, bins_under(DISTINCT_HZ * per_hz, sizes),
+                          heard - MIN(heard, bins_under(ULTRASONIC_HZ * per_hz, sizes))};
 }
 
 void resynth_intake_step(resynth_intake *self, resynth_hop *hop, const resynth_smoother *smoother,
@@ -95,7 +99,7 @@ void resynth_intake_step(resynth_intake *self, resynth_hop *hop, const resynth_s
     hop->lead_is_input = lead_changes_nothing(self, settings, hop_seconds);
 
     const bool holds = hold_may_sound(self, settings, hop_seconds);
-    hop->band = band_for(settings, holds, sizes);
+    hop->band = band_for(settings, holds, smoother->output_ratio, sizes);
     const bool has_chorus = settings->chorus.voices > 1 && settings->chorus.humanise > 0;
     bool needed = holds || !hop->lead_is_input || settings->tunes ||
                   has_chorus; // Its copies must leave out the infrasound
@@ -107,7 +111,8 @@ void resynth_intake_step(resynth_intake *self, resynth_hop *hop, const resynth_s
     hop->gets_frame = needed || self->is_watched || self->unseen_hops == 0;
     hop->is_blurred = blur_hides_input(self, settings, hop_seconds);
     if (!needed && !self->is_watched) {
-        hop->band.heard = hop->band.distinct = bins_under(GLANCE_HZ / sizes->rate, sizes);
+        const uint32_t bins = bins_under(GLANCE_HZ / sizes->rate, sizes);
+        hop->band = (resynth_band){bins, bins};
     }
 
     const bool starts_pair = !first && may_pair(hop, sizes) && resynth_smoother_rests(smoother);

@@ -35,19 +35,17 @@ void resynth_layers_reset(resynth_layers *self, const resynth_sizes *sizes)
 {
     resynth_transients_reset(&self->transients, sizes);
     const uint32_t hop = sizes->hop_frames;
-    float *fade = self->fade;
-    for (uint32_t i = 0; i < hop;
-         i++) { // Over two hops: in, out. Over four: nothing, in, held, out.
-        const float swing = 0.5F * resynth_cos(i * resynth_bin_step(2 * hop));
-        fade[i] = fade[3 * hop + i] = i ? 0.5F - swing : 0;
-        fade[hop + i] = fade[5 * hop + i] = 1 - fade[i];
-        fade[2 * hop + i] = 0;
-        fade[4 * hop + i] = 1;
+    float *single = self->fade, *held = single + 2 * hop + hop / 2;
+    memset(self->fade, 0, SHAPE_HOPS * hop * sizeof(float));
+    for (uint32_t i = 0; i < hop; i++) {
+        single[i] = held[i] = i ? 0.5F - 0.5F * resynth_cos(i * resynth_bin_step(2 * hop)) : 0;
+        held[hop + i] = 1;
+        single[hop + i] = held[2 * hop + i] = 1 - single[i];
     }
     for (uint32_t i = 0; i < SHAPE_HOPS * hop; i++) {
-        const float centre = (float)(i < 2 * hop ? hop : 4 * hop);
+        const float centre = (float)(i < 2 * hop ? hop : 3 * hop + hop / 2); // Of the frame
         self->unwindowed[i] =
-            fade[i] / resynth_window_at(((float)i - centre) / (float)sizes->window_frames);
+            self->fade[i] / resynth_window_at(((float)i - centre) / (float)sizes->window_frames);
     }
 }
 
@@ -92,10 +90,14 @@ static void fill_layer(resynth_layers *self, resynth_builder *builder, const res
 void resynth_layers_fill(resynth_layers *self, resynth_builder *builder, const resynth_hop *hop,
                          const resynth_sizes *sizes)
 {
-    if (hop->needs_frame && hop->held_share < 1) {
+    self->transients.count = 0;
+    if (hop->needs_frame && hop->held_share < 1 && hop->span == 1) {
         resynth_transients_find(&self->transients, &hop->frame, sizes);
     }
     for (uint32_t layer = 0; layer < RESYNTH_LAYERS; layer++) {
         fill_layer(self, builder, hop, layer, sizes);
+    }
+    if (hop->span == 2) {
+        resynth_builder_advance(builder, sizes->hop_frames / 2);
     }
 }

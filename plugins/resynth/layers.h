@@ -9,7 +9,9 @@
 typedef struct {
     resynth_transients transients;
     const resynth_emit_loops *emit;
-    float *fade;       ///< A raised cosine of two hops, then a job's window for a span of 2
+    /// The windows of both kinds of job. One of two hops fades in and out. One of four fades in,
+    /// holds and fades out, between halves of a hop of silence.
+    float *fade;
     float *unwindowed; ///< The same, divided by the analysis window
 } resynth_layers;
 

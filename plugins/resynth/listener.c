@@ -16,14 +16,20 @@ void resynth_listener_reset(resynth_listener *self, const resynth_sizes *sizes)
     resynth_tone_finder_reset(&self->tone_finder, sizes);
     self->solo = &resynth_silence()->solo;
     self->span = 1;
+    self->noisiness = (resynth_noisiness){0};
 }
 
 static void choose_span(resynth_listener *self, resynth_hop *hop, const resynth_sizes *sizes)
 {
+    const resynth_peaks *peaks = &hop->frame.spectrum.peaks;
     if (hop->pairing == RESYNTH_FIRST_OF_PAIR) {
-        hop->span = hop->is_blurred || resynth_is_steady(&hop->frame.spectrum.peaks, sizes) ? 2 : 1;
-    } else {
+        self->noisiness = resynth_find_noisiness(peaks, &self->noisiness, sizes);
+        hop->span = hop->is_blurred || resynth_is_steady(peaks, &self->noisiness, sizes) ? 2 : 1;
+    } else if (hop->pairing == RESYNTH_SECOND_OF_PAIR) {
         hop->span = self->span == 2 ? 0 : 1;
+    } else {
+        self->noisiness = (resynth_noisiness){0};
+        hop->span = 1;
     }
     hop->frame.elapsed_hops = self->span == 0 ? 2 : 1;
     self->span = hop->span;

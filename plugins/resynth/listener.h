@@ -7,8 +7,9 @@
 
 typedef struct {
     const resynth_period_loops *period;
-    const resynth_solo *solo; ///< The hop before had this,
-    uint32_t span;            ///< and this
+    const resynth_solo *solo;    ///< The hop before had this,
+    uint32_t span;               ///< and this
+    resynth_noisiness noisiness; ///< Of the pairs so far
     resynth_tone_finder tone_finder;
 } resynth_listener;
 

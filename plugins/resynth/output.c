@@ -46,14 +46,15 @@ void resynth_output_reset(resynth_output *self, const resynth_settings *settings
 void resynth_output_add(resynth_output *self, const resynth_hop *hop, const float *result,
                         const resynth_sizes *sizes)
 {
-    const size_t frames = sizes->hop_frames, reach = hop->span * frames;
+    const size_t frames = sizes->hop_frames, length = 2 * hop->span * frames;
+    const size_t sounding = (1 + hop->span) * frames; // The middle of that
     for (uint32_t c = 0; c < sizes->channels; c++) {
         float *restrict wet = self->wet[c];
         memmove(wet, wet + frames, (WET_HOPS - 1) * frames * sizeof *wet);
         memset(wet + (WET_HOPS - 1) * frames, 0, frames * sizeof *wet);
-        if (result) { // It reaches as far on both sides, but sounds from a hop before its centre
-            const float *sound = result + (2 * c + 1) * reach - frames;
-            for (size_t i = 0; i < frames + reach; i++) {
+        if (result) {
+            const float *sound = result + c * length + (length - sounding) / 2;
+            for (size_t i = 0; i < sounding; i++) {
                 wet[i] += sound[i];
             }
         }

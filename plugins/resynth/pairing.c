@@ -3,24 +3,25 @@
 // frame. So do transients, and noise, which would turn tonal.
 #include "plugins/resynth/pairing.h"
 
-#include "plugins/resynth/analysis/noisiness.h"
-
 // A longer frame's error, as a residual of the fit
 static const float LEAST_ERROR = 0.01F; // The side lobes that are cut off
 static const float CHIRP_ERROR = 0.2F;  // For each bin that a peak moves in a window
+
+static const float MOST_NOISINESS = 0.5F;
 
 enum {
     LANES = 4 // Of the sum, with every instruction set
 };
 
-bool resynth_is_steady(const resynth_peaks *peaks, const resynth_sizes *sizes)
+bool resynth_is_steady(const resynth_peaks *peaks, const resynth_noisiness *noisiness,
+                       const resynth_sizes *sizes)
 {
     const float frames = (float)sizes->window_frames, chirp_error = CHIRP_ERROR * frames * frames;
     int32_t flags = 0;
     for (size_t i = 0; i < peaks->count; i++) {
         flags |= peaks->flags[i];
     }
-    if (flags & RESYNTH_TRANSIENT) {
+    if (flags & RESYNTH_TRANSIENT || noisiness->amount > MOST_NOISINESS) {
         return false;
     }
     float margins[LANES] = {0};
@@ -31,6 +32,5 @@ bool resynth_is_steady(const resynth_peaks *peaks, const resynth_sizes *sizes)
             margins[lane] += peaks->power[i] > 0 ? margin : 0;
         }
     }
-    return quad_sum(quad_load(margins)) > 0 &&
-           resynth_find_noisiness(peaks, &(resynth_noisiness){0}, sizes).amount == 0;
+    return quad_sum(quad_load(margins)) > 0;
 }

@@ -7,7 +7,7 @@
 #ifndef WARPFX_PLUGINS_RESYNTH_PAIRING_H
 #define WARPFX_PLUGINS_RESYNTH_PAIRING_H
 
-#include "plugins/resynth/analysis/spectrum.h"
+#include "plugins/resynth/analysis/noisiness.h"
 
 typedef enum {
     RESYNTH_UNPAIRED,
@@ -16,6 +16,7 @@ typedef enum {
 } resynth_pairing;
 
 /// Whether a frame with these peaks sounds as well for two hops as for one.
-bool resynth_is_steady(const resynth_peaks *peaks, const resynth_sizes *sizes);
+bool resynth_is_steady(const resynth_peaks *peaks, const resynth_noisiness *noisiness,
+                       const resynth_sizes *sizes);
 
 #endif

@@ -12,9 +12,9 @@ enum {
 };
 
 static const reference_resynth_size SIZES[] = {
-    {128, 1, {1024}, 0.5},
-    {256, 64, {1024}, 0.5},
-    {256, 64, {MAX_OSCILLATORS}, 0.5},
+    {128, 1, {1024}, 0.5F},
+    {256, 64, {1024}, 0.5F},
+    {256, 64, {MAX_OSCILLATORS}, 0.5F},
 };
 
 static void time_target(const test_target *target)

@@ -38,6 +38,15 @@ def test_a_held_note_is_clean_under_hiss_and_over_a_rumble():
         assert_near(lines_db(got, wanted), 20 * np.log10(SAW[:8]), 0.03)
 
 
+def test_only_faint_sound_above_hearing_is_left_out():
+    ratio = 2 ** (5 / 12)
+    for hz, level, stays in ((19800, 1e-3, True), (22000, 0.03, True),
+                             (22000, 1e-3, False)):
+        source = EDGES * (0.3 * sine(500) + level * sine(hz / ratio))
+        gain_db = lines_db(play(source, pitch=5), [hz]) - 20 * np.log10(level)
+        assert abs(gain_db) < 0.1 if stays else gain_db < -40, (hz, gain_db)
+
+
 def test_a_low_fifth_is_clean_at_live():
     chord = harmonics(82.41, SAW) + harmonics(123.47, SAW, 1)
     got = play(EDGES * chord, pitch=12, window="live")

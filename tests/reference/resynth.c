@@ -16,16 +16,19 @@ static void add_random_oscillator(resynth_oscillators *to, uint64_t *seed, doubl
     }
     to->accumulators[to->count].phase = random_next(seed);
     to->accumulators[to->count].step = random_step(seed, highest_step);
-    to->detunes[to->count].phase = random_next(seed);
-    to->detunes[to->count++].step = random_step(seed, highest_step / 20000);
+    if (to->detunes) {
+        to->detunes[to->count].phase = random_next(seed);
+        to->detunes[to->count].step = random_step(seed, highest_step / 20000);
+    }
+    to->count++;
 }
 
 resynth_builder reference_resynth_random_job(resynth_synth *synth, gpu_queue *queue,
                                              const reference_resynth_size *size, uint64_t seed)
 {
-    resynth_builder builder =
-        resynth_builder_for(synth, gpu_queue_input(queue), size->hop_frames, 2);
-    builder.job->shape.voice_count = size->voices;
+    resynth_job *job = gpu_queue_input(queue);
+    job->shape.voice_count = size->voices;
+    resynth_builder builder = resynth_builder_for(synth, job, size->hop_frames, 2);
     for (uint32_t v = 0; v < size->voices; v++) {
         resynth_unison_voice *voice = &builder.job->voices[v];
         voice->left = (float)random_between(&seed, 0.2, 1);
@@ -35,11 +38,13 @@ resynth_builder reference_resynth_random_job(resynth_synth *synth, gpu_queue *qu
     }
     for (uint32_t layer = 0; layer < RESYNTH_LAYERS; layer++) {
         for (uint32_t i = 0; i < size->oscillators[layer]; i++) {
-            add_random_oscillator(&builder.oscillators, &seed, size->highest_step);
+            add_random_oscillator(&builder.oscillators, &seed, (double)size->highest_step);
         }
         float *window = resynth_builder_end_layer(&builder, layer);
         for (uint32_t i = 0; window && i < 2 * size->hop_frames; i++) {
-            window[i] = (float)((1 + layer) * (1 - cos(M_PI * i / size->hop_frames)));
+            const double hops = fabs((double)i / size->hop_frames - 1);
+            const double fallen = size->is_narrow ? fmin(fmax(2 * hops - 0.5, 0), 1) : hops;
+            window[i] = (float)((1 + layer) * (1 + cos(M_PI * fallen)));
         }
     }
     return builder;
@@ -49,7 +54,9 @@ static void add_voice(double *frame, const float *window, uint32_t hop_frames,
                       const resynth_oscillators *all, uint32_t index,
                       const resynth_unison_voice *voice)
 {
-    const resynth_accumulator accumulator = all->accumulators[index], detune = all->detunes[index];
+    const resynth_accumulator accumulator = all->accumulators[index];
+    const resynth_accumulator detune =
+        all->detunes ? all->detunes[index] : (resynth_accumulator){0};
     const double phase =
         (double)accumulator.phase + voice->phase + (double)detune.phase * voice->detune;
     const double step = accumulator.step + (double)(int32_t)detune.step * voice->detune;

@@ -7,7 +7,8 @@
 typedef struct {
     uint32_t hop_frames, voices;
     uint32_t oscillators[RESYNTH_LAYERS];
-    double highest_step; ///< In turns a frame; the lowest is its negative
+    float highest_step; ///< In turns a frame; the lowest is its negative
+    bool is_narrow; ///< The windows hold in the middle, and leave out the outer quarters of a hop
 } reference_resynth_size;
 
 /// Builds the queue's next job, whose windows are raised cosines of different heights.

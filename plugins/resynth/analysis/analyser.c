@@ -6,7 +6,9 @@
 #include "plugins/resynth/analysis/onsets.h"
 #include "plugins/resynth/synthesis/oscillator_math.h"
 
-static const float FAINT_POWER = 1e-7F; // Of the lowest quarter of the band
+// Of the lowest quarter of the band
+static const float FAINT_POWER = 1e-7F;
+static const float FAINT_ULTRASONIC_POWER = 1e-3F;
 
 bool resynth_analyser_init(resynth_analyser *self, const resynth_sizes *longest)
 {
@@ -128,18 +130,25 @@ static float power_of_16(const float *power)
                     (quad_load(power + 8) + quad_load(power + 12)));
 }
 
-/// Leaves out a top end that is too faint to be heard.
-static uint32_t audible_bins(const float *power, resynth_band band)
+/// Lowers `bins` towards `fewest` until it would leave out this much power.
+static uint32_t trim(const float *power, uint32_t bins, uint32_t fewest, float most)
 {
-    float total = 0, top = 0;
-    for (uint32_t k = 0; k < band.heard / 4 && band.distinct < band.heard; k += 16) {
-        total += power_of_16(power + k);
-    }
-    uint32_t bins = band.heard;
-    while (bins > band.distinct && (top += power_of_16(power + bins - 16)) < FAINT_POWER * total) {
+    for (float top = 0; bins > fewest && (top += power_of_16(power + bins - 16)) < most;) {
         bins -= 16;
     }
     return bins;
+}
+
+/// Leaves out a top end that is too faint to be heard.
+static uint32_t audible_bins(const float *power, resynth_band band)
+{
+    float total = 0;
+    for (uint32_t k = 0; k < band.heard / 4 && band.distinct < band.heard; k += 16) {
+        total += power_of_16(power + k);
+    }
+    const uint32_t sonic = band.heard - band.ultrasonic;
+    const bool is_faint = trim(power, band.heard, sonic, FAINT_ULTRASONIC_POWER * total) == sonic;
+    return trim(power, is_faint ? sonic : band.heard, band.distinct, FAINT_POWER * total);
 }
 
 void resynth_fit_peaks(resynth_analyser *self, resynth_spectrum *spectrum,

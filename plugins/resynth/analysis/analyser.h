@@ -12,10 +12,11 @@ enum {
     RESYNTH_WINDOW_REACH = 4 ///< Each windowed bin is made from this many plain bins on either side
 };
 
-/// Which bins are worth a look. Both are multiples of 16.
+/// Which bins are worth a look. All are multiples of 16.
 typedef struct {
-    uint32_t heard;    ///< No voice sounds higher ones
-    uint32_t distinct; ///< Higher ones would sound so high that faint ones can't be heard
+    uint32_t heard;      ///< No voice sounds higher ones
+    uint32_t distinct;   ///< Higher ones would sound so high that faint ones can't be heard
+    uint32_t ultrasonic; ///< So many below `heard` would sound above hearing
 } resynth_band;
 
 typedef struct resynth_analyser resynth_analyser;

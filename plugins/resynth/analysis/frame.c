@@ -2,10 +2,6 @@
 
 #include <assert.h>
 
-enum {
-    SOLO_NOTES = 5 // A plain shift only asks for a solo, which is among the lowest so many
-};
-
 const resynth_frame *resynth_silence(void)
 {
     static resynth_frame silence; // As a constant, it would take room in the file
@@ -18,8 +14,7 @@ void resynth_frame_finish(resynth_frame *self, const resynth_frame *previous,
     assert(resynth_spectrum_is_valid(&self->spectrum, &previous->spectrum, sizes));
     const bool needs_chords = settings->tunes || settings->moves_formants || settings->freeze ||
                               settings->blur_seconds > 0;
-    resynth_find_notes(&self->notes, &self->spectrum, &previous->notes,
-                       needs_chords ? RESYNTH_MAX_NOTES : SOLO_NOTES, sizes);
+    resynth_find_notes(&self->notes, &self->spectrum, &previous->notes, needs_chords, sizes);
     self->noisiness = resynth_find_noisiness(&self->spectrum.peaks, &previous->noisiness, sizes);
     resynth_select_peaks(&self->selection, &self->spectrum.peaks, &previous->selection,
                          settings->partials);

@@ -8,7 +8,7 @@
 static const float SIDE_LOBE_POWER = 1e-5F; // Of the sine's; just above the window's side lobes
 static const float SIDE_LOBE_BINS = 5;      // A weak peak is a side lobe if it is this near
 
-static const float UNMIXED_POWER = 3e-3F; // Of the whole; weaker crosstalk is masked
+static const float UNMIXED_POWER = 1e-2F; // Of the whole; weaker crosstalk is masked
 static const float LOBE_BINS = 2.05F;     // Half the width of a sine's main lobe
 static const float CLEAR_BINS = 3.05F;    // An edge this far from both sines cuts only side lobes
 static const float MOST_LEAK = 0.3F;      // Keeps the two equations apart

@@ -17,6 +17,7 @@ static const float TOLERANCE_BINS = 0.1F;       // and this much more for the fi
 static const float TOLERANCE_WINDOWS = 0.07F;   // A chirp adds what it covers in this time
 static const float GOOD_RESIDUAL = 0.3F;        // Looser peaks hardly refine the fundamental
 static const float LOUDEST_AFTER_GAP = 10;      // A peak so much louder than a note is another note
+static const float ACCOMPANIED_POWER = 0.2F;    // Of the whole, in other peaks
 
 // Supporting harmonics are the evidence for a missing fundamental.
 static const float LOWEST_MISSING_BINS = 4; // Noise has peaks as dense
@@ -25,11 +26,13 @@ static const float SUPPORTER_POWER = 0.01F; // Of the first peak's
 
 enum {
     MAX_HARMONIC = 250,
+    SOLO_NOTES = 5,         // A solo is among the lowest so many
     HIGHEST_ROOT = 4,       // The harmonic that a note may start with
     SUPPORTERS = 5,         // It then has so many more without a gap; no triad does
     KEEPING_SUPPORTERS = 3, // Hysteresis, since a piano's harmonics fade and return
     LOUD_HARMONICS = 4,     // Up to this one, they vouch for a quiet root
     MAX_GAP = 4,            // So many missing harmonics in a row end a note
+    CHECKED_HARMONIC = 7,   // By this one, a chord shows that it is no solo
     PITCH_HARMONICS = 6     // Higher ones are sharp on a stiff string
 };
 
@@ -38,6 +41,7 @@ typedef struct {
     const resynth_spectrum *spectrum;
     const resynth_notes *previous;
     const resynth_sizes *sizes;
+    bool needs_chords;
 } search;
 
 /// A note's fundamental, as a weighted mean over its harmonics.
@@ -106,6 +110,16 @@ static uint8_t harmonic_number(const search *self, size_t root)
     return number;
 }
 
+/// Whether so much of the power under this frequency is not the note's that it can't be a solo.
+static bool is_accompanied(const resynth_peaks *peaks, const resynth_note *note, float frequency)
+{
+    float others = -note->power;
+    for (size_t i = 0; i < peaks->count && peaks->frequency[i] < frequency; i++) {
+        others += peaks->power[i];
+    }
+    return others > ACCOMPANIED_POWER * peaks->total_power;
+}
+
 /// Gives the note every free peak that lies at a multiple of its fundamental.
 static void climb(const search *self, resynth_note *note)
 {
@@ -116,6 +130,10 @@ static void climb(const search *self, resynth_note *note)
     for (uint8_t harmonic = self->notes->harmonic[note->root] + 1, gap = 0;
          harmonic < MAX_HARMONIC && gap < MAX_GAP && note->end_overtone < RESYNTH_MAX_OVERTONES;
          harmonic++) {
+        if (harmonic == CHECKED_HARMONIC && !self->needs_chords &&
+            is_accompanied(peaks, note, (CHECKED_HARMONIC - 0.5F) * fundamental.frequency)) {
+            return;
+        }
         const int32_t i = free_peak_at(self, &fundamental, harmonic);
         if (i < 0 || (gap && peaks->power[i] > LOUDEST_AFTER_GAP * note->power)) {
             gap++;
@@ -180,9 +198,11 @@ static float highest_vouched_for(const resynth_peaks *peaks, float loud)
 }
 
 void resynth_find_notes(resynth_notes *notes, const resynth_spectrum *spectrum,
-                        const resynth_notes *previous, uint32_t most, const resynth_sizes *sizes)
+                        const resynth_notes *previous, bool needs_chords,
+                        const resynth_sizes *sizes)
 {
-    const search self = {notes, spectrum, previous, sizes};
+    const search self = {notes, spectrum, previous, sizes, needs_chords};
+    const uint32_t most = needs_chords ? RESYNTH_MAX_NOTES : SOLO_NOTES;
     const resynth_peaks *peaks = &spectrum->peaks;
     const size_t count = peaks->count;
     const float weakest = MAX(ROOT_POWER * peaks->top_power, RESYNTH_SILENT_POWER);

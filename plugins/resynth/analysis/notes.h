@@ -26,9 +26,10 @@ typedef struct {
     uint8_t harmonic[RESYNTH_PEAK_ROOM]; ///< Of each peak: 1 for a fundamental, 0 if in no note
 } resynth_notes;
 
-/// Finds at most so many, up to RESYNTH_MAX_NOTES, from the lowest on.
+/// From the lowest on. Without the need for chords, only a solo is sure to be found whole.
 void resynth_find_notes(resynth_notes *notes, const resynth_spectrum *spectrum,
-                        const resynth_notes *previous, uint32_t most, const resynth_sizes *sizes);
+                        const resynth_notes *previous, bool needs_chords,
+                        const resynth_sizes *sizes);
 
 /// A peak's frequency over the fundamental of its note. A held peak keeps what it had in the input,
 /// since a blur makes a dense chord of any melody.

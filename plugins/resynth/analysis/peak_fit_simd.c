@@ -127,14 +127,13 @@ SIMD_INLINE void multiply(simd_f32 terms[SUMS], size_t channel, fft_planes plain
     const windowed re = window_at(plain.re + k), im = window_at(plain.im + k);
     const simd_f32 y_re = place * re.x - re.d, y_im = place * im.x - im.d;
     const simd_f32 products[] = {
-        [XX] = re.x * re.x + im.x * im.x,       [TT] = re.t * re.t + im.t * im.t,
-        [YY] = y_re * y_re + y_im * y_im,       [XY_RE] = re.x * y_re + im.x * y_im,
-        [XY_IM] = re.x * y_im - im.x * y_re,    [XT_RE] = im.x * re.t - re.x * im.t,
-        [XT_IM] = re.x * re.t + im.x * im.t,    [TY_RE] = re.t * y_im - im.t * y_re,
-        [TY_IM] = -(re.t * y_re + im.t * y_im),
+        [TT] = re.t * re.t + im.t * im.t,    [YY] = y_re * y_re + y_im * y_im,
+        [XY_RE] = re.x * y_re + im.x * y_im, [XY_IM] = re.x * y_im - im.x * y_re,
+        [XT_RE] = im.x * re.t - re.x * im.t, [XT_IM] = re.x * re.t + im.x * im.t,
+        [TY_RE] = re.t * y_im - im.t * y_re, [TY_IM] = -(re.t * y_re + im.t * y_im),
     };
     SIMD_UNROLL
-    for (size_t i = 0; i < COUNT_OF(products); i++) {
+    for (size_t i = TT; i < COUNT_OF(products); i++) {
         terms[i] = channel ? terms[i] + products[i] : products[i];
     }
 }
@@ -160,7 +159,7 @@ SIMD_INLINE void sum_bins(float (*restrict ring)[SUMS], simd_f32 running[SUMS / 
     float links[SIMD_LANES];
     find_links(links, peak_bins);
     const simd_f32 place = simd_lane_numbers() + (float)(int32_t)k - simd_load(peak_bins);
-    simd_f32 terms[SUMS] = {{0}};
+    simd_f32 terms[SUMS] = {[XX] = simd_load(self->power + k)};
     multiply(terms, 0, self->plain[0], k, place);
     if (channels == 2) {
         multiply(terms, 1, self->plain[1], k, place);

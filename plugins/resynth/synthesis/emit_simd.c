@@ -21,8 +21,8 @@ static const float MOST_BEND_RADIANS = 1; // At one hop; the approximation fails
 enum {
     BATCH = 128,
     VECTOR_BINS = SIMD_LANES / 4,
-    PIECE_BINS =
-        SIMD_LANES / 2 // Most peaks fit in one piece, whose phase accumulators fill a vector
+    VECTOR_ACCUMULATORS = SIMD_LANES / 2,
+    PIECE_BINS = SIMD_LANES > 4 ? 8 : 2 // With most peaks in one piece, the loop seldom mispredicts
 };
 
 /// Groups of neighbouring bins that move together.
@@ -52,7 +52,7 @@ SIMD_INLINE writer writer_for(const resynth_oscillators *to, const resynth_voice
         self.bin_of_lane[i] = (int32_t)i / 4;
         self.times_i[i] = i % 2 ? 1 : -1;
         self.steps[i] = i % 2 * (i / 2) * self.bin_step;
-        self.piece_steps[i] = i % 2 * PIECE_BINS * self.bin_step;
+        self.piece_steps[i] = i % 2 * VECTOR_ACCUMULATORS * self.bin_step;
     }
     return self;
 }
@@ -75,10 +75,14 @@ SIMD_INLINE void write_group(writer *self, const stereo_bin *bins, const groups 
     const int32_t count = from->count[g];
     simd_i32 bin = self->bin_of_lane;
     simd_u32 steps = self->steps;
-    for (size_t k = 0; k < (size_t)count; k += PIECE_BINS, steps += self->piece_steps) {
+    for (size_t k = 0; k < (size_t)count; k += PIECE_BINS) {
         const size_t at = self->to.count + k;
-        store_accumulators(self->to.accumulators + at, from->accumulator[g], steps);
-        store_accumulators(self->to.detunes + at, from->detune[g], (simd_u32){0});
+        for (size_t i = 0; i < PIECE_BINS; i += VECTOR_ACCUMULATORS, steps += self->piece_steps) {
+            store_accumulators(self->to.accumulators + at + i, from->accumulator[g], steps);
+            if (self->to.detunes) {
+                store_accumulators(self->to.detunes + at + i, from->detune[g], (simd_u32){0});
+            }
+        }
         for (size_t i = 0; i < PIECE_BINS; i += VECTOR_BINS, bin += (int)VECTOR_BINS) {
             const float *here = (const float *)(bins + from->first[g] + k + i);
             const simd_f32 x = simd_load(here);
@@ -154,8 +158,10 @@ static void write_tones(writer *out, const resynth_spectrum *spectrum, const res
             const size_t at = out->to.count++;
             out->to.amplitudes[at] = lobe[k] * amplitude;
             out->to.accumulators[at] = (resynth_accumulator){shift->phase[i], step};
-            out->to.detunes[at] =
-                (resynth_accumulator){shift->detune_phase[i], shift->detune_step[i]};
+            if (out->to.detunes) {
+                out->to.detunes[at] =
+                    (resynth_accumulator){shift->detune_phase[i], shift->detune_step[i]};
+            }
         }
     }
 }

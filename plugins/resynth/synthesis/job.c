@@ -107,7 +107,9 @@ resynth_builder resynth_builder_for(resynth_synth *synth, resynth_job *job, uint
     job->shape = (resynth_job_shape){hop_frames, job->shape.voice_count, .channels = channels};
     stereo_bin *amplitudes =
         (stereo_bin *)((char *)job + resynth_job_offsets_of(job->shape).amplitudes);
-    return (resynth_builder){job, {amplitudes, synth->accumulators, synth->detunes}};
+    return (resynth_builder){
+        job,
+        {amplitudes, synth->accumulators, job->shape.voice_count == 1 ? NULL : synth->detunes}};
 }
 
 float *resynth_builder_end_layer(resynth_builder *builder, uint32_t layer)
@@ -118,6 +120,17 @@ float *resynth_builder_end_layer(resynth_builder *builder, uint32_t layer)
     shape->layers[layer] = (resynth_job_layer){first, end};
     char *window = (char *)builder->job + resynth_window_offset(shape->hop_frames, layer);
     return end > first ? (float *)window : NULL;
+}
+
+void resynth_builder_advance(const resynth_builder *builder, uint32_t frames)
+{
+    assert(builder->job->shape.voice_count == 1);
+    resynth_accumulator *accumulators = builder->oscillators.accumulators;
+    const int bits = __builtin_ctz(frames);
+    for (size_t i = 0, count = builder->oscillators.count; i < count; i++) {
+        const resynth_accumulator from = accumulators[i];
+        accumulators[i] = (resynth_accumulator){from.phase + (from.step << bits), from.step};
+    }
 }
 
 gpu_job_size resynth_builder_finish(const resynth_builder *builder)

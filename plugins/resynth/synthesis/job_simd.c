@@ -1,10 +1,11 @@
 // The oscillator job on the CPU, as a non-uniform FFT: Beylkin, "On the fast Fourier transform of
 // functions with singularities" (Applied and Computational Harmonic Analysis, 1995).
 //
-// Each oscillator adds five
-// points of a quartic B-spline to a fine frequency grid, and one inverse FFT sounds them all. The
-// spline multiplies the signal by sinc^5, which the window undoes. So an oscillator costs the same
-// however long the frame is.
+// Each oscillator adds five points of a quartic spline to a fine frequency grid, and one inverse
+// FFT sounds them all. The spline tapers the signal, and a gain undoes that. So an oscillator costs
+// the same however long the frame is. Spline and gain are a least-squares fit to a sine, over the
+// 3/16 of the transform on either side of time 0, weighted by the widest window. Their error is
+// -115 dB.
 #include "plugins/resynth/synthesis/job.h"
 
 #include "common/simd/shuffle.h"
@@ -55,6 +56,11 @@ static void detune(spline_batch *restrict batch, const oscillator_view *from,
     }
 }
 
+static float quadratic(float x, float constant, float linear, float square)
+{
+    return mul_add(x, mul_add(x, square, linear), constant);
+}
+
 /// Finds each oscillator's cell and its taps.
 static void place(spline_batch *batch, size_t count, int cell_bits)
 {
@@ -65,14 +71,15 @@ static void place(spline_batch *batch, size_t count, int cell_bits)
         batch->cells[i] = (step + (0x80000000U >> cell_bits)) >> (32 - cell_bits);
 
         const float x = (float)(int32_t)(step << cell_bits) * 0x1p-32F, square = x * x;
-        const float below = (0.5F - x) * (0.5F - x), above = (0.5F + x) * (0.5F + x);
-        const float even = mul_add(square, mul_add(square, -1.0F / 6, 0.25F), 19.0F / 96);
-        const float odd = x * mul_add(square, -1.0F / 6, 11.0F / 24);
-        batch->taps[0][i] = below * below * (1.0F / 24);
-        batch->taps[1][i] = even - odd;
-        batch->taps[2][i] = mul_add(square, mul_add(square, 0.25F, -0.625F), 115.0F / 192);
-        batch->taps[3][i] = even + odd;
-        batch->taps[4][i] = above * above * (1.0F / 24);
+        const float near_even = quadratic(square, 0.215254542F, 0.176111806F, -0.150861566F);
+        const float near_odd = x * mul_add(square, -0.166028584F, 0.423990686F);
+        const float far_even = quadratic(square, 0.00681003176F, 0.081072974F, 0.0374369288F);
+        const float far_odd = x * mul_add(square, 0.0829942069F, 0.0380091148F);
+        batch->taps[0][i] = far_even - far_odd;
+        batch->taps[1][i] = near_even - near_odd;
+        batch->taps[2][i] = quadratic(square, 0.555869302F, -0.514354216F, 0.226807764F);
+        batch->taps[3][i] = near_even + near_odd;
+        batch->taps[4][i] = far_even + far_odd;
     }
 }
 
@@ -170,37 +177,52 @@ static void fold_ends(stereo_bin *bins, size_t half)
     }
 }
 
+/// All three start at time -reach.
 static void add_windowed(float *restrict frame, const float *restrict signal,
-                         const float *restrict window, int32_t hop_frames)
+                         const float *restrict window, int32_t reach, uint32_t cells)
 {
-    const float radians = (float)M_PI / (float)(RESYNTH_GRID_CELLS_PER_HOP * hop_frames);
-    for (int32_t i = 0; i < 2 * hop_frames; i++) {
-        const float x = radians * (float)(i - hop_frames), square = x * x;
-        // Half of (x / sin x)^5
-        const float series = mul_add(square, 367.0F / 6048, 3.0F / 16);
-        const float gain = mul_add(square, mul_add(square, series, 5.0F / 12), 0.5F) * window[i];
-        frame[i] += gain * signal[i];
+    const float step = 4 / (float)cells;
+    for (int32_t i = 0; i < 2 * reach; i++) {
+        const float x = step * (float)(i - reach), square = x * x;
+        const float rise = quadratic(square, 0.598466053F, 0.191811777F, 0.051163418F);
+        frame[i] += mul_add(square, 0.5F * rise, 0.5F) * window[i] * signal[i];
+    }
+}
+
+/// Whether the window leaves out the outer quarter of a hop at both ends.
+static bool is_narrow(const float *window, size_t hop_frames)
+{
+    uint32_t bits = 0;
+    for (size_t i = 0; i < hop_frames / 4; i++) {
+        bits |= float_bits(window[i]) | float_bits(window[7 * hop_frames / 4 + i]);
+    }
+    return bits == 0;
+}
+
+static void add_layer(resynth_synth *synth, const resynth_job *job, uint32_t layer, float *frame)
+{
+    const uint32_t hop = job->shape.hop_frames;
+    const float *window = (const void *)((const char *)job + resynth_window_offset(hop, layer));
+    const uint32_t margin = is_narrow(window, hop) ? hop / 4 : 0, reach = hop - margin;
+    const uint32_t cells = RESYNTH_GRID_CELLS_PER_HOP * hop / (margin ? 2 : 1);
+    stereo_bin *bins = synth->grid + SPLINE_REACH;
+    fill_grid(synth->grid, cells, job, job->shape.layers[layer]);
+    fold_ends(bins, cells / 2);
+    fft_resize(&synth->transform, cells);
+    for (uint32_t c = 0; c < job->shape.channels; c++) {
+        resynth_inverse(&synth->transform, synth->signal, (resynth_channel){bins, cells / 2 + 1, c},
+                        reach, reach);
+        add_windowed(frame + c * 2 * hop + margin, synth->signal, window + margin, (int32_t)reach,
+                     cells);
     }
 }
 
 static void run(resynth_synth *synth, const resynth_job *job, float *frame)
 {
-    const uint32_t hop = job->shape.hop_frames, cells = RESYNTH_GRID_CELLS_PER_HOP * hop;
-    fft_plan *transform = &synth->transform;
-    stereo_bin *bins = synth->grid + SPLINE_REACH;
-    memset(frame, 0, sizeof(float[2][2]) * hop);
+    memset(frame, 0, sizeof(float[2][2]) * job->shape.hop_frames);
     for (uint32_t layer = 0; layer < RESYNTH_LAYERS; layer++) {
-        if (job->shape.layers[layer].first == job->shape.layers[layer].end) {
-            continue;
-        }
-        fill_grid(synth->grid, cells, job, job->shape.layers[layer]);
-        fold_ends(bins, cells / 2);
-        fft_resize(transform, cells);
-        const float *window = (const void *)((const char *)job + resynth_window_offset(hop, layer));
-        for (uint32_t c = 0; c < job->shape.channels; c++) {
-            resynth_inverse(transform, synth->signal, (resynth_channel){bins, cells / 2 + 1, c},
-                            hop, hop);
-            add_windowed(frame + c * 2 * hop, synth->signal, window, (int32_t)hop);
+        if (job->shape.layers[layer].first < job->shape.layers[layer].end) {
+            add_layer(synth, job, layer, frame);
         }
     }
 }

@@ -23,7 +23,7 @@ static const float PURE_POWER = 0.99F;    // So pure a note locks at once,
 static const float ONSET_SLOPE = 0.1F;    // while it swells enough to hide that
 
 enum {
-    RELAXATIONS = 2,     // In each hop
+    RELAXATIONS = 2,     // In each frame, and one more after a hop without one
     LOCKED_OVERTONES = 3 // Fewer could be chance
 };
 
@@ -40,7 +40,7 @@ static void lock_neighbours(resynth_shift *restrict shift, const resynth_context
                             (hop / (FASTEST_DRIFT * (float)hops));
         springs[i] = STIFFNESS * peaks->valley_power[i] / (1 + drift * drift * (drift * drift));
     }
-    for (uint32_t round = 0; round < RELAXATIONS * hops; round++) {
+    for (uint32_t round = 0; round < RELAXATIONS + hops - 1; round++) {
         for (size_t i = 1; i < count; i++) {
             const float gap = resynth_turns(shift->phase[i] - shift->phase[i - 1]);
             pulls[i] = springs[i] * gap * (1 - 2 * fabsf(gap)); // Like a sine, it lets go

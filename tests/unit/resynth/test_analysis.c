@@ -113,7 +113,9 @@ static bool is_steady(bench *self, sinusoid sound, double noise)
     fit(self, sound, noise, &seed);
     resynth_analyse(&self->analyser, &self->spectrum, &(resynth_input){{self->samples}},
                     (resynth_band){self->sizes.bins, self->sizes.bins}, &self->sizes);
-    return resynth_is_steady(&self->spectrum.peaks, &self->sizes);
+    const resynth_noisiness noisiness =
+        resynth_find_noisiness(&self->spectrum.peaks, &(resynth_noisiness){0}, &self->sizes);
+    return resynth_is_steady(&self->spectrum.peaks, &noisiness, &self->sizes);
 }
 
 static void only_a_held_tone_over_a_noise_floor_sounds_for_two_hops(void **state)
@@ -177,8 +179,7 @@ static void find_notes_in(bench *self, const partial *partials)
     }
     peaks->count = count;
     resynth_sum_powers(peaks);
-    resynth_find_notes(&self->notes, &self->spectrum, &self->previous, RESYNTH_MAX_NOTES,
-                       &self->sizes);
+    resynth_find_notes(&self->notes, &self->spectrum, &self->previous, true, &self->sizes);
 }
 
 static void each_peak_gets_its_harmonic_number(void **state)

@@ -37,38 +37,39 @@ static void check_jobs(const test_target *target, const reference_resynth_size *
 
 static void every_hop_size_matches(void **state)
 {
-    reference_resynth_size sizes[HOP_SIZES];
+    reference_resynth_size sizes[2 * HOP_SIZES];
     size_t count = 0;
     for (uint32_t hop = SHORTEST_HOP; hop <= RESYNTH_MAX_HOP; hop *= 2) {
-        sizes[count++] = (reference_resynth_size){hop, 3, {50, 17, 1}, 0.5};
+        sizes[count++] = (reference_resynth_size){hop, 3, {50, 17, 1}, 0.5F};
+        sizes[count++] = (reference_resynth_size){hop, 1, {50, 0, 9}, 0.5F, .is_narrow = true};
     }
     check_jobs(*state, sizes, count);
 }
 
 static void bass_is_as_exact_as_treble(void **state)
 {
-    static const reference_resynth_size sizes[] = {{256, 1, {1}, 0.0005}, {256, 2, {40}, 0.002}};
+    static const reference_resynth_size sizes[] = {{256, 1, {1}, 0.0005F}, {256, 2, {40}, 0.002F}};
     check_jobs(*state, sizes, COUNT_OF(sizes));
 }
 
 static void any_layer_may_be_empty(void **state)
 {
-    static const reference_resynth_size sizes[] = {{128, 1, {65, 0, 64}, 0.5},
-                                                   {128, 1, {0, 129, 0}, 0.5},
-                                                   {128, 1, {0, 0, 0}, 0.5},
-                                                   {128, 5, {0, 0, 15}, 0.5}};
+    static const reference_resynth_size sizes[] = {{128, 1, {65, 0, 64}, 0.5F},
+                                                   {128, 1, {0, 129, 0}, 0.5F},
+                                                   {128, 1, {0, 0, 0}, 0.5F},
+                                                   {128, 5, {0, 0, 15}, 0.5F}};
     check_jobs(*state, sizes, COUNT_OF(sizes));
 }
 
 static void a_job_with_more_work_than_groups_matches(void **state)
 {
-    check_jobs(*state, &(reference_resynth_size){16, RESYNTH_UNISON_VOICES, {4100, 3, 300}, 0.5},
+    check_jobs(*state, &(reference_resynth_size){16, RESYNTH_UNISON_VOICES, {4100, 3, 300}, 0.5F},
                1);
 }
 
 static void a_group_with_more_oscillators_than_threads_matches(void **state)
 {
-    check_jobs(*state, &(reference_resynth_size){16, 1, {MAX_OSCILLATORS}, 0.5}, 1);
+    check_jobs(*state, &(reference_resynth_size){16, 1, {MAX_OSCILLATORS}, 0.5F}, 1);
 }
 
 int main(void)
