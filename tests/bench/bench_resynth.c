@@ -1,14 +1,15 @@
-// Resynth on one core beside Rubber Band's plugin: stereo noise at 48 kHz, which has the most
-// peaks.
+// Resynth on one core beside Rubber Band's plugin: stereo noise at 48 kHz, which costs most,
+// and the music under CORPUS.
 #include "common/util.h"
 #include "tests/support/timing.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define RESYNTH PLUGIN_URI_PREFIX "resynth_stereo"
 #define HARMONIES "harmony_1_level=0 harmony_2_level=0 harmony_3_level=0"
 
-static const double RATE = 48000;
+static const double RATE = 48000, MUSIC_SECONDS = 2;
 
 static const struct {
     const char *name, *uri, *settings;
@@ -41,12 +42,28 @@ static void press_keys(rig *plugin, uint32_t frame)
     }
 }
 
+/// The mean over each recording's first seconds; 0 if there is no music.
+static double ns_on_music(rig *plugin, void (*before_block)(rig *plugin, uint32_t frame))
+{
+    double sum = 0, count = 0;
+    for (size_t i = 0; corpus_path(i); i++) {
+        if (strstr(corpus_path(i), "music")) {
+            audio music = audio_read(corpus_path(i), 2, MUSIC_SECONDS);
+            sum += time_rig(plugin, &music, 64, before_block).ns_per_frame;
+            count++;
+            audio_free(&music);
+        }
+    }
+    return count > 0 ? sum / count : 0;
+}
+
 int main(void)
 {
     audio noise = audio_silence(2, 1 << 16, RATE);
     audio silence = audio_silence(2, noise.frames, RATE);
     audio_add_noise(&noise, 0.25F, 1);
-    printf("%-24s%14s%14s%22s\n", "", "ns a frame", "% of a core", "worst 64 frames, us");
+    printf("%-24s%14s%14s%22s%14s\n", "", "ns a frame", "% of a core", "worst 64 frames, us",
+           "ns on music");
     for (size_t i = 0; i < COUNT_OF(CONTENDERS); i++) {
         const bool holds_keys = CONTENDERS[i].holds_keys;
         rig *plugin =
@@ -59,8 +76,8 @@ int main(void)
         rig_set(plugin, CONTENDERS[i].settings);
         const rig_timing timing = time_rig(plugin, CONTENDERS[i].is_silent ? &silence : &noise, 64,
                                            holds_keys ? press_keys : NULL);
-        printf("%14.1f%14.2f%22.1f\n", timing.ns_per_frame, timing.ns_per_frame * RATE / 1e7,
-               timing.worst_block_ns / 1000);
+        printf("%14.1f%14.2f%22.1f%14.1f\n", timing.ns_per_frame, timing.ns_per_frame * RATE / 1e7,
+               timing.worst_block_ns / 1000, ns_on_music(plugin, holds_keys ? press_keys : NULL));
         rig_free(plugin);
     }
     audio_free(&noise);
