@@ -81,7 +81,6 @@ static float estimate_ns(const flac_job *job)
 gpu_queue *flac_coder_init(flac_coder *coder, flac_job_memory memory, float jobs_per_second)
 {
     *coder = (flac_coder){.search_loops = SIMD_SELECT(flac_search),
-                          .hashing_loops = SIMD_SELECT(flac_hashing_search),
                           .writer_loops = SIMD_SELECT(flac_writer)};
     // Most of it is for long blocks and many channels, so only a live coder touches it all at once.
     const size_t writer_bytes = round_up(sizeof *coder->writer, CACHE_LINE_BYTES);

@@ -20,7 +20,7 @@ flac_job_memory flac_job_memory_for_both(flac_job_memory a, flac_job_memory b);
 
 typedef struct {
     const flac_search_loops *search_loops;
-    const flac_hashing_search_loops *hashing_loops; ///< While the writer has a backlog
+    const flac_hashing_search_loops *hashing_loops; ///< From whoever gives it a backlog
     void *workspace;                                ///< Of the search on the CPU
     flac_plan pending;                              ///< Its subframes are still to come
     uint32_t pending_subframes;

@@ -160,6 +160,7 @@ flac_encoder_worker *flac_encoder_worker_new(const flac_encoder *encoder, bool s
         flac_encoder_worker_free(worker);
         return NULL;
     }
+    worker->coder.hashing_loops = SIMD_SELECT(flac_hashing_search);
     gpu_queue_select(worker->queue, BACKEND_CPU);
     return worker;
 }
