@@ -50,13 +50,16 @@ static bool blur_hides_input(resynth_intake *self, const resynth_settings *setti
 
 /// Tuning and formants follow a singer from hop to hop, and a lead that comes to rest may hand over
 /// to the input in any hop. Unison may be on a device, where a job twice as long would be late.
-static bool may_pair(const resynth_hop *hop, const resynth_sizes *sizes)
+/// A change of tempo would lose some of its envelope, and gain little time.
+static bool may_pair(const resynth_hop *hop, const resynth_smoother *smoother,
+                     const resynth_sizes *sizes)
 {
     const resynth_settings *settings = &hop->settings;
     const bool comes_to_rest = settings->keeps_frequencies && !hop->lead_is_input;
-    return hop->needs_frame && !settings->tunes && !settings->moves_formants && !comes_to_rest &&
-           hop->unison.voices == 1 && hop->unison.progress == 1 &&
-           2 * sizes->hop_frames <= RESYNTH_MAX_HOP && !resynth_input_is_silent(&hop->input, sizes);
+    return hop->needs_frame && smoother->output_ratio == 0 && !settings->tunes &&
+           !settings->moves_formants && !comes_to_rest && hop->unison.voices == 1 &&
+           hop->unison.progress == 1 && 2 * sizes->hop_frames <= RESYNTH_MAX_HOP &&
+           !resynth_input_is_silent(&hop->input, sizes) && resynth_smoother_rests(smoother);
 }
 
 static uint32_t bins_under(float frequency, const resynth_sizes *sizes)
@@ -115,7 +118,7 @@ void resynth_intake_step(resynth_intake *self, resynth_hop *hop, const resynth_s
         hop->band = (resynth_band){bins, bins};
     }
 
-    const bool starts_pair = !first && may_pair(hop, sizes) && resynth_smoother_rests(smoother);
+    const bool starts_pair = !first && may_pair(hop, smoother, sizes);
     hop->pairing = first         ? RESYNTH_SECOND_OF_PAIR
                    : starts_pair ? RESYNTH_FIRST_OF_PAIR
                                  : RESYNTH_UNPAIRED;
