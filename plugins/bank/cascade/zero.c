@@ -19,6 +19,9 @@ static const float VOCODING_WIDTH_HZ = 140;
 // is then flat, at the inverse of this.
 static const float BAND_SUM_SCALE = 0.75F;
 
+// Band-passes that start in the middle of a sound ring for a while, and are not yet heard.
+static const uint32_t SETTLING_TICKS = GLIDE_TICKS / 2;
+
 struct zero_path {
     zero_equaliser equaliser;
     svf_cascade curve;
@@ -41,6 +44,7 @@ struct zero_path {
 
     dynamics_state *dynamics;
     dynamics_settings wanted;
+    uint32_t settling_ticks;      ///< Until they begin to fade in
     uint32_t fade_ticks;          ///< How far the dynamics have faded in, up to GLIDE_TICKS
     float fades[BANK_TICK_KNOTS]; ///< The same from 0 to 1, at this tick's knots
 
@@ -146,7 +150,7 @@ static void start_dynamics(zero_path *self)
 void zero_reset(zero_path *self, const float *controls, const curve_design *curve)
 {
     const vocoder_gains gains = take_controls(self, controls);
-    self->now = 0;
+    self->now = self->settling_ticks = 0;
     self->fade_ticks = self->wanted.mode.on ? GLIDE_TICKS : 0;
     for (size_t k = 0; k < BANK_TICK_KNOTS; k++) {
         self->fades[k] = self->wanted.mode.on;
@@ -177,6 +181,7 @@ static void fade_dynamics(zero_path *self)
     if (self->fade_ticks == 0 && self->fades[1] == 0 &&
         !dynamics_same_mode(dynamics->mode, self->wanted.mode)) {
         start_dynamics(self);
+        self->settling_ticks = SETTLING_TICKS;
     }
     const bool stays = dynamics->mode.on && dynamics_same_mode(dynamics->mode, self->wanted.mode);
     if (stays) {
@@ -185,8 +190,10 @@ static void fade_dynamics(zero_path *self)
     if (stays && self->least_width_hz != self->wanted_width_hz) {
         design_detectors(self);
     }
+    self->settling_ticks -= self->settling_ticks > 0;
+    const bool rises = stays && self->settling_ticks == 0;
     self->fade_ticks =
-        stays ? MIN(self->fade_ticks + 1, GLIDE_TICKS) : MAX(self->fade_ticks, 1) - 1;
+        rises ? MIN(self->fade_ticks + 1, GLIDE_TICKS) : MAX(self->fade_ticks, 1) - 1;
     self->fades[0] = self->fades[1], self->fades[1] = self->fades[2];
     self->fades[2] = smoothstep((float)self->fade_ticks / GLIDE_TICKS);
 }
