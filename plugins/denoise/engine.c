@@ -53,7 +53,7 @@ typedef struct {
     first_word first_word;
 
     /// A project may have been saved with Learn on. So after a profile is restored, Learn counts
-    /// only once some audio has passed with it off.
+    /// only once it has been switched off, or some audio has passed with it off.
     bool ignores_learn;
 
     // carry()'s
@@ -126,6 +126,7 @@ static void follow_controls(denoise_engine *self)
 void denoise_configure(void *engine, const float *controls)
 {
     denoise_engine *self = engine;
+    self->ignores_learn &= controls[DENOISE_LEARN] >= self->controls[DENOISE_LEARN];
     memcpy(self->controls, controls, sizeof self->controls);
     gpu_queue_select(self->stepper.queue, (backend_id)controls[PLUGIN_BACKEND]);
     follow_controls(self);

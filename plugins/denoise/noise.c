@@ -45,21 +45,6 @@ static float steady_variance(const noise_estimate *self, uint32_t band)
     return 1000 / (nearby_hz * 2 * NOISE_AVERAGING_MS);
 }
 
-void noise_reset(noise_estimate *self, const bank_timing *timing)
-{
-    self->bands = bark_bands_in_use(timing->rate);
-    self->step_seconds = (float)(timing->step_frames / timing->rate);
-    for (uint32_t band = 0; band < self->bands; band++) {
-        self->widths_hz[band] = (float)bark_detector_hz(timing, band);
-        self->steady_variance[band] = steady_variance(self, band);
-        self->recent[band] = 0;
-    }
-    const noise_profile kept = self->profile;
-    set_profile(self, &kept);
-    noise_floor_reset(&self->floor, self->bands, self->widths_hz, self->step_seconds);
-    lesson_start(&self->lesson, self->step_seconds);
-}
-
 static float lesson_power(const noise_estimate *self, size_t band)
 {
     return self->lesson.power[band] + BANK_NO_POWER;
@@ -79,6 +64,22 @@ static void end_lesson(noise_estimate *self)
         set_profile(self, &profile);
         self->has_learnt = true;
     }
+    lesson_start(&self->lesson, self->step_seconds);
+}
+
+void noise_reset(noise_estimate *self, const bank_timing *timing)
+{
+    end_lesson(self); // Many hosts reset a plugin when they stop, or between two files
+    self->bands = bark_bands_in_use(timing->rate);
+    self->step_seconds = (float)(timing->step_frames / timing->rate);
+    for (uint32_t band = 0; band < self->bands; band++) {
+        self->widths_hz[band] = (float)bark_detector_hz(timing, band);
+        self->steady_variance[band] = steady_variance(self, band);
+        self->recent[band] = 0;
+    }
+    const noise_profile kept = self->profile;
+    set_profile(self, &kept);
+    noise_floor_reset(&self->floor, self->bands, self->widths_hz, self->step_seconds);
     lesson_start(&self->lesson, self->step_seconds);
 }
 

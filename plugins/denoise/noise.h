@@ -25,7 +25,7 @@ typedef struct {
     noise_lesson lesson;
 } noise_estimate;
 
-/// Forgets all but the profile.
+/// Ends a lesson, and then forgets all but the profile.
 void noise_reset(noise_estimate *self, const bank_timing *timing);
 
 /// The profile takes the place of all that has been learnt, or is being learnt.

@@ -187,6 +187,36 @@ static void a_project_saved_with_learn_on_keeps_its_profile_until_learn_is_press
     rig_free(reopened);
 }
 
+static void learn_can_be_switched_off_and_on_while_the_host_is_stopped(void **state)
+{
+    (void)state;
+    rig *saved = taught_rig("denoise_mono", RATE, ""), *reopened = rig_new("denoise_mono", RATE);
+    state_store *store = instance_state(reopened->plugin);
+    assert_true(state_store_save(instance_state(saved->plugin), restore_into, store));
+    for (int i = 0; i < 3; i++) {
+        rig_set(reopened, i == 1 ? "learn=0" : "learn=1");
+        instance_run(reopened->plugin, 0);
+    }
+    assert_passes_unchanged(reopened);
+    rig_free(saved);
+    rig_free(reopened);
+}
+
+static void a_lesson_counts_if_the_host_resets_the_plugin_before_it_ends(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        rig *plugin = rig_new("denoise_mono", RATE);
+        rig_set(plugin, "learn=1");
+        play_and_free(plugin, room(1, 1.5, RATE, 1));
+        rig_set(plugin, i ? "learn=0 precision=0" : "learn=0");
+        rig_activate(plugin);
+        assert_between(room_cut_db(plugin, RATE), 19, 20.1);
+        assert_true(state_store_take_change(instance_state(plugin->plugin)));
+        rig_free(plugin);
+    }
+}
+
 static void a_damaged_profile_is_refused(void **state)
 {
     (void)state;
@@ -312,6 +342,8 @@ int main(void)
         cmocka_unit_test(a_tone_over_the_noise_is_kept_and_the_rest_is_what_listen_plays),
         cmocka_unit_test(a_saved_profile_holds_at_another_rate_and_precision),
         cmocka_unit_test(a_project_saved_with_learn_on_keeps_its_profile_until_learn_is_pressed),
+        cmocka_unit_test(learn_can_be_switched_off_and_on_while_the_host_is_stopped),
+        cmocka_unit_test(a_lesson_counts_if_the_host_resets_the_plugin_before_it_ends),
         cmocka_unit_test(a_damaged_profile_is_refused),
         cmocka_unit_test(a_tap_on_learn_or_a_lesson_of_silence_keeps_the_profile),
         cmocka_unit_test(a_click_in_a_lesson_of_any_length_is_not_learnt),
