@@ -57,6 +57,7 @@ static void take_heard_controls(vst3_plugin *self)
 {
     for (uint32_t control = 0; control < self->plugin->control_count; control++) {
         self->controls[control] = atomic_load_explicit(&self->heard[control], memory_order_relaxed);
+        atomic_store_explicit(&self->is_on_its_way[control], false, memory_order_relaxed);
     }
 }
 

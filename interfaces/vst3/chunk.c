@@ -35,7 +35,7 @@ static bool print_body(const vst3_plugin *self, FILE *body)
     for (uint32_t control = 0; control < self->plugin->control_count; control++) {
         if (is_saved(self->plugin, control)) {
             fprintf(body, "%s=%s\n", self->plugin->controls[control].symbol,
-                    number_text(self->heard[control]).text);
+                    number_text(vst3_plugin_latest(self, control)).text);
         }
     }
     state_store *store = instance_state(self->instance);

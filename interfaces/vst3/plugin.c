@@ -177,7 +177,15 @@ void vst3_plugin_show(vst3_plugin *self, uint32_t control, float value)
     if (self->plugin->controls[control].flags & PORT_SETS_LATENCY) {
         self->heard[control] = value;
     }
+    if (value != self->shown[control]) {
+        self->is_on_its_way[control] = true;
+    }
     self->shown[control] = value;
+}
+
+float vst3_plugin_latest(const vst3_plugin *self, uint32_t control)
+{
+    return self->is_on_its_way[control] ? self->shown[control] : self->heard[control];
 }
 
 void vst3_plugin_hear_program(vst3_plugin *self, uint32_t program)

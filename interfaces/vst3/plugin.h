@@ -44,7 +44,8 @@ typedef struct {
     float latency_controls[PLUGIN_MAX_CONTROLS]; ///< That it was measured with
 
     // Both threads.
-    _Atomic float heard[PLUGIN_MAX_CONTROLS]; ///< The processor's values, outputs too
+    _Atomic float heard[PLUGIN_MAX_CONTROLS];       ///< The processor's values, outputs too
+    atomic_bool is_on_its_way[PLUGIN_MAX_CONTROLS]; ///< `shown` has changed since the last block
     atomic_uint heard_program;
     atomic_bool has_new_program; ///< The host has not been sent its values yet
     triple_buffer to_processor, to_window;
@@ -86,6 +87,9 @@ void vst3_plugin_notify_loading(vst3_plugin *self, int32_t flags);
 
 /// The edit controller has a new value of a control.
 void vst3_plugin_show(vst3_plugin *self, uint32_t control, float value);
+
+/// The newer of the two values. A host that is stopped may save before it passes an edit on.
+float vst3_plugin_latest(const vst3_plugin *self, uint32_t control);
 
 // Any thread.
 

@@ -185,6 +185,13 @@ static void meters_reach_the_host_and_follow_its_transport(void **state)
     rig_free(vst3);
 }
 
+static void assert_chunk_has(const vst3_host *host, const char *line)
+{
+    host_stream_init(&stream, "");
+    assert_int_equal(CALL(host->component, get_state, host_stream_of(&stream)), V3_OK);
+    assert_non_null(strstr(stream.bytes, line));
+}
+
 static void a_saved_chunk_keeps_the_changes_made_to_a_preset(void **state)
 {
     (void)state;
@@ -196,9 +203,7 @@ static void a_saved_chunk_keeps_the_changes_made_to_a_preset(void **state)
     assert_int_equal(saving->handler.restart_flags, V3_RESTART_PARAM_VALUES_CHANGED);
     rig_set(first, "pitch=-3.21 window=0");
     first->interface->run(first, 0);
-    host_stream_init(&stream, "");
-    assert_int_equal(CALL(saving->component, get_state, host_stream_of(&stream)), V3_OK);
-    assert_non_null(strstr(stream.bytes, "\nprogram=octave_down\n"));
+    assert_chunk_has(saving, "\nprogram=octave_down\n");
 
     assert_int_equal(CALL(loading->component, set_state, host_stream_of(&stream)), V3_OK);
     assert_int_equal(loading->handler.restart_flags, V3_RESTART_LATENCY_CHANGED);
@@ -206,6 +211,19 @@ static void a_saved_chunk_keeps_the_changes_made_to_a_preset(void **state)
     CALL(loading->controller, set_parameter_normalised, PROGRAM, program);
     host_add_point(loading, PROGRAM, 0, 1);
     assert_sound_the_same(first, second, RATE / 4);
+}
+
+static void a_chunk_has_the_latest_value_whether_it_was_edited_or_played(void **state)
+{
+    (void)state;
+    rig *vst3 = rig_new_vst3("bank_mono", RATE);
+    vst3_host *host = vst3->plugin;
+    CALL(host->controller, set_parameter_normalised, host_parameter(host, "gain"), 0.25);
+    assert_chunk_has(host, "\ngain=-12\n");
+    rig_set(vst3, "gain=3");
+    vst3->interface->run(vst3, 0);
+    assert_chunk_has(host, "\ngain=3\n");
+    rig_free(vst3);
 }
 
 static void a_damaged_chunk_changes_nothing_and_an_unknown_control_is_passed_over(void **state)
@@ -235,6 +253,7 @@ int main(void)
         cmocka_unit_test(the_tail_covers_what_rings),
         cmocka_unit_test(meters_reach_the_host_and_follow_its_transport),
         cmocka_unit_test(a_saved_chunk_keeps_the_changes_made_to_a_preset),
+        cmocka_unit_test(a_chunk_has_the_latest_value_whether_it_was_edited_or_played),
         cmocka_unit_test(a_damaged_chunk_changes_nothing_and_an_unknown_control_is_passed_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
