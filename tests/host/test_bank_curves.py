@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from scipy import signal
 
 import harness
 from harness import RATE, WARPFX, level_db, render, run, write
@@ -256,6 +257,23 @@ def test_a_matched_recording_keeps_its_loudness_and_needs_no_second_match():
     assert abs(level_db(matched) - level_db(samples)) < 1.5
     hz, db = match(reference, matched)
     assert np.abs(db[(hz > 40) & (hz < 16000)]).max() < 0.5
+
+
+def loudness_db(samples):
+    """With the K weighting of ITU-R BS.1770, at 48 kHz."""
+    shelf = [1.53512, -2.69170, 1.19839, 1, -1.69066, 0.73248]
+    high_pass = [1, -2, 1, 1, -1.990047, 0.990072]
+    return level_db(signal.sosfilt([shelf, high_pass], samples, axis=0))
+
+
+def test_match_keeps_the_loudness_where_it_may_not_boost():
+    music = harness.music(2, 6)
+    dull = filtered(music, lambda hz: -120.0 * (hz > 3000))
+    thin = filtered(music, lambda hz: 6 * np.log2(hz / 20000))
+    paths = write("reference.wav", thin), write("in.wav", dull)
+    Path("curve.txt").write_text(run(WARPFX, "match", *paths).stdout)
+    matched = render("bank", dull, "--curve", "curve.txt")
+    assert abs(loudness_db(matched) - loudness_db(dull)) < 1
 
 
 def test_match_names_what_it_cannot_use():

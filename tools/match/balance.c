@@ -23,8 +23,12 @@ static const double LEAVINGS_DB[] = {-70, -60};
 // common.
 static const double LIKENESS[] = {0.9, 0.98};
 
+// Of the search for the curve's level.
+static const double FIRST_STEP_DB = 32, LOUDNESS_TOLERANCE_DB = 0.05;
+
 enum {
     PASSES = 3,
+    BISECTIONS = 12,
     WIDEST_GAP = MATCH_PER_OCTAVE // Between notes; the bands in it are trusted as those are
 };
 
@@ -142,40 +146,76 @@ static double find_likeness(const double *means_db, const double *differences_db
     return ramp(common / (common + apart), LIKENESS);
 }
 
-balance_curve balance_match(const average_spectrum *reference, const average_spectrum *input)
+/// What the curve is made of. Its level is still open.
+typedef struct {
+    int bands;                          ///< That both recordings have
+    double shared[MATCH_BANDS];         ///< 1 for each of those
+    double differences_db[MATCH_BANDS]; ///< Of the levels, band by band
+    double gains_db[MATCH_BANDS];       ///< That match the smoothed powers
+    double trust[MATCH_BANDS];          ///< In those gains
+} comparison;
+
+static void compare(comparison *self, const average_spectrum *reference,
+                    const average_spectrum *input)
 {
-    balance_curve curve = {{0}};
-    const double louder_db = loudness_db(reference, curve.db) - loudness_db(input, curve.db);
-    const int bands = MIN(reference->bands, input->bands);
-    double shared[MATCH_BANDS], means_db[MATCH_BANDS], differences_db[MATCH_BANDS],
-        limited_db[MATCH_BANDS];
+    double means_db[MATCH_BANDS], signal[MATCH_BANDS], weights[MATCH_BANDS];
     for (int band = 0; band < MATCH_BANDS; band++) {
-        const double wanted_db = level_db(reference->power[band]) - louder_db;
+        const double wanted_db = level_db(reference->power[band]);
         const double own_db = level_db(input->power[band]);
-        shared[band] = band < bands;
+        self->shared[band] = self->trust[band] = signal[band] = band < self->bands;
         means_db[band] = (wanted_db + own_db) / 2;
-        differences_db[band] = wanted_db - own_db;
-        limited_db[band] = CLAMP(differences_db[band], -BALANCE_MOST_DB, BALANCE_MOST_DB);
+        self->differences_db[band] = wanted_db - own_db;
     }
-    double trust[MATCH_BANDS], signal[MATCH_BANDS], weights[MATCH_BANDS],
-        gains_db[MATCH_BANDS] = {0};
-    memcpy(trust, shared, sizeof trust);
-    memcpy(signal, shared, sizeof signal);
-    limit_trust(trust, signal, reference);
-    limit_trust(trust, signal, input);
-    const double likeness = find_likeness(means_db, differences_db, trust);
+    limit_trust(self->trust, signal, reference);
+    limit_trust(self->trust, signal, input);
+    const double likeness = find_likeness(means_db, self->differences_db, self->trust);
     for (int band = 0; band < MATCH_BANDS; band++) { // On a slope, the higher side would prevail
-        const double around_db = smoothed(means_db, shared, band);
+        const double around_db = smoothed(means_db, self->shared, band);
         const double own_db = likeness * signal[band] * (means_db[band] - around_db);
-        weights[band] = trust[band] * pow(10, -(around_db + own_db) / 10);
+        weights[band] = self->trust[band] * pow(10, -(around_db + own_db) / 10);
     }
     for (int pass = 0; pass < PASSES; pass++) {
-        match_pass(gains_db, reference->power, input->power, weights);
+        match_pass(self->gains_db, reference->power, input->power, weights);
     }
-    for (int band = 0; band < bands; band++) {
-        const double db = CLAMP(gains_db[band] - louder_db, -BALANCE_MOST_DB, BALANCE_MOST_DB);
-        const double cut_db = fmin(smoothed(limited_db, shared, band), 0);
-        curve.db[band] = cut_db + trust[band] * (db - cut_db);
+}
+
+static double limited(double db)
+{
+    return CLAMP(db, -BALANCE_MOST_DB, BALANCE_MOST_DB);
+}
+
+/// For a reference that counts as so much louder than the input.
+static balance_curve curve_at(const comparison *self, double louder_db)
+{
+    double limited_db[MATCH_BANDS];
+    for (int band = 0; band < MATCH_BANDS; band++) {
+        limited_db[band] = limited(self->differences_db[band] - louder_db);
+    }
+    balance_curve curve = {{0}};
+    for (int band = 0; band < self->bands; band++) {
+        const double db = limited(self->gains_db[band] - louder_db);
+        const double cut_db = fmin(smoothed(limited_db, self->shared, band), 0);
+        curve.db[band] = cut_db + self->trust[band] * (db - cut_db);
     }
     return curve;
+}
+
+// The limits take away boosts that would have made up for the cuts. So bisection finds the level
+// at which the finished curve keeps the loudness.
+balance_curve balance_match(const average_spectrum *reference, const average_spectrum *input)
+{
+    comparison found = {.bands = MIN(reference->bands, input->bands)};
+    compare(&found, reference, input);
+    const balance_curve flat = {{0}};
+    const double own_db = loudness_db(input, flat.db);
+    double louder_db = loudness_db(reference, flat.db) - own_db;
+    for (int halvings = 0; halvings < BISECTIONS; halvings++) {
+        const balance_curve curve = curve_at(&found, louder_db);
+        const double excess_db = loudness_db(input, curve.db) - own_db;
+        if (fabs(excess_db) < LOUDNESS_TOLERANCE_DB) {
+            break;
+        }
+        louder_db += copysign(ldexp(FIRST_STEP_DB, -halvings), excess_db);
+    }
+    return curve_at(&found, louder_db);
 }
