@@ -21,7 +21,6 @@ from harness import CLIP, RATE, WARPFX
 LENGTHS_SECONDS = (0, 1, 360, 3600)
 LONG_FAMILIES = ("resynth", "bank", "flacsize")
 PEER_SECONDS = 120
-REPEAT_FOR_SECONDS = 3
 LATENCY_SECONDS = 0.17  # The other programs' filters get the length of the bank's
 
 
@@ -31,10 +30,10 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def measure(*command, repeats=5, keep=False):
+def measure(*command, repeats=3, keep=False):
     """The quickest run. Unless `keep`, each writes a new file."""
     costs = []
-    while len(costs) < repeats and sum(cost.seconds for cost in costs) < REPEAT_FOR_SECONDS:
+    for _ in range(repeats):
         for path in () if keep else Path().glob("out.*"):
             path.unlink()
         start = time.perf_counter()
