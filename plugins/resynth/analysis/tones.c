@@ -10,11 +10,10 @@
 
 static const float RENEWAL_SECONDS = 0.04F;
 static const float TONE_RESIDUAL = 0.45F; // In the long window's bins
-static const float TONE_POWER = 1e-3F;    // Of the strongest peak's
+static const float TONE_POWER = 1e-3F;    // Of the strongest peak's; side lobes are weaker
 static const float TONAL_SHARE = 0.12F;   // Of the power is in clean peaks, or none is a tone
 static const float CROWDED_BINS = 4;      // The usual window parts tones that are farther apart,
 static const float RIVAL_BINS = 1.2F;     // and only their channels part those that are this close
-static const float SAME_PITCH = 0.004F;   // 7 cents; the channels then hold one tone
 
 bool resynth_tone_finder_init(resynth_tone_finder *self)
 {
@@ -70,7 +69,7 @@ static void search_channel(resynth_tone_finder *self, resynth_tones *found, cons
     resynth_sum_powers(&self->spectrum.peaks);
     const float weakest = MAX(TONE_POWER * peaks->top_power, RESYNTH_SILENT_POWER);
     const float bins = (float)sizes->window_frames / (float)stride;
-    const float lowest = RESYNTH_INFRASOUND_HZ / sizes->rate * (float)sizes->window_frames;
+    float lowest = RESYNTH_INFRASOUND_HZ / sizes->rate * (float)sizes->window_frames;
     const float left = (float)(channel == 0), right = 1 - left;
     float clean_power = 0;
     found->count = 0;
@@ -82,13 +81,15 @@ static void search_channel(resynth_tone_finder *self, resynth_tones *found, cons
                                                        .bin = bin,
                                                        .power = peaks->power[i],
                                                        .residual = peaks->residual[i]};
+            lowest = bin; // Two fits at one valley can cross, and tones must be in order
             clean_power += peaks->residual[i] < RESYNTH_CLEAN_RESIDUAL ? peaks->power[i] : 0;
         }
     }
     found->count = clean_power > TONAL_SHARE * peaks->total_power ? found->count : 0;
 }
 
-/// Appends a tone, or joins it to the last one if that is the same tone in the other channel.
+/// Appends a tone, or joins it to the last one if that is the same tone in the other channel, to
+/// within the errors of their fits.
 static void add_tone(resynth_tones *tones, resynth_tone tone)
 {
     const stereo_bin both = {1, 1, 1, 1};
@@ -96,7 +97,7 @@ static void add_tone(resynth_tones *tones, resynth_tone tone)
     const float gap = tone.bin - last->bin;
     const bool is_rival = tones->count > 0 && gap < RIVAL_BINS && last->power > 0 &&
                           last->channels[0] != tone.channels[0];
-    if (is_rival && gap < MAX(SAME_PITCH * tone.bin, last->residual + tone.residual)) {
+    if (is_rival && gap < last->residual + tone.residual) {
         last->bin += gap * tone.power / (tone.power + last->power);
         last->channels = both;
         last->power = 0;

@@ -2,6 +2,7 @@
 #include "common/util.h"
 #include "plugins/resynth/analysis/analyser.h"
 #include "plugins/resynth/analysis/notes.h"
+#include "plugins/resynth/analysis/tones.h"
 #include "plugins/resynth/pairing.h"
 #include "tests/support/audio.h"
 #include "tests/support/check.h"
@@ -129,6 +130,63 @@ static void only_a_held_tone_over_a_noise_floor_sounds_for_two_hops(void **state
     assert_false(is_steady(self, (sinusoid){0}, 0.003));
 }
 
+/// Either would cost time, and gain nothing.
+static void noise_seldom_has_tones_or_transients(void **state)
+{
+    bench *self = *state;
+    resynth_tone_finder *finder = alloc_zeroed(1, sizeof *finder);
+    assert_true(resynth_tone_finder_init(finder));
+    static _Alignas(64) float samples[2 * FRAMES];
+    const resynth_input input = {.samples = {samples + FRAMES}};
+    const resynth_peaks *peaks = &self->spectrum.peaks;
+    uint64_t seed = 5;
+    int with_tones = 0, with_transients = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        for (size_t i = 0; i < COUNT_OF(samples); i++) {
+            samples[i] = (float)random_between(&seed, -0.1, 0.1);
+        }
+        resynth_tone_finder_reset(finder, &self->sizes);
+        resynth_tone_finder_step(finder, &input, &self->sizes);
+        resynth_analyse(&self->analyser, &self->spectrum, &input,
+                        (resynth_band){self->sizes.bins, self->sizes.bins}, &self->sizes);
+        int32_t flags = 0;
+        for (size_t i = 0; i < peaks->count; i++) {
+            flags |= peaks->flags[i];
+        }
+        with_tones += finder->tones.count > 0;
+        with_transients += (flags & RESYNTH_TRANSIENT) != 0;
+    }
+    assert_at_most(with_tones, 0.2 * TRIALS);
+    assert_at_most(with_transients, 0.05 * TRIALS);
+    resynth_tone_finder_release(finder);
+    free(finder);
+}
+
+/// Two peaks can both have their frequency at the valley between them, and in the wrong order.
+static void tones_are_in_order_in_any_dense_sound(void **state)
+{
+    const resynth_sizes *sizes = &((bench *)*state)->sizes;
+    resynth_tone_finder *finder = alloc_zeroed(1, sizeof *finder);
+    assert_true(resynth_tone_finder_init(finder));
+    static _Alignas(64) float samples[2 * FRAMES];
+    uint64_t seed = 4;
+    for (int trial = 0; trial < 1500; trial++) {
+        const double level = random_between(&seed, 0.1, 1);
+        const double decay = pow(10, random_between(&seed, -1, 1)) / (2 * FRAMES);
+        for (size_t i = 0; i < COUNT_OF(samples); i++) {
+            samples[i] = (float)(0.1 * sin(0.01 * (double)i) +
+                                 random_between(&seed, -level, level) * exp(-decay * (double)i));
+        }
+        resynth_tone_finder_reset(finder, sizes);
+        resynth_tone_finder_step(finder, &(resynth_input){.samples = {samples + FRAMES}}, sizes);
+        for (size_t i = 1; i < finder->tones.count; i++) {
+            assert_true(finder->tones.at[i].bin >= finder->tones.at[i - 1].bin);
+        }
+    }
+    resynth_tone_finder_release(finder);
+    free(finder);
+}
+
 typedef struct {
     float hz, db;
     uint8_t harmonic; ///< What it should be found to be
@@ -221,6 +279,8 @@ int main(void)
         cmocka_unit_test(a_chirp_that_swells_or_fades_is_measured),
         cmocka_unit_test(few_peaks_of_noise_fit_like_a_sine),
         cmocka_unit_test(only_a_held_tone_over_a_noise_floor_sounds_for_two_hops),
+        cmocka_unit_test(noise_seldom_has_tones_or_transients),
+        cmocka_unit_test(tones_are_in_order_in_any_dense_sound),
         cmocka_unit_test(each_peak_gets_its_harmonic_number),
         cmocka_unit_test(a_stiff_string_has_the_pitch_of_its_low_harmonics),
         cmocka_unit_test(a_loose_harmonic_hardly_moves_the_pitch),
