@@ -67,6 +67,13 @@ def test_natural_tune_centres_a_note_and_keeps_its_vibrato():
         assert_near(after.std() / before.std(), 1, 0.1)
 
 
+def test_natural_tune_takes_no_deep_vibrato_for_a_scoop():
+    for depth in 0.5, 0.8:
+        sung = sing(64.3 + vibrato(depth, 5.5))
+        change = pitches(play(sung, *NATURAL)) - pitches(sung)
+        assert change[span(0.2, 0.38)].mean() < -0.15, depth
+
+
 def test_natural_tune_keeps_a_scoop():
     """The singer is flat throughout, and scoops into her second note."""
     time = times(1.6)
@@ -119,6 +126,12 @@ def test_the_outputs_say_the_note_and_how_far_off_it_is():
         assert_near(float(meters["cents"]), cents, 2)
     noise = 0.1 * np.random.default_rng(1).standard_normal(harness.RATE)
     assert float(harness.meters("resynth", noise)["note"]) == 0
+
+
+def test_a_hum_does_not_take_the_lead_in_a_consonant():
+    sung = np.pad(sing(np.full(harness.RATE // 2, 64.0)), (0, 6000))
+    hum = 0.003 * np.sin(2 * np.pi * 120 * times(len(sung) / harness.RATE))
+    assert float(harness.meters("resynth", sung + hum, *HARD)["note"]) == 64
 
 
 def test_no_harmony_is_wrong_while_the_lead_is_within_45_cents():

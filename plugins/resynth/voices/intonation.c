@@ -15,23 +15,15 @@
 static const float USUAL_VIBRATO_HZ = 5.5F;
 static const float SWING_SECONDS = 0.19F;      // Most of a cycle of the slowest vibrato, at 4.5 Hz
 static const float HALF_CYCLE_SECONDS = 0.14F; // More than half of one
-static const float CROSSING = 0.28F;    // Of its range in that time, is on each side of the centre
-static const float WIDEST_SWING = 1.9F; // From peak to peak; a whole tone is melody
-static const float STEP_SEMITONES = 0.84F; // Between the deepest vibrato and a semitone
-static const float STEP_SECONDS = 0.05F;   // The analysis window spreads a step over so long
-static const float BEYOND_VIBRATO = 0.65F; // A step also overtops a known vibrato by this much
-static const float YOUNG_SECONDS = 0.29F;  // By then a vibrato has shown its depth
-static const float HYSTERESIS = 0.04F;     // A note within 45 cents always wins
+static const float STEP_SEMITONES = 0.84F;     // Between the deepest vibrato and a semitone
+static const float STEP_SECONDS = 0.05F;       // The analysis window spreads a step over so long
+static const float YOUNG_SECONDS = 0.29F;      // By then a vibrato has shown its depth
+static const float HYSTERESIS = 0.04F;         // A note within 45 cents always wins
 
 static const float FASTEST_SLIDE = 46; // In semitones a second; what comes after a leap is new
 
-// The slowest vibrato is at most so many times as deep as the range that it covers in this time.
-static const float CREST_DEPTH = 2.3F, CREST_SECONDS = 0.075F;
-
 // A scoop is an error beyond this, and beyond so many depths of the vibrato. It is over in a while.
 static const float SCOOP_SEMITONES = 0.35F, SCOOP_DEPTHS = 1.6F, SCOOP_SECONDS = 0.2F;
-
-static const float IGNORED_VIBRATO = 0.75F; // Not all, since the centre has errors too
 
 void resynth_intonation_reset(resynth_intonation *self, float pitch,
                               const resynth_intonation_rules *rules)
@@ -81,8 +73,7 @@ static float swing_depth(const resynth_intonation *self, float hop_seconds)
         fall = MAX(fall, earlier - lowest);
     }
     const float depth = MIN(rise, fall) / 2;
-    const bool is_melody = self->melodic_seconds > 0 || MAX(rise, fall) > WIDEST_SWING;
-    return is_melody ? MIN(depth, self->depth) : depth;
+    return self->melodic_seconds > 0 ? MIN(depth, self->depth) : depth;
 }
 
 static void follow_centre(resynth_intonation *self, float pitch, float hop_seconds)
@@ -95,11 +86,10 @@ static void follow_centre(resynth_intonation *self, float pitch, float hop_secon
     self->pitches[self->newest] = self->pitch = pitch;
     self->depths[self->newest] = swing_depth(self, hop_seconds);
     const span lately = span_of(self, self->pitches, HALF_CYCLE_SECONDS, hop_seconds);
-    const float crossing = CROSSING * (lately.highest - lately.lowest);
     const float depth = self->depth =
         fminf(span_of(self, self->depths, HALF_CYCLE_SECONDS, hop_seconds).highest,
-              lately.highest - lately.lowest - crossing);
-    self->centre = CLAMP(self->centre, lately.lowest + crossing, lately.highest - crossing);
+              lately.highest - lately.lowest);
+    self->centre = CLAMP(self->centre, lately.lowest, lately.highest);
     self->centre = CLAMP(self->centre, pitch - depth, pitch + depth);
 
     self->skew += (pitch - self->centre - self->skew) * hop_seconds / HALF_CYCLE_SECONDS;
@@ -114,7 +104,7 @@ static void follow_steps(resynth_intonation *self, float hop_seconds)
     const float before =
         remembered(self, self->pitches, hops_back(self, STEP_SECONDS, hop_seconds) - 1);
     if (fabsf(self->pitch - before) > STEP_SEMITONES + 2 * self->depth ||
-        fabsf(self->pitch - self->mean) > MAX(STEP_SEMITONES, self->depth + BEYOND_VIBRATO)) {
+        fabsf(self->pitch - self->mean) > STEP_SEMITONES + self->depth) {
         if (self->age_seconds > YOUNG_SECONDS) {
             self->melodic_seconds = SWING_SECONDS;
         }
@@ -133,23 +123,8 @@ static bool is_nearer(int32_t note, int32_t other, float pitch)
     return fabsf((float)note - pitch) + HYSTERESIS < fabsf((float)other - pitch);
 }
 
-/// Whether the pitch has stayed at this note as no swing of a vibrato around the target could.
-static bool has_settled(const resynth_intonation *self, int32_t note, float hop_seconds)
-{
-    const span lately = span_of(self, self->pitches, CREST_SECONDS, hop_seconds);
-    const float depth = CREST_DEPTH * (lately.highest - lately.lowest);
-    return (float)self->known_hops * hop_seconds >= CREST_SECONDS &&
-           is_nearer(note, self->target, lately.highest - depth) &&
-           is_nearer(note, self->target, lately.lowest + depth);
-}
-
 static int32_t next_target(resynth_intonation *self, const resynth_intonation_rules *rules)
 {
-    const int32_t by_pitch = resynth_scale_nearest(rules->scale, self->pitch);
-    if (by_pitch != self->target && has_settled(self, by_pitch, rules->hop_seconds)) {
-        self->centre = self->pitch;
-        return by_pitch;
-    }
     const int32_t by_centre = resynth_scale_nearest(rules->scale, self->centre);
     const bool doubts = is_nearer(by_centre, self->target, self->centre);
     self->doubt_seconds = doubts ? self->doubt_seconds + rules->hop_seconds : 0;
@@ -166,7 +141,7 @@ static void correct(resynth_intonation *self, const resynth_intonation_rules *ru
 {
     const float kept = resynth_kept_vibrato(rules->retune_seconds);
     const float off = (float)self->target - self->pitch;
-    const float error = off + kept * IGNORED_VIBRATO * self->vibrato;
+    const float error = off + kept * self->vibrato;
     const float scoop = self->target_seconds < SCOOP_SECONDS
                             ? off / (SCOOP_SEMITONES + SCOOP_DEPTHS * self->depth)
                             : 0;

@@ -5,9 +5,7 @@
 #include "common/util.h"
 
 static const float REACH_SEMITONES = 1.5F; // A note that leaps further in a hop is another
-static const float MISSING_SEMITONES =
-    0.5F;                             // A track that has lost its note seems this much further
-static const float LEAD_POWER = 0.3F; // Of the whole frame's; noise has no such note
+static const float LEAD_POWER = 0.3F;      // Of the whole frame's; noise has no such note
 
 // In a consonant, a hum or a lone harmonic stands out. It is far weaker than the lead lately was.
 static const float SUCCESSOR_POWER = 0.1F, LEAD_SECONDS = 0.1F;
@@ -29,8 +27,7 @@ static uint8_t nearest_track(const resynth_tracks *self, float pitch, uint32_t l
         if (left == 0 || left == life_hops) {
             continue;
         }
-        const float distance =
-            fabsf(self->at[i].pitch - pitch) + (left + 1 < life_hops ? MISSING_SEMITONES : 0);
+        const float distance = fabsf(self->at[i].pitch - pitch);
         nearest = distance < least ? (uint8_t)i : nearest;
         least = MIN(distance, least);
     }

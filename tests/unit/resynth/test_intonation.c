@@ -116,6 +116,18 @@ static void the_stray_pitches_of_a_consonant_are_no_vibrato(void **state)
     assert_int_equal(note.target, MIDDLE_C);
 }
 
+static void a_young_note_halfway_between_two_does_not_trill(void **state)
+{
+    (void)state;
+    const resynth_intonation_rules rules = {0.005F, CHROMATIC, 0};
+    resynth_intonation note;
+    resynth_intonation_reset(&note, 60.45F, &rules);
+    for (int hop = 0; hop < 50; hop++) {
+        resynth_intonation_step(&note, hop % 20 < 10 ? 60.51F : 60.48F, &rules);
+        assert_int_equal(note.target, MIDDLE_C);
+    }
+}
+
 /// Returns the longest time for which the target was not the note of the melody.
 static double longest_miss(const double *melody, size_t count, double seconds, double depth)
 {
@@ -176,6 +188,7 @@ int main(void)
         cmocka_unit_test(plain_steps_are_followed_at_once),
         cmocka_unit_test(steps_that_glide_are_followed_within_60_ms),
         cmocka_unit_test(the_stray_pitches_of_a_consonant_are_no_vibrato),
+        cmocka_unit_test(a_young_note_halfway_between_two_does_not_trill),
         cmocka_unit_test(quick_ornaments_are_no_vibrato),
         cmocka_unit_test(short_steps_and_steps_under_a_vibrato_are_followed_within_a_cycle),
         cmocka_unit_test(whole_intervals_give_the_thirds_fifths_and_sixths_of_a_scale),
