@@ -10,7 +10,8 @@ static const float CHIRP_ERROR = 0.2F;  // For each bin that a peak moves in a w
 static const float MOST_NOISINESS = 0.5F;
 
 enum {
-    LANES = 4 // Of the sum, with every instruction set
+    SWEEP_BINS = 30, // A wider peak may slide too fast for its chirp to be fitted
+    LANES = 4        // Of the sum, with every instruction set
 };
 
 bool resynth_is_steady(const resynth_peaks *peaks, const resynth_noisiness *noisiness,
@@ -28,7 +29,10 @@ bool resynth_is_steady(const resynth_peaks *peaks, const resynth_noisiness *nois
     for (size_t first = 0; first < peaks->count; first += LANES) {
         for (size_t lane = 0, i = first; lane < LANES; lane++, i++) {
             const float error = LEAST_ERROR + chirp_error * fabsf(peaks->chirp[i]);
-            const float margin = sqrtf(peaks->power[i]) * (peaks->residual[i] - error);
+            const bool sweeps =
+                peaks->chirp[i] == 0 && peaks->end[i] - peaks->first[i] > SWEEP_BINS;
+            const float margin =
+                sqrtf(peaks->power[i]) * ((sweeps ? 0 : peaks->residual[i]) - error);
             margins[lane] += peaks->power[i] > 0 ? margin : 0;
         }
     }

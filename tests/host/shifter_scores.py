@@ -19,9 +19,9 @@ LINE_HZ = 6  # Half a line's width under that window
 TAU = 2 * np.pi
 
 # The manual's figures for Normal
-TARGETS = {"cents": 0.005, "sine_spur": -85, "chord_spur": -19.5, "vibrato": -37, "chirp": -73,
-           "voice": -22, "pulse_loss": 0.15, "pre_echo": -62, "stereo": -104, "alias": -141,
-           "level": 0.045}
+TARGETS = {"cents": 0.005, "sine_spur": -92, "chord_spur": -20.5, "vibrato": -39, "chirp": -73,
+           "voice": -29.5, "pulse_loss": 0.15, "pre_echo": -62, "stereo": -104, "alias": -141,
+           "level": 0.005}
 
 
 def power_db(part, whole):
@@ -174,7 +174,7 @@ def score(shift, seed, semitones):
         "pulse_loss": abs(kurtosis_db(got["voice"]) - kurtosis_db(ideal.mono["voice"])),
         "pre_echo": pre_echo_db(got["drums"], ideal.hits, ratio),
         "stereo": stereo_error_db(shift(EDGES[:, None] * source.stereo, semitones), ideal),
-        "level": max(abs(power_db(got[name][MIDDLE], ideal.mono[name][MIDDLE]))
+        "level": max(abs(power_db(lines(got[name]), lines(ideal.mono[name])))
                      for name in ("sine0", "sine1", "sine2", "vibrato", "chirp")),
     }
     for name in ("vibrato", "chirp", "voice"):

@@ -89,6 +89,11 @@ def test_side_lobes_stay_with_their_sine():
         assert off_lines_db(got[:, 1], [high_hz * 2 ** (-11.3 / 12)]) < -100
 
 
+def test_a_faint_sine_is_no_side_lobe():
+    got = play(EDGES * (0.3 * sine(500) + 3e-4 * sine(800)), pitch=5)
+    assert_near(lines_db(got, [800 * 2 ** (5 / 12)]), 20 * np.log10(3e-4), 0.5)
+
+
 def test_music_shifted_up_and_back_is_close_to_the_original():
     """One trip's phases hang on the last bit, so this takes the mean of three."""
     music = harness.music(2, 6) / 2
@@ -104,10 +109,22 @@ def test_pitch_reaches_two_octaves_in_every_window():
         assert_only_lines(got, 330 * 2 ** (pitch / 12) * np.arange(1, 9), -60)
 
 
+def test_a_fast_sweep_keeps_its_course_at_fine():
+    scores = worst_scores(lambda samples, semitones: play(samples, pitch=semitones, window="fine"),
+                          [(201, 12), (202, 12), (203, 12)])
+    assert scores["chirp"] < -36, scores
+
+
 def test_a_held_note_keeps_its_waveform_through_a_change_of_pitch():
     pulses = harmonics(140, np.full(30, 0.02))
     got = play(pulses, "--automate", "pitch=0:-5,0.1:-5,0.11:3")
     assert_near(kurtosis_db(got), kurtosis_db(pulses), 0.5)
+
+
+def test_a_low_gliding_voice_keeps_its_pitch_and_its_waveform_at_live():
+    scores = worst_scores(lambda samples, semitones: play(samples, pitch=semitones, window="live"),
+                          [(201, -12), (201, 12)])
+    assert scores["voice"] < -21 and scores["pulse_loss"] < 0.8, scores
 
 
 def test_a_gliding_voice_keeps_its_waveform_at_fine():
@@ -366,6 +383,11 @@ def test_freeze_in_silence_takes_the_sound_and_not_the_noise_before_it():
     melody = np.where(TIME > 0.15, 0.3 * sine(np.where(TIME < 0.4, 500, 800)), 0)
     got = play(hiss + melody, freeze="on")
     assert_near(lines_db(got, [500]), 20 * np.log10(0.3), 0.5)
+
+
+def test_freeze_in_silence_takes_a_note_that_is_no_louder_than_the_rumble():
+    got = play(0.1 * sine(30) + 0.1 * sine(500) * (TIME > 0.2) * (TIME < 0.5), freeze="on")
+    assert_near(lines_db(got, [500]), -20, 0.5)
 
 
 def test_blur_fades_in_the_time_that_is_set():

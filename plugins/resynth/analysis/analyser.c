@@ -124,6 +124,15 @@ static void take_infrasound(resynth_spectrum *spectrum, const resynth_sizes *siz
     memset(spectrum->bins, 0, (size_t)taken * sizeof *spectrum->bins);
 }
 
+/// A low sine's side lobes alternate in sign, and are cut off at 0 Hz. This adds the sum of the
+/// rest.
+static void close_side_lobes(resynth_spectrum *spectrum, const resynth_sizes *sizes)
+{
+    if (spectrum->peaks.frequency[0] * (float)sizes->window_frames > RESYNTH_MAIN_LOBE_BINS + 1) {
+        spectrum->bins[0] -= spectrum->bins[1] * (stereo_bin){0, 0.25F, 0, 0.25F};
+    }
+}
+
 static float power_of_16(const float *power)
 {
     return quad_sum((quad_load(power) + quad_load(power + 4)) +
@@ -180,6 +189,7 @@ void resynth_analyse(resynth_analyser *self, resynth_spectrum *spectrum, const r
     }
     resynth_fit_peaks(self, spectrum, input->samples, band, sizes);
     self->leakage->adopt_side_lobes(&spectrum->peaks, sizes);
+    close_side_lobes(spectrum, sizes);
     take_infrasound(spectrum, sizes);
     resynth_sum_powers(&spectrum->peaks);
     resynth_find_onset(spectrum, input, sizes);

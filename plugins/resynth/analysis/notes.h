@@ -31,6 +31,15 @@ void resynth_find_notes(resynth_notes *notes, const resynth_spectrum *spectrum,
                         const resynth_notes *previous, bool needs_chords,
                         const resynth_sizes *sizes);
 
+/// The note that has nearly all the power, or NULL. In a chord, harmonics have several owners.
+static inline const resynth_note *resynth_lone_note(const resynth_notes *notes,
+                                                    const resynth_peaks *peaks)
+{
+    const float share = 0.9F;
+    const resynth_note *note = &notes->at[notes->loudest];
+    return notes->count && note->power > share * peaks->total_power ? note : NULL;
+}
+
 /// A peak's frequency over the fundamental of its note. A held peak keeps what it had in the input,
 /// since a blur makes a dense chord of any melody.
 static inline float resynth_peak_multiple(const resynth_spectrum *spectrum,

@@ -105,8 +105,10 @@ static int32_t steepest_rise(const float energies[BLOCKS])
     }
     int32_t best = HOP_BLOCKS;
     for (int32_t i = HOP_BLOCKS; i + RISE_BLOCKS <= BLOCKS; i++) {
+        // After silence there is no noise, and even a fade-in starts at once.
+        const float floor = fabsf(before) > RESYNTH_SILENT_POWER ? QUIET_ENERGY * loudest : 0;
         const float rise = quad_sum(quad_load(energies + i)) /
-                           (before / HOP_BLOCKS + QUIET_ENERGY * loudest + RESYNTH_SILENT_POWER);
+                           (before / HOP_BLOCKS + floor + RESYNTH_SILENT_POWER);
         best = rise > steepest ? i : best;
         steepest = MAX(rise, steepest);
         before += energies[i] - energies[i - HOP_BLOCKS];

@@ -9,7 +9,6 @@
 #include "common/util.h"
 
 static const float UNEXPLAINED_POWER = 0.1F; // Of a peak's, at most
-static const float TONE_RESIDUAL = 0.05F;    // For later stages, a tone is a clean sine
 
 enum {
     SWEEPS = 3,
@@ -69,9 +68,12 @@ static uint32_t peak_of(const resynth_spectrum *spectrum, const resynth_tone *to
 /// Lists the peaks that their tones explain, and better than the peak fit did, and returns how many
 /// there are.
 static uint32_t find_groups(tone_group *groups, const resynth_spectrum *spectrum,
-                            const resynth_tones *tones, const stereo_bin *amplitudes)
+                            const resynth_tones *tones, const stereo_bin *amplitudes,
+                            const resynth_sizes *sizes)
 {
     const resynth_peaks *peaks = &spectrum->peaks;
+    // At Live the tones are older, and a glide has moved further since, so they must fit closer.
+    const float recency = MIN(2 * (float)sizes->window_frames / (float)sizes->long_frames, 1);
     const int32_t end = tones->at[tones->count - 1].first + RESYNTH_TONE_BINS;
     stereo_bin room[MOST_BINS], *rest = room + RESYNTH_TONE_BINS;
     memcpy(room, spectrum->bins - RESYNTH_TONE_BINS,
@@ -93,7 +95,8 @@ static uint32_t find_groups(tone_group *groups, const resynth_spectrum *spectrum
             const stereo_bin left = k < end ? rest[k] : spectrum->bins[k];
             squares += left * left;
         }
-        const float most = MIN(UNEXPLAINED_POWER, peaks->residual[i] * peaks->residual[i]);
+        const float most =
+            MIN(UNEXPLAINED_POWER * recency * recency, peaks->residual[i] * peaks->residual[i]);
         groups[count] = group;
         count += RESYNTH_POWER_SCALE * quad_sum(squares) < most * peaks->power[i] &&
                  !peaks->flags[i] && (int32_t)group.count <= peaks->end[i] - peaks->first[i];
@@ -124,7 +127,7 @@ static void write_peaks(resynth_spectrum *spectrum, tone_group group, uint32_t p
         peaks->step[i] = resynth_fixed(peaks->frequency[i]) -
                          (uint32_t)own * resynth_bin_step(sizes->window_frames);
         peaks->power[i] = stereo_bin_power(value);
-        peaks->residual[i] = TONE_RESIDUAL;
+        peaks->residual[i] = 0;
         peaks->chirp[i] = peaks->slope[i] = peaks->start_frames[i] = peaks->valley_power[i] = 0;
         peaks->first[i] = own;
         peaks->end[i] = own + 1;
@@ -162,7 +165,7 @@ void resynth_separate(resynth_spectrum *spectrum, const resynth_tones *tones,
     stereo_bin amplitudes[RESYNTH_MAX_TONES];
     tone_group groups[RESYNTH_MAX_TONES];
     fit_amplitudes(amplitudes, tones, spectrum->bins);
-    const uint32_t count = find_groups(groups, spectrum, tones, amplitudes);
+    const uint32_t count = find_groups(groups, spectrum, tones, amplitudes, sizes);
     uint32_t added = 0, end = peaks->count;
     for (const tone_group *group = groups; group < groups + count; group++) {
         added += group->count - 1;

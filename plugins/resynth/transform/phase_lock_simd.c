@@ -16,15 +16,11 @@ static const float STIFFNESS = 12;         // Of a valley, for its power
 static const float FASTEST_DRIFT = 0.03F;  // In turns a hop; peaks that part faster can't be held
 static const float LOOSE_RESIDUAL = 0.45F; // A peak that fits better is heavier than its power
 
-static const float SOLO_POWER = 0.9F;     // Of the whole; in a chord, harmonics have several owners
-static const float SHARE = 0.2F;          // Of a harmonic's error, in each hop
-static const float GLIDE_WINDOWS = 0.08F; // A slide hides as much more as it covers in this time
-static const float PURE_POWER = 0.99F;    // So pure a note locks at once,
-static const float ONSET_SLOPE = 0.1F;    // while it swells enough to hide that
+static const float SHARE = 0.17F;         // Of a harmonic's error, in each hop
+static const float GLIDE_WINDOWS = 0.26F; // A slide hides as much more as it covers in this time
 
 enum {
-    RELAXATIONS = 2,     // In each frame, and one more after a hop without one
-    LOCKED_OVERTONES = 3 // Fewer could be chance
+    RELAXATIONS = 2 // In each frame, and one more after a hop without one
 };
 
 static void lock_neighbours(resynth_shift *restrict shift, const resynth_context *context)
@@ -93,24 +89,19 @@ static void lock_harmonics(resynth_shift *shift, const resynth_context *context)
 {
     const resynth_peaks *peaks = &context->frame->spectrum.peaks;
     const resynth_notes *notes = &context->frame->notes;
-    const resynth_note *note = &notes->at[notes->loudest];
-    if (!notes->count || note->end_overtone - note->first_overtone < LOCKED_OVERTONES ||
-        note->power <= SOLO_POWER * peaks->total_power) {
+    const resynth_note *note = resynth_lone_note(notes, peaks);
+    if (!note || note->end_overtone == note->first_overtone) {
         return;
     }
     const uint16_t root = note->root;
-    const bool at_once =
-        peaks->slope[root] > ONSET_SLOPE && note->power > PURE_POWER * peaks->total_power;
-    const float share = at_once ? 1 : SHARE;
     const float moved = fabsf(shift->frequency[root] - peaks->frequency[root]);
     const float slide =
         GLIDE_WINDOWS * (float)context->sizes->window_frames * fabsf(shift->chirp[root]);
-    const float leeway =
-        (at_once ? moved : MOST_DETUNE * moved + slide) * (float)context->sizes->hop_frames;
+    const float leeway = (MOST_DETUNE * moved + slide) * (float)context->sizes->hop_frames;
     const phase_line line = fit_line(shift->phase, context->frame, note);
     for (int32_t overtone = note->first_overtone - 1; overtone < note->end_overtone; overtone++) {
         const uint16_t i = overtone < note->first_overtone ? root : notes->overtones[overtone];
-        const float turns = share * error_of(line, shift->phase[i], notes->harmonic[i]);
+        const float turns = SHARE * error_of(line, shift->phase[i], notes->harmonic[i]);
         const float most = leeway * (float)notes->harmonic[i];
         shift->phase[i] -= resynth_fixed(CLAMP(turns, -most, most));
     }

@@ -2,8 +2,6 @@
 
 #include "common/util.h"
 
-static const float WEAKEST_POWER = 1e-4F;   // Of the whole; a dip in a weaker partial is masked
-static const float TWIN_POWER = 0.05F;      // Of the held sine's; a weaker live peak cancels little
 static const float STEADY_RESIDUAL = 0.3F;  // Noise cancels only by chance
 static const float MOST_DETUNE_BINS = 0.7F; // Sines that are farther apart beat too fast to cancel
 
@@ -26,8 +24,6 @@ void resynth_keep_quadrature(resynth_shift *held_shift, const resynth_context *h
     for (size_t i = 0; i < peaks->count && twins->count > 0; i++) {
         const uint16_t twin = live->peak_of_bin[peaks->first[i]];
         if (twins->residual[twin] < STEADY_RESIDUAL &&
-            peaks->power[i] >= WEAKEST_POWER * peaks->total_power &&
-            twins->power[twin] > TWIN_POWER * peaks->power[i] &&
             fabsf(twin_frequency[twin] - held_shift->frequency[i]) < most_detune) {
             const uint32_t lead = lead_of(resynth_peak_value(live, twin),
                                           resynth_peak_value(&held->frame->spectrum, i)) +

@@ -5,9 +5,6 @@
 #include "common/util.h"
 #include "gpu/dialect.h"
 
-static const float AUDIBLE_POWER = 1e-10F;  // Of the strongest sine's
-static const float TYPICAL_RESIDUAL = 0.2F; // A held sine may stand for noise as well
-
 /// The sine at a peak's frequency. A peak between two bins stays where it has been.
 static int32_t sine_for(const resynth_sines *sines, int32_t nearest, float frequency, float frames)
 {
@@ -106,12 +103,11 @@ static float sound(float *restrict bins, resynth_sines *restrict sines, const re
 static void list_peaks(resynth_spectrum *spectrum, resynth_sines *sines, const resynth_sizes *sizes)
 {
     resynth_peaks *peaks = &spectrum->peaks;
-    const float weakest = MAX(AUDIBLE_POWER * peaks->top_power, RESYNTH_SILENT_POWER);
     int32_t count = 0;
     for (int32_t k = 0, bins = (int32_t)sizes->bins; k < bins; k++) {
         peaks->first[count] = k;
         peaks->predecessor[count] = (uint16_t)sines->peak[k];
-        count += (int)(sines->power[k] > weakest) & (int)(count < RESYNTH_MAX_PEAKS);
+        count += (int)(sines->power[k] > RESYNTH_SILENT_POWER) & (int)(count < RESYNTH_MAX_PEAKS);
         sines->peak[k] = MAX(count - 1, 0);
     }
     float total = 0;
@@ -126,7 +122,7 @@ static void list_peaks(resynth_spectrum *spectrum, resynth_sines *sines, const r
     for (int32_t i = 0; i < count; i++) {
         peaks->step[i] = resynth_fixed(peaks->frequency[i]) - (uint32_t)peaks->first[i] * bin_step;
         peaks->end[i] = peaks->first[i] + 1;
-        peaks->residual[i] = TYPICAL_RESIDUAL;
+        peaks->residual[i] = RESYNTH_CLEAN_RESIDUAL; // It may stand for noise as well
         peaks->flags[i] = 0;
     }
     peaks->count = (uint32_t)count;
