@@ -5,19 +5,10 @@ import numpy as np
 from scipy import signal
 
 import harness
-from shifter_scores import (
-    EDGES,
-    FRAMES,
-    MIDDLE,
-    RATE,
-    TAU,
-    TIME,
-    harmonics,
-    lines,
-    off_lines_db,
-    power_db,
-    sine)
-from test_resynth import assert_near, note_hz, play, vowel
+from shifter_scores import (EDGES, FRAMES, MIDDLE, RATE, TAU, TIME, harmonics,
+                            line_hz, lines, off_lines_db, power_db, sine,
+                            spectrogram)
+from test_resynth import assert_near, lines_db, note_hz, play, vowel
 
 AH = [700, 1220, 2600]
 
@@ -28,35 +19,46 @@ def noise(seed, level, above_hz=20):
     return level * signal.sosfilt(filters, white)
 
 
+SINGER = harmonics(220, 0.1 / np.arange(1, 13))
+HISS = noise(2, 0.005, 4000)
+
+
+def peak(samples):
+    return np.max(np.abs(samples))
+
+
+def keeps_hiss(got, source, seconds):
+    """Only a solo does."""
+    filters = signal.butter(8, 3000, "high", fs=RATE, output="sos")
+    after, before = (signal.sosfilt(filters, x)[int(seconds * RATE):][:4800]
+                     for x in (got, source))
+    return harness.error_db(after, before) < -30
+
+
 def test_a_voice_shifted_down_turns_no_breathier():
     for hz, pitch in (200, -12), (140, -5), (260, -7):
         source = vowel(hz, AH, tilt=1) + noise(1, 2e-4)
-        got, new_hz = play(source, pitch=pitch,
-                           formant="on"), hz * 2 ** (pitch / 12)
+        got = play(source, pitch=pitch, formant="on")
+        new_hz = hz * 2 ** (pitch / 12)
         before = off_lines_db(source, np.arange(hz, 6000, hz))
         after = off_lines_db(got, np.arange(new_hz, 6000, new_hz))
         assert after < before + 1, (hz, before, after)
 
 
 def test_a_consonant_stays_as_it_is():
-    hiss = noise(2, 0.005, 4000) * ((TIME > 0.6) & (TIME < 0.8))
+    hiss = HISS * ((TIME > 0.6) & (TIME < 0.8))
     word = vowel(150, AH, tilt=1) * ((TIME < 0.55) | (TIME > 0.85)) + hiss
     inside = slice(int(0.63 * RATE), int(0.77 * RATE))
     for pitch in -12, 7:
-        assert harness.error_db(
-            play(
-                word,
-                pitch=pitch,
-                formant="on")[inside],
-            word[inside]) < -40
+        got = play(word, pitch=pitch, formant="on")
+        assert harness.error_db(got[inside], word[inside]) < -40
 
 
 def test_the_consonants_of_harmonies_add_as_powers():
     word = np.where(TIME < 0.6, vowel(150, AH, tilt=1), noise(2, 0.003, 2000))
-    got = play(
-        word, formant="on", **
-        {f"harmony_{i}_{name}": 0 for i in (1, 2, 3)
-         for name in ("level", "pan")})
+    harmonies = {f"harmony_{i}_{name}": 0
+                 for i in (1, 2, 3) for name in ("level", "pan")}
+    got = play(word, formant="on", **harmonies)
     inside = slice(int(0.65 * RATE), int(0.8 * RATE))
     assert_near(power_db(got[inside], word[inside]), 6, 1)
 
@@ -64,62 +66,72 @@ def test_the_consonants_of_harmonies_add_as_powers():
 def test_a_voice_shifted_down_keeps_its_treble():
     source = EDGES * harmonics(200, 0.02 / np.sqrt(np.arange(1, 91)))
     got = play(source, pitch=-12, formant="on")
-    assert_near(
-        power_db(
-            lines(got)[
-                12000:17000], lines(source)[
-                12000:17000]), -1, 1)
+    treble = slice(12000, 17000)
+    assert_near(power_db(lines(got)[treble], lines(source)[treble]), -1, 1)
 
 
 def test_a_quick_low_voice_lands_on_its_pitch():
     hz = 95 * 2 ** (0.3 * sine(3))
+    source = EDGES * harmonics(hz, np.full(40, 0.02))
+    window = signal.windows.hann(3000)
     for pitch in -5, 7:
-        got = play(
-            EDGES *
-            harmonics(
-                hz,
-                np.full(
-                    40,
-                    0.02)),
-            pitch=pitch,
-            formant="on")
+        got = play(source, pitch=pitch, formant="on")
         for number in 1, 4:
-            wanted = np.exp(
-                TAU * 1j * np.cumsum(number * hz * 2 ** (pitch / 12)) / RATE)
-            beat = signal.fftconvolve(
-                got / wanted,
-                signal.windows.hann(3000),
-                "same")[MIDDLE]
-            cents = 1731 * np.diff(np.unwrap(np.angle(beat))
-                                   ) * RATE / (TAU * number * 95)
+            turns = np.cumsum(number * hz * 2 ** (pitch / 12)) / RATE
+            beat = signal.fftconvolve(got / np.exp(TAU * 1j * turns), window,
+                                      "same")[MIDDLE]
+            off_hz = np.diff(np.unwrap(np.angle(beat))) * RATE / TAU
+            cents = 1731 * off_hz / (number * 95)
             assert np.std(cents) < 8, (pitch, number, np.std(cents))
 
 
 def test_keeping_formants_adds_under_3_db_to_the_peak():
     pulses = EDGES * harmonics(220, np.full(40, 0.01))
-    for source in pulses, vowel(
-            130, AH), vowel(
-            280, [300, 870, 2240],
-            tilt=1), harness.music(
-            1, 2):
+    for source in (pulses, vowel(130, AH), harness.music(1, 2),
+                   vowel(280, [300, 870, 2240], tilt=1)):
         for pitch in -24, -12, -5, 7:
-            peaks = [
-                np.max(
-                    np.abs(
-                        play(source, pitch=pitch, formant=formant)[MIDDLE]))
-                for formant in ("on", "off")]
-            assert peaks[0] < max(peaks[1], np.max(
-                np.abs(source))) * 10 ** (3 / 20), pitch
+            on, off = (peak(play(source, pitch=pitch, formant=formant)[MIDDLE])
+                       for formant in ("on", "off"))
+            assert on < max(off, peak(source)) * 10 ** (3 / 20), pitch
 
 
-def test_a_voice_with_accompaniment_is_not_taken_for_a_solo():
-    """The accompaniment would then stay where it is."""
+def test_an_accompaniment_is_shifted_in_tune():
+    """It is 15 to 35 dB under the voice."""
     notes = note_hz(np.array([-8, -3, 4]))
-    source = EDGES * (harmonics(220, 0.1 / np.arange(1, 13)) +
-                      sum(0.015 * sine(hz) for hz in notes))
-    got = play(source, pitch=3, formant="on")
-    assert off_lines_db(
-        got, np.r_[notes, 220 * np.arange(1, 13)] * 2 ** (3 / 12)) < -35
+    wanted = np.r_[notes, 220 * np.arange(1, 13)] * 2 ** (3 / 12)
+    for level in 0.015, 0.005, 0.0015:
+        source = SINGER + sum(level * sine(hz) for hz in notes)
+        got = play(EDGES * source, pitch=3, formant="on")
+        assert off_lines_db(got, wanted) < -60, level
+
+
+def test_a_faint_tone_or_a_hum_is_shifted_beside_a_solo():
+    for hz, level in (1450, 3e-4), (2900, 3e-4), (50, 0.01):
+        word = SINGER * (TIME < 1.3) + HISS * (TIME > 1.3) + level * sine(hz)
+        got = play(word, pitch=-5, formant="on")
+        wanted = hz * 2 ** (-5 / 12)
+        assert_near(1200 * np.log2(line_hz(got, wanted, 6) / wanted), 0, 1)
+        assert_near(lines_db(got, [wanted]), 20 * np.log10(level), 1)
+        assert keeps_hiss(got, word, 1.35), hz
+
+
+def test_an_accompaniment_is_remembered_for_a_phrase_and_no_longer():
+    phrase = np.where(TIME < 1.3, SINGER, HISS)
+    song = np.r_[phrase + 0.005 * sine(330) * (TIME < 0.5), phrase, phrase]
+    got = play(song, pitch=-5, formant="on")
+    assert not keeps_hiss(got, song, 2.85)
+    assert keeps_hiss(got, song, 4.35)
+
+
+def test_strings_are_shifted_in_tune_in_a_pause_of_the_voice():
+    """A section has no steady partials, only narrow bands of sound."""
+    notes = np.outer([262, 330, 392], [1, 2]).ravel()
+    strings = sum(signal.lfilter(*signal.iirpeak(hz, hz / 40, RATE),
+                                 noise(hz, 0.02)) for hz in notes)
+    got = play(SINGER * (TIME < 0.8) + strings, pitch=3, formant="on")
+    after, wanted = (spectrogram(x[RATE * 9 // 10:][:RATE // 2], 4096)
+                     for x in (got, play(strings, pitch=3)))
+    assert np.corrcoef(after.flat, wanted.flat)[0, 1] > 0.9
 
 
 def test_a_missing_harmonic_is_not_made_up_of_noise():
@@ -152,6 +164,34 @@ def test_a_clarinet_keeps_its_weak_even_harmonics():
     levels = np.where(numbers % 2, 0.2, 0.006) / numbers
     got = play(EDGES * harmonics(187, levels), pitch=-5, formant="on")
     assert off_lines_db(got, 187 * 2 ** (-5 / 12) * numbers[::2]) < -25
+
+
+def test_a_square_wave_stays_steady_over_noise():
+    numbers = np.arange(1, 20)
+    square = EDGES * harmonics(187, 0.2 * (numbers % 2) / numbers)
+    for level, most_db in (1e-4, -55), (1e-3, -35), (3e-3, -22.5):
+        got = play(square + noise(1, level), pitch=-5, formant="on")
+        assert off_lines_db(got, 187 * 2 ** (-5 / 12) * numbers) < most_db
+
+
+def test_the_loudest_partials_of_a_church_bell_are_not_taken_for_a_note():
+    draw = np.random.default_rng(4).uniform
+    ratios = np.array([0.5, 1, 1.2, 1.5, 2, 2.5, 2.67, 3, 4, 5.33])
+    partials = draw(400, 1200) * ratios
+    bell = EDGES * sum(0.05 * 10 ** draw(-0.6, 0) * sine(hz)
+                       for hz in partials) + noise(0, 3e-4)
+    for pitch in -7, 4:
+        got = play(bell, pitch=pitch, formant="on")
+        assert_near(lines_db(got, partials * 2 ** (pitch / 12)),
+                    lines_db(bell, partials), 8)
+
+
+def test_a_consonant_follows_the_formant_shift():
+    hiss = signal.lfilter(*signal.iirpeak(5000, 5, RATE), noise(2, 0.02))
+    got = play(np.where(TIME < 1.1, SINGER, hiss), pitch=2, formant="on",
+               formant_shift=-3)
+    hz, power = signal.welch(got[RATE * 23 // 20:], RATE)
+    assert_near(hz[np.argmax(power)], 5000 * 2 ** (-3 / 12), 250)
 
 
 def test_a_chord_stays_steady():

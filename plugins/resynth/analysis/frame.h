@@ -12,8 +12,8 @@
 
 typedef struct {
     resynth_spectrum spectrum;
-    resynth_notes notes;
     resynth_selection selection;
+    resynth_notes notes;
     resynth_noisiness noisiness;
     resynth_solo solo;     ///< Looked for only while formants are moved
     uint32_t elapsed_hops; ///< Since the previous frame: 1 or 2

@@ -10,9 +10,7 @@
 #include "plugins/resynth/stereo_bin.h"
 
 static const float OCTAVE_COST = 0.08F;  // Of a lower pitch, since twice a period is a period too
-static const float RUMBLE_SHARE = 0.03F; // A high-pass filter at 60 Hz,
-static const float SMOOTH_SHARE =
-    0.18F; // and a low-pass at 400 Hz, since sharp pulses miss each other
+static const float SMOOTH_SHARE = 0.18F; // A low-pass at 400 Hz; sharp pulses miss each other
 
 // The input is decimated to points, which the rest of these count.
 enum {
@@ -25,7 +23,8 @@ enum {
     POINTS = 2 * REACH + 1
 };
 
-/// The sum of the channels around the centre, decimated by two moving averages, and without rumble.
+/// The sum of the channels around the centre, decimated by two moving averages, and without its
+/// mean.
 static void take_points(float points[POINTS], const resynth_input *input, uint32_t stride,
                         const resynth_sizes *sizes)
 {
@@ -42,12 +41,11 @@ static void take_points(float points[POINTS], const resynth_input *input, uint32
     for (size_t i = 0; i < POINTS; i++) {
         mean += sums[i] * (1.0F / POINTS);
     }
-    float rumble = mean, smooth = mean;
+    float smooth = mean;
     for (size_t i = 0; i < POINTS; i++) {
         smooth =
             (1 - SMOOTH_SHARE) * smooth + SMOOTH_SHARE / SMOOTHING * quad_sum(quad_load(sums + i));
-        points[i] = smooth - rumble;
-        rumble = (1 - RUMBLE_SHARE) * rumble + RUMBLE_SHARE * smooth;
+        points[i] = smooth - mean;
     }
 }
 

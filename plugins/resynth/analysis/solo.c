@@ -6,7 +6,8 @@
 // centre of the window, seen over about two periods, however much the pitch moves in the rest.
 //
 // A voice is periodic most of the time, has all its low harmonics, and has little between
-// them. A chord, a mix or a square wave fails one of the three.
+// them. A chord, a mix or a square wave fails one of the three, and accompaniment.c finds what is
+// too quiet for that. In a pause only the background sounds, so that is no solo either.
 #include "plugins/resynth/analysis/solo.h"
 
 #include "common/dsp/scalar.h"
@@ -14,26 +15,22 @@
 #include "plugins/resynth/analysis/window.h"
 
 static const float JUDGING_SECONDS = 0.4F; // The time constant; longer than a consonant
-static const float SOLO_SHARE = 0.76F;     // Of the power, to become a solo,
-static const float STAYING_SHARE = 0.64F;  // and to stay one
-static const float VOICED_CLARITY = 0.75F; // The same for a frame to be voiced
-static const float STAYING_CLARITY = 0.5F;
+static const float VOICE_LIKENESS = 0.62F; // The least for a voiced frame, and for a solo's mean
 static const float WIDEST_LEAP = 2.8F; // A pitch so far over the usual is a formant, as in a creak
 static const float HOLE_POWER = 0.01F; // Of both neighbours'; a weaker harmonic is missing,
 static const float FAINTEST_POWER = 1e-6F; // as is one with this part of the whole
-static const float TOLERANCE = 0.15F;      // Of the fundamental; a peak further off is no harmonic
-static const float STRAY_WEIGHT = 4;       // An accompaniment 22 dB down ends a solo
+static const float PAUSE_POWER = 0.03F;    // Of the recent mean; a weaker frame may be a pause,
+static const float CONSONANT_HZ = 1000;    // unless most of it lies above this
 
 enum {
-    FULL_HARMONICS = 5,  // A voice has so many without a gap
-    TUNED_HARMONICS = 3, // Higher ones form no peaks in quick speech
-    LOW_HARMONICS = 12   // They give the pitch and the pulses
+    FULL_HARMONICS = 5, // A voice has so many without a gap
+    TUNED_HARMONICS = 3 // Higher ones form no peaks in quick speech
 };
 
-static void cut_bands(resynth_solo *self, uint32_t most, const resynth_sizes *sizes)
+static void cut_bands(resynth_solo *self, const resynth_sizes *sizes)
 {
     const float width = self->fundamental * (float)sizes->window_frames;
-    self->harmonics = MIN((uint32_t)((float)(sizes->bins - 1) / width - 0.5F), most);
+    self->harmonics = MIN((uint32_t)((float)(sizes->bins - 1) / width - 0.5F), RESYNTH_MAX_BANDS);
     for (uint32_t n = 0; n <= self->harmonics; n++) {
         self->edges[n] = (int32_t)(((float)n + 0.5F) * width) + 1;
     }
@@ -98,44 +95,50 @@ static bool has_low_harmonics(const resynth_solo *self, float total_power)
 }
 
 /// The part of a low band's power that is in peaks at its harmonic, as a mean over those bands.
-/// Noise may lie between them. Clean sines there are an accompaniment, as is any sound below them.
+/// Any sound below them counts against it.
 static float share_in_tune(const resynth_solo *self, const resynth_peaks *peaks)
 {
     float in_tune[TUNED_HARMONICS + 1] = {0}, total[TUNED_HARMONICS + 1] = {0};
-    float stray = 0, sum = 0;
+    float sum = 0;
     for (size_t i = 0; i < peaks->count; i++) {
-        const float multiple = peaks->frequency[i] / self->fundamental;
-        const size_t n = (size_t)(multiple + 0.5F);
+        const size_t n = (size_t)(peaks->frequency[i] / self->fundamental + 0.5F);
         if (n > TUNED_HARMONICS) {
             break;
         }
-        const float off = (multiple - (float)n) / TOLERANCE;
-        in_tune[n] += peaks->power[i] * MAX(1 - off * off, 0);
+        in_tune[n] +=
+            peaks->power[i] * resynth_harmonic_fit(peaks->frequency[i], self->fundamental);
         total[n] += peaks->power[i];
-        const bool is_stray = off * off > 1 && peaks->residual[i] < RESYNTH_CLEAN_RESIDUAL &&
-                              peaks->frequency[i] > self->fundamental / 4;
-        stray += is_stray ? peaks->power[i] : 0;
     }
     for (size_t n = 1; n <= TUNED_HARMONICS; n++) {
         sum += in_tune[n] / (total[n] + RESYNTH_SILENT_POWER);
     }
     const float all = peaks->total_power + RESYNTH_SILENT_POWER;
-    return sum / TUNED_HARMONICS * (1 - total[0] / all) - STRAY_WEIGHT * sqrtf(stray / all);
+    return sum / TUNED_HARMONICS * (1 - total[0] / all);
+}
+
+static bool is_consonant(const resynth_peaks *peaks, float rate)
+{
+    float excess = 0;
+    for (size_t i = 0; i < peaks->count; i++) {
+        const float hz = peaks->frequency[i] * rate;
+        const float power = hz > RESYNTH_LOWEST_VOICE_HZ ? peaks->power[i] : 0;
+        excess += hz > CONSONANT_HZ ? power : -power;
+    }
+    return excess > 0;
 }
 
 void resynth_find_solo(resynth_solo *self, const resynth_spectrum *spectrum, resynth_period period,
                        const resynth_solo *previous, const resynth_sizes *sizes)
 {
     const float power = spectrum->peaks.total_power + RESYNTH_SILENT_POWER;
-    const bool is_periodic =
-        period.clarity > (previous->voicing == RESYNTH_VOICED ? STAYING_CLARITY : VOICED_CLARITY);
+    const bool is_periodic = period.clarity > VOICE_LIKENESS;
     float likeness = period.clarity;
     if (is_periodic) {
         self->fundamental = period.frequency;
-        cut_bands(self, LOW_HARMONICS, sizes);
+        cut_bands(self, sizes);
         refine(self, spectrum->bins, sizes);
         follow_pulses(self, previous, sizes->hop_frames);
-        cut_bands(self, RESYNTH_MAX_BANDS, sizes);
+        cut_bands(self, sizes);
         measure_bands(self, spectrum->bins);
         likeness *= share_in_tune(self, &spectrum->peaks);
         likeness *= has_low_harmonics(self, power) ? 1 : 0.5F;
@@ -148,12 +151,17 @@ void resynth_find_solo(resynth_solo *self, const resynth_spectrum *spectrum, res
         self->usual_period = lerp(self->usual_period, 1 / self->fundamental,
                                   MAX(likeness, 0) * power / self->total_power);
     }
-    const float share = previous->is_voice ? STAYING_SHARE : SOLO_SHARE;
-    self->is_voice = self->voice_power > share * self->total_power;
+    const bool is_pause = power < PAUSE_POWER * (1 - kept) * self->total_power &&
+                          likeness < VOICE_LIKENESS && !is_consonant(&spectrum->peaks, sizes->rate);
+    self->accompaniment = previous->accompaniment;
+    resynth_follow_accompaniment(&self->accompaniment, &spectrum->peaks,
+                                 is_periodic && !is_pause ? self->fundamental : 0, sizes);
+    const bool is_voice = self->voice_power > VOICE_LIKENESS * self->total_power;
+    const bool is_misheard =
+        is_periodic &&
+        (self->harmonics < 2 || self->fundamental * previous->usual_period > WIDEST_LEAP);
     self->voicing = is_periodic ? RESYNTH_VOICED : RESYNTH_UNVOICED;
-    if (!self->is_voice ||
-        (is_periodic &&
-         (self->harmonics < 2 || self->fundamental * previous->usual_period > WIDEST_LEAP))) {
+    if (!is_voice || is_pause || is_misheard || self->accompaniment.is_loud) {
         self->voicing = RESYNTH_NOT_SOLO;
     }
 }

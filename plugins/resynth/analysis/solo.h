@@ -2,8 +2,8 @@
 #ifndef WARPFX_PLUGINS_RESYNTH_ANALYSIS_SOLO_H
 #define WARPFX_PLUGINS_RESYNTH_ANALYSIS_SOLO_H
 
+#include "plugins/resynth/analysis/accompaniment.h"
 #include "plugins/resynth/analysis/period.h"
-#include "plugins/resynth/analysis/spectrum.h"
 
 enum {
     RESYNTH_MAX_BANDS = 384 ///< The lowest voice has so many under 24 kHz
@@ -11,15 +11,15 @@ enum {
 
 typedef enum {
     RESYNTH_NOT_SOLO,
-    RESYNTH_UNVOICED, ///< A consonant, a breath or a pause
+    RESYNTH_UNVOICED, ///< A consonant or a breath
     RESYNTH_VOICED
 } resynth_voicing;
 
 typedef struct {
     resynth_voicing voicing;
-    bool is_voice;                  ///< Of late, even if this frame is not
     float usual_period;             ///< In sample frames; 0 until it has been voiced
     float voice_power, total_power; ///< Running sums: what sounds like one voice, and all
+    resynth_accompaniment accompaniment;
 
     // The rest holds only if it is voiced.
     float fundamental;
@@ -33,8 +33,8 @@ typedef struct {
 static inline void resynth_solo_clear(resynth_solo *self)
 {
     self->voicing = RESYNTH_NOT_SOLO;
-    self->is_voice = false;
     self->usual_period = self->voice_power = self->total_power = 0;
+    self->accompaniment = (resynth_accompaniment){0};
 }
 
 /// The spectrum must have peaks.

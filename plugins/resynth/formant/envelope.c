@@ -10,28 +10,24 @@
 #include "common/dsp/fast_log.h"
 #include "common/util.h"
 
-static const float NARROWEST_SPAN_HZ = 70; // From a bass to a piccolo
-static const float WIDEST_SPAN_HZ = 4500;
 static const float WIDEST_SPAN = 0.125F; // Of the sample rate, so that there are several points
-static const float NARROWEST_SPAN_BINS = 2.5F;
 static const float CHORD_SPAN_HZ = 400;
-static const float SOLO_POWER = 0.7F;     // A note with this part of the whole is alone
 static const float SOLO_SECONDS = 0.012F; // Time constants; this one keeps up with speech
 static const float CHORD_SECONDS = 0.1F;
-static const float FLOOR_POWER = 1e-12F; // Of the strongest peak's
 
 static const float DEEPEST_VALLEY = 1.5F; // 9 dB, as a level; between formants it is no deeper
 static const float SHALLOWEST_HOLE = 3;   // 18 dB
 static const float STEEPEST_STEP = 4;     // 24 dB; a whisper's formants fall no faster
 static const float SKIRT_SLOPE = 1.5F;    // 9 dB an octave
 
-/// The span is in turns a frame. One without a peak has the level of its middle bin.
+/// The span is in turns a frame. One without a peak has the level of its middle bin. Noise in the
+/// place of a note's harmonic must not lead the next span astray.
 static void find_points(resynth_points *points, const resynth_frame *frame, float span,
                         const resynth_sizes *sizes)
 {
     const resynth_spectrum *spectrum = &frame->spectrum;
     const resynth_peaks *peaks = &spectrum->peaks;
-    const float floor = FLOOR_POWER * peaks->top_power + RESYNTH_SILENT_POWER;
+    const bool is_note = resynth_lone_note(&frame->notes, peaks);
     const float highest = (float)sizes->bins / (float)sizes->window_frames;
     uint32_t count = 0;
     size_t first = 0;
@@ -40,7 +36,7 @@ static void find_points(resynth_points *points, const resynth_frame *frame, floa
         while (first < peaks->count && peaks->frequency[first] < low) {
             first++;
         }
-        float power = floor;
+        float power = RESYNTH_SILENT_POWER;
         size_t best = SIZE_MAX;
         for (size_t i = first; i < peaks->count && peaks->frequency[i] < low + span; i++) {
             const float offered = peaks->frequency[i] >= low ? peaks->power[i] : 0;
@@ -48,7 +44,8 @@ static void find_points(resynth_points *points, const resynth_frame *frame, floa
             power = MAX(offered, power);
         }
         const bool is_found = best != SIZE_MAX;
-        frequency = is_found ? peaks->frequency[best] : frequency + span;
+        const bool leads = is_found && (!is_note || frame->notes.harmonic[best]);
+        frequency = leads ? peaks->frequency[best] : frequency + span;
         if (!is_found && frequency < highest) {
             power += stereo_bin_power(
                 spectrum->bins[(uint32_t)(frequency * (float)sizes->window_frames)]);
@@ -145,20 +142,16 @@ void resynth_envelope_follow(resynth_envelope *self, const resynth_frame *frame,
                              const resynth_sizes *sizes)
 {
     const resynth_spectrum *spectrum = &frame->spectrum;
-    const resynth_note *note = &frame->notes.at[frame->notes.loudest];
+    const resynth_note *note = resynth_lone_note(&frame->notes, &spectrum->peaks);
     const bool is_voiced = frame->solo.voicing == RESYNTH_VOICED;
-    const bool is_solo =
-        is_voiced || (frame->notes.count && note->power > SOLO_POWER * spectrum->peaks.total_power);
+    const bool is_solo = is_voiced || note;
     const float bin_width = 1 / (float)sizes->window_frames;
     resynth_points *points = &self->points;
     if (is_voiced) {
         take_harmonics(points, &frame->solo, sizes->rate);
     } else {
-        const float widest_hz = MIN(WIDEST_SPAN_HZ, WIDEST_SPAN * sizes->rate);
-        const float span_hz =
-            is_solo ? CLAMP(note->fundamental * sizes->rate, NARROWEST_SPAN_HZ, widest_hz)
-                    : CHORD_SPAN_HZ;
-        find_points(points, frame, MAX(span_hz / sizes->rate, NARROWEST_SPAN_BINS * bin_width),
+        const float span = note ? note->fundamental : CHORD_SPAN_HZ / sizes->rate;
+        find_points(points, frame, CLAMP(span, RESYNTH_LOWEST_VOICE_HZ / sizes->rate, WIDEST_SPAN),
                     sizes);
     }
     fill_holes(points);

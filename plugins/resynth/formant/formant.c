@@ -1,12 +1,10 @@
-// A peak's gain is the envelope's level where it goes over that where it was. Weak peaks may be
-// noise, so each has a limit on how far it rises.
+// A peak's gain is the envelope's level where it goes over that where it was.
 #include "plugins/resynth/formant/formant.h"
 
 #include "common/dsp/fast_log.h"
 #include "common/util.h"
 
 static const float HIGHEST_CHANGE = 11; // 66 dB
-static const float NOISE_BOOST = 10;    // 20 dB, as a gain: the most for a peak that may be noise
 static const float CLICK_BOOST = 3;     // 10 dB; more makes a pop where a sound is cut
 
 /// The levels at these frequencies, each times `frames` bins.
@@ -23,17 +21,13 @@ static void look_up(float *restrict found, const float *restrict levels, const f
     }
 }
 
-/// A peak may be raised the more, the surer it is a harmonic.
 static void find_limits(float *restrict limits, const resynth_spectrum *spectrum)
 {
     const resynth_peaks *peaks = &spectrum->peaks;
     for (size_t i = 0; i < peaks->count; i++) {
-        const float residual = peaks->residual[i];
-        const float fits =
-            1 + RESYNTH_CLEAN_RESIDUAL * RESYNTH_CLEAN_RESIDUAL / (residual * residual + 1e-4F);
-        const float widest =
-            peaks->flags[i] & RESYNTH_TRANSIENT ? RESYNTH_CLICK_RESIDUAL : INFINITY;
-        limits[i] = residual > widest ? CLICK_BOOST : NOISE_BOOST * fits;
+        const bool is_click =
+            peaks->flags[i] & RESYNTH_TRANSIENT && peaks->residual[i] > RESYNTH_CLICK_RESIDUAL;
+        limits[i] = is_click ? CLICK_BOOST : INFINITY;
     }
 }
 

@@ -14,8 +14,8 @@
 #include <math.h>
 
 static const float LOWEST_KHZ = 0.22F; // No vowel has a lower formant
+static const float NARROWEST_KHZ = 0.04F;
 static const float HIGHEST_KHZ = RESYNTH_MODEL_KHZ + 1;
-static const float NARROWEST_KHZ = 0.04F, WIDEST_KHZ = 1;
 static const float SOURCE_KHZ = 0.2F; // A source's slope levels off about here
 
 // How far voices stray from the usual. Their sources fall by 0 to 6 dB an octave.
@@ -24,9 +24,6 @@ static const float USUAL_SLOPES[RESYNTH_SLOPES] = {-0.5F};
 static const float SLOPE_SPREADS[RESYNTH_SLOPES] = {0.7F, 0.6F, 4, 4};
 
 static const float LEAST_ERROR = 0.01F; // 0.06 dB; no level is measured better
-static const float RESONANCE_COST = 4;  // Chance seldom lowers the cost by more
-static const float STEP_OCTAVES = 0.7F; // A bandwidth changes by at most so much in a step
-static const float DAMPING = 1.0001F;   // Outweighs the rounding of the equations
 
 enum {
     CENTRES = 0, // Where each kind of unknown starts
@@ -139,7 +136,7 @@ static oddness assess(resynth_model_fit *self, const resynth_harmonics *harmonic
     }
     const float least = LEAST_ERROR * LEAST_ERROR;
     self->variance = squares / MAX(total - resonances - 2, 2) + least;
-    self->cost = total * fast_log2(squares / total + least) + RESONANCE_COST * resonances;
+    self->cost = total * fast_log2(squares / total + least);
     const oddness odd = oddness_of(&self->model, harmonics->spacing_khz);
     for (uint32_t u = 0; u < UNKNOWNS; u++) {
         self->cost += (float)M_LOG2E * odd.weights[u] * odd.distances[u] * odd.distances[u];
@@ -177,7 +174,7 @@ static void set_up(equations *system, const resynth_model_fit *fit,
     }
     for (uint32_t u = 0; u < UNKNOWNS; u++) {
         const float weight = fit->variance * odd->weights[u];
-        system->matrix[u][u] = DAMPING * system->matrix[u][u] + weight;
+        system->matrix[u][u] += weight;
         system->sums[u] += weight * odd->distances[u];
         // The overall level is free, so only changes from the mean row count.
         add_multiple(system->matrix[u], total, -total[u] / harmonics->total_weight);
@@ -207,10 +204,10 @@ static void move(resynth_model *model, const float changes[UNKNOWNS], float spac
     for (uint32_t r = 0; r < model->count; r++) {
         const float centre =
             model->centres[r] + CLAMP(changes[CENTRES + r], -spacing_khz / 2, spacing_khz / 2);
-        const float octaves = CLAMP(changes[BANDWIDTHS + r], -STEP_OCTAVES, STEP_OCTAVES);
-        const float bandwidth = model->bandwidths[r] * fast_exp2(octaves);
+        const float octaves = fast_log2(model->bandwidths[r]) + changes[BANDWIDTHS + r];
         model->centres[r] = CLAMP(centre, LOWEST_KHZ, HIGHEST_KHZ);
-        model->bandwidths[r] = CLAMP(bandwidth, NARROWEST_KHZ, WIDEST_KHZ);
+        model->bandwidths[r] =
+            fast_exp2(CLAMP(octaves, fast_log2(NARROWEST_KHZ), fast_log2(HIGHEST_KHZ)));
     }
     for (uint32_t s = 0; s < RESYNTH_SLOPES; s++) {
         model->slopes[s] += changes[SLOPES + s];

@@ -5,7 +5,7 @@
 // needs little gain and brings along the noise that belongs there. It gains m times the phase of
 // the new fundamental and loses n times that of the old, which keeps the glottal pulse. No band
 // moves by much more than half a fundamental, so an error in that hardly matters. Unvoiced sound
-// has no pitch, and stays where it is.
+// has no pitch, and stays where it is. An accompaniment moves peak by peak, as in a mix.
 #include "plugins/resynth/formant/remap.h"
 
 #include "common/dsp/fast_log.h"
@@ -15,15 +15,13 @@
 
 #include <assert.h>
 
-static const float HYSTERESIS = 0.7F;   // A harmonic keeps its source up to this distance
-static const float MOST_GAIN = 4;       // For a source that lies in a dip
-static const float CLICK_GAIN = 2;      // More makes a pop where a sound is cut
-static const float PULSE_GAIN = 1.25F;  // Fewer pulses keep the loudness, up to 2 dB more peak
-static const float EXACT_ERROR = 0.15F; // 1 dB; a formant model that is this far off counts half
+static const float HYSTERESIS = 0.7F;  // A harmonic keeps its source up to this distance
+static const float MOST_GAIN = 4;      // For a source that lies in a dip
+static const float CLICK_GAIN = 2;     // More makes a pop where a sound is cut
+static const float PULSE_GAIN = 1.25F; // Fewer pulses keep the loudness, up to 2 dB more peak
 static const float CORRECTION_SECONDS = 0.02F; // For an exact model,
 static const float DOUBT_SLOWNESS = 6;         // and so many times more for one that counts half
-static const float LOWEST_VOICE_HZ = 70;
-static const float STILL_FORMANTS = 0.03F; // Unvoiced sound can't follow a larger formant shift
+static const float STILL_FORMANTS = 0.03F;     // Unvoiced sound can't follow a larger formant shift
 
 /// Leaves these bins where they are. Each harmony has a short delay of its own, so that powers add.
 static void add_noise(resynth_remap *self, int32_t first, int32_t end, uint32_t voice,
@@ -47,36 +45,33 @@ static void add_noise(resynth_remap *self, int32_t first, int32_t end, uint32_t 
     }
 }
 
-/// Counts the peaks under the voice.
-static size_t count_bass(const resynth_context *context)
+/// Cuts the accompaniment's bins out of a move. The pieces above them become moves of their own.
+static void cut_out(resynth_remap *self, resynth_move *move, const resynth_accompaniment *others,
+                    const resynth_peaks *peaks)
 {
-    const resynth_solo *solo = &context->frame->solo;
-    const resynth_peaks *peaks = &context->frame->spectrum.peaks;
-    const float lowest = solo->voicing == RESYNTH_VOICED ? 0.6F * solo->fundamental
-                                                         : LOWEST_VOICE_HZ / context->sizes->rate;
-    size_t count = 0;
-    while (count < MIN(peaks->count, RESYNTH_MAX_BASS_PEAKS) && peaks->frequency[count] < lowest) {
-        count++;
+    for (size_t i = others->count; i-- > 0 && peaks->end[others->peaks[i]] > move->first;) {
+        const int32_t first = peaks->first[others->peaks[i]], end = peaks->end[others->peaks[i]];
+        if (end < move->end && self->count + others->count < RESYNTH_MAX_MOVES) {
+            self->moves[self->count] = *move;
+            self->moves[self->count++].first = end;
+        }
+        move->end = CLAMP(first, move->first, move->end);
     }
-    return count;
 }
 
-/// A kick drum or a rumble moves as in a mix, and no harmonic takes its bins. Returns the next bin.
-static int32_t add_bass(resynth_remap *self, const resynth_shift *shift,
-                        const resynth_context *context)
+static void add_accompaniment(resynth_remap *self, const resynth_shift *shift,
+                              const resynth_frame *frame)
 {
-    const resynth_peaks *peaks = &context->frame->spectrum.peaks;
-    const size_t count = count_bass(context);
-    const int32_t end = count ? peaks->end[count - 1] : 0;
-    for (resynth_move *move = self->moves; move < self->moves + self->count; move++) {
-        move->first = CLAMP(end, move->first, move->end);
+    const resynth_accompaniment *others = &frame->solo.accompaniment;
+    const resynth_peaks *peaks = &frame->spectrum.peaks;
+    for (size_t i = 0, count = self->count; i < count; i++) {
+        cut_out(self, &self->moves[i], others, peaks);
     }
-    for (size_t i = 0; i < count; i++) {
+    for (const uint16_t *at = others->peaks; at < others->peaks + others->count; at++) {
         self->moves[self->count++] = (resynth_move){
-            peaks->first[i],        peaks->end[i],         shift->phase[i],       shift->step[i],
-            shift->detune_phase[i], shift->detune_step[i], .gain = shift->gain[i]};
+            peaks->first[*at],        peaks->end[*at],         shift->phase[*at], shift->step[*at],
+            shift->detune_phase[*at], shift->detune_step[*at], shift->chirp[*at], shift->gain[*at]};
     }
-    return end;
 }
 
 /// Places count the old harmonics.
@@ -119,8 +114,7 @@ static float wanted_level(resynth_remap *self, uint32_t index, float stride,
     const resynth_solo *solo = &context->frame->solo;
     const float place = (float)(index + 1) * stride, level = measured_level(solo, place, stride);
     const float modelled = resynth_envelope_at(envelope, place * solo->fundamental, context->sizes);
-    const float doubt = envelope->resonances.variance / (EXACT_ERROR * EXACT_ERROR);
-    const float trust = envelope->resonances.trust / (1 + doubt * doubt);
+    const float doubt = envelope->resonances.doubt, trust = envelope->resonances.trust;
     const float before = index < self->source_count ? self->corrections[index] : 0;
     const float share = resynth_hop_seconds(context->sizes) /
                         (CORRECTION_SECONDS * (1 + DOUBT_SLOWNESS * sqrtf(doubt)));
@@ -167,7 +161,8 @@ static int32_t add_harmonics(resynth_remap *self, const resynth_remap_request *r
     const float highest =
         MIN((float)solo->harmonics / stride, context->settings->ceiling / fundamental);
     // The bins from `end` on stay as noise, so only what is used twice needs spare oscillators.
-    int32_t end = solo->edges[0], spare = (int32_t)(request->most_bins - context->sizes->bins);
+    int32_t end = solo->edges[0];
+    int32_t spare = (int32_t)(request->most_bins - context->sizes->bins - solo->accompaniment.bins);
     for (uint32_t m = 1; m <= MIN((uint32_t)highest, RESYNTH_MAX_NEW_HARMONICS); m++) {
         const float place = (float)m * stride;
         const uint32_t n = source_for(self, m - 1, m > 1 ? place : 1, solo->harmonics);
@@ -219,7 +214,7 @@ bool resynth_remap_step(resynth_remap *self, const resynth_remap_request *reques
     const bool is_voiced = solo->voicing == RESYNTH_VOICED;
     const bool formants_stay = fabsf(request->formant_ratio - 1) < STILL_FORMANTS;
     if (!(is_voiced || (solo->voicing == RESYNTH_UNVOICED && formants_stay)) ||
-        request->most_bins < sizes->bins || request->targets->rests) {
+        request->most_bins < sizes->bins + solo->accompaniment.bins || request->targets->rests) {
         resynth_remap_reset(self);
         return false;
     }
@@ -229,10 +224,10 @@ bool resynth_remap_step(resynth_remap *self, const resynth_remap_request *reques
     self->count = 0;
     const int32_t treble = is_voiced ? add_voiced(self, request, takes_over, context) : 0;
     self->source_count = self->count;
-    const int32_t bass = add_bass(self, request->shift, context);
     if (formants_stay) {
-        add_noise(self, MAX(treble, bass), end, request->voice, context);
+        add_noise(self, treble, end, request->voice, context);
     }
+    add_accompaniment(self, request->shift, context->frame);
     self->noise_detune_phase +=
         resynth_detune_step((float)sizes->bins / RESYNTH_NOISE_BANDS / frames, context->settings) *
         sizes->hop_frames;

@@ -10,11 +10,9 @@
 
 #include <math.h>
 
-static const float HALF_WEIGHT_KHZ = 4;  // Resonances above the model's already bend levels here
-static const float TRUSTED_ERROR = 0.5F; // 3 dB; a model that is this far off counts half
-static const float LOWEST_REACH = 0.6F;  // Of the first harmonic; nothing is known further down
-
-static const float LEAST_BEND = 0.25F; // 1.5 dB; a point that stands out less is no resonance
+static const float HALF_WEIGHT_KHZ = 4;   // Resonances above the model's already bend levels here
+static const float TRUSTED_ERROR = 0.15F; // 1 dB; a model that is this far off counts half
+static const float LOWEST_REACH = 0.6F;   // Of the first harmonic; nothing is known further down
 
 enum {
     LEAST_HARMONICS = 5,
@@ -73,7 +71,7 @@ static resynth_model fresh_guess(const resynth_harmonics *harmonics)
     }
     resynth_model model = {0};
     for (uint32_t i = 0; i < count && model.count < RESYNTH_MAX_RESONANCES; i++) {
-        if (bends[i] >= MAX(MAX(bends[MAX(i, 1) - 1], bends[MIN(i + 1, count - 1)]), LEAST_BEND)) {
+        if (bends[i] >= MAX(MAX(bends[MAX(i, 1) - 1], bends[MIN(i + 1, count - 1)]), 0)) {
             add_resonance(&model, harmonics->khz[i]);
         }
     }
@@ -130,7 +128,7 @@ void resynth_tracker_follow(resynth_tracker *self, const resynth_points *points)
     const resynth_model_fit *best = candidate.cost < current.cost ? &candidate : &current;
     const float doubt = best->variance / (TRUSTED_ERROR * TRUSTED_ERROR);
     self->model = best->model;
-    self->variance = best->variance;
+    self->doubt = doubt;
     self->trust = 1 / (1 + doubt * doubt);
     if (!isfinite(best->cost)) { // Absurd levels made it overflow
         resynth_tracker_forget(self);

@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     const resynth_model_loops *loops;
     resynth_model model;
-    float variance;          ///< Of the harmonics' levels around it
-    float trust;             ///< From 0 to 1: how well it explains the harmonics
+    float doubt; ///< The variance of the harmonics' levels around it; at 1 it counts half
+    float trust; ///< From 0 to 1: how well it explains the harmonics
     float low_khz, high_khz; ///< Its curve is flat outside these
     uint32_t turn;           ///< Counts the hops
 } resynth_tracker;

@@ -1,5 +1,5 @@
-// A solo voice with moved formants sounds by its remapping. Its shift still runs, since the bass
-// under the voice moves with it, and since it takes over when the solo ends.
+// A solo voice with moved formants sounds by its remapping. Its shift still runs, since an
+// accompaniment moves with it, and since it takes over when the solo ends.
 #include "plugins/resynth/voices/voice_set.h"
 
 #include "plugins/resynth/voices/thinning.h"
