@@ -1,7 +1,8 @@
 // Minima-controlled recursive averaging (Cohen and Berdugo, "Noise estimation by minima controlled
 // recursive averaging for robust speech enhancement", 2002): a band's power is averaged for as long
 // as it and its neighbours look like noise alone. The least power of the last seconds lifts an
-// estimate that has been left far behind.
+// estimate that has been left far behind. After a fade-in or a jump in the noise, the estimate goes
+// on from that minimum to where the noise's mean should be.
 #include "plugins/bank/dynamics/noise_floor.h"
 
 #include "common/dsp/units.h"
@@ -20,6 +21,8 @@ static const float LEAST_PACE =
 static const float MOST_RISE = 5; // toward no more than so many times itself: 1.7 dB a second
 
 static const float MOST_DIP = 6.25F; // In deviations; a deeper one shows that the estimate is high
+static const float USUAL_DIP = 5;    // So far lies the least power under the noise's mean
+static const float LEAST_SHARE = 0.5F, SURE_SHARE = 0.7F; // Of the bands, that show a new noise
 
 enum {
     MOST_STEPS = 1 << 20,
@@ -59,6 +62,22 @@ static void track_least(noise_floor *self, const float *restrict power)
     }
 }
 
+static float least_power(const noise_floor *self, size_t band)
+{
+    return MIN(self->least[0][band], self->least[1][band]);
+}
+
+/// From 0 to 1. A long phrase leaves the estimate behind in some bands, and a new noise in most.
+static float find_new_noise(const noise_floor *self)
+{
+    float behind = 0;
+    for (size_t band = 0; band < self->bands; band++) {
+        const float surplus = least_power(self, band) / self->power[band] - 1;
+        behind += CLAMP(surplus, 0, 1);
+    }
+    return CLAMP((behind / (float)self->bands - LEAST_SHARE) / (SURE_SHARE - LEAST_SHARE), 0, 1);
+}
+
 static void average(noise_floor *self, const float *restrict power)
 {
     const size_t bands = self->bands;
@@ -67,6 +86,7 @@ static void average(noise_floor *self, const float *restrict power)
         surplus[band] = MIN(self->recent[band] / self->power[band], MOST_RATIO) - 1;
     }
     const float part = one_pole_coefficient(self->step_seconds, AVERAGING_MS);
+    const float dip = USUAL_DIP * find_new_noise(self);
     for (size_t band = 0; band < bands; band++) {
         const float *own = surplus + band;
         const float nearby = (own[-2] + own[2] + 2 * (own[-1] + own[1]) + 3 * own[0]) / 9;
@@ -74,9 +94,10 @@ static void average(noise_floor *self, const float *restrict power)
         const float before = self->power[band];
         const float mean =
             lerp(before, MIN(power[band] + BANK_NO_POWER, MOST_RISE * before), part * absent);
-        const float least = MIN(self->least[0][band], self->least[1][band]);
+        const float least = least_power(self, band);
+        const float bias = MIN(least / mean, 1 + dip / self->certainty[band]);
         const float most = self->recent[band] * (1 + MOST_DIP / self->certainty[band]);
-        self->power[band] = MIN(MAX(mean, least), most);
+        self->power[band] = MIN(MAX(mean, least * bias), most);
     }
 }
 

@@ -318,20 +318,22 @@ static void adaptive_starts_shut_and_sits_out_a_gap_of_digital_silence(void **st
     rig_free(plugin);
 }
 
-static void adaptive_follows_a_noise_that_jumps(void **state)
+static void adaptive_follows_a_noise_that_jumps_or_fades_in(void **state)
 {
     (void)state;
-    rig *plugin = rig_new("denoise_mono", RATE);
-    rig_set(plugin, "mode=1");
-    audio in = room(1, 8, RATE, 1);
-    for (uint32_t i = 0; i < RATE; i++) {
-        in.at[0][i] /= 30;
+    for (int fades = 0; fades < 2; fades++) {
+        rig *plugin = rig_new("denoise_mono", RATE);
+        rig_set(plugin, "mode=1");
+        audio in = room(1, 5, RATE, 1);
+        for (uint32_t i = 0; i < RATE / 2; i++) {
+            in.at[0][i] *= fades ? 2.0F * (float)i / RATE : 0.003F;
+        }
+        audio out = rig_render(plugin, &in, BLOCK_FRAMES);
+        assert_at_least(cut_db(plugin, &in, &out, 3.5, 1), 17);
+        audio_free(&in);
+        audio_free(&out);
+        rig_free(plugin);
     }
-    audio out = rig_render(plugin, &in, BLOCK_FRAMES);
-    assert_at_least(cut_db(plugin, &in, &out, 6, 1.5), 17);
-    audio_free(&in);
-    audio_free(&out);
-    rig_free(plugin);
 }
 
 int main(void)
@@ -350,7 +352,7 @@ int main(void)
         cmocka_unit_test(a_hum_stays_down_when_the_hiss_around_it_ends),
         cmocka_unit_test(the_noise_reads_its_level),
         cmocka_unit_test(adaptive_starts_shut_and_sits_out_a_gap_of_digital_silence),
-        cmocka_unit_test(adaptive_follows_a_noise_that_jumps),
+        cmocka_unit_test(adaptive_follows_a_noise_that_jumps_or_fades_in),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
