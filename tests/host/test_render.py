@@ -221,6 +221,9 @@ def test_a_saved_preset_is_listed_and_found_by_name_or_folder():
     assert all(name in listing for name in ["Ma voix à moi", *harness.presets("resynth_mono")])
     for name in ("Ma voix à moi", "ma-voix-à-moi", folder, folder / "saved.ttl"):
         assert abs(gains_db([1], "--preset", name)[0] + 6.5) < 0.01
+    (folder / "saved.ttl").rename("lone.ttl")
+    done = run(WARPFX, "render", "resynth", harness.CLIP, "no.wav", "--preset", "lone.ttl", check=False)
+    assert done.returncode == 1 and "needs the manifest.ttl" in done.stderr, done
 
 
 def test_an_exact_name_wins_and_then_the_factory_and_then_the_same_variant():

@@ -4,10 +4,12 @@
 #include "tools/render/saved_presets.h"
 #include "tools/report.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // For lilv, and for this:
 static preset_list factory;
@@ -96,6 +98,10 @@ bool preset_load(const plugin_class *plugin, const char *name, preset_values *va
 {
     pthread_mutex_lock(&lock);
     LilvWorld *bundle = saved_presets_at(name);
+    if (!bundle && fnmatch("*.ttl", name, 0) == 0 && access(name, F_OK) == 0) {
+        pthread_mutex_unlock(&lock);
+        return report_error("%s needs the manifest.ttl that was saved beside it", name);
+    }
     preset_entries entries = {0};
     if (bundle) {
         saved_presets_list(&entries, bundle, plugin);
