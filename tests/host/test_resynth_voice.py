@@ -166,6 +166,16 @@ def test_a_clarinet_keeps_its_weak_even_harmonics():
     assert off_lines_db(got, 187 * 2 ** (-5 / 12) * numbers[::2]) < -25
 
 
+def test_new_harmonics_lie_between_uneven_ones():
+    """No model of formants fits them, so none may count."""
+    uneven = np.random.default_rng(2).uniform(-5, 5, 40)
+    levels = 10 ** ((uneven - 30 - 0.7 * np.arange(40)) / 20)
+    source = EDGES * harmonics(200, levels) + noise(1, 1e-4)
+    got = play(source, pitch=-12, formant="on")
+    found = lines_db(got, 100 * np.arange(2, 41))
+    assert_near(found[1::2], (found[:-1:2] + found[2::2]) / 2, 0.5)
+
+
 def test_a_square_wave_stays_steady_over_noise():
     numbers = np.arange(1, 20)
     square = EDGES * harmonics(187, 0.2 * (numbers % 2) / numbers)

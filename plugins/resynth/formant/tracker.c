@@ -13,6 +13,7 @@
 static const float HALF_WEIGHT_KHZ = 4;   // Resonances above the model's already bend levels here
 static const float TRUSTED_ERROR = 0.15F; // 1 dB; a model that is this far off counts half
 static const float LOWEST_REACH = 0.6F;   // Of the first harmonic; nothing is known further down
+static const float LEAST_BEND = 0.25F;    // 1.5 dB; a point that stands out less is no resonance
 
 enum {
     LEAST_HARMONICS = 5,
@@ -71,7 +72,7 @@ static resynth_model fresh_guess(const resynth_harmonics *harmonics)
     }
     resynth_model model = {0};
     for (uint32_t i = 0; i < count && model.count < RESYNTH_MAX_RESONANCES; i++) {
-        if (bends[i] >= MAX(MAX(bends[MAX(i, 1) - 1], bends[MIN(i + 1, count - 1)]), 0)) {
+        if (bends[i] >= MAX(MAX(bends[MAX(i, 1) - 1], bends[MIN(i + 1, count - 1)]), LEAST_BEND)) {
             add_resonance(&model, harmonics->khz[i]);
         }
     }
