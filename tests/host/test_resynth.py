@@ -73,6 +73,15 @@ def test_a_voice_starts_with_the_waveform_that_it_had():
         assert_near(np.argmax(likeness[:900]) - 449, 0, 100)
 
 
+def test_a_faint_noise_before_a_note_is_not_taken_for_its_start():
+    source, lower = (np.pad(harmonics(hz, np.full(30, 0.02)), (8000, 0)) for hz in (100, 50))
+    noise = np.random.default_rng(1).standard_normal(len(source))
+    source += 1e-5 * noise
+    source[7700:7900] += 3e-3 * noise[:200]
+    likeness = signal.correlate(play(source, pitch=-12)[MIDDLE], lower[MIDDLE])[RATE - 450:]
+    assert_near(np.argmax(likeness[:900]) - 449, 0, 100)
+
+
 def test_a_saw_or_a_square_wave_an_octave_down_peaks_under_4_db_higher():
     for hz in 55, 110, 220, 1000:
         for step in 1, 2:
@@ -305,6 +314,18 @@ def test_unison_fills_the_detune_and_no_more():
     assert power_db(spectrum[quarters[0] - 4:quarters[-1] + 4], spectrum) > -0.001
 
 
+def test_unison_voices_never_line_up():
+    envelope = np.abs(signal.hilbert(play(0.1 * sine(2000), voices=16, detune=50)))[MIDDLE]
+    likeness = signal.correlate(*2 * [envelope - envelope.mean()])[RATE - 1:]
+    assert np.max(likeness[2000:24000]) < 0.6 * likeness[0]
+
+
+def test_a_humanised_voice_wanders_even_without_detune():
+    got = play(0.1 * sine(4000), humanise=100, detune=0)
+    hz = np.diff(np.unwrap(np.angle(signal.hilbert(got)))[MIDDLE][::480]) * 100 / TAU
+    assert 0.5 < np.std(1200 * np.log2(hz / 4000)) < 5, hz
+
+
 def test_spread_widens_a_mono_sound():
     noise = both_sides(0.05 * np.random.default_rng(1).standard_normal(FRAMES))
     likeness = [np.corrcoef(play(noise, voices=8, spread=spread).T)[0, 1]
@@ -426,6 +447,11 @@ def test_only_the_strongest_partials_stay():
     tone = EDGES * harmonics(300, [0.02, 0.2, 0.05, 0.1, 0.01, 0.15])
     assert_only_lines(play(tone, partials=3), [600, 1200, 1800], -60)
     assert_only_lines(play(tone, partials=1, pitch=12), [1200], -60)
+
+
+def test_two_partials_of_like_strength_do_not_take_turns():
+    got = play(EDGES * 0.1 * (sine(500) * (1 + 0.1 * sine(4)) + sine(900)), partials=1)
+    assert min(off_lines_db(got, [hz]) for hz in (500, 900)) < -60
 
 
 def test_the_highest_frequency_counts_after_the_shift():

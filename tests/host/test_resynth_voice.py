@@ -115,6 +115,14 @@ def test_a_faint_tone_or_a_hum_is_shifted_beside_a_solo():
         assert keeps_hiss(got, word, 1.35), hz
 
 
+def test_a_soft_kick_is_shifted_under_a_solo():
+    age = np.maximum(TIME - 0.7, 0)
+    kick = 0.01 * np.exp(-age / 0.02) * np.sin(TAU * 90 * age)
+    got = lines(play(SINGER + kick, pitch=-5, formant="on"))[30:110]
+    assert_near(30 + np.argmax(np.abs(got)), 90 * 2 ** (-5 / 12), 6)
+    assert_near(power_db(got, lines(kick)[50:130]), 0, 3)
+
+
 def test_an_accompaniment_is_remembered_for_a_phrase_and_no_longer():
     phrase = np.where(TIME < 1.3, SINGER, HISS)
     song = np.r_[phrase + 0.005 * sine(330) * (TIME < 0.5), phrase, phrase]

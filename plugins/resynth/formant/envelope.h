@@ -7,6 +7,9 @@
 #include "plugins/resynth/analysis/frame.h"
 #include "plugins/resynth/formant/tracker.h"
 
+/// The most that an envelope may raise a click. More makes a pop where a sound is cut.
+#define RESYNTH_CLICK_GAIN 2.0F
+
 typedef struct {
     float levels[RESYNTH_MAX_BINS]; ///< For each bin, log2 of an amplitude
     float total_power;              ///< Of the spectrum that it last followed, or 0

@@ -5,7 +5,6 @@
 #include "common/util.h"
 
 static const float HIGHEST_CHANGE = 11; // 66 dB
-static const float CLICK_BOOST = 3;     // 10 dB; more makes a pop where a sound is cut
 
 /// The levels at these frequencies, each times `frames` bins.
 static void look_up(float *restrict found, const float *restrict levels, const float *frequencies,
@@ -27,7 +26,7 @@ static void find_limits(float *restrict limits, const resynth_spectrum *spectrum
     for (size_t i = 0; i < peaks->count; i++) {
         const bool is_click =
             peaks->flags[i] & RESYNTH_TRANSIENT && peaks->residual[i] > RESYNTH_CLICK_RESIDUAL;
-        limits[i] = is_click ? CLICK_BOOST : INFINITY;
+        limits[i] = is_click ? RESYNTH_CLICK_GAIN : INFINITY;
     }
 }
 

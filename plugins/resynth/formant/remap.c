@@ -17,7 +17,6 @@
 
 static const float HYSTERESIS = 0.7F;  // A harmonic keeps its source up to this distance
 static const float MOST_GAIN = 4;      // For a source that lies in a dip
-static const float CLICK_GAIN = 2;     // More makes a pop where a sound is cut
 static const float PULSE_GAIN = 1.25F; // Fewer pulses keep the loudness, up to 2 dB more peak
 static const float CORRECTION_SECONDS = 0.02F; // For an exact model,
 static const float DOUBT_SLOWNESS = 6;         // and so many times more for one that counts half
@@ -139,7 +138,7 @@ static void make_up(resynth_remap *self, const resynth_frame *frame, int32_t end
         resynth_move *move = &self->moves[i];
         const size_t peak = spectrum->peak_of_bin[(move->first + move->end) / 2];
         const bool is_click = spectrum->peaks.residual[peak] > RESYNTH_CLICK_RESIDUAL;
-        move->gain = is_click ? MIN(gain * move->gain, CLICK_GAIN) : gain * move->gain;
+        move->gain = is_click ? MIN(gain * move->gain, RESYNTH_CLICK_GAIN) : gain * move->gain;
     }
 }
 
