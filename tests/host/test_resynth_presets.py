@@ -172,6 +172,15 @@ def test_frozen_pad_holds_the_first_note_and_not_the_rumble_before_it():
               first.max() + 0.5)
 
 
+def test_frozen_pad_holds_the_note_and_not_the_breath_that_starts_it():
+    breath = np.random.default_rng(1).normal(0, 0.07, RATE // 10)
+    note = 0.1 * signal.sawtooth(2 * np.pi * 220 * times(0.4))
+    for level in 1, 0.1:
+        sung = np.pad(np.r_[breath, note], (RATE // 2, RATE)) * level
+        held = play(sung, "Frozen Pad")[-RATE // 2:]
+        claim("held", np.nanmedian(contour(held)), 56.7, 57.3)
+
+
 def test_shimmer_rings_for_seconds_in_the_octaves_above():
     for name, samples in everything():
         samples = samples[:RATE]

@@ -5,8 +5,9 @@
 
 static const float BLUR_TIME_CONSTANTS = 6 * (float)M_LN10; // A power falls by 60 dB in so many
 static const float SILENT_POWER = 1e-6F;                    // -60 dBFS; a freeze waits for more
-static const float OVERRULING_POWER = 16; // 12 dB; what froze in silence yields to such a sound
-static const float RUMBLE_HZ = 100;       // What lies lower counts less in that
+static const float OVERRULING_POWER = 16;  // 12 dB; what froze in silence yields to such a sound
+static const float ATTACK_SECONDS = 0.15F; // In which a creak or a breath gives way to the note
+static const float RUMBLE_HZ = 100;        // What lies lower counts less in that
 
 void resynth_hold_reset(resynth_hold *self)
 {
@@ -24,17 +25,20 @@ void resynth_hold_listen(resynth_hold *self, float power, const resynth_sizes *s
                : self->sounding_frames - MIN(self->sounding_frames, sizes->hop_frames);
 }
 
-static float audible_power(const resynth_peaks *peaks, float rate)
+/// The power of the peaks that are like sines, without rumble.
+static float tonal_power(const resynth_peaks *peaks, float rate)
 {
     float sum = 0;
     for (size_t i = 0; i < peaks->count; i++) {
         const float weight = MIN(peaks->frequency[i] * rate / RUMBLE_HZ, 1);
-        sum += peaks->power[i] * weight * weight * (weight * weight);
+        const float looseness = peaks->residual[i] / RESYNTH_CLEAN_RESIDUAL;
+        sum += peaks->power[i] * weight * weight * (weight * weight) / (1 + looseness * looseness);
     }
     return sum;
 }
 
-/// Returns whether the freeze takes in this frame.
+/// Returns whether the freeze takes in this frame. One that waited for a sound takes the most tonal
+/// frame of its attack.
 static bool step_freeze(resynth_hold *self, const resynth_spectrum *input, bool is_on,
                         const resynth_sizes *sizes)
 {
@@ -42,11 +46,14 @@ static bool step_freeze(resynth_hold *self, const resynth_spectrum *input, bool 
     self->is_frozen = is_on && (was_frozen || self->sounding_frames == sizes->window_frames);
     self->froze_in_silence = is_on && (self->froze_in_silence || !self->is_frozen);
     self->capture_frames -= MIN(self->capture_frames, sizes->hop_frames);
-    const float power = self->froze_in_silence ? audible_power(&input->peaks, sizes->rate) : 0;
-    if (was_frozen && power > OVERRULING_POWER * self->captured_power) {
-        self->capture_frames = sizes->window_frames;
+    const float power = self->froze_in_silence ? tonal_power(&input->peaks, sizes->rate) : 0;
+    if (!was_frozen || power > OVERRULING_POWER * self->captured_power) {
+        self->capture_frames = (uint32_t)(ATTACK_SECONDS * sizes->rate);
+    } else if (self->capture_frames > 0 && power > 2 * self->captured_power) { // It still sets in
+        self->capture_frames = MAX(self->capture_frames, sizes->window_frames);
     }
-    const bool captures = self->is_frozen && (!was_frozen || self->capture_frames > 0);
+    const bool is_clearer = self->capture_frames > 0 && power > self->captured_power;
+    const bool captures = self->is_frozen && (!was_frozen || is_clearer);
     self->captured_power = captures ? power : self->captured_power;
     return captures;
 }

@@ -18,7 +18,7 @@ typedef struct {
     float power;              ///< Of the latest held spectrum
     uint32_t sounding_frames; ///< How long the input has not been silent, up to a window
     uint32_t capture_frames;  ///< How much longer a freeze follows the input
-    float captured_power;     ///< Of the input that a freeze in silence took, without its rumble
+    float captured_power;     ///< Tonal, of the input that a freeze in silence took
     bool is_frozen;
     bool froze_in_silence; ///< It may then have caught the noise before the sound
 } resynth_hold;
