@@ -102,15 +102,44 @@ def onset_seconds(samples):
     return np.argmax(energy > energy[-1] / 20) / RATE
 
 
-def test_hits_land_within_3_ms_down_to_half_the_tempo():
+def test_hits_land_within_3_ms():
     names, sounds = zip(*hits())
     slots = np.pad(sounds, ((0, 0), (RATE // 10, 1240)))
     wanted = np.array([onset_seconds(slot) for slot in slots])
     for tempo in TEMPOS:
         got = stretch(slots.ravel(), tempo).reshape(len(slots), -1)
         errors = np.array([onset_seconds(s) for s in got]) - wanted / tempo
-        most = 0.003 if tempo >= 0.5 else 0.006
-        assert np.all(np.abs(errors) < most), (tempo, names, errors)
+        assert np.all(np.abs(errors) < 0.003), (tempo, names, errors)
+
+
+def test_a_slowed_hit_has_no_echo_before_it():
+    slots = np.pad([sound for _, sound in hits()][:3],
+                   ((0, 0), (RATE // 10, 1240)))
+    for tempo in 0.25, 0.5:
+        got = stretch(slots.ravel(), tempo).reshape(len(slots), -1) ** 2
+        early = got[:, :int((0.1 / tempo - 0.003) * RATE)]
+        echoes = 10 * np.log10(early.sum(1) / got.sum(1) + 1e-12)
+        assert np.all(echoes < -33), (tempo, echoes)
+
+
+def test_a_slowed_bass_note_starts_without_distortion():
+    time = times(0.2)
+    note = 0.3 * np.sin(2 * np.pi * 55 * time) * np.exp(-20 * time)
+    got = stretch(np.pad(note, RATE // 10), 0.25)[:, 0]
+    power = np.abs(np.fft.rfft(got)) ** 2
+    above = power[np.fft.rfftfreq(len(got), 1 / RATE) > 140]
+    assert 10 * np.log10(above.sum() / power.sum()) < -30
+
+
+def test_a_low_voice_gains_little_between_its_harmonics():
+    """As it would if its pulses were taken for an envelope to restore."""
+    voice = sum(tone(100 * n) / n for n in range(1, 40))
+    for tempo, most_db in (0.5, -24), (0.8, -31):
+        part = steady(stretch(voice, tempo))
+        power = np.abs(np.fft.rfft(part * np.hanning(len(part)))) ** 2
+        hz = np.fft.rfftfreq(len(part), 1 / RATE)
+        between = power[np.abs((hz + 50) % 100 - 50) > 8]
+        assert 10 * np.log10(between.sum() / power.sum()) < most_db, tempo
 
 
 def test_the_controls_mean_what_they_do_at_any_tempo():
@@ -164,7 +193,7 @@ def test_a_plain_change_of_tempo_gets_the_envelope_back():
 
 def test_music_keeps_its_spectrum_and_its_envelope():
     music = harness.music(2, 2)
-    for tempo, spectrum, envelope in (0.5, -12, -27), (1.25, -19, -28):
+    for tempo, spectrum, envelope in (0.5, -13.5, -27), (1.25, -19, -28):
         got = stretch(music, tempo)
         scores = [score(music, got, RATE, tempo)
                   for score in (spectrum_db, envelope_db)]

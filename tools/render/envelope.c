@@ -3,7 +3,6 @@
 // belongs together, so a steady partial spreads alike in both, and keeps its level.
 #include "tools/render/envelope.h"
 
-#include "common/dsp/fft.h"
 #include "common/dsp/scalar.h"
 #include "common/util.h"
 
@@ -11,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double WINDOW_SECONDS = 0.017; // A shorter one would copy beats, and blur partials
+static const double WINDOW_SECONDS = 0.017; // A shorter one would copy a low voice's pulses
 static const double LOWEST_HZ = 590;        // From here down, the window is too short to judge
 static const double HIGHEST = 0.45;         // Of the rate; the shifter mutes what passes half
 static const float LEAST_GAIN = 0.25F, MOST_GAIN = 1.5F; // More raises the echo before a hit
@@ -52,22 +51,14 @@ static void side_init(side *self, double rate, double highest_hz)
                    size = MAX(2U << (31 - __builtin_clz(frames - 1)), 64);
     self->lines =
         allocate_or_exit(self->channels, (self->kept_frames + BLOCK_FRAMES) * sizeof(float));
-    self->window = allocate_or_exit(frames, sizeof(float));
+    self->window = restorer_window_new(frames);
     self->windowed = allocate_or_exit(size, sizeof(float));
     self->powers = allocate_or_exit(size / 2 + 1, sizeof(float));
     self->places = allocate_or_exit(size / 2 + 1, sizeof(float));
     self->spectra = allocate_or_exit(self->channels, sizeof(fft_planes));
-    bool has_memory = fft_init(&self->fft, size);
+    restorer_fft_init(&self->fft, size);
     for (uint32_t c = 0; c < self->channels; c++) {
-        has_memory &= fft_planes_init(&self->spectra[c], size);
-    }
-    if (!has_memory) {
-        report_error("out of memory");
-        exit(EXIT_FAILURE);
-    }
-    fft_resize(&self->fft, size);
-    for (uint32_t i = 0; i < frames; i++) {
-        self->window[i] = (float)(0.5 - 0.5 * cos(2 * M_PI * i / frames));
+        restorer_planes_init(&self->spectra[c], size);
     }
     for (uint32_t k = 0; k <= size / 2; k++) {
         const double place = BANDS_AN_OCTAVE * log2(fmax(k * rate / size / LOWEST_HZ, 1));
@@ -90,7 +81,7 @@ static void side_release(side *self)
     free(self->places);
 }
 
-envelope_restorer *envelope_new(const envelope_spec *spec)
+envelope_restorer *envelope_new(const restorer_spec *spec)
 {
     envelope_restorer *self = allocate_or_exit(1, sizeof *self);
     self->hop_frames = (uint32_t)ceil(WINDOW_SECONDS * spec->rate / spec->ratio / OVERLAP);

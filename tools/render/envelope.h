@@ -3,18 +3,11 @@
 #ifndef WARPFX_TOOLS_RENDER_ENVELOPE_H
 #define WARPFX_TOOLS_RENDER_ENVELOPE_H
 
-#include "tools/render/block.h"
+#include "tools/render/restorer.h"
 
 typedef struct envelope_restorer envelope_restorer;
 
-typedef struct {
-    double rate;
-    double ratio;            ///< Of the shifted frequencies to the source's
-    uint32_t latency_frames; ///< Of the shifted sound
-    uint32_t source_channels, shifted_channels;
-} envelope_spec;
-
-envelope_restorer *envelope_new(const envelope_spec *spec);
+envelope_restorer *envelope_new(const restorer_spec *spec);
 
 /// Also takes NULL.
 void envelope_free(envelope_restorer *self);

@@ -8,18 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    FILTER_TAPS = 96,      // Flat to 20 kHz at 44.1 kHz
-    LARGEST_TERM = 1 << 20 // Of the ratio as a fraction, which then drifts by no frame in a day
+    FILTER_TAPS = 96 // Flat to 20 kHz at 44.1 kHz
 };
-
-static int open_converter(SwrContext **converter, AVRational ratio)
-{
-    AVChannelLayout mono = AV_CHANNEL_LAYOUT_MONO;
-    int result = av->swr_alloc_set_opts2(converter, &mono, AV_SAMPLE_FMT_FLTP, ratio.num, &mono,
-                                         AV_SAMPLE_FMT_FLTP, ratio.den, 0, NULL);
-    result = result < 0 ? result : av->av_opt_set_int(*converter, "filter_size", FILTER_TAPS, 0);
-    return result < 0 ? result : av->swr_init(*converter);
-}
 
 bool resampler_init(render_resampler *self, const signal_source *source, uint32_t channels,
                     resampler_scales scales)
@@ -28,14 +18,10 @@ bool resampler_init(render_resampler *self, const signal_source *source, uint32_
     if (failure) {
         return report_error("cannot change the tempo: %s", failure);
     }
-    *self = (render_resampler){scales, source, allocate_or_exit(channels, sizeof(SwrContext *)),
+    *self = (render_resampler){scales, source, allocate_or_exit(channels, sizeof(rate_converter *)),
                                channels};
-    const AVRational ratio = av->av_d2q(scales.after / scales.before, LARGEST_TERM);
     for (uint32_t c = 0; c < channels; c++) {
-        const int result = open_converter(&self->converters[c], ratio);
-        if (result < 0) {
-            return report_error("cannot change the tempo: %s", ffmpeg_explain(result).text);
-        }
+        self->converters[c] = converter_new(scales.after / scales.before, FILTER_TAPS);
     }
     return true;
 }
@@ -43,7 +29,7 @@ bool resampler_init(render_resampler *self, const signal_source *source, uint32_
 void resampler_release(render_resampler *self)
 {
     for (uint32_t c = 0; c < self->channels; c++) {
-        av->swr_free(&self->converters[c]);
+        converter_free(self->converters[c]);
     }
     free((void *)self->converters);
 }
@@ -52,17 +38,10 @@ void resampler_release(render_resampler *self)
 static bool convert(render_resampler *self, signal_block input, int64_t end)
 {
     for (signal_block output; self->frames_sent < end && fifo_claim(self->out, &output);) {
-        const int room = (int)MIN(end - self->frames_sent, BLOCK_FRAMES);
+        const uint32_t room = (uint32_t)MIN(end - self->frames_sent, BLOCK_FRAMES);
         for (uint32_t c = 0; c < self->channels; c++) {
-            const uint8_t *from = (const uint8_t *)block_row(&input, c);
-            uint8_t *to = (uint8_t *)block_row(&output, c);
-            const int made =
-                av->swr_convert(self->converters[c], &to, room, &from, (int)input.frames);
-            if (made < 0) {
-                report_error("cannot change the tempo: %s", ffmpeg_explain(made).text);
-                exit(EXIT_FAILURE); // Only memory can fail here
-            }
-            output.frames = (uint32_t)made;
+            output.frames = converter_run(self->converters[c], block_row(&output, c), room,
+                                          block_row(&input, c), input.frames);
         }
         input.frames = 0;
         self->frames_sent += output.frames;

@@ -1,7 +1,8 @@
-// Changes the number of frames between two FIFOs, on a thread of its own, with libswresample.
+// Changes the number of frames between two FIFOs, on a thread of its own.
 #ifndef WARPFX_TOOLS_RENDER_RESAMPLER_H
 #define WARPFX_TOOLS_RENDER_RESAMPLER_H
 
+#include "tools/render/converter.h"
 #include "tools/render/source.h"
 
 #include <pthread.h>
@@ -15,7 +16,7 @@ typedef struct {
 typedef struct {
     resampler_scales scales;
     const signal_source *source;
-    struct SwrContext **converters; ///< One for each channel
+    rate_converter **converters; ///< One for each channel
     uint32_t channels;
 
     pthread_t thread;

@@ -105,8 +105,7 @@ static uint32_t pair_speakers(stage_unit *units, uint32_t speakers)
 
 static uint32_t latency_frames(const render_stage *stage)
 {
-    return (uint32_t)stage->units[0].controls[PLUGIN_LATENCY] +
-           (stage->tempo.restorer ? envelope_delay_frames(stage->tempo.restorer) : 0);
+    return (uint32_t)stage->units[0].controls[PLUGIN_LATENCY] + tempo_delay_frames(&stage->tempo);
 }
 
 /// Such jobs are done sooner than they would reach another core.
@@ -160,9 +159,9 @@ bool stage_init(render_stage *stage, const effect_request *effect, const stage_i
             return false;
         }
     }
-    tempo_add_restorer(&stage->tempo, &stage->timeline,
-                       (envelope_spec){stage->rate, .latency_frames = latency_frames(stage),
-                                       channels, stage_output_channels(stage)});
+    tempo_add_restorers(&stage->tempo, &stage->timeline,
+                        (restorer_spec){stage->rate, .latency_frames = latency_frames(stage),
+                                        channels, stage_output_channels(stage)});
     return true;
 }
 
@@ -267,9 +266,7 @@ static bool play_block(render_stage *stage, signal_block input)
     const uint32_t dropped =
         (uint32_t)CLAMP(latency_frames(stage) - stage->frames_run, 0, input.frames);
     run_block(stage, piece);
-    if (stage->tempo.restorer) {
-        envelope_run(stage->tempo.restorer, &input, &piece.output);
-    }
+    tempo_restore(&stage->tempo, &input, &piece.output);
     if (stage->out) {
         piece.output.samples += dropped;
         piece.output.frames = input.frames - dropped;

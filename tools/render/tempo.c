@@ -7,6 +7,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+// Further down, the source's window holds so much less of a slide that its magnitudes mislead.
+static const double LEAST_MAGNITUDE_RATIO = 0.66;
+
+// Up to here hits are in time anyway, and one gain for all bands would cost some of the envelope.
+static const double LEAST_ATTACK_RATIO = 1.5;
+
 const effect_request tempo_effect = {{&resynth_mono, &resynth_stereo}};
 
 static bool stays_at_most(const control_timeline *timeline, uint32_t slot)
@@ -41,7 +47,9 @@ void tempo_release(tempo_change *self)
 {
     resampler_release(&self->before);
     resampler_release(&self->after);
-    envelope_free(self->restorer);
+    magnitudes_free(self->magnitudes);
+    envelope_free(self->envelope);
+    attacks_free(self->attacks);
     fifo_free(self->to_plugin);
     fifo_free(self->from_plugin);
 }
@@ -65,12 +73,38 @@ static bool only_transposes(const control_timeline *timeline)
     return is_plain;
 }
 
-void tempo_add_restorer(tempo_change *self, const control_timeline *timeline, envelope_spec spec)
+void tempo_add_restorers(tempo_change *self, const control_timeline *timeline, restorer_spec spec)
 {
-    if (self->factor != 0 && only_transposes(timeline)) {
-        spec.ratio =
-            exp2((double)timeline->curves[RESYNTH_PITCH].points[0].value / 12) / self->factor;
-        self->restorer = envelope_new(&spec);
+    if (self->factor == 0 || !only_transposes(timeline)) {
+        return;
+    }
+    spec.ratio = exp2((double)timeline->curves[RESYNTH_PITCH].points[0].value / 12) / self->factor;
+    if (spec.ratio > LEAST_MAGNITUDE_RATIO) {
+        self->magnitudes = magnitudes_new(&spec);
+        spec.latency_frames += magnitudes_delay_frames(self->magnitudes);
+    }
+    self->envelope = envelope_new(&spec);
+    spec.latency_frames += envelope_delay_frames(self->envelope);
+    self->attacks = spec.ratio > LEAST_ATTACK_RATIO ? attacks_new(&spec) : NULL;
+}
+
+uint32_t tempo_delay_frames(const tempo_change *self)
+{
+    return (self->magnitudes ? magnitudes_delay_frames(self->magnitudes) : 0) +
+           (self->envelope ? envelope_delay_frames(self->envelope) : 0) +
+           (self->attacks ? attacks_delay_frames(self->attacks) : 0);
+}
+
+void tempo_restore(tempo_change *self, const signal_block *input, const signal_block *output)
+{
+    if (self->magnitudes) {
+        magnitudes_run(self->magnitudes, input, output);
+    }
+    if (self->envelope) {
+        envelope_run(self->envelope, input, output);
+    }
+    if (self->attacks) {
+        attacks_run(self->attacks, input, output);
     }
 }
 
