@@ -69,10 +69,13 @@ void first_word_hear(first_word *self, const tick_audio *audio)
 {
     for (uint32_t i = 0; i < audio->frames && !is_over(self); i++) {
         const float x = audio->in[0][i] + audio->in[audio->channels - 1][i];
+        if (self->samples == 0 && x == 0) { // Nothing has started yet
+            continue;
+        }
         const float bright = svf_run(&self->sections[0], self->states[0], x);
         const float vowel = svf_run(&self->sections[1], self->states[1], bright);
         const float sibilant = svf_run(&self->sections[2], self->states[2], x);
-        if ((self->samples > 0 || x != 0) && --self->frames_left == 0) {
+        if (--self->frames_left == 0) {
             self->frames_left = self->decimation;
             correlate(self, vowel, sibilant);
         }
