@@ -205,6 +205,18 @@ def test_formants_on_neighbouring_harmonics_stay_apart():
             assert_near(fitted_formants(got, hz * 2 ** (pitch / 12), formants) / formants, 1, 0.01)
 
 
+def test_the_formants_of_a_high_vowel_are_found_within_100_ms():
+    early = signal.windows.kaiser(RATE // 10, 10)
+    vowels = (287, [818, 2092, 2707]), (279, [833, 2027, 2934]), (233, [704, 1079, 2416])
+    for hz, formants in vowels:
+        got = play(vowel(hz, formants, tilt=1), pitch=4, formant="on")[RATE // 10:RATE // 5]
+        shifted_hz = hz * 2 ** (4 / 12)
+        frequencies = shifted_hz * np.arange(1, 3200 // shifted_hz)
+        levels = np.fft.rfft(got * early, RATE)[frequencies.round().astype(int)]
+        wanted = resonances(frequencies, formants, [90] * 3) / frequencies
+        assert_near(np.std(20 * np.log10(np.abs(levels / wanted))), 0, 0.7)
+
+
 def test_a_formant_is_rebuilt_from_harmonics_90_db_down():
     formants = np.array([577, 878, 2639])
     got = play(vowel(100, formants, tilt=1), pitch=-7, formant="on")

@@ -112,6 +112,16 @@ def test_noise_stays_noise():
         assert_near(peakiness_db(got), peakiness_db(noise), 0.5)
 
 
+def test_noise_with_a_low_cut_gains_no_rumble():
+    low_cut = signal.butter(8, 120, "high", fs=RATE, output="sos")
+    white = 0.05 * np.random.default_rng(1).standard_normal(4 * RATE)
+    for pitch in 4, 12:
+        got = play(signal.sosfilt(low_cut, white), pitch=pitch)
+        hz, power = signal.periodogram(got, RATE / 2 ** (pitch / 12), "hann")
+        rumble = power[hz < 80].mean() / power[(hz > 160) & (hz < 320)].mean()
+        assert 10 * np.log10(rumble) < -24, (pitch, 10 * np.log10(rumble))
+
+
 def test_a_tone_in_loud_noise_stays_a_tone():
     noise = 0.1 * np.random.default_rng(1).standard_normal(FRAMES)
     got = play(noise + 0.05 * sine(1000), pitch=12)[MIDDLE]

@@ -134,6 +134,15 @@ def test_a_hum_does_not_take_the_lead_in_a_consonant():
     assert float(harness.meters("resynth", sung + hum, *HARD)["note"]) == 64
 
 
+def test_a_note_keeps_its_tuning_through_a_gap_with_a_hum_in_it():
+    seconds = times(1.4)
+    sung = sing(np.full(len(seconds), 62.3))
+    sung *= np.interp(np.abs(seconds - 1), [0.047, 0.053], [0, 1])
+    hum = 0.002 * np.sin(2 * np.pi * 120 * seconds)
+    got = pitches(play(sung + hum, *NATURAL))
+    assert_near(got[span(1.08, 1.3)], 62, 0.03)
+
+
 def test_no_harmony_is_wrong_while_the_lead_is_within_45_cents():
     scale = np.array([60, 62, 64, 65, 67, 69, 71, 72, 74, 76, 77])
     offs = np.resize([-0.45, 0.45, 0.45, -0.45, -0.26], 7)
