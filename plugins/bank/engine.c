@@ -113,7 +113,7 @@ uint32_t bank_reset(void *engine, const float *controls, control_timing timing)
         return 0;
     }
     schedule_reset(&self->stepper.schedule, &settings, schedule_lead_ticks(&wanted, timing));
-    dynamics_reset(&self->dynamics, &wanted, &settings.dynamics);
+    dynamics_reset(&self->dynamics, &wanted, self->stepper.channels, &settings.dynamics);
     reset_weights(self, &settings);
     vocoder_reset(&self->vocoder, wanted.rate);
     return wanted.latency_frames + lag_frames;

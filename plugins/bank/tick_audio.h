@@ -13,4 +13,10 @@ typedef struct {
     float *out[BANK_CHANNELS]; ///< May be the input
 } tick_audio;
 
+/// One channel's input.
+static inline tick_audio tick_audio_channel(const tick_audio *audio, uint32_t channel)
+{
+    return (tick_audio){1, audio->frames, .in = {audio->in[channel]}};
+}
+
 #endif

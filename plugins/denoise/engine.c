@@ -20,7 +20,7 @@
 #include "plugins/bank/job/builder.h"
 #include "plugins/bank/stepper.h"
 #include "plugins/denoise/display.h"
-#include "plugins/denoise/noise.h"
+#include "plugins/denoise/link.h"
 #include "plugins/denoise/ports.h"
 
 #include <stdlib.h>
@@ -38,8 +38,8 @@ enum {
 /// What carry() needs of a step, and what it finds.
 typedef struct {
     dynamics_mode mode;
-    bool is_silent;
-    float floor_share; ///< As first_word.h gives it
+    bool is_silent[BANK_CHANNELS];
+    float floor_share[BANK_CHANNELS]; ///< As first_word.h gives it
     float noise_db;
 } step_record;
 
@@ -50,21 +50,20 @@ typedef struct {
     step_record *records;  ///< One for each of the queue's places
     uint32_t lesson_steps; ///< For so many more, carry() may change the profile
     float noise_db;
-    first_word first_word;
+    first_word first_word[BANK_CHANNELS];
 
     /// A project may have been saved with Learn on. So after a profile is restored, Learn counts
     /// only once it has been switched off, or some audio has passed with it off.
     bool ignores_learn;
 
     // carry()'s
-    bank_hearing hearing;
-    noise_estimate noise;
+    noise_estimate noise[BANK_CHANNELS];
     dynamics_mode mode; ///< For the audio of the last job
     bank_gain_computer computer;
+    bank_reference reference;
     bank_suppressor suppressor;
     bank_envelopes envelopes;
-    bool knows_noise;
-    float noise_power[BARK_BANDS];
+    float noise_power[BANK_CHANNELS][BARK_BANDS];
     float shares[BARK_BANDS]; ///< Of each detector's reading, that of the band's own width
 } denoise_engine;
 
@@ -102,6 +101,11 @@ void denoise_free(void *engine)
     free(self);
 }
 
+static bool has_profile(const denoise_engine *self)
+{
+    return self->noise[0].profile.bands + self->noise[self->stepper.channels - 1].profile.bands > 0;
+}
+
 /// The dynamics are off while it learns.
 static bank_settings wanted_settings(const denoise_engine *self)
 {
@@ -109,7 +113,7 @@ static bank_settings wanted_settings(const denoise_engine *self)
     const bool is_adaptive = controls[DENOISE_MODE] == DENOISE_ADAPTIVE;
     const dynamics_mode mode = {.on = controls[DENOISE_LEARN] == 0 || self->ignores_learn,
                                 .relative_to = is_adaptive ? BANK_NOISE_FLOOR : BANK_FULL_SCALE};
-    const bool acts = mode.on && (is_adaptive || self->noise.profile.bands > 0);
+    const bool acts = mode.on && (is_adaptive || has_profile(self));
     const float depth = acts ? 1 - db_to_gain(-controls[DENOISE_REDUCTION]) : 0;
     const bool plays_removed = controls[DENOISE_LISTEN] > 0;
     return (bank_settings){
@@ -142,8 +146,8 @@ static void tune_suppressor(denoise_engine *self)
                              .smoothing = one_pole_coefficient(tick_seconds, SMOOTHING_MS)};
     self->suppressor.renewal = one_pole_coefficient(tick_seconds, RENEWAL_MS);
     self->suppressor.averaging = one_pole_coefficient(tick_seconds, NOISE_AVERAGING_MS);
-    for (uint32_t band = 0; band < self->noise.bands; band++) {
-        self->shares[band] = (float)bark_width_hz(band) / self->noise.widths_hz[band];
+    for (uint32_t band = 0; band < self->noise->bands; band++) {
+        self->shares[band] = (float)bark_width_hz(band) / self->noise->widths_hz[band];
     }
 }
 
@@ -155,12 +159,13 @@ uint32_t denoise_reset(void *engine, const float *controls, control_timing timin
     stepper_reset(&self->stepper, &wanted);
     self->bands = &self->stepper.tables->sets[precision][1];
     self->lesson_steps = LESSON_END_STEPS;
-    self->knows_noise = false;
+    memset(self->noise_power, 0, sizeof self->noise_power);
     self->noise_db = DENOISE_SILENCE_DB;
     self->envelopes = (bank_envelopes){0};
-    self->hearing = hearing_start(&wanted);
-    noise_reset(&self->noise, &wanted);
-    first_word_reset(&self->first_word, &wanted);
+    for (uint32_t channel = 0; channel < self->stepper.channels; channel++) {
+        noise_reset(&self->noise[channel], &wanted);
+        first_word_reset(&self->first_word[channel], &wanted);
+    }
     tune_suppressor(self);
 
     denoise_configure(self, controls);
@@ -205,39 +210,53 @@ static float power_to_db(float power)
     return CLAMP(db, (float)DENOISE_SILENCE_DB, (float)DENOISE_LOUDEST_DB);
 }
 
-/// Returns its level.
-static float read_noise(denoise_engine *self, float floor_share)
+/// While the noise is not known, every band is shut. But a channel that was silent while the other
+/// learnt has no noise. Returns the noise's whole power.
+static float read_noise(denoise_engine *self, uint32_t channel, float floor_share)
 {
+    const noise_estimate *noise = &self->noise[channel];
     const bool is_adaptive = self->mode.relative_to == BANK_NOISE_FLOOR;
-    self->knows_noise = noise_read(&self->noise, is_adaptive, floor_share, self->noise_power);
-    noise_read_certainty(&self->noise, is_adaptive, self->suppressor.certainty);
-    float sum = 0;
-    for (size_t band = 0; band < self->noise.bands && self->knows_noise; band++) {
-        sum += self->noise_power[band] * self->shares[band];
+    float *power = self->noise_power[channel];
+    const bool is_known =
+        noise_read(noise, is_adaptive, floor_share, power) || (!is_adaptive && has_profile(self));
+    noise_read_certainty(noise, is_adaptive, self->suppressor.certainty[channel]);
+    const float known = is_known ? 1 : 0;
+    for (size_t band = 0; band < BARK_BANDS; band++) {
+        self->reference.scale[channel][band] = known / (power[band] + BANK_NO_POWER);
     }
-    return power_to_db(sum);
+    float sum = 0;
+    for (size_t band = 0; band < noise->bands; band++) {
+        sum += power[band] * self->shares[band];
+    }
+    return sum;
 }
 
-/// Brings the envelopes and the noise from one job to the next. While the noise is not known,
-/// every band is shut.
+/// Brings the envelopes and the noise from one job to the next.
 static void carry(void *engine, const gpu_step *last, const gpu_step *next)
 {
     static const bank_result silence;
     denoise_engine *self = engine;
+    const uint32_t channels = self->stepper.channels;
     step_record *record = &self->records[next->place];
     const bank_result *result = last && last->output ? last->output : &silence;
-    hearing_step(&self->hearing, record->is_silent);
-    noise_update(&self->noise, result->mean_power, &self->hearing, !self->mode.on);
+    for (uint32_t channel = 0; channel < channels; channel++) {
+        noise_update(&self->noise[channel], result->mean_power.at[channel],
+                     record->is_silent[channel], !self->mode.on);
+    }
     self->envelopes = result->envelopes;
     self->mode = record->mode;
-    record->noise_db = read_noise(self, record->floor_share);
+    float noise_power = 0;
+    for (uint32_t channel = 0; channel < channels; channel++) {
+        noise_power += read_noise(self, channel, record->floor_share[channel]) / (float)channels;
+    }
+    record->noise_db = power_to_db(noise_power);
+    if (channels > 1) {
+        link_channels(self->noise, &self->reference, self->suppressor.link);
+    }
 
     bank_job *job = next->input;
-    const float known = self->knows_noise ? 1 : 0;
-    for (size_t band = 0; band < BARK_BANDS; band++) {
-        job->reference.scale[band] = known / (self->noise_power[band] + BANK_NO_POWER);
-    }
     job->computer = self->computer;
+    job->reference = self->reference;
     job->suppressor = self->suppressor;
     job->envelopes = self->envelopes;
 }
@@ -263,6 +282,20 @@ static void watch_lesson(denoise_engine *self, bool is_learning)
     }
 }
 
+static void record_step(denoise_engine *self, dynamics_mode mode)
+{
+    const bank_stepper *stepper = &self->stepper;
+    const tick_audio newest = stepper_newest(stepper, stepper->decimation.trees);
+    step_record *record = &self->records[gpu_queue_next_place(stepper->queue)];
+    record->mode = mode;
+    for (uint32_t channel = 0; channel < newest.channels; channel++) {
+        const tick_audio own = tick_audio_channel(&newest, channel);
+        first_word_hear(&self->first_word[channel], &own);
+        record->floor_share[channel] = first_word_end_step(&self->first_word[channel]);
+        record->is_silent[channel] = all_zero(own.in[0], own.frames * sizeof(float));
+    }
+}
+
 static void step(void *engine)
 {
     denoise_engine *self = engine;
@@ -276,10 +309,7 @@ static void step(void *engine)
         build(self, job, tick);
         size = bank_job_size(job);
     }
-    const tick_audio newest = stepper_newest(stepper, stepper->decimation.trees);
-    first_word_hear(&self->first_word, &newest);
-    self->records[gpu_queue_next_place(stepper->queue)] = (step_record){
-        mode, stepper->decimation.silent_frames > 0, first_word_end_step(&self->first_word)};
+    record_step(self, mode);
     if (gpu_queue_pending(stepper->queue)) {
         collect(self);
     }
@@ -301,44 +331,65 @@ backend_status denoise_report(void *engine, float *controls)
     return gpu_queue_status(self->stepper.queue);
 }
 
+/// The levels are the channels' mean.
+static void show_band(const denoise_engine *self, uint32_t band, denoise_display_data *shown)
+{
+    const uint32_t channels = self->stepper.channels;
+    const float depth = fabsf(self->stepper.schedule.next.settings.glides.wet);
+    float in = 0, out = 0, noise = 0;
+    for (uint32_t channel = 0; channel < channels; channel++) {
+        const float power = self->noise[channel].recent[band] + BANK_NO_POWER;
+        const float gain = 1 - depth * (1 - self->envelopes.gain[channel][band]);
+        in += power;
+        out += power * gain * gain;
+        noise += self->noise_power[channel][band];
+    }
+    const float third_hz = THIRD_WIDTH * (float)bark_centre_hz(band);
+    const float to_third = third_hz / self->noise->widths_hz[band] / (float)channels;
+    shown->levels_db[band] = power_to_db(in * to_third);
+    shown->noise_db[band] = power_to_db(noise * to_third);
+    shown->gains_db[band] = power_to_db(out / in);
+}
+
 void denoise_display(const void *engine, void *display)
 {
     const denoise_engine *self = engine;
-    const noise_estimate *noise = &self->noise;
-    const float depth = fabsf(self->stepper.schedule.next.settings.glides.wet);
+    const noise_estimate *left = self->noise, *right = &self->noise[self->stepper.channels - 1];
     denoise_display_data *shown = display;
     *shown = (denoise_display_data){
-        .band_count = (float)noise->bands,
-        .has_profile = noise->profile.bands > 0 ? 1.0F : 0.0F,
+        .band_count = (float)left->bands,
+        .has_profile = has_profile(self) ? 1.0F : 0.0F,
         .ignores_learn = self->ignores_learn ? 1.0F : 0.0F,
-        .learnt_seconds = (float)noise->lesson.steps * noise->step_seconds,
+        .learnt_seconds = (float)MAX(left->lesson.steps, right->lesson.steps) * left->step_seconds,
     };
-    for (uint32_t band = 0; band < noise->bands; band++) {
-        const float to_third = THIRD_WIDTH * (float)bark_centre_hz(band) / noise->widths_hz[band];
-        const float gain = 1 - depth * (1 - self->envelopes.gain[0][band]);
-        shown->levels_db[band] = power_to_db(noise->recent[band] * to_third);
-        shown->noise_db[band] =
-            power_to_db(self->knows_noise ? self->noise_power[band] * to_third : 0);
-        shown->gains_db[band] = power_to_db(gain * gain);
+    for (uint32_t band = 0; band < left->bands; band++) {
+        show_band(self, band, shown);
     }
 }
 
-void denoise_apply(void *engine, const void *profile)
+void denoise_apply(void *engine, const void *profiles)
 {
     denoise_engine *self = engine;
     gpu_queue_catch_up(self->stepper.queue);
-    noise_restore(&self->noise, profile);
-    self->ignores_learn = self->noise.profile.bands > 0;
+    for (uint32_t channel = 0; channel < self->stepper.channels; channel++) {
+        noise_restore(&self->noise[channel], profile_of(profiles, channel));
+    }
+    self->ignores_learn = has_profile(self);
     follow_controls(self);
 }
 
-bool denoise_capture(void *engine, void *profile)
+bool denoise_capture(void *engine, void *profiles)
 {
-    noise_estimate *noise = &((denoise_engine *)engine)->noise;
-    if (!noise->has_learnt) {
+    denoise_engine *self = engine;
+    channel_profiles *learnt = profiles;
+    const uint32_t channels = self->stepper.channels;
+    if (!self->noise[0].has_learnt && !self->noise[channels - 1].has_learnt) {
         return false;
     }
-    *(noise_profile *)profile = noise->profile;
-    noise->has_learnt = false;
+    learnt->channels = channels;
+    for (uint32_t channel = 0; channel < channels; channel++) {
+        learnt->at[channel] = self->noise[channel].profile;
+        self->noise[channel].has_learnt = false;
+    }
     return true;
 }

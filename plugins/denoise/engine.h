@@ -13,7 +13,7 @@ void denoise_process(void *engine, const plugin_block *block);
 backend_status denoise_report(void *engine, float *controls);
 void denoise_display(const void *engine, void *display);
 
-void denoise_apply(void *engine, const void *profile);
-bool denoise_capture(void *engine, void *profile);
+void denoise_apply(void *engine, const void *profiles);
+bool denoise_capture(void *engine, void *profiles);
 
 #endif

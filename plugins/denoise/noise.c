@@ -24,6 +24,7 @@ static void set_profile(noise_estimate *self, const noise_profile *profile)
 {
     self->profile = *profile;
     self->drift = 1;
+    memset(self->learnt, 0, sizeof self->learnt);
     if (profile->bands > 0) {
         profile_read(profile, self->bands, self->widths_hz, self->learnt);
     }
@@ -77,6 +78,7 @@ void noise_reset(noise_estimate *self, const bank_timing *timing)
         self->steady_variance[band] = steady_variance(self, band);
         self->recent[band] = 0;
     }
+    self->hearing = hearing_start(timing);
     const noise_profile kept = self->profile;
     set_profile(self, &kept);
     noise_floor_reset(&self->floor, self->bands, self->widths_hz, self->step_seconds);
@@ -105,15 +107,15 @@ static void follow_drift(noise_estimate *self)
     self->drift = CLAMP(drift, 1 / MOST_DRIFT, MOST_DRIFT);
 }
 
-void noise_update(noise_estimate *self, const float *power, const bank_hearing *hearing,
-                  bool is_learning)
+void noise_update(noise_estimate *self, const float *power, bool is_silent, bool is_learning)
 {
-    const bool is_clear = hearing_is_clear_of_silence(hearing);
+    hearing_step(&self->hearing, is_silent);
+    const bool is_clear = hearing_is_clear_of_silence(&self->hearing);
     const float part = is_clear ? one_pole_coefficient(self->step_seconds, RECENT_MS) : 1;
     for (size_t band = 0; band < self->bands; band++) {
         self->recent[band] = lerp(self->recent[band], power[band], part);
     }
-    if (hearing_shows_the_floor(hearing)) { // Also in Learnt, so that Adaptive is ready
+    if (hearing_shows_the_floor(&self->hearing)) { // Also in Learnt, so that Adaptive is ready
         noise_floor_update(&self->floor, power);
     }
     if (is_learning && is_clear) {

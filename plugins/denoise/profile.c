@@ -1,5 +1,6 @@
 // The text has a line for each band, from the lowest up: the detector's bandwidth in Hz, the
-// density there in dB, and the flutter.
+// density there in dB, and the flutter. Since version 2, a line with a slash may follow, and then
+// the right channel's lines. A channel that heard only silence has none.
 #include "plugins/denoise/profile.h"
 
 #include "common/dsp/fast_log.h"
@@ -25,30 +26,48 @@ static bool take_number(const char **text, float least, float most, float *numbe
     return found && *number >= least && *number <= most;
 }
 
+static bool take_band(const char **text, noise_profile *profile)
+{
+    const uint32_t band = profile->bands++;
+    float db = 0;
+    if (band == BARK_BANDS || !take_number(text, 1, WIDEST_HZ, &profile->widths_hz[band]) ||
+        !take_number(text, -FARTHEST_DB, FARTHEST_DB, &db) ||
+        !take_number(text, 0, MOST_FLUTTER, &profile->flutter[band])) {
+        return false;
+    }
+    profile->density[band] = powf(10, db / 10);
+    return true;
+}
+
 bool profile_parse(void *value, const state_source *text, double rate, FILE *errors)
 {
     (void)rate;
-    noise_profile *profile = value;
-    for (const char *next = text->bytes; next[strspn(next, " \r\n")] != 0; profile->bands++) {
-        float db = 0;
-        if (profile->bands == BARK_BANDS ||
-            !take_number(&next, 1, WIDEST_HZ, &profile->widths_hz[profile->bands]) ||
-            !take_number(&next, -FARTHEST_DB, FARTHEST_DB, &db) ||
-            !take_number(&next, 0, MOST_FLUTTER, &profile->flutter[profile->bands])) {
-            fprintf(errors, "band %u of the noise profile is damaged", profile->bands + 1);
+    channel_profiles *profiles = value;
+    profiles->channels = 1;
+    const char *next = text->bytes;
+    while (*(next += strspn(next, " \r\n")) != 0) {
+        noise_profile *profile = &profiles->at[profiles->channels - 1];
+        if (*next == '/' && profiles->channels < BANK_CHANNELS) {
+            next++;
+            profiles->channels++;
+        } else if (!take_band(&next, profile)) {
+            fprintf(errors, "band %u of the noise profile is damaged", profile->bands);
             return false;
         }
-        profile->density[profile->bands] = powf(10, db / 10);
     }
     return true;
 }
 
 void profile_print(const void *value, FILE *text)
 {
-    const noise_profile *profile = value;
-    for (uint32_t band = 0; band < profile->bands; band++) {
-        fprintf(text, "%.2f %.3f %.4f\n", (double)profile->widths_hz[band],
-                10 * log10((double)profile->density[band]), (double)profile->flutter[band]);
+    const channel_profiles *profiles = value;
+    for (uint32_t channel = 0; channel < profiles->channels; channel++) {
+        const noise_profile *profile = &profiles->at[channel];
+        fputs(channel > 0 ? "/\n" : "", text);
+        for (uint32_t band = 0; band < profile->bands; band++) {
+            fprintf(text, "%.2f %.3f %.4f\n", (double)profile->widths_hz[band],
+                    10 * log10((double)profile->density[band]), (double)profile->flutter[band]);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 #define WARPFX_PLUGINS_DENOISE_PROFILE_H
 
 #include "common/plugin/state.h"
+#include "plugins/bank/dynamics/format.h"
 #include "plugins/bank/scale.h"
 
 typedef struct {
@@ -11,6 +12,18 @@ typedef struct {
     float widths_hz[BARK_BANDS]; ///< Those bandwidths
     float flutter[BARK_BANDS];   ///< Of lesson_find_variance(), what steady noise would not have
 } noise_profile;
+
+/// The plugin's state.
+typedef struct {
+    noise_profile at[BANK_CHANNELS];
+    uint32_t channels; ///< That it was learnt on
+} channel_profiles;
+
+/// A profile of one channel serves both.
+static inline const noise_profile *profile_of(const channel_profiles *profiles, uint32_t channel)
+{
+    return &profiles->at[channel < profiles->channels ? channel : 0];
+}
 
 /// As in plugin_state.
 bool profile_parse(void *value, const state_source *text, double rate, FILE *errors);

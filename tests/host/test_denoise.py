@@ -77,6 +77,52 @@ def test_a_noise_with_which_it_starts_is_not_even_if_it_has_a_pitch():
         expect("first noise", min(first_cuts_db(noise)), least=12)
 
 
+FLOOR_USERS = (("denoise", *LEARN), ("denoise", "--preset", "Speech"),
+               ("bank", "--preset", "Hum and Hiss Gate"))
+
+
+def in_stereo_and_apart(clean, noise):
+    """What the stereo plugins make of it, and what two mono ones do."""
+    for label, *options in FLOOR_USERS:
+        yield [
+            harness.render(label + variant, clean + noise, "--backend", "cpu",
+                           *options) for variant in ("_stereo", "_mono")
+        ]
+
+
+def voice_and_noises():
+    voice = next(cases(recorded("speech")))[0]
+    return voice, [noises(len(voice), seed)[2] for seed in (1, 2)]
+
+
+def test_each_of_two_microphones_is_cleaned_as_well_as_alone():
+    voice, (near, far) = voice_and_noises()
+    for other, noises_db in ((voice, (-74, -36)), (voice[::-1], (-36, -74)),
+                             (voice[::-1], (-41, -41))):
+        clean = np.c_[voice, other]
+        noise = np.c_[near, far] * 10**(np.array(noises_db) / 20)
+        for stereo, apart in in_stereo_and_apart(clean, noise):
+            for got, alone in zip((stereo - clean).T, (apart - clean).T):
+                expect("loss", level_db(got) - level_db(alone), most=0.7)
+
+
+def test_a_voice_in_both_channels_stays_in_its_place():
+    voice, both = voice_and_noises()
+    clean, noise = np.c_[voice, voice / 2], np.transpose(both) / 100
+    for stereo, apart in in_stereo_and_apart(clean, noise):
+        linked_db, apart_db = (
+            level_db(got[:, 0] @ voice) - level_db(2 * got[:, 1] @ voice)
+            for got in (stereo, apart))
+        expect("shift", abs(linked_db), most=min(0.5, 0.8 * abs(apart_db)))
+
+
+def test_a_channel_that_was_silent_in_the_lesson_passes_unchanged():
+    voice, (noise, _) = voice_and_noises()
+    got = denoise(np.c_[voice + noise / 100, voice], *LEARN)
+    assert harness.error_db(got[:, 1], voice) < -70
+    expect("fall", -40 - level_db(got[:RATE, 0]), least=18)
+
+
 def test_the_level_makes_no_difference():
     noisy = noisy_clip()
     for options in LEARN, ("--set", "mode=adaptive"):

@@ -132,6 +132,13 @@ def test_dry_up_the_room_shortens_tails_and_keeps_the_voice():
     expect("voice", voices, most=1)
 
 
+def test_unlinked_it_treats_a_quiet_channel_like_a_loud_one():
+    wet = noise_scores.in_a_room(speech()[0])
+    got = harness.render("bank", np.c_[wet, wet / 10], "--preset",
+                         "Dry Up the Room", "--set", "link=0")
+    assert harness.error_db(10 * got[:, 1], got[:, 0]) < -60
+
+
 def test_strongest_partials_keeps_the_loudest_tones_and_drops_the_rest():
     loudest, rest = [], []
     for samples in music():

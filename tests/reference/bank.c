@@ -9,7 +9,7 @@
 static double power[BANK_CHANNELS][BANK_MAX_TICKS][BANK_BAND_SLOTS + BANK_SLIDER_SLOTS];
 static double weights[BANK_CHANNELS][BANK_MAX_KNOTS][BANK_BAND_SLOTS];
 
-static double suppressed[BANK_MAX_TICKS][BANK_SUPPRESSOR_SLOTS];
+static double suppressed[BANK_CHANNELS][BANK_MAX_TICKS][BANK_SUPPRESSOR_SLOTS];
 
 static const float *audio_of(const bank_job *job, size_t channel)
 {
@@ -42,7 +42,7 @@ static double shifted_power(const bank_job *job, uint32_t channel, uint32_t tick
     double sum = 0;
     for (uint32_t from = 0; from < job->bands; from++) {
         sum += fmax(0, 1 - fabs(place - from)) *
-               (power[channel][tick][from] * (double)job->reference.scale[from] +
+               (power[channel][tick][from] * (double)job->reference.scale[channel][from] +
                 (double)job->reference.offset[from]);
     }
     return sum;
@@ -71,32 +71,35 @@ static double target_gain(const bank_job *job, uint32_t channel, uint32_t tick, 
 }
 
 /// Over the noise's. The outer bands stand in for any beyond them.
-static double over_noise(const bank_job *job, uint32_t tick, int band)
+static double over_noise(const bank_job *job, uint32_t channel, uint32_t tick, int band)
 {
     band = CLAMP(band, 0, (int)job->bands - 1);
-    return (power[0][tick][band] + power[job->channels - 1][tick][band]) / 2 *
-           (double)job->reference.scale[band];
+    const double link = (double)job->suppressor.link[band];
+    const double own = shifted_power(job, channel, tick, (uint32_t)band);
+    const double mean =
+        (own + shifted_power(job, job->channels - 1 - channel, tick, (uint32_t)band)) / 2;
+    return link * mean + (1 - link) * own;
 }
 
-static void suppress(const bank_job *job, int band, bank_suppressor_state *after)
+static void suppress(const bank_job *job, uint32_t channel, int band, bank_suppressor_state *after)
 {
     static const double shares[] = {1, 0.8, 0.4, 0.13};
-    double clean = (double)job->envelopes.suppressor.clean[band];
-    double nearby = (double)job->envelopes.suppressor.nearby[band];
+    double clean = (double)job->envelopes.suppressor[channel].clean[band];
+    double nearby = (double)job->envelopes.suppressor[channel].nearby[band];
     for (uint32_t tick = 0; tick < job->ticks; tick++) {
         double sum = 0, total = 0;
         for (int away = -3; away <= 3; away++) {
-            sum += shares[abs(away)] * fmin(over_noise(job, tick, band + away), 30);
+            sum += shares[abs(away)] * fmin(over_noise(job, channel, tick, band + away), 30);
             total += shares[abs(away)];
         }
         nearby += (sum / total - nearby) * (double)job->suppressor.averaging;
-        const double deviations = (nearby - 1) * (double)job->suppressor.certainty[band];
-        const double posterior = over_noise(job, tick, band);
+        const double deviations = (nearby - 1) * (double)job->suppressor.certainty[channel][band];
+        const double posterior = over_noise(job, channel, tick, band);
         const double prior =
             clean + (fmax(posterior - 1, 0) - clean) * (double)job->suppressor.renewal;
         clean = pow(prior / (1 + prior), 2) * posterior + 0.56 * prior / (1 + prior);
         const double ratio = (prior + clean) / 2;
-        suppressed[tick][band] = CLAMP((deviations - 2) / 4, 0, 1) * ratio / (1 + ratio);
+        suppressed[channel][tick][band] = CLAMP((deviations - 2) / 4, 0, 1) * ratio / (1 + ratio);
     }
     after->clean[band] = (float)clean;
     after->nearby[band] = (float)nearby;
@@ -112,7 +115,7 @@ static void follow(const bank_job *job, double place, uint32_t channel, uint32_t
         if (knot == 1) {
             gain = (double)job->envelopes.gain[channel][band];
         } else if (knot > 1) {
-            const double target = job->suppresses ? suppressed[knot - 2][band]
+            const double target = job->suppresses ? suppressed[channel][knot - 2][band]
                                                   : target_gain(job, channel, knot - 2, band);
             follower += (target - follower) *
                         (double)(target > follower ? job->computer.rising : job->computer.falling);
@@ -183,14 +186,14 @@ void reference_bank_job(const bank_job *job, const float *constants, bank_result
     for (uint32_t i = 0; i < job->detector_count * job->channels; i++) {
         measure(job, constants, &job->detectors[i / job->channels], i % job->channels);
     }
-    for (int band = 0; band < (int)job->bands && job->suppresses; band++) {
-        suppress(job, band, &result->envelopes.suppressor);
-    }
     for (uint32_t channel = 0; channel < job->channels; channel++) {
+        for (int band = 0; band < (int)job->bands && job->suppresses; band++) {
+            suppress(job, channel, band, &result->envelopes.suppressor[channel]);
+        }
         for (uint32_t tick = 0; tick < job->ticks; tick++) {
             const double *own = power[channel][tick], share = 1.0 / job->ticks / job->channels;
             for (uint32_t band = 0; band < job->bands; band++) {
-                result->mean_power[band] += (float)(share * own[band]);
+                result->mean_power.at[channel][band] += (float)(own[band] / job->ticks);
             }
             for (uint32_t third = 0; third < job->end_meter; third++) {
                 result->meter_power[third] += (float)(share * own[BANK_BAND_SLOTS + third]);

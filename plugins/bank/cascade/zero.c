@@ -131,7 +131,7 @@ static void design_detectors(zero_path *self)
 static void start_dynamics(zero_path *self)
 {
     const dynamics_mode mode = self->wanted.mode;
-    dynamics_reset(self->dynamics, &self->timing, &self->wanted);
+    dynamics_reset(self->dynamics, &self->timing, self->channels, &self->wanted);
     if (!mode.on) {
         return;
     }
@@ -209,7 +209,7 @@ static void follow(zero_path *self)
         }
     }
     const float *const powers[] = {self->power_sums.at[0], self->power_sums.at[1]};
-    dynamics_follow(self->dynamics, self->envelopes, self->channels, bands, powers);
+    dynamics_follow(self->dynamics, self->envelopes, bands, powers);
     self->power_sums = (band_values){0};
 }
 

@@ -38,7 +38,8 @@ void response_draw_gains(const response_source *source, bank_display_data *displ
     }
     for (uint32_t third = 0; set && third < BANK_THIRDS; third++) {
         const uint32_t band = MIN(third * set->per_octave / 3, set->bands - 1);
-        display->reference_db[third] = gain_to_db(sqrtf(source->dynamics->reference.powers[band]));
+        display->reference_db[third] =
+            gain_to_db(sqrtf(reference_power(&source->dynamics->reference, band)));
     }
 }
 

@@ -4,6 +4,8 @@
 
 #include <assert.h>
 
+static const bank_mean_power NO_POWER;
+
 static void start(dynamics_state *self, const dynamics_settings *settings)
 {
     self->mode = settings->mode;
@@ -19,12 +21,12 @@ static void start(dynamics_state *self, const dynamics_settings *settings)
     }
 }
 
-void dynamics_reset(dynamics_state *self, const bank_timing *timing,
+void dynamics_reset(dynamics_state *self, const bank_timing *timing, uint32_t channels,
                     const dynamics_settings *settings)
 {
-    reference_reset(&self->reference, timing);
+    reference_reset(&self->reference, timing, channels);
     self->followed_ticks = 0;
-    memset(self->mean_power, 0, sizeof self->mean_power);
+    self->mean_power = NO_POWER;
     start(self, settings);
 }
 
@@ -38,16 +40,15 @@ void dynamics_adopt(dynamics_state *self, const dynamics_plan *plan)
 
 void dynamics_collect(dynamics_state *self, const bank_envelope_loops *loops, const gpu_step *last)
 {
-    static const float no_power[BANK_BAND_SLOTS];
     if (self->is_fresh || !self->mode.on) {
-        reference_end_step(&self->reference, NULL);
+        reference_end_step(&self->reference, NULL, self->computer.link);
     } else if (last->output) {
         const bank_result *result = last->output;
         self->envelopes = result->envelopes;
-        reference_end_step(&self->reference, result->mean_power);
+        reference_end_step(&self->reference, &result->mean_power, self->computer.link);
     } else {
         loops->follow_silence(last->input, &self->envelopes);
-        reference_end_step(&self->reference, no_power);
+        reference_end_step(&self->reference, &NO_POWER, self->computer.link);
     }
 }
 
@@ -62,19 +63,20 @@ void dynamics_submit(dynamics_state *self, bank_job *job)
     }
 }
 
-void dynamics_follow(dynamics_state *self, const bank_envelope_loops *loops, uint32_t channels,
-                     uint32_t bands, const float *const powers[BANK_CHANNELS])
+void dynamics_follow(dynamics_state *self, const bank_envelope_loops *loops, uint32_t bands,
+                     const float *const powers[BANK_CHANNELS])
 {
+    const uint32_t channels = self->reference.channels, ticks = self->reference.timing.ticks;
     loops->follow_tick(&self->computer, &self->reference.bands, channels, bands, powers,
                        &self->envelopes);
-    const uint32_t ticks = self->reference.timing.ticks;
-    for (size_t band = 0; band < bands; band++) {
-        self->mean_power[band] +=
-            (powers[0][band] + powers[channels - 1][band]) * (0.5F / (float)ticks);
+    for (uint32_t channel = 0; channel < channels; channel++) {
+        for (size_t band = 0; band < bands; band++) {
+            self->mean_power.at[channel][band] += powers[channel][band] * (1 / (float)ticks);
+        }
     }
     if (++self->followed_ticks == ticks) {
-        reference_end_step(&self->reference, self->mean_power);
+        reference_end_step(&self->reference, &self->mean_power, self->computer.link);
         self->followed_ticks = 0;
-        memset(self->mean_power, 0, sizeof self->mean_power);
+        self->mean_power = NO_POWER;
     }
 }

@@ -19,13 +19,13 @@ typedef struct {
     bank_envelopes envelopes;
     bool is_fresh; ///< Started since the last submission, so that job's envelopes are not theirs
 
-    uint32_t followed_ticks;           ///< Of this step, by dynamics_follow()
-    float mean_power[BANK_BAND_SLOTS]; ///< Over them
+    uint32_t followed_ticks;    ///< Of this step, by dynamics_follow()
+    bank_mean_power mean_power; ///< Over them
 } dynamics_state;
 
 /// Forgets all audio, and starts with these settings. Every envelope is as after a long silence: a
 /// gate is shut.
-void dynamics_reset(dynamics_state *self, const bank_timing *timing,
+void dynamics_reset(dynamics_state *self, const bank_timing *timing, uint32_t channels,
                     const dynamics_settings *settings);
 
 /// Takes up the next job's plan.
@@ -39,8 +39,8 @@ void dynamics_collect(dynamics_state *self, const bank_envelope_loops *loops, co
 void dynamics_submit(dynamics_state *self, bank_job *job);
 
 /// With no job: moves the envelopes on by one tick's powers, which make a step in the end.
-void dynamics_follow(dynamics_state *self, const bank_envelope_loops *loops, uint32_t channels,
-                     uint32_t bands, const float *const powers[BANK_CHANNELS]);
+void dynamics_follow(dynamics_state *self, const bank_envelope_loops *loops, uint32_t bands,
+                     const float *const powers[BANK_CHANNELS]);
 
 /// In whichever channel is turned down more.
 static inline float dynamics_least_gain(const dynamics_state *self, uint32_t channels,

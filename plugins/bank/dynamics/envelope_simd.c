@@ -10,19 +10,27 @@ enum {
     MOST_SHIFT = 32 // Bands: an octave, and a neighbour
 };
 
-/// Over the step and the channels, for `count` slots of the powers from `first` on.
-static void average(const bank_cpu *cpu, const bank_job *job, size_t first, size_t count,
-                    float *mean)
+/// Over the step, for a vector of the powers' slots.
+static simd_f32 mean_power(const bank_cpu *cpu, const bank_job *job, uint32_t channel, size_t slot)
 {
-    const float share = 1 / (float)(job->channels * job->ticks);
-    for (size_t slot = 0; slot < count; slot += SIMD_LANES) {
-        simd_f32 sum = {0};
-        for (uint32_t channel = 0; channel < job->channels; channel++) {
-            for (uint32_t tick = 0; tick < job->ticks; tick++) {
-                sum += simd_load(cpu->scratch->powers.at[channel][tick] + first + slot);
-            }
+    simd_f32 sum = {0};
+    for (uint32_t tick = 0; tick < job->ticks; tick++) {
+        sum += simd_load(cpu->scratch->powers.at[channel][tick] + slot);
+    }
+    return sum * (1 / (float)job->ticks);
+}
+
+static void average(const bank_cpu *cpu, const bank_job *job, bank_result *result)
+{
+    for (size_t third = 0; third < job->end_meter; third += SIMD_LANES) {
+        const simd_f32 left = mean_power(cpu, job, 0, BANK_BAND_SLOTS + third);
+        const simd_f32 right = mean_power(cpu, job, job->channels - 1, BANK_BAND_SLOTS + third);
+        simd_store(result->meter_power + third, (left + right) / 2);
+    }
+    for (uint32_t channel = 0; channel < job->channels; channel++) {
+        for (size_t band = 0; band < job->bands; band += SIMD_LANES) {
+            simd_store(result->mean_power.at[channel] + band, mean_power(cpu, job, channel, band));
         }
-        simd_store(mean + slot, sum * share);
     }
 }
 
@@ -62,7 +70,7 @@ static void follow_tick(const bank_gain_computer *computer, const bank_reference
         memset(padded[channel], 0, MOST_SHIFT * sizeof(float));
         for (size_t band = 0; band < bands; band++) {
             padded[channel][MOST_SHIFT + band] =
-                bank_relative_power(reference, band, powers[channel][band]);
+                bank_relative_power(reference, channel, band, powers[channel][band]);
         }
         memset(padded[channel] + MOST_SHIFT + bands, 0, (MOST_SHIFT + SIMD_LANES) * sizeof(float));
     }
@@ -79,16 +87,21 @@ static void follow_tick(const bank_gain_computer *computer, const bank_reference
     }
 }
 
-/// Moves the first channel's envelopes on, and gives the second the same.
-static void suppress_tick(const bank_job *job, const float *left, const float *right,
+static void suppress_tick(const bank_job *job, uint32_t channel,
+                          const float *const heard[BANK_CHANNELS],
                           bank_envelopes *restrict envelopes)
 {
+    const bank_suppressor *suppressor = &job->suppressor;
+    const uint32_t other = job->channels - 1 - channel;
     const size_t bands = job->bands, whole_vectors = round_up(bands, SIMD_LANES);
     float powers[BANK_SUPPRESSOR_SLOTS] = {0};
     float padded[BANK_SUPPRESSOR_SLOTS + 2 * SUPPRESSOR_REACH] = {0};
     float *evidence = padded + SUPPRESSOR_REACH;
     for (size_t band = 0; band < whole_vectors; band++) {
-        powers[band] = suppressor_power(left[band], right[band], job->reference.scale[band]);
+        powers[band] = suppressor_power(
+            bank_relative_power(&job->reference, channel, band, heard[channel][band]),
+            bank_relative_power(&job->reference, other, band, heard[other][band]),
+            suppressor->link[band]);
         evidence[band] = suppressor_evidence(powers[band]);
     }
     for (size_t side = 0; side < SUPPRESSOR_REACH; side++) {
@@ -96,13 +109,13 @@ static void suppress_tick(const bank_job *job, const float *left, const float *r
         evidence[whole_vectors + side] = evidence[bands + side] = evidence[bands - 1];
     }
     const bank_gain_computer computer = job->computer;
-    bank_suppressor_state *state = &envelopes->suppressor;
+    bank_suppressor_state *state = &envelopes->suppressor[channel];
     for (size_t band = 0; band < whole_vectors; band++) {
-        const float target = suppressor_tick(&job->suppressor, band, powers[band], evidence + band,
-                                             &state->clean[band], &state->nearby[band]);
-        bank_follow(computer, target, &envelopes->follower[0][band], &envelopes->gain[0][band]);
-        envelopes->follower[1][band] = envelopes->follower[0][band];
-        envelopes->gain[1][band] = envelopes->gain[0][band];
+        const float target =
+            suppressor_tick(suppressor, suppressor->certainty[channel][band], powers[band],
+                            evidence + band, &state->clean[band], &state->nearby[band]);
+        bank_follow(computer, target, &envelopes->follower[channel][band],
+                    &envelopes->gain[channel][band]);
     }
 }
 
@@ -149,13 +162,10 @@ static void remember_gains(const bank_job *job, uint32_t tick, bank_envelopes *e
 
 static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
 {
-    if (job->end_meter > 0) {
-        average(cpu, job, BANK_BAND_SLOTS, BANK_SLIDER_SLOTS, result->meter_power);
-    }
+    average(cpu, job, result);
     if (job->bands == 0) {
         return;
     }
-    average(cpu, job, 0, job->bands, result->mean_power);
     bank_envelopes *envelopes = &result->envelopes;
     *envelopes = job->envelopes;
     note_gains(cpu, job, envelopes->earlier_gain, 0);
@@ -165,7 +175,9 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
                                        cpu->scratch->powers.at[1][tick]};
         remember_gains(job, tick, envelopes);
         if (job->suppresses) {
-            suppress_tick(job, powers[0], powers[job->channels > 1], envelopes);
+            for (uint32_t channel = 0; channel < job->channels; channel++) {
+                suppress_tick(job, channel, powers, envelopes);
+            }
         } else {
             follow_tick(&job->computer, &job->reference, job->channels, job->bands, powers,
                         envelopes);

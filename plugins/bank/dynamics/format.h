@@ -26,17 +26,25 @@ typedef struct {
     float shift_fraction;
 } bank_gain_computer;
 
+/// Each band's mean power over a step.
+typedef struct {
+    float at[BANK_CHANNELS][BANK_BAND_SLOTS];
+} bank_mean_power;
+
 /// What thresholds are relative to: the gain computer sees a band's power * scale + offset. It
 /// changes slowly, so the host works it out between two jobs.
 typedef struct {
-    float scale[BANK_BAND_SLOTS], offset[BANK_BAND_SLOTS];
+    float scale[BANK_CHANNELS][BANK_BAND_SLOTS], offset[BANK_BAND_SLOTS];
 } bank_reference;
 
-/// In Denoise, this takes the place of the gain computer's curve; suppressor_math.h has the
-/// formulas.
+/// In Denoise, this takes the place of the gain computer's curve, and the reference is the noise;
+/// suppressor_math.h has the formulas.
 typedef struct {
     float renewal, averaging; ///< The part of the way that `clean` and `nearby` go in a tick
-    float certainty[BANK_SUPPRESSOR_SLOTS]; ///< One over the deviation of `nearby` in noise alone
+    float link[BANK_SUPPRESSOR_SLOTS]; ///< 1 if the channels follow their mean, 0 if each its own
+
+    /// One over the deviation of `nearby` in noise alone.
+    float certainty[BANK_CHANNELS][BANK_SUPPRESSOR_SLOTS];
 } bank_suppressor;
 
 /// Powers, in multiples of the noise's.
@@ -50,7 +58,7 @@ typedef struct {
     float follower[BANK_CHANNELS][BANK_BAND_SLOTS];
     float gain[BANK_CHANNELS][BANK_BAND_SLOTS];
     float earlier_gain[BANK_CHANNELS][BANK_BAND_SLOTS]; ///< A tick before
-    bank_suppressor_state suppressor;
+    bank_suppressor_state suppressor[BANK_CHANNELS];
 } bank_envelopes;
 
 #endif

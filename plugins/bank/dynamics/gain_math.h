@@ -11,10 +11,10 @@
 #define BANK_KNEE_DB 4.0F     // Wide enough that a band near the threshold doesn't flutter
 #define BANK_MOST_POWER 1e30F // Far beyond any threshold, and finite
 
-GPU_INLINE float bank_relative_power(const GPU_GLOBAL bank_reference *reference, size_t band,
-                                     float power)
+GPU_INLINE float bank_relative_power(const GPU_GLOBAL bank_reference *reference, size_t channel,
+                                     size_t band, float power)
 {
-    const float relative = power * reference->scale[band] + reference->offset[band];
+    const float relative = power * reference->scale[channel][band] + reference->offset[band];
     return relative > 0 ? (relative < BANK_MOST_POWER ? relative : BANK_MOST_POWER) : 0;
 }
 

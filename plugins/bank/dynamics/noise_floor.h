@@ -5,6 +5,8 @@
 
 #include "plugins/bank/dynamics/format.h"
 
+#include <stddef.h>
+
 typedef struct {
     uint32_t bands;
     float step_seconds;
@@ -24,7 +26,7 @@ void noise_floor_reset(noise_floor *self, uint32_t bands, const float *widths_hz
 void noise_floor_update(noise_floor *self, const float *power);
 
 /// So much of a band's estimate as first_word.h is sure of; 0 while nothing is known of the sound.
-static inline float noise_floor_sure_power(const noise_floor *self, uint32_t band, float share)
+static inline float noise_floor_sure_power(const noise_floor *self, size_t band, float share)
 {
     return share < 1 ? share * self->power[band] + BANK_NO_POWER : self->power[band];
 }

@@ -24,12 +24,16 @@ static const float PAST_MS = 120;
 
 static const double DETECTOR_BANDWIDTH = 0.8; // The least, over one over its half length
 
-void reference_reset(reference_tracker *self, const bank_timing *timing)
+void reference_reset(reference_tracker *self, const bank_timing *timing, uint32_t channels)
 {
     self->timing = *timing;
+    self->channels = channels;
     self->step_seconds = (float)(timing->step_frames / timing->rate);
     self->hearing = hearing_start(timing);
-    self->step_sounds = false;
+    for (channel_floor *own = self->floors; own < self->floors + channels; own++) {
+        own->hearing = self->hearing;
+        own->step_sounds = false;
+    }
 }
 
 static bool needs_loudness(const reference_tracker *self)
@@ -40,28 +44,33 @@ static bool needs_loudness(const reference_tracker *self)
 void reference_hear(reference_tracker *self, const tick_audio *audio)
 {
     for (uint32_t channel = 0; channel < audio->channels; channel++) {
-        self->step_sounds =
-            self->step_sounds || !all_zero(audio->in[channel], audio->frames * sizeof(float));
+        channel_floor *own = &self->floors[channel];
+        const tick_audio alone = tick_audio_channel(audio, channel);
+        own->step_sounds = own->step_sounds || !all_zero(alone.in[0], alone.frames * sizeof(float));
+        if (self->mode.relative_to == BANK_NOISE_FLOOR) {
+            first_word_hear(&own->first_word, &alone);
+        }
     }
     if (needs_loudness(self)) {
         loudness_hear(&self->loudness, audio);
     }
-    if (self->mode.relative_to == BANK_NOISE_FLOOR ||
-        (self->mode.ducking && needs_loudness(self))) {
-        first_word_hear(&self->first_word, audio);
+    if (needs_loudness(self) && self->mode.ducking) {
+        first_word_hear(&self->floors->first_word, audio);
     }
 }
 
-static void set_band(reference_tracker *self, size_t band, float power)
+static void set_band(reference_tracker *self, size_t channel, size_t band, float power)
 {
-    self->powers[band] = power;
-    self->bands.scale[band] = power > 0 ? 1 / (power + BANK_NO_POWER) : 0;
+    self->powers[channel][band] = power;
+    self->bands.scale[channel][band] = power > 0 ? 1 / (power + BANK_NO_POWER) : 0;
 }
 
 static void set_all_bands(reference_tracker *self, float power)
 {
-    for (size_t band = 0; band < self->band_count; band++) {
-        set_band(self, band, power);
+    for (uint32_t channel = 0; channel < BANK_CHANNELS; channel++) {
+        for (size_t band = 0; band < BANK_BAND_SLOTS; band++) {
+            set_band(self, channel, band, power);
+        }
     }
 }
 
@@ -74,22 +83,24 @@ static float sum_bands(const reference_tracker *self, const float *power)
     return sum;
 }
 
-static void follow_floor(reference_tracker *self, const float *power)
+/// Returns the share of first_word.h.
+static float follow_floor(channel_floor *own, const bank_hearing *hearing, const float *power)
 {
-    if (power && hearing_shows_the_floor(&self->hearing)) {
-        noise_floor_update(&self->floor, power);
+    if (power && hearing_shows_the_floor(hearing)) {
+        noise_floor_update(&own->floor, power);
     }
+    return first_word_end_step(&own->first_word);
 }
 
 /// `sure` is the share of first_word.h.
 static void discount_noise(reference_tracker *self, float sure)
 {
-    const noise_floor *floor = &self->floor;
+    const noise_floor *floor = &self->floors->floor;
     const float sum = sum_bands(self, floor->power);
     if (sum == 0) {
         for (size_t band = 0; band < self->band_count; band++) {
             self->bands.offset[band] =
-                -NOISE_MARGIN * sure * FIRST_MOST_NOISE * self->bands.scale[band];
+                -NOISE_MARGIN * sure * FIRST_MOST_NOISE * self->bands.scale[0][band];
         }
         return;
     }
@@ -99,7 +110,7 @@ static void discount_noise(reference_tracker *self, float sure)
     const float share = sure * MIN(self->most_noise, is_early ? FIRST_MOST_NOISE : sum) / sum;
     for (size_t band = 0; band < self->band_count; band++) {
         self->bands.offset[band] =
-            -NOISE_MARGIN * share * floor->power[band] * self->bands.scale[band];
+            -NOISE_MARGIN * share * floor->power[band] * self->bands.scale[0][band];
     }
 }
 
@@ -108,10 +119,8 @@ void reference_start(reference_tracker *self, dynamics_mode mode)
     const bank_timing *timing = &self->timing;
     const uint32_t per_octave = bank_per_octave(mode.resolution);
     self->mode = mode;
-    for (size_t band = 0; band < BANK_BAND_SLOTS; band++) {
-        self->powers[band] = self->bands.scale[band] = mode.relative_to == BANK_FULL_SCALE ? 1 : 0;
-        self->bands.offset[band] = 0;
-    }
+    set_all_bands(self, mode.relative_to == BANK_FULL_SCALE ? 1 : 0);
+    memset(self->bands.offset, 0, sizeof self->bands.offset);
     if (mode.relative_to == BANK_FULL_SCALE) {
         return;
     }
@@ -124,8 +133,10 @@ void reference_start(reference_tracker *self, dynamics_mode mode)
             (float)fmax(bank_centre_hz(per_octave, band) * M_LN2 / per_octave, least_hz);
     }
     loudness_reset(&self->loudness, timing);
-    noise_floor_reset(&self->floor, self->band_count, widths_hz, self->step_seconds);
-    first_word_reset(&self->first_word, timing);
+    for (channel_floor *own = self->floors; own < self->floors + self->channels; own++) {
+        noise_floor_reset(&own->floor, self->band_count, widths_hz, self->step_seconds);
+        first_word_reset(&own->first_word, timing);
+    }
     self->most_noise = INFINITY;
     neighbours_reset(&self->neighbours, self->band_count, per_octave, self->step_seconds);
     if (mode.ducking && mode.relative_to == BANK_LOUDNESS) {
@@ -136,7 +147,7 @@ void reference_start(reference_tracker *self, dynamics_mode mode)
 
 static void follow_loudness(reference_tracker *self, const float *power)
 {
-    loudness_end_step(&self->loudness, !self->step_sounds);
+    loudness_end_step(&self->loudness, self->hearing.run_steps == 0);
     float level = self->loudness.power;
     if (self->mode.relative_to == BANK_ALL_BANDS) {
         level = power ? sum_bands(self, power) + PAUSE_SHARE * level : 0;
@@ -145,8 +156,7 @@ static void follow_loudness(reference_tracker *self, const float *power)
     }
     set_all_bands(self, level);
     if (self->mode.ducking) {
-        follow_floor(self, power);
-        discount_noise(self, first_word_end_step(&self->first_word));
+        discount_noise(self, follow_floor(self->floors, &self->hearing, power));
     }
 }
 
@@ -161,39 +171,66 @@ static void follow_neighbours(reference_tracker *self, const float *power)
     }
     for (size_t band = 0; band < self->band_count; band++) {
         const float ratio = self->bands.offset[band];
-        self->powers[band] = ratio > 0 ? self->neighbours.recent[band] / ratio : 0;
+        self->powers[0][band] = self->powers[1][band] =
+            ratio > 0 ? self->neighbours.recent[band] / ratio : 0;
     }
 }
 
-static void follow_sure_floor(reference_tracker *self, const float *power)
+static void follow_sure_floors(reference_tracker *self, const bank_mean_power *measured)
 {
-    follow_floor(self, power);
-    const float share = first_word_end_step(&self->first_word);
-    for (uint32_t band = 0; band < self->band_count; band++) {
-        set_band(self, band, noise_floor_sure_power(&self->floor, band, share));
+    for (uint32_t channel = 0; channel < self->channels; channel++) {
+        channel_floor *own = &self->floors[channel];
+        const float share =
+            follow_floor(own, &own->hearing, measured ? measured->at[channel] : NULL);
+        for (size_t band = 0; band < self->band_count; band++) {
+            set_band(self, channel, band, noise_floor_sure_power(&own->floor, band, share));
+        }
     }
 }
 
-static void follow_past(reference_tracker *self, const float *power)
+/// Unlinked, a quiet channel must not be held to the past of a loud one.
+static void follow_past(reference_tracker *self, const bank_mean_power *measured, const float *mean,
+                        float link)
 {
     const float part = one_pole_coefficient(self->step_seconds, PAST_MS);
-    for (size_t band = 0; band < self->band_count; band++) {
-        set_band(self, band, lerp(self->powers[band], power[band], part));
+    for (uint32_t channel = 0; channel < self->channels; channel++) {
+        float *past = self->powers[channel];
+        for (size_t band = 0; band < self->band_count; band++) {
+            const float power = lerp(measured->at[channel][band], mean[band], link);
+            set_band(self, channel, band, lerp(past[band], power, part));
+        }
     }
 }
 
-void reference_end_step(reference_tracker *self, const float *power)
+static void step_hearing(reference_tracker *self)
+{
+    bool sounds = false;
+    for (channel_floor *own = self->floors; own < self->floors + self->channels; own++) {
+        hearing_step(&own->hearing, !own->step_sounds);
+        sounds |= own->step_sounds;
+        own->step_sounds = false;
+    }
+    hearing_step(&self->hearing, !sounds);
+}
+
+void reference_end_step(reference_tracker *self, const bank_mean_power *measured, float link)
 {
     const uint8_t relative_to = self->mode.relative_to;
-    hearing_step(&self->hearing, !self->step_sounds);
+    step_hearing(self);
+    if (relative_to == BANK_FULL_SCALE) {
+        return;
+    }
+    float power[BANK_BAND_SLOTS];
+    for (size_t band = 0; band < self->band_count && measured; band++) {
+        power[band] = (measured->at[0][band] + measured->at[self->channels - 1][band]) / 2;
+    }
     if (needs_loudness(self)) {
-        follow_loudness(self, power);
+        follow_loudness(self, measured ? power : NULL);
     } else if (relative_to == BANK_NOISE_FLOOR) {
-        follow_sure_floor(self, power);
-    } else if (power && relative_to == BANK_OWN_PAST) {
-        follow_past(self, power);
-    } else if (power && relative_to != BANK_FULL_SCALE) {
+        follow_sure_floors(self, measured);
+    } else if (measured && relative_to == BANK_OWN_PAST) {
+        follow_past(self, measured, power, link);
+    } else if (measured) {
         follow_neighbours(self, power);
     }
-    self->step_sounds = false;
 }

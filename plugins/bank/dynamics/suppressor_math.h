@@ -34,10 +34,11 @@ GPU_INLINE float suppressor_most(float a, float b)
     return a > b ? a : b;
 }
 
-/// Both channels get one gain, which keeps the stereo image.
-GPU_INLINE float suppressor_power(float left, float right, float scale)
+/// From a band's power in this channel and in the other, which in mono is the same.
+GPU_INLINE float suppressor_power(float own, float other, float link)
 {
-    return suppressor_least((left + right) / 2 * scale, SUPPRESSOR_MOST_POWER);
+    return lerp(suppressor_least(own, SUPPRESSOR_MOST_POWER),
+                suppressor_least(other, SUPPRESSOR_MOST_POWER), link / 2);
 }
 
 GPU_INLINE float suppressor_evidence(float power)
@@ -54,11 +55,11 @@ GPU_INLINE float suppressor_neighbourhood(const GPU_LOCAL float *evidence)
 }
 
 /// How sure it is that there is more than noise, from 0 to 1.
-GPU_INLINE float suppressor_presence(const GPU_GLOBAL bank_suppressor *suppressor, size_t band,
+GPU_INLINE float suppressor_presence(const GPU_GLOBAL bank_suppressor *suppressor, float certainty,
                                      const GPU_LOCAL float *evidence, float *nearby)
 {
     *nearby = lerp(*nearby, suppressor_neighbourhood(evidence), suppressor->averaging);
-    const float surplus = (*nearby - 1) * suppressor->certainty[band] - SUPPRESSOR_LEAST_SURPLUS;
+    const float surplus = (*nearby - 1) * certainty - SUPPRESSOR_LEAST_SURPLUS;
     return suppressor_least(suppressor_most(surplus * (1 / SUPPRESSOR_OPENING_SURPLUS), 0), 1);
 }
 
@@ -74,11 +75,11 @@ GPU_INLINE float suppressor_wiener(const GPU_GLOBAL bank_suppressor *suppressor,
 }
 
 /// Moves a band on by a tick, and returns the gain that it heads for.
-GPU_INLINE float suppressor_tick(const GPU_GLOBAL bank_suppressor *suppressor, size_t band,
+GPU_INLINE float suppressor_tick(const GPU_GLOBAL bank_suppressor *suppressor, float certainty,
                                  float power, const GPU_LOCAL float *evidence, float *clean,
                                  float *nearby)
 {
-    return suppressor_presence(suppressor, band, evidence, nearby) *
+    return suppressor_presence(suppressor, certainty, evidence, nearby) *
            suppressor_wiener(suppressor, power, clean);
 }
 

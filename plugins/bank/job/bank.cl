@@ -114,22 +114,32 @@ GPU_EAGER_KERNEL(bank_measure, BANK_THREADS)
     }
 }
 
-// A thread for each band. The outer bands stand in for the neighbours that they lack.
+/// 0 beyond the bands.
+GPU_INLINE float relative_power(const task own, uint32_t channel, uint32_t tick, uint32_t band)
+{
+    const GPU_GLOBAL float *powers = own.powers->at[channel][tick];
+    return band < own.in->bands
+               ? bank_relative_power(&own.in->reference, channel, band, powers[band])
+               : 0;
+}
+
+// A group for each channel, and a thread for each band. The outer bands stand in for the neighbours
+// that they lack.
 GPU_EAGER_KERNEL(bank_suppress, BANK_SUPPRESSOR_SLOTS)
 {
     GPU_SHARED float evidence[BANK_MAX_TICKS][BANK_SUPPRESSOR_SLOTS + 2 * SUPPRESSOR_REACH];
     GPU_TAKE_JOB(job);
     const task own = task_of(job, 1);
     const uint32_t thread = gpu_thread(), band = min(thread, own.in->bands - 1);
-    const uint32_t ticks = own.in->ticks, last_channel = own.in->channels - 1;
+    const uint32_t ticks = own.in->ticks, other = own.in->channels - 1 - own.channel;
     const int is_outer = thread == 0 || thread == BANK_SUPPRESSOR_SLOTS - 1;
     float powers[BANK_MAX_TICKS];
     GPU_UNROLL
     for (uint32_t i = 0; i < BANK_MAX_TICKS; i++) {
         const uint32_t tick = min(i, ticks - 1);
-        powers[i] = suppressor_power(own.powers->at[0][tick][band],
-                                     own.powers->at[last_channel][tick][band],
-                                     own.in->reference.scale[band]);
+        powers[i] =
+            suppressor_power(relative_power(own, own.channel, tick, band),
+                             relative_power(own, other, tick, band), own.in->suppressor.link[band]);
         evidence[i][SUPPRESSOR_REACH + thread] = suppressor_evidence(powers[i]);
         for (uint32_t side = 0; side < SUPPRESSOR_REACH && is_outer; side++) {
             evidence[i][side + (thread > 0 ? SUPPRESSOR_REACH + BANK_SUPPRESSOR_SLOTS : 0)] =
@@ -138,45 +148,37 @@ GPU_EAGER_KERNEL(bank_suppress, BANK_SUPPRESSOR_SLOTS)
     }
     gpu_barrier();
 
-    float clean = own.in->envelopes.suppressor.clean[band];
-    float nearby = own.in->envelopes.suppressor.nearby[band];
+    const float certainty = own.in->suppressor.certainty[own.channel][band];
+    float clean = own.in->envelopes.suppressor[own.channel].clean[band];
+    float nearby = own.in->envelopes.suppressor[own.channel].nearby[band];
     GPU_UNROLL
     for (uint32_t tick = 0; tick < BANK_MAX_TICKS; tick++) {
         if (tick < ticks) {
-            own.powers->targets[tick][thread] =
-                suppressor_tick(&own.in->suppressor, band, powers[tick],
+            own.powers->targets[own.channel][tick][thread] =
+                suppressor_tick(&own.in->suppressor, certainty, powers[tick],
                                 &evidence[tick][SUPPRESSOR_REACH + band], &clean, &nearby);
         }
     }
-    own.out->envelopes.suppressor.clean[thread] = clean;
-    own.out->envelopes.suppressor.nearby[thread] = nearby;
+    own.out->envelopes.suppressor[own.channel].clean[thread] = clean;
+    own.out->envelopes.suppressor[own.channel].nearby[thread] = nearby;
 }
 
-/// Over the step and the channels. `slot` counts as in bank_powers.
-GPU_INLINE float mean_power(const task own, uint32_t slot)
+/// Over the step. `slot` counts as in bank_powers.
+GPU_INLINE float mean_power(const task own, uint32_t channel, uint32_t slot)
 {
-    const uint32_t ticks = own.in->ticks, channels = own.in->channels;
     float power = 0;
     GPU_UNROLL
-    for (uint32_t i = 0; i < BANK_CHANNELS * BANK_MAX_TICKS; i++) { // Fewer count more than once
-        const uint32_t channel = i / BANK_MAX_TICKS & (channels - 1);
-        power += own.powers->at[channel][i & (ticks - 1)][slot];
+    for (uint32_t i = 0; i < BANK_MAX_TICKS; i++) { // Fewer count more than once
+        power += own.powers->at[channel][i & (own.in->ticks - 1)][slot];
     }
-    return power / (BANK_CHANNELS * BANK_MAX_TICKS);
-}
-
-/// 0 beyond the bands.
-GPU_INLINE float relative_power(const task own, const GPU_GLOBAL float *powers, uint32_t band)
-{
-    return band < own.in->bands ? bank_relative_power(&own.in->reference, band, powers[band]) : 0;
+    return power / BANK_MAX_TICKS;
 }
 
 GPU_INLINE float shifted_power(const task own, uint32_t channel, uint32_t tick, uint32_t band)
 {
-    const GPU_GLOBAL float *powers = own.powers->at[channel][tick];
     const uint32_t upper = band - (uint32_t)own.in->computer.shift;
-    return lerp(relative_power(own, powers, upper), relative_power(own, powers, upper - 1),
-                own.in->computer.shift_fraction);
+    return lerp(relative_power(own, channel, tick, upper),
+                relative_power(own, channel, tick, upper - 1), own.in->computer.shift_fraction);
 }
 
 /// Where each of the rows' bands heads in each tick up to the task's, tick after tick.
@@ -186,7 +188,7 @@ GPU_INLINE void find_targets(GPU_LOCAL float *targets, const task own, const ban
     for (uint32_t i = gpu_thread(); i < rows.bands * (own.tick + 1); i += BANK_THREADS) {
         const uint32_t tick = i / rows.bands, band = rows.first_band + i % rows.bands;
         targets[i] = own.in->suppresses
-                         ? own.powers->targets[tick][band]
+                         ? own.powers->targets[own.channel][tick][band]
                          : bank_target_gain(own.in->computer, (int32_t)band,
                                             shifted_power(own, own.channel, tick, band),
                                             shifted_power(own, other, tick, band));
@@ -310,10 +312,13 @@ GPU_EAGER_KERNEL(bank_follow_and_filter, BANK_THREADS)
     find_targets(targets, own, filter.dynamic_rows);
     const uint32_t slot = BANK_THREADS - 1 - thread; // These threads have the least to do
     if (job.group == 0 && slot >= own.in->first_meter && slot < own.in->end_meter) {
-        own.out->meter_power[slot] = mean_power(own, BANK_BAND_SLOTS + slot);
+        own.out->meter_power[slot] =
+            (mean_power(own, 0, BANK_BAND_SLOTS + slot) +
+             mean_power(own, own.in->channels - 1, BANK_BAND_SLOTS + slot)) /
+            2;
     }
-    if (job.group == 0 && thread < own.in->bands) {
-        own.out->mean_power[thread] = mean_power(own, thread);
+    if (own.index == 0 && own.tick == 0 && thread < own.in->bands) {
+        own.out->mean_power.at[own.channel][thread] = mean_power(own, own.channel, thread);
     }
     for (uint32_t k = 0; k < BANK_TICK_KNOTS && slot < BANK_SLIDER_ROWS + ROW_BATCH; k++) {
         const bank_rows rows = filter.slider_rows;

@@ -149,14 +149,16 @@ GPU_INLINE float bank_band_gain(const GPU_GLOBAL bank_job *job, uint32_t band)
 /// A job's output; each filter's audio follows, channel after channel.
 typedef struct {
     float meter_power[BANK_SLIDER_SLOTS]; ///< The mean over the step and the channels
-    float mean_power[BANK_BAND_SLOTS];    ///< The same for the dynamic bands
+    bank_mean_power mean_power;           ///< Of the dynamic bands
     bank_envelopes envelopes;
 } bank_result;
 
 /// What the detectors find: the dynamic bands, and from BANK_BAND_SLOTS on the meters.
 typedef struct {
     float at[BANK_CHANNELS][BANK_MAX_TICKS][BANK_BAND_SLOTS + BANK_SLIDER_SLOTS];
-    float targets[BANK_MAX_TICKS][BANK_SUPPRESSOR_SLOTS]; ///< The suppressor's gains, on a device
+
+    /// The suppressor's gains, on a device.
+    float targets[BANK_CHANNELS][BANK_MAX_TICKS][BANK_SUPPRESSOR_SLOTS];
 } bank_powers;
 
 #endif

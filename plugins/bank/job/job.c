@@ -113,7 +113,8 @@ gpu_job_size bank_job_size(const bank_job *job)
     return (gpu_job_size){
         .input_bytes = sizeof(float) * job->end_at,
         .output_bytes = sizeof(bank_result) + sizeof(float) * job->channels * job->output_stride,
-        .groups = {job->detector_count * job->channels, job->suppresses, job->filter_count * parts},
+        .groups = {job->detector_count * job->channels, job->suppresses * job->channels,
+                   job->filter_count * parts},
         .work = BANK_NS_PER_MULTIPLY * (float)(multiplies_in_a_tick(job) * parts),
     };
 }

@@ -59,7 +59,8 @@ static void make_up_gains(bank_job *job, const job_case *which, uint64_t *seed)
                                          .shift_fraction = 0.3F};
     job->steady = which->steady;
     for (uint32_t band = 0; band < BANK_BAND_SLOTS; band++) {
-        job->reference.scale[band] = (float)random_between(seed, 0.5, 2);
+        job->reference.scale[0][band] = (float)random_between(seed, 0.5, 2);
+        job->reference.scale[1][band] = (float)random_between(seed, 0.5, 2);
         job->reference.offset[band] = (float)random_between(seed, 0, 1e-4);
     }
     fill_with_noise((float *)&job->envelopes, sizeof job->envelopes / sizeof(float), seed);
@@ -68,18 +69,19 @@ static void make_up_gains(bank_job *job, const job_case *which, uint64_t *seed)
     }
 }
 
-/// Denoise's channels share their envelopes, and its noise lies among the bands' powers.
+/// Denoise's noise lies among the bands' powers, and it shifts none.
 static void make_up_suppressor(bank_job *job, uint64_t *seed)
 {
-    bank_envelopes *envelopes = &job->envelopes;
+    job->computer.shift = 0;
+    job->computer.shift_fraction = 0;
     job->suppressor = (bank_suppressor){.renewal = 0.2F, .averaging = 0.1F};
-    for (uint32_t band = 0; band < BANK_SUPPRESSOR_SLOTS; band++) {
-        job->reference.scale[band] = (float)pow(10, random_between(seed, 1, 4));
-        job->suppressor.certainty[band] = (float)random_between(seed, 0.5, 2);
-        envelopes->suppressor.clean[band] = (float)random_between(seed, 0, 3);
-        envelopes->suppressor.nearby[band] = (float)random_between(seed, 0, 5);
-        envelopes->follower[1][band] = envelopes->follower[0][band];
-        envelopes->gain[1][band] = envelopes->gain[0][band];
+    for (uint32_t i = 0; i < BANK_CHANNELS * BANK_SUPPRESSOR_SLOTS; i++) {
+        const uint32_t channel = i % BANK_CHANNELS, band = i / BANK_CHANNELS;
+        job->reference.scale[channel][band] = (float)pow(10, random_between(seed, 1, 4));
+        job->suppressor.link[band] = (float)random_between(seed, 0, 1);
+        job->suppressor.certainty[channel][band] = (float)random_between(seed, 0.5, 2);
+        job->envelopes.suppressor[channel].clean[band] = (float)random_between(seed, 0, 3);
+        job->envelopes.suppressor[channel].nearby[band] = (float)random_between(seed, 0, 5);
     }
 }
 
@@ -90,15 +92,15 @@ static void compare_results(const bank_job *job, const bank_result *got, const b
     for (uint32_t band = job->first_meter; band < job->end_meter; band++) {
         assert_between(got->meter_power[band] / wanted->meter_power[band], 0.9999, 1.0001);
     }
-    assert_at_most(error_db(got->mean_power, wanted->mean_power, job->bands), -99);
-    if (job->suppresses) {
-        const bank_suppressor_state *a = &got->envelopes.suppressor;
-        const bank_suppressor_state *b = &wanted->envelopes.suppressor;
+    for (uint32_t c = 0; c < job->channels && job->suppresses; c++) {
+        const bank_suppressor_state *a = &got->envelopes.suppressor[c];
+        const bank_suppressor_state *b = &wanted->envelopes.suppressor[c];
         assert_at_most(error_db(a->clean, b->clean, job->bands), -110);
         assert_at_most(error_db(a->nearby, b->nearby, job->bands), -110);
     }
     for (uint32_t c = 0; c < job->channels && job->bands > 0; c++) {
         const bank_envelopes *a = &got->envelopes, *b = &wanted->envelopes;
+        assert_at_most(error_db(got->mean_power.at[c], wanted->mean_power.at[c], job->bands), -99);
         assert_at_most(error_db(a->follower[c], b->follower[c], job->bands), -110);
         assert_at_most(error_db(a->earlier_gain[c], b->earlier_gain[c], job->bands), -110);
         assert_at_most(error_db(a->gain[c], b->gain[c], job->bands), -110);

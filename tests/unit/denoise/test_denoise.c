@@ -166,6 +166,48 @@ static void a_saved_profile_holds_at_another_rate_and_precision(void **state)
     }
 }
 
+static void a_saved_profile_holds_the_noise_of_each_channel(void **state)
+{
+    (void)state;
+    rig *first = rig_new("denoise_stereo", RATE), *second = rig_new("denoise_stereo", RATE);
+    audio noise = room(2, 1.5, RATE, 1), in = room(2, 1, RATE, 2);
+    for (uint32_t i = 0; i < noise.frames; i++) {
+        noise.at[0][i] /= 100;
+    }
+    learn(first, noise);
+    assert_true(state_store_save(instance_state(first->plugin), restore_into,
+                                 instance_state(second->plugin)));
+    audio out = rig_render(second, &in, BLOCK_FRAMES);
+    for (uint32_t channel = 0; channel < 2; channel++) {
+        audio before = in, after = out;
+        before.channels = after.channels = 1;
+        before.at[0] = in.at[channel];
+        after.at[0] = out.at[channel];
+        assert_between(cut_db(second, &before, &after, 0.1, 0.7) - 20 * channel, -1, 0.1);
+    }
+    audio_free(&in);
+    audio_free(&out);
+    rig_free(first);
+    rig_free(second);
+}
+
+static bool restore_as_version_1(void *store, const saved_state *saved)
+{
+    assert_null(strchr(saved->text.bytes, '/'));
+    return restore_into(store, &(saved_state){{saved->text.bytes, saved->text.length, 1}, ""});
+}
+
+static void a_profile_of_version_1_serves_both_channels(void **state)
+{
+    (void)state;
+    rig *mono = taught_rig("denoise_mono", RATE, ""), *stereo = rig_new("denoise_stereo", RATE);
+    assert_true(state_store_save(instance_state(mono->plugin), restore_as_version_1,
+                                 instance_state(stereo->plugin)));
+    assert_between(room_cut_db(stereo, RATE), 19, 20.1);
+    rig_free(mono);
+    rig_free(stereo);
+}
+
 static void a_project_saved_with_learn_on_keeps_its_profile_until_learn_is_pressed(void **state)
 {
     (void)state;
@@ -224,8 +266,8 @@ static void a_damaged_profile_is_refused(void **state)
     for (size_t line = 0; line <= BARK_BANDS; line++) {
         memcpy(too_long + 9 * line, "20 -90 0\n", 10);
     }
-    const char *const texts[] = {"20 -90 0\n21", "20 nan 0", "0 -90 0", "20 1e9 0",
-                                 "20 -90 -1",    "hum",      too_long};
+    const char *const texts[] = {"20 -90 0\n21", "20 nan 0", "0 -90 0",      "20 1e9 0",
+                                 "20 -90 -1",    "hum",      "/ 20 -90 0 /", too_long};
     rig *plugin = rig_new("denoise_mono", RATE);
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         const saved_state saved = {{texts[i], strlen(texts[i]), 1}, ""};
@@ -343,6 +385,8 @@ int main(void)
         cmocka_unit_test(learnt_noise_falls_by_the_reduction_at_any_rate),
         cmocka_unit_test(a_tone_over_the_noise_is_kept_and_the_rest_is_what_listen_plays),
         cmocka_unit_test(a_saved_profile_holds_at_another_rate_and_precision),
+        cmocka_unit_test(a_saved_profile_holds_the_noise_of_each_channel),
+        cmocka_unit_test(a_profile_of_version_1_serves_both_channels),
         cmocka_unit_test(a_project_saved_with_learn_on_keeps_its_profile_until_learn_is_pressed),
         cmocka_unit_test(learn_can_be_switched_off_and_on_while_the_host_is_stopped),
         cmocka_unit_test(a_lesson_counts_if_the_host_resets_the_plugin_before_it_ends),
