@@ -10,8 +10,7 @@ static const float CHIRP_ERROR = 0.2F;  // For each bin that a peak moves in a w
 static const float MOST_NOISINESS = 0.5F;
 
 enum {
-    SWEEP_BINS = 30, // A wider peak may slide too fast for its chirp to be fitted
-    LANES = 4        // Of the sum, with every instruction set
+    SWEEP_BINS = 30 // A wider peak may slide too fast for its chirp to be fitted
 };
 
 bool resynth_is_steady(const resynth_peaks *peaks, const resynth_noisiness *noisiness,
@@ -25,16 +24,17 @@ bool resynth_is_steady(const resynth_peaks *peaks, const resynth_noisiness *nois
     if (flags & RESYNTH_TRANSIENT || noisiness->amount > MOST_NOISINESS) {
         return false;
     }
-    float margins[LANES] = {0};
-    for (size_t first = 0; first < peaks->count; first += LANES) {
-        for (size_t lane = 0, i = first; lane < LANES; lane++, i++) {
-            const float error = LEAST_ERROR + chirp_error * fabsf(peaks->chirp[i]);
-            const bool sweeps =
-                peaks->chirp[i] == 0 && peaks->end[i] - peaks->first[i] > SWEEP_BINS;
-            const float margin =
-                sqrtf(peaks->power[i]) * ((sweeps ? 0 : peaks->residual[i]) - error);
-            margins[lane] += peaks->power[i] > 0 ? margin : 0;
-        }
+    const simd_quad zero = {0};
+    simd_quad margins = zero;
+    for (size_t i = 0; i < peaks->count; i += 4) {
+        const simd_quad chirp = quad_load(peaks->chirp + i), power = quad_load(peaks->power + i);
+        const quad_bits bins =
+            *(const quad_bits *)(peaks->end + i) - *(const quad_bits *)(peaks->first + i);
+        const quad_bits sweeps = (chirp == 0) & (bins > (int)SWEEP_BINS);
+        const simd_quad error =
+            LEAST_ERROR + chirp_error * (simd_quad)((quad_bits)chirp & INT32_MAX);
+        const simd_quad residual = quad_select(sweeps, zero, quad_load(peaks->residual + i));
+        margins += quad_select(power > 0, quad_sqrt(power) * (residual - error), zero);
     }
-    return quad_sum(quad_load(margins)) > 0;
+    return quad_sum(margins) > 0;
 }

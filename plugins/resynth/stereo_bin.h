@@ -5,6 +5,7 @@
 
 #include "common/simd/simd.h"
 
+#include <math.h>
 #include <string.h>
 
 /// Left real, left imaginary, right real, right imaginary.
@@ -21,6 +22,11 @@ static inline simd_quad quad_load(const float *from)
 static inline simd_quad quad_select(quad_bits mask, simd_quad if_set, simd_quad otherwise)
 {
     return (simd_quad)((mask & (quad_bits)if_set) | (~mask & (quad_bits)otherwise));
+}
+
+static inline simd_quad quad_sqrt(simd_quad x)
+{
+    return (simd_quad){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
 }
 
 static inline stereo_bin stereo_bin_times_i(stereo_bin x)

@@ -24,22 +24,21 @@ static void take_vote(resynth_peaks *peaks)
 {
     const size_t count = peaks->count;
     float votes[RESYNTH_PEAK_ROOM + 2 * VOTERS];
-    resynth_marks marks;
     memset(votes, 0, VOTERS * sizeof(float));
     for (size_t i = 0; i < count; i++) {
         const float side = peaks->flags[i] ? 1 - MAJORITY : -MAJORITY;
         votes[VOTERS + i] =
             side * sqrtf(peaks->power[i] * (float)(peaks->end[i] - peaks->first[i]));
-        marks[i] = (uint8_t)((int)(peaks->flags[i] != 0) &
-                             (int)(peaks->end[i] - peaks->first[i] < WIDE_BINS));
     }
     memset(votes + VOTERS + count, 0, VOTERS * sizeof(float));
-    for (size_t i = 0; resynth_seek_mark(marks, &i, count); i++) {
-        simd_quad sum = {votes[i + 2 * VOTERS]};
-        for (size_t j = 0; j < 2 * VOTERS; j += 4) {
-            sum += quad_load(votes + i + j);
+    for (size_t i = 0; i < count; i++) {
+        float sum = 0;
+        SIMD_UNROLL
+        for (size_t j = 0; j <= 2 * VOTERS; j++) {
+            sum += votes[i + j];
         }
-        peaks->flags[i] = quad_sum(sum) > 0 ? peaks->flags[i] : 0;
+        const int32_t stays = (int)(sum > 0) | (int)(peaks->end[i] - peaks->first[i] >= WIDE_BINS);
+        peaks->flags[i] &= -stays;
     }
 }
 

@@ -27,7 +27,6 @@ static const float START_DEVIATIONS = 2; // A sound starts so far before the cen
 
 /// What is summed over a peak's bins: inner products, where y is (k - peak bin) X - D.
 enum {
-    XX,
     TT,
     YY,
     XY_RE,
@@ -36,11 +35,12 @@ enum {
     XT_IM,
     TY_RE,
     TY_IM,
-    SUMS = (TY_IM / SIMD_LANES + 1) * SIMD_LANES // In whole vectors
+    XX,
+    SUMS = (XX / SIMD_LANES + 1) * SIMD_LANES // In whole vectors
 };
 
 enum {
-    PIECE_BINS = 8,             // Most peaks fit, so that a loop over pieces seldom mispredicts
+    PIECE_BINS = 16,            // Most peaks fit, so that a loop over pieces seldom mispredicts
     RING_PEAKS = 2 * SIMD_LANES // A vector of peaks, and those that its last bins reach into
 };
 
@@ -170,7 +170,9 @@ SIMD_INLINE void sum_bins(float (*restrict ring)[SUMS], simd_f32 running[SUMS / 
         simd_transpose(rows);
         SIMD_UNROLL
         for (size_t i = 0; i < SIMD_LANES; i++) {
-            running[part] = simd_mul_add(running[part], simd_splat(links[i]), rows[i]);
+            const bool is_alone = part * SIMD_LANES == XX; // Then a load is cheaper than shuffles
+            const simd_f32 row = is_alone ? simd_splat(self->power[k + i]) : rows[i];
+            running[part] = simd_mul_add(running[part], simd_splat(links[i]), row);
             simd_store(ring[peak_of_bin[k + i] % RING_PEAKS] + part * SIMD_LANES, running[part]);
         }
     }

@@ -76,8 +76,8 @@ static bool take_residue(resynth_transients *self, const resynth_frame *frame, u
     const size_t count = peaks->count, reach = RESYNTH_SHORT_REACH * self->decimation;
     uint8_t *restrict marks = self->marks;
     for (size_t i = 0; i < count; i++) {
-        marks[i] =
-            (uint8_t)((peaks->flags[i] & RESYNTH_TRANSIENT) != 0 ? frame->selection.is_kept[i] : 0);
+        marks[i] = (uint8_t)((int)((peaks->flags[i] & RESYNTH_TRANSIENT) != 0) &
+                             frame->selection.is_kept[i]);
     }
     if (!memchr(marks, 1, count)) {
         return false;
