@@ -17,7 +17,7 @@ enum {
     SPLINE_REACH = RESYNTH_SPLINE_TAPS / 2,
     VECTOR_CELLS = SIMD_LANES / 4,
     VECTOR_TAPS = RESYNTH_SPLINE_TAPS - 1, // They fill whole vectors; the last is left over
-    STRIDE = SIMD_MAX_LANES                // Oscillators so far apart seldom share a cell
+    STRIDE = 2 * SIMD_MAX_LANES // Oscillators so far apart seldom share a cell, even an octave down
 };
 
 typedef struct {
