@@ -48,9 +48,9 @@ SIMD_DECLARE(bank_filter_loops, bank_filters);
 typedef struct {
     overlap_save response;
     float half_taps[OVERLAP_SAVE_MAX_SIZE / 2]; ///< The sliders' rows are shorter at every rate
-    uint32_t taps_at;                           ///< 0 at first, where no rows lie
+    bank_rows slider_rows, dynamic_rows;
     uint32_t taps_serial;
-    float slider_weights[BANK_SLIDER_ROWS], dry;
+    float slider_weights[BANK_SLIDER_ROWS], dynamic_weights[BANK_BAND_SLOTS], dry;
 } steady_filter;
 
 /// A detector's audio as polyphase components: a row for each sample of a tick, with the channels
@@ -73,7 +73,7 @@ typedef struct {
 
 /// The queue's context: the CPU's tables and workspace. It needs the alignment of alloc_zeroed().
 struct bank_cpu {
-    steady_filter steady[BANK_MAX_FILTERS];
+    steady_filter steady[BANK_CHANNELS][BANK_MAX_FILTERS];
     overlap_save_plan plan;
     bank_scratch own_scratch;
     bank_scratch *scratch;                                              ///< That of the job in hand

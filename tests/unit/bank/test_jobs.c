@@ -40,6 +40,7 @@ typedef struct {
     bool steady;
     tables_kind kind;
     bool carries; ///< The slider rows and the bands' gains; here, some of the constants
+    bool rests;   ///< Dynamic bands have gains of their own, and none moves
 } job_case;
 
 /// The threshold lies among the tiers of the noise, so all of the computer is in play.
@@ -83,6 +84,22 @@ static void make_up_suppressor(bank_job *job, uint64_t *seed)
         job->envelopes.suppressor[channel].clean[band] = (float)random_between(seed, 0, 3);
         job->envelopes.suppressor[channel].nearby[band] = (float)random_between(seed, 0, 5);
     }
+}
+
+/// Round 0 gives both channels new gains, and round 1 only the right. A kept filter must notice.
+static void make_up_rest(bank_job *job, uint32_t round, uint64_t *seed)
+{
+    bank_envelopes *envelopes = &job->envelopes;
+    job->computer.rising = job->computer.falling = 0;
+    for (uint32_t knot = 1; knot < bank_knots(job); knot++) {
+        job->gains[knot] = job->gains[0];
+    }
+    fill_with_noise(envelopes->gain[round], BANK_BAND_SLOTS, seed);
+    if (round == 0) {
+        memcpy(envelopes->gain[1], envelopes->gain[0], sizeof envelopes->gain[0]);
+    }
+    memcpy(envelopes->follower, envelopes->gain, sizeof envelopes->gain);
+    memcpy(envelopes->earlier_gain, envelopes->gain, sizeof envelopes->gain);
 }
 
 static void compare_results(const bank_job *job, const bank_result *got, const bank_result *wanted)
@@ -143,6 +160,9 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
     if (request.suppresses) {
         make_up_suppressor(job, &seed);
     }
+    if (which->rests) {
+        make_up_rest(job, 0, &seed);
+    }
     builder_fill(&request, job);
     if (which->carries) {
         builder_carry_rows(job, request.sliders, tables->constants, 1);
@@ -152,6 +172,12 @@ static void check_bank_job(const test_target *target, const job_case *which, uin
     bank_result *wanted = must(malloc(size.output_bytes));
     reference_bank_job(job, tables->constants, wanted);
     compare_results(job, run_on(target, queue, &size), wanted);
+    for (uint32_t round = 0; round < BANK_CHANNELS && which->rests; round++) {
+        job = memmove(gpu_queue_input(queue), job, size.input_bytes);
+        make_up_rest(job, round, &seed);
+        reference_bank_job(job, tables->constants, wanted);
+        compare_results(job, run_on(target, queue, &size), wanted);
+    }
 
     free(wanted);
     gpu_queue_free(queue);
@@ -179,6 +205,9 @@ static void the_plugins_job_equals_filtering_each_band_apart(void **state)
         {11025, BANK_SHORT, 1, 1, .kind = TABLES_BARK},
         {48000, BANK_SHORT, 2, 1, .carries = true},
         {44100, BANK_SHORT, 1, -1, .steady = true, .carries = true},
+        {48000, BANK_NORMAL, 2, 3, .rests = true},
+        {44100, BANK_FULL, 2, 0, .rests = true},
+        {96000, BANK_SHORT, 1, 1, .carries = true, .rests = true},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         check_bank_job(*state, &cases[i], i);
