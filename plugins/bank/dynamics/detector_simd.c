@@ -7,7 +7,8 @@
 
 enum {
     MOST_AT_ONCE = 2, // Readings
-    MOST_PARTS = BANK_CHANNELS * BANK_MAX_TICKS
+    MOST_PARTS = BANK_CHANNELS * BANK_MAX_TICKS,
+    FOLDED_VECTORS = MIN(MOST_PARTS / SIMD_LANES, 2) // Their sums fill the registers
 };
 
 /// Four rows and a vector of columns at a time. Past the last of the samples, any others will do.
@@ -71,6 +72,7 @@ static void decompose(polyphase_audio *polyphase, const bank_job *job,
     }
     polyphase->audio_at = detector->audio_at;
     polyphase->half_length = half_length;
+    polyphase->is_folded = false;
 }
 
 /// Where a detector's readings lie: the places of the first one's middle sample, and those around
@@ -122,12 +124,16 @@ static void add_all_readings(simd_f32 *powers, readings at, const bank_detector 
     }
 }
 
-static void measure_detector(bank_cpu *cpu, const bank_job *job, const bank_detector *detector)
+/// Each band's power in each tick and channel.
+typedef struct {
+    float at[BANK_DETECTOR_BANDS][MOST_PARTS];
+} detector_powers;
+
+static void read_polyphase(detector_powers *powers, const bank_cpu *cpu,
+                           const bank_detector *detector, size_t parts)
 {
     const polyphase_audio *polyphase = &cpu->polyphase;
-    const uint32_t hop = detector->tick_samples / detector->readings,
-                   parts = job->ticks * job->channels;
-    float powers[BANK_DETECTOR_BANDS][MOST_PARTS];
+    const uint32_t hop = detector->tick_samples / detector->readings;
     for (size_t first = 0; first < parts; first += SIMD_LANES) {
         simd_f32 sums[BANK_DETECTOR_BANDS] = {0};
         const readings at = {polyphase->rows + first, cpu->constants + detector->taps_at,
@@ -135,15 +141,82 @@ static void measure_detector(bank_cpu *cpu, const bank_job *job, const bank_dete
                              detector->half_taps};
         add_all_readings(sums, at, detector);
         for (size_t band = 0; band < BANK_DETECTOR_BANDS; band++) {
-            simd_store(powers[band] + first, sums[band] * (1 / (float)detector->readings));
+            simd_store(powers->at[band] + first, sums[band] * (1 / (float)detector->readings));
         }
+    }
+}
+
+static void fold(folded_audio *to, const polyphase_audio *from, uint32_t tick_samples)
+{
+    const uint32_t *middle = from->places + from->half_length + tick_samples;
+    for (ptrdiff_t n = 0; n < from->half_length; n++) {
+        for (size_t part = 0; part < MOST_PARTS; part += SIMD_LANES) {
+            const simd_f32 later = simd_load(from->rows + middle[n] + part);
+            const simd_f32 earlier = simd_load(from->rows + middle[-n] + part);
+            simd_store(to->at[n][0] + part, later + earlier);
+            simd_store(to->at[n][1] + part, later - earlier);
+        }
+    }
+}
+
+/// Adds a row's real or imaginary parts.
+SIMD_INLINE void add_folded(simd_f32 sums[FOLDED_VECTORS][BANK_DETECTOR_BANDS], const float *audio,
+                            const float *taps)
+{
+    simd_f32 both[FOLDED_VECTORS];
+    SIMD_UNROLL
+    for (size_t v = 0; v < FOLDED_VECTORS; v++) {
+        both[v] = simd_load_once(audio + v * SIMD_LANES);
+    }
+    SIMD_UNROLL
+    for (size_t i = 0; i < BANK_DETECTOR_BANDS * FOLDED_VECTORS; i++) {
+        const size_t band = i / FOLDED_VECTORS, v = i % FOLDED_VECTORS;
+        sums[v][band] = simd_mul_add(both[v], simd_splat(taps[band]), sums[v][band]);
+    }
+}
+
+/// The same sums as read_polyphase(), with half the loads.
+static void read_folded(detector_powers *powers, const bank_cpu *cpu, const bank_detector *detector)
+{
+    for (size_t first = 0; first < MOST_PARTS; first += FOLDED_VECTORS * SIMD_LANES) {
+        simd_f32 re[FOLDED_VECTORS][BANK_DETECTOR_BANDS] = {0},
+                 im[FOLDED_VECTORS][BANK_DETECTOR_BANDS] = {0};
+        for (size_t n = detector->half_taps; n-- > 0;) {
+            const float *row = cpu->constants + detector->taps_at + n * BANK_DETECTOR_COLUMNS;
+            add_folded(re, cpu->folded.at[n][0] + first, row);
+            add_folded(im, cpu->folded.at[n][1] + first, row + BANK_DETECTOR_BANDS);
+        }
+        SIMD_UNROLL
+        for (size_t i = 0; i < BANK_DETECTOR_BANDS * FOLDED_VECTORS; i++) {
+            const size_t band = i / FOLDED_VECTORS, v = i % FOLDED_VECTORS;
+            simd_store(powers->at[band] + first + v * SIMD_LANES,
+                       simd_mul_add(re[v][band], re[v][band], im[v][band] * im[v][band]));
+        }
+    }
+}
+
+static void measure_detector(bank_cpu *cpu, const bank_job *job, const bank_detector *detector)
+{
+    polyphase_audio *polyphase = &cpu->polyphase;
+    const uint32_t parts = job->ticks * job->channels;
+    const bool is_dynamic = detector->first_band < BANK_BAND_SLOTS; // Meters have no tier to share
+    detector_powers powers;
+    if (is_dynamic && detector->readings == 1 && parts == MOST_PARTS &&
+        polyphase->half_length <= BANK_MOST_FOLDED) {
+        if (!polyphase->is_folded) {
+            fold(&cpu->folded, polyphase, detector->tick_samples);
+        }
+        polyphase->is_folded = true;
+        read_folded(&powers, cpu, detector);
+    } else {
+        read_polyphase(&powers, cpu, detector, parts);
     }
     const size_t channel_bits = job->channels - 1;
     for (size_t part = 0; part < parts; part++) {
         float *to = cpu->scratch->powers.at[part & channel_bits][part >> channel_bits] +
                     detector->first_band;
         for (size_t band = 0; band < detector->bands; band++) {
-            to[band] = powers[band][part];
+            to[band] = powers.at[band][part];
         }
     }
 }

@@ -63,7 +63,18 @@ typedef struct {
     /// behind it.
     uint32_t places[TREE_MAX_FRAMES / BANK_MAX_TICKS + 2 * BANK_MAX_HALF_TAPS];
     uint32_t audio_at, half_length;
+    bool is_folded; ///< The CPU's `folded` holds this audio
 } polyphase_audio;
+
+enum {
+    BANK_MOST_FOLDED = 512 ///< Half taps; at 48 kHz, no detector of the dynamics has more
+};
+
+/// What each row of a detector's matrix meets at the ends of a stereo step's ticks: the sum of its
+/// two samples, and their difference. Many detectors share that.
+typedef struct {
+    _Alignas(CACHE_LINE_BYTES) float at[BANK_MOST_FOLDED][2][BANK_CHANNELS * BANK_MAX_TICKS];
+} folded_audio;
 
 /// What a job's stages hand on.
 typedef struct {
@@ -76,8 +87,11 @@ struct bank_cpu {
     steady_filter steady[BANK_CHANNELS][BANK_MAX_FILTERS];
     overlap_save_plan plan;
     bank_scratch own_scratch;
-    bank_scratch *scratch;                                              ///< That of the job in hand
-    float half_taps[BANK_MAX_KNOTS][BANK_MAX_HALF_TAPS + BANK_COLUMNS]; ///< Of one filter
+    bank_scratch *scratch; ///< That of the job in hand
+    union {                // No stage needs both
+        folded_audio folded;
+        float half_taps[BANK_MAX_KNOTS][BANK_MAX_HALF_TAPS + BANK_COLUMNS]; ///< Of one filter
+    };
     /// Its audio, forward and backward.
     float both_ways[2][TREE_MAX_FRAMES + BANK_MAX_HALF_TAPS + BANK_COLUMNS];
     polyphase_audio polyphase;
