@@ -372,7 +372,7 @@ void denoise_apply(void *engine, const void *profiles)
     denoise_engine *self = engine;
     gpu_queue_catch_up(self->stepper.queue);
     for (uint32_t channel = 0; channel < self->stepper.channels; channel++) {
-        noise_restore(&self->noise[channel], profile_of(profiles, channel));
+        noise_restore(&self->noise[channel], profile_of(profiles, channel, self->stepper.channels));
     }
     self->ignores_learn = has_profile(self);
     follow_controls(self);

@@ -71,6 +71,13 @@ void profile_print(const void *value, FILE *text)
     }
 }
 
+const noise_profile *profile_of(const channel_profiles *profiles, uint32_t channel,
+                                uint32_t channels)
+{
+    const bool is_right = channels > 1 ? channel > 0 : profiles->at[0].bands == 0;
+    return &profiles->at[profiles->channels > 1 && is_right];
+}
+
 /// A wider detector hears more of the neighbours' hum. Its bell is close to a Gaussian curve, and
 /// the squares of two such widths add.
 static float blurred_density(const noise_profile *profile, uint32_t band, float width_hz)

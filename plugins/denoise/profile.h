@@ -19,11 +19,10 @@ typedef struct {
     uint32_t channels; ///< That it was learnt on
 } channel_profiles;
 
-/// A profile of one channel serves both.
-static inline const noise_profile *profile_of(const channel_profiles *profiles, uint32_t channel)
-{
-    return &profiles->at[channel < profiles->channels ? channel : 0];
-}
+/// For one of a plugin's channels. A preset serves both variants: the noise of one channel is that
+/// of both, and the mono plugin takes the first that there is.
+const noise_profile *profile_of(const channel_profiles *profiles, uint32_t channel,
+                                uint32_t channels);
 
 /// As in plugin_state.
 bool profile_parse(void *value, const state_source *text, double rate, FILE *errors);

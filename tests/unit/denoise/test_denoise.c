@@ -191,6 +191,22 @@ static void a_saved_profile_holds_the_noise_of_each_channel(void **state)
     rig_free(second);
 }
 
+static void the_mono_plugin_takes_the_noise_of_a_channel_that_had_any(void **state)
+{
+    (void)state;
+    for (size_t silent = 0; silent < 2; silent++) {
+        rig *stereo = rig_new("denoise_stereo", RATE), *mono = rig_new("denoise_mono", RATE);
+        audio noise = room(2, 1.5, RATE, 1);
+        memset(noise.at[silent], 0, noise.frames * sizeof(float));
+        learn(stereo, noise);
+        assert_true(state_store_save(instance_state(stereo->plugin), restore_into,
+                                     instance_state(mono->plugin)));
+        assert_between(room_cut_db(mono, RATE), 19, 20.1);
+        rig_free(stereo);
+        rig_free(mono);
+    }
+}
+
 static bool restore_as_version_1(void *store, const saved_state *saved)
 {
     assert_null(strchr(saved->text.bytes, '/'));
@@ -386,6 +402,7 @@ int main(void)
         cmocka_unit_test(a_tone_over_the_noise_is_kept_and_the_rest_is_what_listen_plays),
         cmocka_unit_test(a_saved_profile_holds_at_another_rate_and_precision),
         cmocka_unit_test(a_saved_profile_holds_the_noise_of_each_channel),
+        cmocka_unit_test(the_mono_plugin_takes_the_noise_of_a_channel_that_had_any),
         cmocka_unit_test(a_profile_of_version_1_serves_both_channels),
         cmocka_unit_test(a_project_saved_with_learn_on_keeps_its_profile_until_learn_is_pressed),
         cmocka_unit_test(learn_can_be_switched_off_and_on_while_the_host_is_stopped),
