@@ -60,9 +60,8 @@ typedef struct {
     noise_estimate noise[BANK_CHANNELS];
     dynamics_mode mode; ///< For the audio of the last job
     bank_gain_computer computer;
-    bank_reference reference;
-    bank_suppressor suppressor;
-    bank_envelopes envelopes;
+    float renewal, averaging; ///< The suppressor's
+    float gains[BANK_CHANNELS][BARK_BANDS];
     float noise_power[BANK_CHANNELS][BARK_BANDS];
     float shares[BARK_BANDS]; ///< Of each detector's reading, that of the band's own width
 } denoise_engine;
@@ -144,8 +143,8 @@ static void tune_suppressor(denoise_engine *self)
         (bank_gain_computer){.rising = one_pole_coefficient(tick_seconds, OPENING_MS),
                              .falling = one_pole_coefficient(tick_seconds, CLOSING_MS),
                              .smoothing = one_pole_coefficient(tick_seconds, SMOOTHING_MS)};
-    self->suppressor.renewal = one_pole_coefficient(tick_seconds, RENEWAL_MS);
-    self->suppressor.averaging = one_pole_coefficient(tick_seconds, NOISE_AVERAGING_MS);
+    self->renewal = one_pole_coefficient(tick_seconds, RENEWAL_MS);
+    self->averaging = one_pole_coefficient(tick_seconds, NOISE_AVERAGING_MS);
     for (uint32_t band = 0; band < self->noise->bands; band++) {
         self->shares[band] = (float)bark_width_hz(band) / self->noise->widths_hz[band];
     }
@@ -161,7 +160,7 @@ uint32_t denoise_reset(void *engine, const float *controls, control_timing timin
     self->lesson_steps = LESSON_END_STEPS;
     memset(self->noise_power, 0, sizeof self->noise_power);
     self->noise_db = DENOISE_SILENCE_DB;
-    self->envelopes = (bank_envelopes){0};
+    memset(self->gains, 0, sizeof self->gains);
     for (uint32_t channel = 0; channel < self->stepper.channels; channel++) {
         noise_reset(&self->noise[channel], &wanted);
         first_word_reset(&self->first_word[channel], &wanted);
@@ -212,53 +211,56 @@ static float power_to_db(float power)
 
 /// While the noise is not known, every band is shut. But a channel that was silent while the other
 /// learnt has no noise. Returns the noise's whole power.
-static float read_noise(denoise_engine *self, uint32_t channel, float floor_share)
+static float read_noise(denoise_engine *self, uint32_t channel, float floor_share, bank_job *job)
 {
     const noise_estimate *noise = &self->noise[channel];
     const bool is_adaptive = self->mode.relative_to == BANK_NOISE_FLOOR;
-    float *power = self->noise_power[channel];
+    float *restrict power = self->noise_power[channel];
     const bool is_known =
         noise_read(noise, is_adaptive, floor_share, power) || (!is_adaptive && has_profile(self));
-    noise_read_certainty(noise, is_adaptive, self->suppressor.certainty[channel]);
+    noise_read_certainty(noise, is_adaptive, job->suppressor.certainty[channel]);
     const float known = is_known ? 1 : 0;
     for (size_t band = 0; band < BARK_BANDS; band++) {
-        self->reference.scale[channel][band] = known / (power[band] + BANK_NO_POWER);
+        job->reference.scale[channel][band] = known / (power[band] + BANK_NO_POWER);
     }
-    float sum = 0;
-    for (size_t band = 0; band < noise->bands; band++) {
-        sum += power[band] * self->shares[band];
+    float sums[4] = {0}; // They needn't wait for each other
+    for (size_t band = 0; band < BARK_BANDS; band += COUNT_OF(sums)) {
+        for (size_t i = 0; i < COUNT_OF(sums); i++) {
+            sums[i] += power[band + i] * self->shares[band + i];
+        }
     }
-    return sum;
+    return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-/// Brings the envelopes and the noise from one job to the next.
+/// Brings the envelopes and the noise from one job to the next. What it leaves of the job's
+/// reference and suppressor is 0 from the start.
 static void carry(void *engine, const gpu_step *last, const gpu_step *next)
 {
     static const bank_result silence;
     denoise_engine *self = engine;
+    bank_job *job = next->input;
     const uint32_t channels = self->stepper.channels;
     step_record *record = &self->records[next->place];
     const bank_result *result = last && last->output ? last->output : &silence;
     for (uint32_t channel = 0; channel < channels; channel++) {
         noise_update(&self->noise[channel], result->mean_power.at[channel],
                      record->is_silent[channel], !self->mode.on);
+        memcpy(self->gains[channel], result->envelopes.gain[channel], sizeof self->gains[channel]);
     }
-    self->envelopes = result->envelopes;
     self->mode = record->mode;
     float noise_power = 0;
     for (uint32_t channel = 0; channel < channels; channel++) {
-        noise_power += read_noise(self, channel, record->floor_share[channel]) / (float)channels;
+        noise_power +=
+            read_noise(self, channel, record->floor_share[channel], job) / (float)channels;
     }
     record->noise_db = power_to_db(noise_power);
     if (channels > 1) {
-        link_channels(self->noise, &self->reference, self->suppressor.link);
+        link_channels(self->noise, &job->reference, job->suppressor.link);
     }
-
-    bank_job *job = next->input;
     job->computer = self->computer;
-    job->reference = self->reference;
-    job->suppressor = self->suppressor;
-    job->envelopes = self->envelopes;
+    job->suppressor.renewal = self->renewal;
+    job->suppressor.averaging = self->averaging;
+    job->envelopes = result->envelopes;
 }
 
 static void collect(denoise_engine *self)
@@ -339,7 +341,7 @@ static void show_band(const denoise_engine *self, uint32_t band, denoise_display
     float in = 0, out = 0, noise = 0;
     for (uint32_t channel = 0; channel < channels; channel++) {
         const float power = self->noise[channel].recent[band] + BANK_NO_POWER;
-        const float gain = 1 - depth * (1 - self->envelopes.gain[channel][band]);
+        const float gain = 1 - depth * (1 - self->gains[channel][band]);
         in += power;
         out += power * gain * gain;
         noise += self->noise_power[channel][band];

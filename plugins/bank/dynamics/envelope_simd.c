@@ -87,60 +87,77 @@ static void follow_tick(const bank_gain_computer *computer, const bank_reference
     }
 }
 
-static void suppress_tick(const bank_job *job, uint32_t channel,
-                          const float *const heard[BANK_CHANNELS],
+/// What the suppressor makes of one channel's powers in a tick. The outer bands stand in for the
+/// neighbours that they lack.
+typedef struct {
+    _Alignas(SIMD_BYTES) float power[BANK_SUPPRESSOR_SLOTS];
+    float padded_evidence[BANK_SUPPRESSOR_SLOTS + 2 * SIMD_LANES];
+} suppressor_input;
+
+/// It comes well before suppress_tick(), whose loads would otherwise wait for these stores.
+static void hear_tick(suppressor_input *restrict to, const bank_job *job, const float *left,
+                      const float *right)
+{
+    const size_t bands = job->bands, last = job->channels - 1;
+    for (size_t band = 0; band < BANK_SUPPRESSOR_SLOTS; band++) {
+        const float first = bank_relative_power(&job->reference, 0, band, left[band]);
+        const float second = bank_relative_power(&job->reference, last, band, right[band]);
+        to[0].power[band] = suppressor_power(first, second, job->suppressor.link[band]);
+        to[1].power[band] = suppressor_power(second, first, job->suppressor.link[band]);
+    }
+    for (size_t channel = 0; channel <= last; channel++) {
+        const float *power = to[channel].power;
+        float *evidence = to[channel].padded_evidence + SIMD_LANES;
+        for (size_t band = 0; band < BANK_SUPPRESSOR_SLOTS; band++) {
+            evidence[band] = suppressor_evidence(power[band]);
+        }
+        simd_store(evidence - SIMD_LANES, simd_splat(evidence[0]));
+        simd_store(evidence + BANK_SUPPRESSOR_SLOTS, simd_splat(0));
+        simd_store(evidence + bands, simd_splat(evidence[bands - 1]));
+    }
+}
+
+static void suppress_tick(const bank_job *job, uint32_t channel, const suppressor_input *heard,
                           bank_envelopes *restrict envelopes)
 {
     const bank_suppressor *suppressor = &job->suppressor;
-    const uint32_t other = job->channels - 1 - channel;
-    const size_t bands = job->bands, whole_vectors = round_up(bands, SIMD_LANES);
-    float powers[BANK_SUPPRESSOR_SLOTS] = {0};
-    float padded[BANK_SUPPRESSOR_SLOTS + 2 * SUPPRESSOR_REACH] = {0};
-    float *evidence = padded + SUPPRESSOR_REACH;
-    for (size_t band = 0; band < whole_vectors; band++) {
-        powers[band] = suppressor_power(
-            bank_relative_power(&job->reference, channel, band, heard[channel][band]),
-            bank_relative_power(&job->reference, other, band, heard[other][band]),
-            suppressor->link[band]);
-        evidence[band] = suppressor_evidence(powers[band]);
-    }
-    for (size_t side = 0; side < SUPPRESSOR_REACH; side++) {
-        padded[side] = evidence[0];
-        evidence[whole_vectors + side] = evidence[bands + side] = evidence[bands - 1];
-    }
     const bank_gain_computer computer = job->computer;
     bank_suppressor_state *state = &envelopes->suppressor[channel];
-    for (size_t band = 0; band < whole_vectors; band++) {
-        const float target =
-            suppressor_tick(suppressor, suppressor->certainty[channel][band], powers[band],
-                            evidence + band, &state->clean[band], &state->nearby[band]);
+    for (size_t band = 0; band < BANK_SUPPRESSOR_SLOTS; band++) {
+        const float target = suppressor_tick(
+            suppressor, suppressor->certainty[channel][band], heard->power[band],
+            heard->padded_evidence + SIMD_LANES + band, &state->clean[band], &state->nearby[band]);
         bank_follow(computer, target, &envelopes->follower[channel][band],
                     &envelopes->gain[channel][band]);
     }
 }
 
-static void weigh_knot(bank_cpu *cpu, const bank_job *job, uint32_t knot)
+static void find_scales(float *restrict scale, const bank_cpu *cpu, const bank_job *job,
+                        const bank_gains *gains)
 {
-    const bank_gains *gains = &job->gains[knot];
-    float scale[BANK_BAND_SLOTS];
     for (size_t band = 0; band < job->bands; band++) {
         scale[band] = bank_scale_at(gains, cpu->constants[job->places_at + band]);
     }
     for (uint32_t band = 0; band < job->bands && job->band_gains_at > 0; band++) {
         scale[band] *= bank_band_gain(job, band);
     }
-    for (uint32_t channel = 0; channel < job->channels; channel++) {
-        float *restrict weights = cpu->scratch->weights[channel][knot];
-        for (size_t band = 0; band < job->bands; band++) {
-            weights[band] = bank_weight(gains, weights[band], scale[band]);
-        }
-    }
 }
 
 static void weigh(bank_cpu *cpu, const bank_job *job)
 {
+    float scale[BANK_BAND_SLOTS];
     for (uint32_t knot = 0; knot < bank_knots(job) && job->bands > 0; knot++) {
-        weigh_knot(cpu, job, knot);
+        const bank_gains *gains = &job->gains[knot];
+        if (knot == 0 || memcmp(gains->dynamic_scale, gains[-1].dynamic_scale,
+                                sizeof gains->dynamic_scale) != 0) {
+            find_scales(scale, cpu, job, gains);
+        }
+        for (uint32_t channel = 0; channel < job->channels; channel++) {
+            float *restrict weights = cpu->scratch->weights[channel][knot];
+            for (size_t band = 0; band < job->bands; band++) {
+                weights[band] = bank_weight(gains, weights[band], scale[band]);
+            }
+        }
     }
 }
 
@@ -148,7 +165,10 @@ static void note_gains(bank_cpu *cpu, const bank_job *job, float (*gain)[BANK_BA
                        uint32_t knot)
 {
     for (uint32_t channel = 0; channel < job->channels; channel++) {
-        memcpy(cpu->scratch->weights[channel][knot], gain[channel], job->bands * sizeof(float));
+        for (size_t band = 0; band < job->bands; band += SIMD_LANES) {
+            simd_store(cpu->scratch->weights[channel][knot] + band,
+                       simd_load_once(gain[channel] + band));
+        }
     }
 }
 
@@ -166,6 +186,11 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
     if (job->bands == 0) {
         return;
     }
+    suppressor_input heard[BANK_MAX_TICKS][BANK_CHANNELS];
+    for (uint32_t tick = 0; tick < job->ticks && job->suppresses; tick++) {
+        hear_tick(heard[tick], job, cpu->scratch->powers.at[0][tick],
+                  cpu->scratch->powers.at[job->channels - 1][tick]);
+    }
     bank_envelopes *envelopes = &result->envelopes;
     *envelopes = job->envelopes;
     note_gains(cpu, job, envelopes->earlier_gain, 0);
@@ -176,7 +201,7 @@ static void follow(bank_cpu *cpu, const bank_job *job, bank_result *result)
         remember_gains(job, tick, envelopes);
         if (job->suppresses) {
             for (uint32_t channel = 0; channel < job->channels; channel++) {
-                suppress_tick(job, channel, powers, envelopes);
+                suppress_tick(job, channel, &heard[tick][channel], envelopes);
             }
         } else {
             follow_tick(&job->computer, &job->reference, job->channels, job->bands, powers,
