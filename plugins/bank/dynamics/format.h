@@ -40,11 +40,12 @@ typedef struct {
 /// In Denoise, this takes the place of the gain computer's curve, and the reference is the noise;
 /// suppressor_math.h has the formulas.
 typedef struct {
-    float renewal, averaging; ///< The part of the way that `clean` and `nearby` go in a tick
     float link[BANK_SUPPRESSOR_SLOTS]; ///< 1 if the channels follow their mean, 0 if each its own
 
     /// One over the deviation of `nearby` in noise alone.
     float certainty[BANK_CHANNELS][BANK_SUPPRESSOR_SLOTS];
+
+    float renewal, averaging; ///< The part of the way that `clean` and `nearby` go in a tick
 } bank_suppressor;
 
 /// Powers, in multiples of the noise's.

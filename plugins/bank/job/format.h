@@ -110,12 +110,15 @@ typedef struct {
     uint32_t taps_serial; ///< Changes whenever those rows do
 
     bank_gain_computer computer;
-    bank_reference reference;
+
+    /// The CPU loads these three as vectors. The audio then starts on a cache line too.
+    __attribute__((aligned(64))) bank_reference reference;
+    bank_envelopes envelopes;
     bank_suppressor suppressor;
+
     bank_gains gains[BANK_MAX_KNOTS]; ///< A steady job has only the first
     bank_filter filters[BANK_MAX_FILTERS];
     bank_detector detectors[BANK_MAX_DETECTORS];
-    bank_envelopes envelopes;
 } bank_job;
 
 GPU_INLINE uint32_t bank_knots(const GPU_GLOBAL bank_job *job)
