@@ -2,7 +2,7 @@
 #include "common/simd/vector.h"
 #include "common/util.h"
 #include "plugins/bank/dynamics/gain_math.h"
-#include "plugins/bank/dynamics/suppressor_math.h"
+#include "plugins/bank/dynamics/suppressor.h"
 #include "plugins/bank/job/job.h"
 #include "plugins/bank/job/weight_math.h"
 
@@ -87,51 +87,6 @@ static void follow_tick(const bank_gain_computer *computer, const bank_reference
     }
 }
 
-/// What the suppressor makes of one channel's powers in a tick. The outer bands stand in for the
-/// neighbours that they lack.
-typedef struct {
-    _Alignas(SIMD_BYTES) float power[BANK_SUPPRESSOR_SLOTS];
-    float padded_evidence[BANK_SUPPRESSOR_SLOTS + 2 * SIMD_LANES];
-} suppressor_input;
-
-/// It comes well before suppress_tick(), whose loads would otherwise wait for these stores.
-static void hear_tick(suppressor_input *restrict to, const bank_job *job, const float *left,
-                      const float *right)
-{
-    const size_t bands = job->bands, last = job->channels - 1;
-    for (size_t band = 0; band < BANK_SUPPRESSOR_SLOTS; band++) {
-        const float first = bank_relative_power(&job->reference, 0, band, left[band]);
-        const float second = bank_relative_power(&job->reference, last, band, right[band]);
-        to[0].power[band] = suppressor_power(first, second, job->suppressor.link[band]);
-        to[1].power[band] = suppressor_power(second, first, job->suppressor.link[band]);
-    }
-    for (size_t channel = 0; channel <= last; channel++) {
-        const float *power = to[channel].power;
-        float *evidence = to[channel].padded_evidence + SIMD_LANES;
-        for (size_t band = 0; band < BANK_SUPPRESSOR_SLOTS; band++) {
-            evidence[band] = suppressor_evidence(power[band]);
-        }
-        simd_store(evidence - SIMD_LANES, simd_splat(evidence[0]));
-        simd_store(evidence + BANK_SUPPRESSOR_SLOTS, simd_splat(0));
-        simd_store(evidence + bands, simd_splat(evidence[bands - 1]));
-    }
-}
-
-static void suppress_tick(const bank_job *job, uint32_t channel, const suppressor_input *heard,
-                          bank_envelopes *restrict envelopes)
-{
-    const bank_suppressor *suppressor = &job->suppressor;
-    const bank_gain_computer computer = job->computer;
-    bank_suppressor_state *state = &envelopes->suppressor[channel];
-    for (size_t band = 0; band < BANK_SUPPRESSOR_SLOTS; band++) {
-        const float target = suppressor_tick(
-            suppressor, suppressor->certainty[channel][band], heard->power[band],
-            heard->padded_evidence + SIMD_LANES + band, &state->clean[band], &state->nearby[band]);
-        bank_follow(computer, target, &envelopes->follower[channel][band],
-                    &envelopes->gain[channel][band]);
-    }
-}
-
 static void find_scales(float *restrict scale, const bank_cpu *cpu, const bank_job *job,
                         const bank_gains *gains)
 {
@@ -143,13 +98,21 @@ static void find_scales(float *restrict scale, const bank_cpu *cpu, const bank_j
     }
 }
 
+static bool have_same_scales(const bank_gains *a, const bank_gains *b)
+{
+    uint32_t differ = 0;
+    for (size_t slider = 0; slider < BANK_SLIDER_SLOTS; slider++) {
+        differ |= a->dynamic_scale[slider] != b->dynamic_scale[slider];
+    }
+    return !differ;
+}
+
 static void weigh(bank_cpu *cpu, const bank_job *job)
 {
     float scale[BANK_BAND_SLOTS];
     for (uint32_t knot = 0; knot < bank_knots(job) && job->bands > 0; knot++) {
         const bank_gains *gains = &job->gains[knot];
-        if (knot == 0 || memcmp(gains->dynamic_scale, gains[-1].dynamic_scale,
-                                sizeof gains->dynamic_scale) != 0) {
+        if (knot == 0 || !have_same_scales(gains, gains - 1)) {
             find_scales(scale, cpu, job, gains);
         }
         for (uint32_t channel = 0; channel < job->channels; channel++) {

@@ -220,7 +220,7 @@ void reference_end_step(reference_tracker *self, const bank_mean_power *measured
     if (relative_to == BANK_FULL_SCALE) {
         return;
     }
-    float power[BANK_BAND_SLOTS];
+    float power[BANK_BAND_SLOTS] = {0};
     for (size_t band = 0; band < self->band_count && measured; band++) {
         power[band] = (measured->at[0][band] + measured->at[self->channels - 1][band]) / 2;
     }

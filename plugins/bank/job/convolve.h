@@ -5,7 +5,7 @@
 
 #include "common/simd/vector.h"
 #include "common/util.h"
-#include "plugins/bank/job/format.h"
+#include "plugins/bank/job/job.h"
 
 enum {
     CONVOLVE_TILE = 4, ///< Sums that fit in 16 registers
@@ -22,6 +22,20 @@ typedef struct {
     size_t count, samples;
     float *out;
 } convolution;
+
+/// Copies a filter's audio, which starts at its first sample, to where convolve() reads it.
+static inline convolution begin_convolution(bank_cpu *cpu, const bank_filter *filter,
+                                            const float *audio, size_t samples, float *out)
+{
+    const size_t length = samples + filter->half_taps;
+    float *restrict later = cpu->both_ways[0], *restrict earlier = cpu->both_ways[1];
+    memcpy(later, audio, length * sizeof(float));
+    for (size_t i = 0; i < length; i++) {
+        earlier[i] = *(audio + samples - 1 - i);
+    }
+    return (convolution){later, earlier + samples - 1, .count = filter->half_taps,
+                         .samples = samples, .out = out};
+}
 
 GPU_INLINE float blend_sums(const simd_f32 *sums, const convolution *run, size_t at, size_t filters)
 {

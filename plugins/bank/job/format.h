@@ -94,6 +94,11 @@ typedef struct {
 
 /// A job's input; its audio follows, channel after channel.
 typedef struct {
+    /// The CPU loads these three as vectors. The audio then starts on a cache line too.
+    __attribute__((aligned(64))) bank_reference reference;
+    bank_envelopes envelopes;
+    bank_suppressor suppressor;
+
     uint32_t channels, ticks;
     uint32_t input_stride, output_stride; ///< From one channel's audio to the next
     uint32_t detector_count, filter_count;
@@ -110,12 +115,6 @@ typedef struct {
     uint32_t taps_serial; ///< Changes whenever those rows do
 
     bank_gain_computer computer;
-
-    /// The CPU loads these three as vectors. The audio then starts on a cache line too.
-    __attribute__((aligned(64))) bank_reference reference;
-    bank_envelopes envelopes;
-    bank_suppressor suppressor;
-
     bank_gains gains[BANK_MAX_KNOTS]; ///< A steady job has only the first
     bank_filter filters[BANK_MAX_FILTERS];
     bank_detector detectors[BANK_MAX_DETECTORS];

@@ -87,14 +87,14 @@ struct bank_cpu {
     steady_filter steady[BANK_CHANNELS][BANK_MAX_FILTERS];
     overlap_save_plan plan;
     bank_scratch own_scratch;
-    bank_scratch *scratch; ///< That of the job in hand
-    union {                // No stage needs both
+    union { // No stage needs both
         folded_audio folded;
         float half_taps[BANK_MAX_KNOTS][BANK_MAX_HALF_TAPS + BANK_COLUMNS]; ///< Of one filter
     };
     /// Its audio, forward and backward.
     float both_ways[2][TREE_MAX_FRAMES + BANK_MAX_HALF_TAPS + BANK_COLUMNS];
     polyphase_audio polyphase;
+    bank_scratch *scratch; ///< That of the job in hand
     const float *constants;
     const bank_detector_loops *detectors;
     const bank_envelope_loops *envelopes;

@@ -31,4 +31,30 @@ GPU_INLINE void matrix_multiply(float (*sums)[BANK_COLUMNS], const float *matrix
     }
 }
 
+/// Adds the rows to `knots` sets of taps that lie `stride` apart, with a vector of weights for
+/// each.
+SIMD_INLINE void add_weighted(float *half_taps, size_t stride, const float *constants,
+                              const bank_rows *rows, const float *const *weights, size_t knots)
+{
+    const float *matrix = constants + rows->taps_at;
+    const size_t count = rows->bands > 0 ? rows->half_taps : 0;
+    for (size_t n = 0; n < count; n += BANK_COLUMNS, matrix += rows->bands * BANK_COLUMNS) {
+        _Alignas(SIMD_BYTES) float sums[BANK_MAX_KNOTS][BANK_COLUMNS];
+        matrix_multiply(sums, matrix, rows->bands, weights, knots);
+        for (size_t knot = 0; knot < knots; knot++) {
+            for (size_t c = 0; c < BANK_COLUMNS; c += SIMD_LANES) {
+                float *to = half_taps + knot * stride + n + c;
+                simd_store(to, simd_load(to) + simd_load(sums[knot] + c));
+            }
+        }
+    }
+}
+
+static inline void add_rows(float *half_taps, const float *constants, const bank_rows *rows,
+                            const float *weights)
+{
+    const float *own = weights + rows->first_band;
+    add_weighted(half_taps, 0, constants, rows, &own, 1);
+}
+
 #endif
