@@ -12,6 +12,7 @@ enum {
 static void the_device_does_all_the_work_and_agrees_with_the_cpu(void **state)
 {
     audio music = workload_music(TAKE_ACTS * ACT_FRAMES, RATE);
+    faults_begin(*state); // None of those that were injected for the device before
     for (size_t i = 0; i < WORKLOAD_COUNT; i++) {
         target_enter(*state);
         take got = take_record(workload_rig(&workloads[i], RATE), &music, NULL);
