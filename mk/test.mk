@@ -30,7 +30,8 @@ bench: all $(BENCHES)
 
 # Tests again, in builds of their own with assertions: the engines, the codec, the session and the
 # command for memory errors and undefined behaviour, and what has threads for races.
-# PoCL's compiler sets its own signal stack.
+# PoCL's compiler sets its own signal stack. GCC's sanitizer takes a library's thread-local block for
+# one of an old glibc if it happens to lie 16 bytes into a page, and then crashes at exit.
 ADDRESS_TESTS := unit/resynth unit/bank unit/denoise unit/flac unit/gpu unit/vst3 test_events \
                  test_rough_hosts test_io_ test_render.py test_render_fuzz test_render_tempo \
                  test_flac_options test_flac_library
@@ -38,7 +39,7 @@ THREAD_TESTS := unit/gpu test_events test_decoder test_md5 test_render_threads
 SANITIZED = $(MAKE) --no-print-directory test ASSERTS=1 CORPUS= CUDA_ARCHS=75
 .PHONY: test-sanitizers
 test-sanitizers:
-	+ASAN_OPTIONS=use_sigaltstack=0:exitcode=99:hard_rss_limit_mb=4096 \
+	+ASAN_OPTIONS=use_sigaltstack=0:intercept_tls_get_addr=0:exitcode=99:hard_rss_limit_mb=4096 \
 	    UBSAN_OPTIONS=exitcode=99 \
 	    LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/leaks.supp:print_suppressions=0 \
 	    $(SANITIZED) BUILD=$(BUILD)/asan ONLY='$(or $(ONLY),$(ADDRESS_TESTS))' \
