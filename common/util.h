@@ -29,6 +29,12 @@ static inline bool all_zero(const void *memory, size_t bytes)
     return *first == 0 && memcmp(first, first + 1, bytes - 1) == 0;
 }
 
+/// Bit for bit.
+static inline bool same_floats(const float *a, const float *b, size_t count)
+{
+    return memcmp(a, b, count * sizeof *a) == 0;
+}
+
 /// Zeroed memory on a cache line's boundary, already paged in, for free(). NULL if there is none.
 void *alloc_zeroed(size_t count, size_t item_bytes);
 

@@ -40,16 +40,17 @@ void dynamics_adopt(dynamics_state *self, const dynamics_plan *plan)
 
 void dynamics_collect(dynamics_state *self, const bank_envelope_loops *loops, const gpu_step *last)
 {
-    if (self->is_fresh || !self->mode.on) {
-        reference_end_step(&self->reference, NULL, self->computer.link);
-    } else if (last->output) {
+    const bool has_run = self->mode.on && !self->is_fresh;
+    const bank_mean_power *measured = NULL;
+    if (has_run && last->output) {
         const bank_result *result = last->output;
         self->envelopes = result->envelopes;
-        reference_end_step(&self->reference, &result->mean_power, self->computer.link);
-    } else {
+        measured = &result->mean_power;
+    } else if (has_run) {
         loops->follow_silence(last->input, &self->envelopes);
-        reference_end_step(&self->reference, &NO_POWER, self->computer.link);
+        measured = &NO_POWER;
     }
+    reference_end_step(&self->reference, measured, self->computer.link);
 }
 
 void dynamics_submit(dynamics_state *self, bank_job *job)

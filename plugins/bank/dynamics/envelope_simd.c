@@ -98,21 +98,13 @@ static void find_scales(float *restrict scale, const bank_cpu *cpu, const bank_j
     }
 }
 
-static bool have_same_scales(const bank_gains *a, const bank_gains *b)
-{
-    uint32_t differ = 0;
-    for (size_t slider = 0; slider < BANK_SLIDER_SLOTS; slider++) {
-        differ |= a->dynamic_scale[slider] != b->dynamic_scale[slider];
-    }
-    return !differ;
-}
-
 static void weigh(bank_cpu *cpu, const bank_job *job)
 {
     float scale[BANK_BAND_SLOTS];
     for (uint32_t knot = 0; knot < bank_knots(job) && job->bands > 0; knot++) {
         const bank_gains *gains = &job->gains[knot];
-        if (knot == 0 || !have_same_scales(gains, gains - 1)) {
+        if (knot == 0 ||
+            !same_floats(gains->dynamic_scale, gains[-1].dynamic_scale, BANK_SLIDER_SLOTS)) {
             find_scales(scale, cpu, job, gains);
         }
         for (uint32_t channel = 0; channel < job->channels; channel++) {
@@ -124,6 +116,7 @@ static void weigh(bank_cpu *cpu, const bank_job *job)
     }
 }
 
+/// As a plain loop, it would become many short calls of memcpy().
 static void note_gains(bank_cpu *cpu, const bank_job *job, float (*gain)[BANK_BAND_SLOTS],
                        uint32_t knot)
 {

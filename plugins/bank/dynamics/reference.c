@@ -213,24 +213,30 @@ static void step_hearing(reference_tracker *self)
     hearing_step(&self->hearing, !sounds);
 }
 
-void reference_end_step(reference_tracker *self, const bank_mean_power *measured, float link)
+/// For the references that take the channels together.
+static void follow_mean(reference_tracker *self, const bank_mean_power *measured, float link)
 {
-    const uint8_t relative_to = self->mode.relative_to;
-    step_hearing(self);
-    if (relative_to == BANK_FULL_SCALE) {
-        return;
-    }
-    float power[BANK_BAND_SLOTS] = {0};
-    for (size_t band = 0; band < self->band_count && measured; band++) {
-        power[band] = (measured->at[0][band] + measured->at[self->channels - 1][band]) / 2;
+    float mean[BANK_BAND_SLOTS] = {0};
+    for (size_t band = 0; band < self->band_count; band++) {
+        mean[band] = (measured->at[0][band] + measured->at[self->channels - 1][band]) / 2;
     }
     if (needs_loudness(self)) {
-        follow_loudness(self, measured ? power : NULL);
-    } else if (relative_to == BANK_NOISE_FLOOR) {
+        follow_loudness(self, mean);
+    } else if (self->mode.relative_to == BANK_OWN_PAST) {
+        follow_past(self, measured, mean, link);
+    } else {
+        follow_neighbours(self, mean);
+    }
+}
+
+void reference_end_step(reference_tracker *self, const bank_mean_power *measured, float link)
+{
+    step_hearing(self);
+    if (self->mode.relative_to == BANK_NOISE_FLOOR) {
         follow_sure_floors(self, measured);
-    } else if (measured && relative_to == BANK_OWN_PAST) {
-        follow_past(self, measured, power, link);
-    } else if (measured) {
-        follow_neighbours(self, power);
+    } else if (measured && self->mode.relative_to != BANK_FULL_SCALE) {
+        follow_mean(self, measured, link);
+    } else if (needs_loudness(self)) {
+        follow_loudness(self, NULL);
     }
 }

@@ -49,13 +49,12 @@ static void filter_moving(bank_cpu *cpu, const bank_job *job, const bank_filter 
 /// Whether the channels have the same weights, as they do with a full stereo link.
 static bool are_linked(const bank_cpu *cpu, const bank_job *job)
 {
-    uint32_t differ = 0;
-    for (size_t knot = 0; knot < bank_knots(job); knot++) {
-        for (size_t band = 0; band < job->bands; band++) {
-            differ |= cpu->scratch->weights[0][knot][band] != cpu->scratch->weights[1][knot][band];
-        }
+    bool linked = true;
+    for (size_t knot = 0; linked && knot < bank_knots(job); knot++) {
+        linked =
+            same_floats(cpu->scratch->weights[0][knot], cpu->scratch->weights[1][knot], job->bands);
     }
-    return !differ;
+    return linked;
 }
 
 static void filter_tiers(bank_cpu *cpu, const bank_job *job, bank_result *result)

@@ -19,7 +19,7 @@ typedef struct {
 
 static inline bool same_weights(const float *a, const float *b, const bank_rows *rows)
 {
-    return memcmp(a + rows->first_band, b + rows->first_band, rows->bands * sizeof *a) == 0;
+    return same_floats(a + rows->first_band, b + rows->first_band, rows->bands);
 }
 
 static inline bool is_kept(const steady_filter *kept, const bank_job *job,
