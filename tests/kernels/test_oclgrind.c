@@ -2,6 +2,7 @@
 // reports data races, stray accesses and barriers that threads miss. It is an
 // interpreter, so each plugin gets only a step or two of audio.
 #include "common/util.h"
+#include "tests/support/faults.h"
 #include "tests/support/probe.h"
 #include "tests/support/take.h"
 
@@ -53,6 +54,13 @@ static const char *first_report(void)
     return headline;
 }
 
+/// A take's last job outlives its plugin, and would write into the log of the next test.
+static void wait_until_the_device_is_closed(void)
+{
+    while (faults_objects_left() > 0) {
+    }
+}
+
 static void nothing_is_reported(void **state)
 {
     const short_take *wanted = *state;
@@ -62,6 +70,7 @@ static void nothing_is_reported(void **state)
     take_assert_all_on(&got, BACKEND_OPENCL);
     audio_free(&got.sound);
     audio_free(&music);
+    wait_until_the_device_is_closed();
     assert_string_equal(first_report(), "");
 }
 
@@ -81,13 +90,14 @@ static void a_planted_race_is_reported(void **state)
 
 int main(void)
 {
+    faults_begin(&(test_target){.backend = BACKEND_OPENCL}); // It counts the driver's objects
     setenv("WARPFX_BACKEND", "opencl", 1);
     close(mkstemp(log_path));
     setenv("OCL_ICD_VENDORS", LIBRARY, 1);
     setenv("OCLGRIND_LOG", log_path, 1);
     setenv("OCLGRIND_DATA_RACES", "1", 1);
     setenv("OCLGRIND_CHECK_API", "1", 1);
-    setenv("OCLGRIND_MAX_ERRORS", "1000000", 1);
+    setenv("OCLGRIND_MAX_ERRORS", "1000000000", 1); // Over a million that do not count come first
     setenv("OCLGRIND_MAX_WGSIZE", "256", 1);
     setenv("OCLGRIND_LOCAL_MEM_SIZE", "32768", 1);
     setenv("OCLGRIND_GLOBAL_MEM_SIZE", "8000000", 1); // Races cost time for each byte of a chunk
